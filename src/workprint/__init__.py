@@ -1,0 +1,1 @@
+"""Workprint scores how a candidate worked, not just what they submitted."""

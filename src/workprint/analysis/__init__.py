@@ -1,0 +1,1 @@
+"""Events in, result out. Pure: no I/O and no clock."""

@@ -1,0 +1,1 @@
+"""Qualification of screen-watching assistants against an independent oracle."""

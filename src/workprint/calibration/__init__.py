@@ -1,0 +1,1 @@
+"""Statistics, and the calibrate, review, freeze procedure."""

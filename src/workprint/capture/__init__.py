@@ -1,0 +1,1 @@
+"""Screen evidence over MCP: the producer and the consumer."""

@@ -1,0 +1,130 @@
+"""Turns JSON from outside into events and records, or says which event and field is wrong."""
+
+import codecs
+from typing import Any, Generic, TypeVar
+
+import msgspec
+from msgspec import Raw, Struct
+
+from workprint.contract.errors import BadInput
+from workprint.contract.events import EVENT_TYPES, Event
+from workprint.contract.records import Receipt, Record, SessionContext
+
+T = TypeVar("T")
+
+
+class Batch(Struct, Generic[T], omit_defaults=True):
+    """The body of POST /api/events: one event, or a list."""
+
+    event: T | None = None
+    events: list[T] | None = None
+
+    @property
+    def contents(self) -> list[T]:
+        listed = self.events or []
+        return listed if self.event is None else [self.event, *listed]
+
+
+class _SessionFile(Struct, Generic[T]):
+    events: list[T]
+    session_context: SessionContext | None = None
+    receipts: list[Receipt] = []
+
+
+_decode_batch = msgspec.json.Decoder(Batch[Event]).decode
+_decode_file = msgspec.json.Decoder(_SessionFile[Event] | list[Event]).decode
+_decode_event = msgspec.json.Decoder(Event).decode
+
+
+def read_json(data: bytes | Raw, shape: type[T], what: str) -> T:
+    """Decodes one JSON document, as a person may have saved it."""
+    try:
+        return msgspec.json.decode(_as_utf8(bytes(data)), type=shape)
+    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+        raise BadInput(f"{what} is not valid: {error}.") from None
+
+
+def read_batch(body: bytes) -> list[Event]:
+    try:
+        batch = _decode_batch(body)
+    except msgspec.ValidationError:
+        return _one_by_one(read_json(body, Batch[Any], "The request").contents)
+    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+        raise BadInput(f"The request is not valid JSON: {error}.") from None
+    if batch.event is None and batch.events is None:
+        raise BadInput('The request has no events. Send {"event": {...}} or {"events": [...]}.')
+    return batch.contents
+
+
+def read_record(data: bytes) -> Record:
+    """Reads a session file: an object with `events`, an array of events, or one event on each line."""
+    data = _as_utf8(data)
+    try:
+        found = _decode_file(data)
+    except (msgspec.DecodeError, UnicodeError, RecursionError):
+        found = _read_carefully(data)
+    if isinstance(found, list):
+        return Record(events=found)
+    if found.receipts and sum(receipt.count for receipt in found.receipts) != len(found.events):
+        raise BadInput("The session's receipts do not add up to its events. Export it again.")
+    return Record(found.session_context or SessionContext(), found.events, found.receipts)
+
+
+def _as_utf8(data: bytes) -> bytes:
+    # PowerShell's > writes UTF-16, and Notepad may put a mark before UTF-8.
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return data.decode("utf-16", "replace").encode()
+    return data.removeprefix(codecs.BOM_UTF8)
+
+
+def _read_carefully(data: bytes) -> _SessionFile[Event] | list[Event]:
+    if not data.strip():
+        raise BadInput("The session file is empty.")
+    if _has_event_lines(data):
+        return _read_lines(data)
+    if data.lstrip().startswith(b"["):
+        return _one_by_one(read_json(data, list[Any], "The session"))
+    loose = read_json(data, _SessionFile[Any], "The session")
+    return _SessionFile(_one_by_one(loose.events), loose.session_context, loose.receipts)
+
+
+def _has_event_lines(data: bytes) -> bool:
+    try:
+        first = msgspec.json.decode(data.lstrip().partition(b"\n")[0], type=dict[str, Raw])
+    except (msgspec.DecodeError, UnicodeError, RecursionError):
+        return False
+    return "events" not in first and "session_context" not in first
+
+
+def _read_lines(data: bytes) -> list[Event]:
+    events = []
+    lines = data.rstrip().split(b"\n")
+    for number, line in enumerate(lines, 1):
+        if not line.strip():
+            continue
+        try:
+            events.append(_decode_event(line))
+        except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+            if number == len(lines) and "truncated" in str(error):
+                raise BadInput(
+                    f"Line {number}, the last, is cut off. Copy the file again, or remove that line to score the rest."
+                ) from None
+            events.append(_event(read_json(line, dict[str, Any], f"Line {number}"), f"on line {number}"))
+    return events
+
+
+def _one_by_one(entries: list[Any]) -> list[Event]:
+    return [_event(entry, f"at events[{index}]") for index, entry in enumerate(entries)]
+
+
+def _event(entry: Any, place: str) -> Event:
+    if not isinstance(entry, dict):
+        raise BadInput(f"The event {place} is not a JSON object.")
+    # An unknown type may use a known key for something else, so its payload is stored but not read.
+    if str(entry.get("event_type")) not in EVENT_TYPES and isinstance(entry.get("payload"), dict):
+        entry = {**entry, "payload": {}}
+    try:
+        return msgspec.convert(entry, Event)
+    except msgspec.ValidationError as error:
+        name = f" {str(entry['event_id'])[:200]!r}" if "event_id" in entry else ""
+        raise BadInput(f"Event{name} {place} is not valid: {str(error).replace('`$.', '`')}.") from None

@@ -1,0 +1,36 @@
+"""The installation's settings. Each field is read from WORKPRINT_ plus its name in capitals."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+
+import msgspec
+import platformdirs
+
+from workprint.contract.errors import BadInput
+
+PREFIX = "WORKPRINT_"
+
+
+class Settings(msgspec.Struct, frozen=True, kw_only=True):
+    data: Path = msgspec.field(default_factory=lambda: platformdirs.user_data_path("workprint", appauthor=False))
+    database_url: str | None = None
+    public_url: str | None = None
+    openai_base_url: str | None = None
+    openai_api_key: str | None = None
+    anthropic_base_url: str | None = None
+    anthropic_api_key: str | None = None
+
+
+def load_settings(environment: Mapping[str, str] = os.environ) -> Settings:
+    given = {name: environment.get(PREFIX + name.upper(), "").strip() for name in Settings.__struct_fields__}
+    try:
+        return msgspec.convert(
+            {name: value for name, value in given.items() if value},
+            Settings,
+            strict=False,
+            dec_hook=lambda _, value: Path(value).expanduser().absolute(),
+        )
+    except msgspec.ValidationError as error:
+        problem, _, field = str(error).partition(" - at `$.")
+        raise BadInput(f"{PREFIX}{field.rstrip('`').upper()} is not valid: {problem}.") from None

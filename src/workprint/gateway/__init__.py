@@ -1,0 +1,1 @@
+"""The streaming pass-through to the AI provider, which records each turn."""

@@ -1,0 +1,1 @@
+"""A hiring round: tasks, invitations, test runs, decisions and cohorts."""

@@ -1,0 +1,1 @@
+"""A session from its creation to its result: lifecycle, ingest, seal and scoring."""

@@ -1,0 +1,28 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+pytest_plugins = ["tests.support.desk"]
+
+settings.register_profile("seeded", derandomize=True, deadline=None, suppress_health_check=[HealthCheck.too_slow])
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def _own_data_folder(tmp_path, monkeypatch):
+    """No test reads the developer's settings or writes to their installation."""
+    for name in list(os.environ):
+        if name.startswith(("WORKPRINT_", "ASSESSMENT_")):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("WORKPRINT_DATA", str(tmp_path / "data"))
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The public test sets, which are kept beside the checkout."""
+    folder = Path(__file__).parents[2] / "shared"
+    if not folder.is_dir():
+        pytest.skip("the public test sets are not in ../shared")
+    return folder
