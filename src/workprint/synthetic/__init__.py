@@ -1,0 +1,1 @@
+"""Made-up sessions, for tests, benchmarks and the demo."""
