@@ -1,0 +1,85 @@
+"""The recorder's one door to the server."""
+
+import ipaddress
+from http import HTTPStatus
+from typing import TypeVar
+
+import httpx
+import msgspec
+
+from workprint.contract.errors import Unavailable, WorkprintError
+
+T = TypeVar("T")
+
+# Long enough for a megabyte on a poor connection.
+TIMEOUT = httpx.Timeout(60, connect=5)
+
+_TRY_AGAIN = {HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.TOO_MANY_REQUESTS}
+
+
+class Unreachable(Unavailable):
+    """The same request may work later."""
+
+    def __init__(self, message: str, retry_after: float = 0) -> None:
+        super().__init__(message)
+        self.retry_after = retry_after
+
+
+class Refused(WorkprintError):
+    """The server understood, and said no."""
+
+    def __init__(self, message: str, status: int) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+class _Failure(msgspec.Struct):
+    error: str
+
+
+class Link:
+    def __init__(self, server: str, token: str | None = None) -> None:
+        self.server = server.rstrip("/")
+        headers = {"Content-Type": "application/json", "Accept": "application/json"}
+        if token:
+            headers["Authorization"] = f"Bearer {token}"
+        self._client = httpx.Client(
+            base_url=self.server, headers=headers, timeout=TIMEOUT, trust_env=not _is_loopback(self.server)
+        )
+
+    def get(self, path: str, shape: type[T]) -> T:
+        return self._ask("GET", path, None, shape)
+
+    def post(self, path: str, body: object, shape: type[T]) -> T:
+        return self._ask("POST", path, msgspec.json.encode(body), shape)
+
+    def close(self) -> None:
+        self._client.close()
+
+    def _ask(self, method: str, path: str, body: bytes | None, shape: type[T]) -> T:
+        try:
+            answer = self._client.request(method, path, content=body)
+        except httpx.RequestError as error:
+            raise Unreachable(f"The server at {self.server} cannot be reached ({error}).") from None
+        if answer.is_success:
+            try:
+                return msgspec.json.decode(answer.content, type=shape)
+            except msgspec.DecodeError:
+                # A hotel's sign-in page answers 200 to everything.
+                raise Unreachable(f"What answers at {self.server} is not Workprint. Check your connection.") from None
+        try:
+            message = msgspec.json.decode(answer.content, type=_Failure).error
+        except msgspec.DecodeError:
+            message = f"The server at {self.server} answered {answer.status_code} {answer.reason_phrase}."
+        if answer.is_client_error and answer.status_code not in _TRY_AGAIN:
+            raise Refused(message, answer.status_code)
+        wait = answer.headers.get("Retry-After", "")
+        raise Unreachable(message, float(wait) if wait.isdecimal() else 0)
+
+
+def _is_loopback(url: str) -> bool:
+    host = httpx.URL(url).host
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"

@@ -1,0 +1,59 @@
+"""What a recorder is given, and what it must offer."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+from msgspec import Struct
+
+from workprint.contract.events import Source
+from workprint.contract.sessions import Bootstrap
+from workprint.contract.settings import Settings
+from workprint.recorder.spool import Stream
+
+
+@dataclass(frozen=True)
+class Recording:
+    """One session on this machine."""
+
+    settings: Settings
+    bootstrap: Bootstrap
+    server: str
+    token: str
+    workspace: Path
+    # Private to this account, and deleted once the server has everything. Profiles go here.
+    folder: Path
+
+    @property
+    def spool(self) -> Path:
+        return self.folder / "spool"
+
+    def open_stream(self, source: Source) -> Stream:
+        return Stream(self.spool, self.bootstrap.session_id, source)
+
+
+class Readiness(Struct, frozen=True):
+    ready: bool
+    # One sentence for the candidate: what is happening, or what is wrong and what to do.
+    detail: str
+    # True when calling `start` again would help, as after the candidate closed the window.
+    can_reopen: bool = False
+    # A page that the candidate opens to reach this part.
+    url: str | None = None
+
+
+class Recorder(Protocol):
+    """One part of a live session. Its methods are called from more than one thread."""
+
+    @property
+    def name(self) -> str:
+        """What the controller page calls it."""
+
+    def start(self) -> None:
+        """Begins recording, or reopens what was closed. Raises a WorkprintError that says what to do."""
+
+    def readiness(self) -> Readiness:
+        """Answers at once; the page asks every second."""
+
+    def stop(self) -> None:
+        """Returns once its last event, stream.closed, is in the spool. Safe if `start` failed or never ran."""

@@ -1,0 +1,126 @@
+"""Delivers a spool, and deletes only what the server has acknowledged."""
+
+import contextlib
+import os
+import random
+import threading
+from http import HTTPStatus
+from pathlib import Path
+
+import msgspec
+
+from workprint.contract.errors import WorkprintError
+from workprint.recorder.link import Link, Refused, Unreachable
+
+# A reviewer who watches a live session sees it this far behind.
+POLL_SECONDS = 0.5
+# However long an outage lasts, delivery resumes about this soon after it.
+LONGEST_BACKOFF_SECONDS = 8
+# A Retry-After beyond this is taken for a mistake.
+LONGEST_RETRY_AFTER_SECONDS = 600
+# Under the 1 MB that reverse proxies allow by default.
+BATCH_BYTES = 512 * 1024
+
+REFUSED = "refused.ndjson"
+
+
+class _Acknowledgement(msgspec.Struct):
+    received: int
+
+
+class Shipper:
+    def __init__(self, spool: Path, link: Link) -> None:
+        self.problem: str | None = None
+        self._spool = spool
+        self._link = link
+        # Forgotten at a restart, which costs a repeat that the server counts once.
+        self._acknowledged: dict[str, int] = {}
+        self._delivering = threading.Lock()
+        self._stopping = threading.Event()
+        self._thread = threading.Thread(target=self._run, name="shipper", daemon=True)
+
+    def start(self) -> None:
+        self._thread.start()
+
+    def stop(self) -> None:
+        self._stopping.set()
+
+    def deliver(self) -> None:
+        """Sends every whole line that is on disk now, or raises and keeps the rest."""
+        with self._delivering:
+            segments = sorted(self._spool.glob("*.jsonl"))
+            newest = {_stream_of(segment): segment for segment in segments}
+            for segment in segments:
+                self._deliver_segment(segment)
+                # Its writer had moved on before it was read, so nothing can have been added since.
+                if newest[_stream_of(segment)] != segment:
+                    with contextlib.suppress(PermissionError):
+                        segment.unlink()
+                        self._acknowledged.pop(segment.name, None)
+
+    def drain(self) -> bool:
+        """Delivers everything, waiting out an outage. False if the shipper was stopped first."""
+        backoff = POLL_SECONDS
+        while not self._stopping.is_set():
+            try:
+                self.deliver()
+            except (WorkprintError, OSError) as error:
+                self.problem = str(error)
+                self._make_durable()
+                backoff = min(backoff * 2, LONGEST_BACKOFF_SECONDS)
+                asked = error.retry_after if isinstance(error, Unreachable) else 0
+                # Jitter keeps a thousand candidates from returning in the same instant.
+                self._stopping.wait(min(asked, LONGEST_RETRY_AFTER_SECONDS) + backoff * random.uniform(0.5, 1))
+            else:
+                self.problem = None
+                return True
+        return False
+
+    def _run(self) -> None:
+        while self.drain():
+            self._stopping.wait(POLL_SECONDS)
+
+    def _deliver_segment(self, segment: Path) -> None:
+        offset = self._acknowledged.get(segment.name, 0)
+        with segment.open("rb") as file:
+            file.seek(offset)
+            while lines := file.readlines(BATCH_BYTES):
+                # A line without its end is still being written, or was torn by a crash.
+                torn = not lines[-1].endswith(b"\n")
+                whole = lines[:-1] if torn else lines
+                if whole:
+                    self._send(whole)
+                offset += sum(map(len, whole))
+                self._acknowledged[segment.name] = offset
+                if torn:
+                    return
+
+    def _send(self, lines: list[bytes]) -> None:
+        try:
+            self._post(lines)
+        except Refused as refusal:
+            if refusal.status not in (HTTPStatus.BAD_REQUEST, HTTPStatus.REQUEST_ENTITY_TOO_LARGE):
+                raise
+            # If an empty batch is refused as well, the events are not at fault, and this raises.
+            self._post([])
+            if len(lines) == 1:
+                with (self._spool / REFUSED).open("ab") as refused:
+                    refused.write(lines[0])
+            else:
+                self._send(lines[: len(lines) // 2])
+                self._send(lines[len(lines) // 2 :])
+
+    def _post(self, lines: list[bytes]) -> None:
+        events = [msgspec.Raw(line.rstrip()) for line in lines]
+        self._link.post("/api/events", {"events": events}, _Acknowledgement)
+
+    def _make_durable(self) -> None:
+        """In an outage the spool is the only copy, so it must outlast a flat battery too."""
+        with self._delivering, contextlib.suppress(OSError):
+            for segment in self._spool.glob("*.jsonl"):
+                with segment.open("r+b") as file:
+                    os.fsync(file.fileno())
+
+
+def _stream_of(segment: Path) -> str:
+    return segment.name.partition(".")[0]

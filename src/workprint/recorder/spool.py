@@ -1,0 +1,92 @@
+"""Events go to disk before they go anywhere else.
+
+A spool is a folder of segments named STREAM.NUMBER.jsonl, with one event on each line. A stream appends to its newest
+segment and never returns to an older one. The editor extension writes the same layout (extension/stream.js).
+"""
+
+import re
+import secrets
+import threading
+import time
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from workprint.contract.events import Payload, Source
+
+# A segment is deleted whole, so this bounds what a restarted shipper sends a second time.
+SEGMENT_BYTES = 256 * 1024
+
+_LONE_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+class Stream:
+    """One recorder's numbered events. Any thread may emit."""
+
+    def __init__(self, spool: Path, session_id: str, source: Source) -> None:
+        self.id = secrets.token_hex(4)
+        self._spool = spool
+        self._session_id = session_id
+        self._source = source
+        self._began = time.monotonic()
+        self._lock = threading.RLock()
+        self._sequence = 0
+        self._segment = 0
+        self._size = 0
+        self._unwritten = b""
+        self._closed = False
+        spool.mkdir(parents=True, exist_ok=True)
+
+    def emit(self, event_type: str, payload: Payload | Mapping[str, Any] | None = None, artifact_ref: str = "") -> None:
+        """Records an event as happening now. After `close` it does nothing."""
+        with self._lock:
+            if self._closed:
+                return
+            event = {
+                "event_id": f"{self.id}-{self._sequence}",
+                "session_id": self._session_id,
+                "timestamp_utc": datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z"),
+                "source": self._source,
+                "event_type": event_type,
+                "sequence_no": self._sequence,
+                "artifact_ref": artifact_ref or "session",
+                "payload": payload or {},
+                "stream_id": self.id,
+                "monotonic_ms": round((time.monotonic() - self._began) * 1000),
+            }
+            self._unwritten += msgspec.json.encode(_well_formed(msgspec.to_builtins(event))) + b"\n"
+            self._sequence += 1
+            self._write()
+
+    def close(self) -> None:
+        with self._lock:
+            self.emit("stream.closed")
+            self._closed = True
+
+    def _write(self) -> None:
+        try:
+            with (self._spool / f"{self.id}.{self._segment:06}.jsonl").open("ab") as segment:
+                segment.write(self._unwritten)
+        except OSError:
+            # The disk is full, or a scanner holds the file. The events wait here for the next write, which goes to
+            # a new segment because this one may now end in half a line.
+            self._segment, self._size = self._segment + 1, 0
+            return
+        self._size += len(self._unwritten)
+        self._unwritten = b""
+        if self._size >= SEGMENT_BYTES:
+            self._segment, self._size = self._segment + 1, 0
+
+
+def _well_formed(value: Any) -> Any:
+    """Replaces half characters, which JSON readers refuse, keeping each text's length."""
+    if isinstance(value, str):
+        return _LONE_SURROGATE.sub("\ufffd", value)
+    if isinstance(value, dict):
+        return {_well_formed(key): _well_formed(entry) for key, entry in value.items()}
+    if isinstance(value, list | tuple):
+        return [_well_formed(entry) for entry in value]
+    return value
