@@ -1,0 +1,63 @@
+"""The sample sessions: the built-in replay fixture, and one for each archetype."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime
+
+from workprint.contract.results import Archetype
+from workprint.synthetic.builder import START, Json, SessionBuilder
+from workprint.synthetic.scripts import by_hand, with_ai
+from workprint.synthetic.task import STARTER, TASK_PROMPT
+
+__all__ = ["STARTER", "TASK_PROMPT", "Sample", "demo_sessions", "fixture"]
+
+MANIFEST_ID = "manifest-python-cli"
+
+
+@dataclass(frozen=True)
+class Sample:
+    candidate_id: str
+    # What the script sets out to show. The result comes from the events alone.
+    archetype: Archetype
+    script: Callable[[SessionBuilder], None]
+    manifest_id: str = MANIFEST_ID
+
+    def build(self, session_id: str = "sample", start: datetime = START) -> SessionBuilder:
+        session = SessionBuilder(
+            session_id,
+            start,
+            files=STARTER,
+            streams=("desktop", "ide", "browser"),
+            seconds_per_key=0.3,
+            problem_statement=TASK_PROMPT,
+            kind="synthetic",
+        )
+        self.script(session)
+        return session.ends()
+
+    def events(self, session_id: str, start: datetime) -> list[Json]:
+        return self.build(session_id, start).events()
+
+    @property
+    def seconds(self) -> float:
+        return self.build().elapsed_ms / 1000
+
+
+_COLLABORATOR = Sample("Sample D", "Structured Collaborator", with_ai.structured_collaborator)
+
+
+def demo_sessions() -> list[Sample]:
+    return [
+        Sample("Sample A", "Iterative Debugger", by_hand.iterative_debugger),
+        Sample("Sample B", "Prompt Engineer Solver", with_ai.prompt_engineer_solver),
+        Sample("Sample C", "Blind Copier", with_ai.blind_copier),
+        _COLLABORATOR,
+        Sample("Sample E", "Independent Solver", by_hand.independent_solver),
+        Sample("Sample F", "AI-Dependent Constructor", with_ai.ai_dependent_constructor),
+        Sample("Sample G", "Exploratory Learner", by_hand.exploratory_learner),
+    ]
+
+
+def fixture(session_id: str, start: datetime) -> list[Json]:
+    """A clean session with desktop, ide and browser streams."""
+    return _COLLABORATOR.events(session_id, start)
