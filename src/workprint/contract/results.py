@@ -59,6 +59,9 @@ class Integrity(Struct):
     missing_streams: list[Source]
     notes: list[str]
     findings: list[Finding]
+    unsupported_sites: list[str] = []
+    # Which numbers of which stream are missing or were sent twice.
+    sequence_hints: list[str] = []
 
 
 class Signal(Struct):
@@ -152,3 +155,5 @@ class Result(Struct):
     prompts: list[PromptIntent]
     files: dict[str, FileResult]
     hidden_tests: HiddenTests | None
+    # Events from each source, repeats left out.
+    source_mix: dict[Source, int] = {}
