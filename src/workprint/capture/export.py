@@ -1,0 +1,49 @@
+"""Reads a whole run, and optionally keeps what was admitted in a folder."""
+
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+
+from workprint.capture import wire
+from workprint.capture.files import publish
+from workprint.capture.grants import Access
+from workprint.capture.reader import Reader
+from workprint.capture.receipts import Frame, Receipt
+from workprint.contract.errors import Conflict
+
+
+def read_run(access: Access, output: Path | None, deadline: float) -> Receipt:
+    """Ctrl-C gives the receipt of a cancelled reading."""
+    folder = _Folder(output) if output else None
+    reader = Reader(access, folder and folder.add_frame, folder and folder.add_sample, deadline)
+    with suppress(KeyboardInterrupt), reader:
+        while not reader.ended:
+            # In steps, because Windows does not interrupt an endless wait.
+            with suppress(TimeoutError):
+                reader.wait(0.5)
+    receipt = reader.wait()
+    if output:
+        publish(output / "receipt.json", msgspec.json.format(msgspec.json.encode(receipt)))
+    return receipt
+
+
+class _Folder:
+    def __init__(self, path: Path) -> None:
+        path.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if any(path.iterdir()):
+            raise Conflict(f"{path} is not empty, and two readings must not mix. Give a new folder.")
+        self._path = path
+
+    def add_frame(self, frame: Frame) -> None:
+        name = f"{frame.sequence:06}.png"
+        publish(self._path / name, frame.png)
+        line = {"sequence": frame.sequence, "capturedAt": frame.captured_at, "sha256": frame.sha256, "file": name}
+        self._append("frames.ndjson", line)
+
+    def add_sample(self, sample: wire.Sample) -> None:
+        self._append("samples.ndjson", sample)
+
+    def _append(self, name: str, record: object) -> None:
+        with (self._path / name).open("ab") as log:
+            log.write(msgspec.json.encode(record) + b"\n")

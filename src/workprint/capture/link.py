@@ -1,0 +1,107 @@
+"""The consumer's whole use of MCP: a handshake, a list of tools, and reads. It has no way to call a tool."""
+
+import base64
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Any
+
+import anyio
+import mcp_types as types
+import msgspec
+from mcp import ClientSession, MCPError
+from pydantic import TypeAdapter
+
+from workprint.capture import wire
+from workprint.capture.grants import Access
+from workprint.capture.pins import Contract, Tool
+from workprint.capture.receipts import Refusal, require
+from workprint.capture.transport import open_server
+
+# The handshake waits for a program to start, perhaps over ssh, so it gets this many deadlines.
+START_DEADLINES = 3
+
+_AS_SENT = TypeAdapter(dict[str, Any])
+
+
+class _Text(wire.Closed, frozen=True):
+    uri: str
+    mime_type: str
+    text: str
+
+
+class _Blob(wire.Closed, frozen=True):
+    uri: str
+    mime_type: str
+    blob: str
+
+
+class _TextAnswer(wire.Closed, frozen=True):
+    contents: tuple[_Text]
+
+
+class _BlobAnswer(wire.Closed, frozen=True):
+    contents: tuple[_Blob]
+
+
+class Link:
+    def __init__(self, session: ClientSession, deadline: float) -> None:
+        self._session = session
+        self._deadline = deadline
+
+    async def shake_hands(self, contract: Contract) -> None:
+        source = contract.pin.source
+        hello = types.InitializeRequestParams(
+            protocol_version=source.protocol_version,
+            capabilities=types.ClientCapabilities(),
+            client_info=types.Implementation(name="workprint-capture-consumer", version="1"),
+        )
+        # Not session.initialize(), which asks for the SDK's newest protocol in place of the pinned one.
+        async with self._call(START_DEADLINES):
+            found = await self._session.send_request(types.InitializeRequest(params=hello), types.InitializeResult)
+            identity = (found.server_info.name, found.server_info.version, found.protocol_version)
+            require(identity == (source.server_name, source.server_version, source.protocol_version), "server_drift")
+            self._session.adopt(found)
+            await self._session.send_notification(types.InitializedNotification())
+        async with self._call():
+            listed = await self._session.send_request(types.ListToolsRequest(), _AS_SENT)
+            tools = msgspec.convert(listed.get("tools"), list[Tool])
+        require(contract.allows(tools) and not listed.get("nextCursor"), "server_drift")
+
+    async def text(self, uri: str) -> str:
+        async with self._call():
+            (content,) = msgspec.convert(await self._read(uri), _TextAnswer).contents
+        require((content.uri, content.mime_type) == (uri, wire.JSON), "malformed")
+        require(len(content.text) <= wire.MAX_TEXT_CHARS, "overflow")
+        return content.text
+
+    async def image(self, uri: str) -> bytes:
+        async with self._call():
+            (content,) = msgspec.convert(await self._read(uri), _BlobAnswer).contents
+            require((content.uri, content.mime_type) == (uri, wire.PNG), "malformed")
+            require(len(content.blob) <= wire.MAX_BLOB_CHARS, "overflow")
+            return base64.b64decode(content.blob, validate=True)
+
+    async def _read(self, uri: str) -> dict[str, Any]:
+        request = types.ReadResourceRequest(params=types.ReadResourceRequestParams(uri=uri))
+        return await self._session.send_request(request, _AS_SENT)
+
+    @asynccontextmanager
+    async def _call(self, deadlines: int = 1) -> AsyncIterator[None]:
+        """Sets the deadline, and replaces each error, which may quote the server, with a name."""
+        try:
+            with anyio.fail_after(self._deadline * deadlines):
+                yield
+        except TimeoutError:
+            raise Refusal("timeout") from None
+        except MCPError as error:
+            raise Refusal("disconnected" if error.code == types.CONNECTION_CLOSED else "unavailable") from None
+        except ValueError:
+            raise Refusal("malformed") from None
+
+
+@asynccontextmanager
+async def connect(access: Access, deadline: float) -> AsyncIterator[Link]:
+    async with open_server(access.command, access.environment) as streams, ClientSession(*streams) as session:
+        link = Link(session, deadline)
+        await link.shake_hands(access.contract)
+        yield link

@@ -1,0 +1,136 @@
+"""The consumer, for callers without an event loop."""
+
+import threading
+from collections.abc import Callable
+from typing import Self
+
+from anyio.from_thread import start_blocking_portal
+
+from workprint.capture import wire
+from workprint.capture.admission import Admission, Listeners
+from workprint.capture.grants import Access
+from workprint.capture.link import connect
+from workprint.capture.receipts import Frame, Receipt, Refusal, State
+
+# The protocol's own figure for one read.
+DEADLINE_SECONDS = 10.0
+# A live run sends samples even while its picture stands still. One that is silent for this many deadlines is stuck.
+STALL_DEADLINES = 3
+
+
+class Reader:
+    """Reads one run on a thread of its own. Leaving the `with` block cancels what is left, and ends the server.
+
+    `on_frame` and `on_sample` get every record in order, on that thread. If one raises, `wait` raises the same.
+    """
+
+    def __init__(
+        self,
+        access: Access,
+        on_frame: Callable[[Frame], None] | None = None,
+        on_sample: Callable[[wire.Sample], None] | None = None,
+        deadline: float = DEADLINE_SECONDS,
+    ) -> None:
+        self.receipt: Receipt | None = None
+        listeners = Listeners(on_frame or (lambda _: None), on_sample or (lambda _: None), self._show)
+        self._admission = Admission(access, listeners, deadline * STALL_DEADLINES)
+        self._access = access
+        self._deadline = deadline
+        self._news = threading.Condition()
+        self._newest: Frame | None = None
+        self._connected = False
+        self._failure: BaseException | None = None
+        self._loop = start_blocking_portal(name="capture-reader")
+
+    def __enter__(self) -> Self:
+        self._portal = self._loop.__enter__()
+        try:
+            self._portal.start_task_soon(self._read)
+            self._wait_until(lambda: self._connected, None)
+        except BaseException:
+            self.__exit__()
+            raise
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._portal.call(self._portal.stop, True)
+        self._loop.__exit__(None, None, None)
+
+    @property
+    def state(self) -> State | None:
+        return self._admission.ledger.state
+
+    @property
+    def ended(self) -> bool:
+        return self.receipt is not None
+
+    def newest(
+        self,
+        *,
+        after: Frame | None = None,
+        changed: bool = False,
+        since: float | None = None,
+        timeout: float | None = None,
+    ) -> Frame | None:
+        """The newest admitted frame, once it is later than `after`, looks different from it if `changed`, and was
+        grabbed no earlier than `since`. None if the time runs out, or once the reading has ended without such a frame.
+        A reading that ended as anything but final gives no more frames.
+        """
+
+        def wanted() -> bool:
+            frame = self._newest
+            return (
+                frame is not None
+                and (since is None or frame.grabbed >= since)
+                and (after is None or frame.sequence > after.sequence)
+                and not (after and changed and frame.sha256 == after.sha256)
+            )
+
+        with self._news:
+            self._wait_until(wanted, timeout)
+            return self._newest if wanted() else None
+
+    def wait(self, timeout: float | None = None) -> Receipt:
+        """Waits for the run to end and be verified. Raises TimeoutError if it is still going on after `timeout`."""
+        self._wait_until(lambda: False, timeout)
+        if self._failure:
+            raise self._failure
+        if self.receipt is None:
+            raise TimeoutError("The run has not ended yet.")
+        return self.receipt
+
+    def _wait_until(self, holds: Callable[[], bool], timeout: float | None) -> None:
+        with self._news:
+            self._news.wait_for(lambda: self.ended or holds(), timeout)
+
+    def _show(self, frame: Frame) -> None:
+        with self._news:
+            self._newest = frame
+            self._news.notify_all()
+
+    async def _read(self) -> None:
+        reason: str | None = "cancelled"
+        try:
+            async with connect(self._access, self._deadline) as link:
+                with self._news:
+                    self._connected = True
+                    self._news.notify_all()
+                await self._admission.follow(link)
+            reason = None
+        except Exception as error:
+            cause = _first_cause(error)
+            if isinstance(cause, Refusal):
+                reason = cause.reason
+            else:
+                self._failure = cause
+        finally:
+            with self._news:
+                self.receipt = self._admission.receipt(reason)
+                self._newest = None if reason else self._newest
+                self._news.notify_all()
+
+
+def _first_cause(error: BaseException) -> BaseException:
+    while isinstance(error, BaseExceptionGroup):
+        error = error.exceptions[0]
+    return error

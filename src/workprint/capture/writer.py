@@ -1,0 +1,129 @@
+"""The only code that writes a run."""
+
+import hashlib
+import sys
+import time
+import uuid
+from collections import Counter
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from types import TracebackType
+from typing import Self
+
+import msgspec
+from filelock import FileLock
+
+from workprint.capture import wire
+from workprint.capture.files import End, RunFiles, Start, capture_folder, numbered, publish
+from workprint.capture.local import issue_grant
+from workprint.capture.resources import Resources
+
+DEFAULT_MAX_BYTES = 1 << 30
+# Even a small file takes a whole block of the disk.
+BLOCK = 4096
+
+
+class RunWriter:
+    """A new run with its grant. It ends as stopped, or as failed if its `with` block raises.
+
+    Past `max_bytes` the oldest records go, so a run can last for ever beside a reader that keeps up.
+    """
+
+    def __init__(self, data: Path, source: str, rate: float, max_bytes: int = DEFAULT_MAX_BYTES) -> None:
+        self.run_id = str(uuid.uuid4())
+        self.frames = self.samples = self.dropped_frames = 0
+        self.files = RunFiles(data, self.run_id)
+        self.rate = rate
+        self._data = data
+        self._max_bytes = max_bytes
+        self._dropped_samples = self._used = 0
+        self._shown: Counter[str] = Counter()
+        self._lock = FileLock(self.files.lock, thread_local=False)
+        self._resources = Resources()
+        self._origin = time.perf_counter()
+        plane: wire.Plane = "WIN" if sys.platform == "win32" else "LINUX"
+        self._start = Start(plane=plane, source=source, started_at=datetime.now(UTC), rate=rate)
+
+    def __enter__(self) -> Self:
+        capture_folder(self._data)
+        for folder in (self.files.frames, self.files.samples, self.files.images):
+            folder.mkdir(parents=True)
+        self._lock.acquire()
+        publish(self.files.start, msgspec.json.encode(self._start))
+        issue_grant(self._data, self.run_id)
+        return self
+
+    def __exit__(self, kind: type[BaseException] | None, error: object, trace: TracebackType | None) -> None:
+        try:
+            if kind is None:
+                self.files.finalizing.touch()
+                self.add_sample()
+                self._end(End("stopped", self.now(), wire.Position(self.frames, self.samples)))
+            else:
+                # On a full disk this fails too, and the released lock tells readers the same.
+                with suppress(OSError):
+                    self._end(End("failed", self.now(), wire.Position(self.frames, self.samples)))
+        finally:
+            self._lock.release()
+
+    def now(self) -> datetime:
+        """Counts from the start, so that setting the clock back cannot reorder the run."""
+        return self._start.started_at + timedelta(seconds=time.perf_counter() - self._origin)
+
+    def add_frame(self, png: bytes, captured_at: datetime) -> None:
+        sha256 = hashlib.sha256(png).hexdigest()
+        if not self._shown[sha256]:
+            publish(self.files.image(sha256), png)
+            self._used += _on_disk(len(png))
+        self._shown[sha256] += 1
+        sequence = self.frames + 1
+        uri = wire.frame_uri(self.run_id, sequence, sha256)
+        self._add(self.files.frames, wire.FrameRecord(sequence, captured_at, len(png), sha256, uri))
+        self.frames = sequence
+        self._trim()
+
+    def add_sample(self) -> None:
+        self._add(self.files.samples, self._resources.sample(self.samples + 1, self.now()))
+        self.samples += 1
+        self._trim()
+
+    def _add(self, folder: Path, record: wire.FrameRecord | wire.Sample) -> None:
+        publish(numbered(folder, record.sequence), msgspec.json.encode(record))
+        self._used += BLOCK
+
+    def _end(self, end: End) -> None:
+        publish(self.files.end, msgspec.json.encode(end))
+
+    def _trim(self) -> None:
+        # Windows cannot delete a file while a server is reading it. The next record tries again.
+        with suppress(PermissionError):
+            while self._used > self._max_bytes:
+                spare_frames = self.frames - self.dropped_frames - 1
+                spare_samples = self.samples - self._dropped_samples - 1
+                # Each stream loses the same share of its past, and keeps its newest record, which marks its end.
+                if spare_frames > 0 and spare_frames * self.samples >= spare_samples * self.frames:
+                    self._drop_frame()
+                elif spare_samples > 0:
+                    numbered(self.files.samples, self._dropped_samples + 1).unlink()
+                    self._dropped_samples += 1
+                    self._used -= BLOCK
+                else:
+                    return
+
+    def _drop_frame(self) -> None:
+        path = numbered(self.files.frames, self.dropped_frames + 1)
+        record = msgspec.json.decode(path.read_bytes(), type=wire.FrameRecord)
+        last_use = self._shown[record.sha256] == 1
+        if last_use:
+            self.files.image(record.sha256).unlink(missing_ok=True)
+        path.unlink()
+        self.dropped_frames += 1
+        self._used -= BLOCK + (_on_disk(record.size_bytes) if last_use else 0)
+        self._shown[record.sha256] -= 1
+        if last_use:
+            del self._shown[record.sha256]
+
+
+def _on_disk(size: int) -> int:
+    return -(-size // BLOCK) * BLOCK
