@@ -1,6 +1,7 @@
 """Turns JSON from outside into events and records, or says which event and field is wrong."""
 
 import codecs
+from collections.abc import Mapping
 from typing import Any, Generic, TypeVar
 
 import msgspec
@@ -44,6 +45,14 @@ def read_json(data: bytes | Raw, shape: type[T], what: str) -> T:
         raise BadInput(f"{what} is not valid: {error}.") from None
 
 
+def read_fields(fields: Mapping[str, object], shape: type[T]) -> T:
+    """Reads a query or a form, where every value is text and an empty one means that none was given."""
+    try:
+        return msgspec.convert({name: value for name, value in fields.items() if value != ""}, shape, strict=False)
+    except msgspec.ValidationError as error:
+        raise BadInput(f"{str(error).replace('`$.', '`')}.") from None
+
+
 def read_batch(body: bytes) -> list[Event]:
     try:
         batch = _decode_batch(body)
@@ -68,6 +77,16 @@ def read_record(data: bytes) -> Record:
     if found.receipts and sum(receipt.count for receipt in found.receipts) != len(found.events):
         raise BadInput("The session's receipts do not add up to its events. Export it again.")
     return Record(found.session_context or SessionContext(), found.events, found.receipts)
+
+
+def read_sent_events(data: bytes) -> list[dict[str, Any]]:
+    """The events of a file that `read_record` has accepted, with every key that they were written with."""
+    data = _as_utf8(data)
+    if _has_event_lines(data):
+        return msgspec.json.Decoder(dict[str, Any]).decode_lines(data)
+    found = msgspec.json.decode(data)
+    events: list[dict[str, Any]] = found if isinstance(found, list) else found["events"]
+    return events
 
 
 def _as_utf8(data: bytes) -> bytes:

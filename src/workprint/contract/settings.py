@@ -34,3 +34,10 @@ def load_settings(environment: Mapping[str, str] = os.environ) -> Settings:
     except msgspec.ValidationError as error:
         problem, _, field = str(error).partition(" - at `$.")
         raise BadInput(f"{PREFIX}{field.rstrip('`').upper()} is not valid: {problem}.") from None
+
+
+def settings_environment(settings: Settings) -> dict[str, str]:
+    """This process's environment, changed so that a child process loads exactly `settings`."""
+    inherited = {name: value for name, value in os.environ.items() if not name.startswith(PREFIX)}
+    values = msgspec.structs.asdict(settings)
+    return inherited | {PREFIX + name.upper(): str(value) for name, value in values.items() if value is not None}

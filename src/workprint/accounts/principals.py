@@ -1,0 +1,42 @@
+"""Who is asking, and which routes that lets them use."""
+
+from dataclasses import dataclass
+from enum import Enum
+from typing import Literal
+
+from workprint.contract.errors import Forbidden
+
+UserRole = Literal["admin", "reviewer"]
+
+
+@dataclass(frozen=True)
+class Principal:
+    """A user, or the holder of one session's token."""
+
+    name: str
+    role: UserRole | Literal["candidate"]
+    session_id: str | None = None
+
+
+# The account of whoever can run commands on the server.
+OWNER = Principal("admin", "admin")
+
+
+class Access(Enum):
+    """A route names one of these as `access=`. A route that names none is for admins."""
+
+    OPEN = "anyone"
+    SESSION = "an admin or this session's own token"
+    REVIEWER = "a reviewer or an admin"
+    ADMIN = "an admin"
+
+
+def require(principal: Principal, access: Access, session_id: str | None = None) -> None:
+    """`session_id` is the session that the request names, if it names one."""
+    if principal.role == "admin":
+        return
+    if principal.role == "reviewer" and access is Access.REVIEWER:
+        return
+    if principal.role == "candidate" and access is Access.SESSION and session_id in (None, principal.session_id):
+        return
+    raise Forbidden(f"This needs {access.value}.")

@@ -1,0 +1,48 @@
+"""Wires every route into one application."""
+
+from importlib.metadata import version
+
+from litestar import Litestar, Router
+from litestar.datastructures import State
+from litestar.openapi import OpenAPIConfig
+from litestar.openapi.spec import Components, SecurityScheme
+from litestar.types import ControllerRouterHandler
+
+from workprint.contract.settings import Settings
+from workprint.sessions.addresses import Addresses
+from workprint.sessions.gate import Gate
+from workprint.sessions.node import Node
+from workprint.sessions.refusals import refuse_as_json
+from workprint.sessions.routes import lifecycle, records, scoring, service
+from workprint.sessions.web import MAX_BODY_BYTES, Call, guard
+from workprint.stages import open_installation
+
+ROUTES: list[ControllerRouterHandler] = [
+    *service.ROUTES,
+    *lifecycle.ROUTES,
+    *records.ROUTES,
+    *scoring.ROUTES,
+]
+
+
+def create_app(settings: Settings, addresses: Addresses) -> Gate:
+    node = Node(settings, addresses, open_installation)
+    app = Litestar(
+        ROUTES,
+        guards=[guard],
+        request_class=Call,
+        request_max_body_size=MAX_BODY_BYTES,
+        exception_handlers={Exception: refuse_as_json},
+        state=State({"node": node}),
+        lifespan=[node.running],
+        logging_config=None,
+        openapi_config=OpenAPIConfig(
+            "Workprint",
+            version("workprint"),
+            use_handler_docstrings=True,
+            components=Components(security_schemes={"token": SecurityScheme("http", scheme="bearer")}),
+            security=[{"token": []}],
+            openapi_router=Router("/schema", route_handlers=[], include_in_schema=False),
+        ),
+    )
+    return Gate(app, node)

@@ -1,0 +1,136 @@
+"""Finding, starting and stopping the servers that use this machine's data folder."""
+
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import timedelta
+from http.client import HTTPConnection
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+import filelock
+import msgspec
+import psutil
+from msgspec import Struct
+
+from workprint.contract.errors import Unavailable
+from workprint.contract.settings import Settings, settings_environment
+from workprint.sessions.addresses import LOOPBACK, Addresses
+
+START_SECONDS = 120
+STOP_SECONDS = 30
+
+# A server must outlive the terminal that started it.
+_DETACHED: dict[str, Any] = {"start_new_session": True}
+if sys.platform == "win32":
+    _DETACHED = {"creationflags": subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP}
+
+
+class Server(Struct):
+    pid: int
+    addresses: Addresses
+
+    @property
+    def url(self) -> str:
+        return self.addresses.local_url(self.addresses.ports.control)
+
+    def is_healthy(self) -> bool:
+        connection = HTTPConnection(urlsplit(self.url).netloc, timeout=5)
+        try:
+            connection.request("GET", "/health")
+            return connection.getresponse().status == 200
+        except OSError:
+            return False
+        finally:
+            connection.close()
+
+
+def _run_folder(settings: Settings) -> Path:
+    settings.data.mkdir(mode=0o700, parents=True, exist_ok=True)
+    (settings.data / "run").mkdir(exist_ok=True)
+    return settings.data / "run"
+
+
+@contextmanager
+def announced(settings: Settings, addresses: Addresses) -> Iterator[None]:
+    """The system drops the lock when the process ends, however it ends, so a stale note is never believed."""
+    note = _run_folder(settings) / f"{addresses.ports.control}.json"
+    draft = note.with_suffix(".draft")
+    draft.write_bytes(msgspec.json.encode(Server(psutil.Process().pid, addresses)))
+    draft.replace(note)
+    with filelock.FileLock(note.with_suffix(".lock"), timeout=STOP_SECONDS):
+        yield
+
+
+def running_servers(settings: Settings) -> list[Server]:
+    servers = []
+    for note in sorted((settings.data / "run").glob("*.json")):
+        try:
+            with filelock.FileLock(note.with_suffix(".lock"), blocking=False):
+                continue
+        except filelock.Timeout:
+            servers.append(msgspec.json.decode(note.read_bytes(), type=Server))
+    return servers
+
+
+def start_server(
+    settings: Settings, host: str = LOOPBACK, port: int | None = None, workers: int = 1
+) -> tuple[Server, bool]:
+    """Gives the server once it is healthy, and whether this call started it."""
+    log_file = _run_folder(settings) / "server.log"
+    with filelock.FileLock(log_file.with_name("starting.lock")):
+        child = None
+        if not running_servers(settings):
+            options = ["--host", host, "--workers", str(workers), *(["--port", str(port)] if port else [])]
+            if log_file.exists():
+                log_file.replace(log_file.with_name("server.previous.log"))
+            with log_file.open("wb") as log:
+                child = subprocess.Popen(
+                    [sys.executable, "-P", "-m", "workprint", "serve", "--quiet", *options],
+                    stdin=subprocess.DEVNULL,
+                    stdout=log,
+                    stderr=log,
+                    env=settings_environment(settings),
+                    **_DETACHED,
+                )
+        deadline = time.monotonic() + START_SECONDS
+        while time.monotonic() < deadline:
+            if server := next((each for each in running_servers(settings) if each.is_healthy()), None):
+                return server, child is not None
+            if child and child.poll() is not None:
+                said = log_file.read_text("utf-8", "replace").strip()
+                raise Unavailable(said.rpartition("workprint: ")[2] if "workprint: " in said else f"See {log_file}.")
+            time.sleep(0.02)
+    raise Unavailable(f"The server was not healthy after {START_SECONDS} s. See {log_file}.")
+
+
+def stop_server(settings: Settings, server: Server) -> None:
+    with suppress(psutil.NoSuchProcess):
+        process = psutil.Process(server.pid)
+        # Windows has no gentle stop, so there the processes of --workers would outlive their parent.
+        family = [process, *(process.children() if sys.platform == "win32" else [])]
+        for member in family:
+            member.terminate()
+        deadline = time.monotonic() + STOP_SECONDS
+        while server in running_servers(settings):
+            if time.monotonic() > deadline:
+                process.kill()
+            time.sleep(0.02)
+
+
+def ensure_running(settings: Settings) -> str:
+    """The address of this machine's server, which is started if need be."""
+    return start_server(settings)[0].url
+
+
+def admin_token(settings: Settings) -> str:
+    """A token for a command's own use."""
+    from workprint.accounts.principals import OWNER
+    from workprint.accounts.tokens import issue_api_token
+    from workprint.stages import open_installation
+
+    with open_installation(settings) as installation:
+        return issue_api_token(installation.db, OWNER, "workprint command", timedelta(days=7))

@@ -1,0 +1,63 @@
+"""Where the server listens, and which names it answers to."""
+
+import ipaddress
+import socket
+from functools import cached_property
+from typing import NamedTuple
+from urllib.parse import urlsplit
+
+from msgspec import Struct
+
+LOOPBACK = "127.0.0.1"
+_LOOPBACK_NAMES = frozenset({LOOPBACK, "localhost", "::1"})
+_EVERY_INTERFACE = {"0.0.0.0": LOOPBACK, "::": "::1"}
+
+
+class Ports(NamedTuple):
+    """Every port serves every route. They differ only in which console their front page is."""
+
+    control: int = 4010
+    ingestion: int = 4020
+    analytics: int = 4030
+    reviewer: int = 4173
+    admin: int = 4174
+
+    @classmethod
+    def single(cls, port: int) -> "Ports":
+        return cls(port, port, port, port, port)
+
+
+class Addresses(Struct, frozen=True, dict=True):
+    host: str
+    ports: Ports
+    public_url: str | None
+
+    def local_url(self, port: int) -> str:
+        host = _EVERY_INTERFACE.get(self.host, self.host)
+        return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+    def url(self, port: int, asked_as: str | None = None) -> str:
+        """The address to hand out. `asked_as` is the request's host, for a server with many addresses and no name."""
+        if self.public_url:
+            return self.public_url.rstrip("/")
+        if asked_as and self.host in _EVERY_INTERFACE:
+            return f"http://{asked_as}"
+        return self.local_url(port)
+
+    @cached_property
+    def _names(self) -> frozenset[str | None]:
+        names = {*_LOOPBACK_NAMES, self.host.lower()}
+        if self.host in _EVERY_INTERFACE:
+            names.add(socket.gethostname().lower())
+        if self.public_url:
+            names.add(urlsplit(self.public_url).hostname or LOOPBACK)
+        return frozenset(names)
+
+    def answers_to(self, host_header: str) -> bool:
+        """A page elsewhere can point its own name at this machine, so only known names are served."""
+        try:
+            name = urlsplit("//" + host_header).hostname or ""
+            # Nobody can point a bare address elsewhere, and load balancers ask by address.
+            return name in self._names or (self.host not in _LOOPBACK_NAMES and bool(ipaddress.ip_address(name)))
+        except ValueError:
+            return False

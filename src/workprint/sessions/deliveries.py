@@ -1,0 +1,112 @@
+"""A session's record as it is stored: every delivery in the order of arrival, exactly as it was sent.
+
+Each delivery is the JSON array `[received_at, writer, late, body]` followed by a comma. A batch row is any number of
+them, compressed. Joining rows therefore changes no byte of the record, and so keeps its seal.
+"""
+
+from datetime import datetime
+from typing import Any, Generic, TypeVar
+
+import msgspec
+import zstandard
+from msgspec import Raw, Struct
+from sqlalchemy import Connection, delete, select, update
+
+from workprint.contract.events import Event
+from workprint.contract.reading import Batch, read_batch
+from workprint.contract.records import Receipt, Record, SessionContext, Writer
+from workprint.store.database import Database
+from workprint.store.tables.sessions import batches
+
+T = TypeVar("T")
+
+# Quick, for the path that a client waits on.
+INGEST_LEVEL = 1
+# Still fast, and about a third smaller on keystrokes.
+ARCHIVE_LEVEL = 6
+
+
+class _Delivery(Struct, Generic[T], array_like=True, gc=False):
+    received_at: datetime
+    writer: Writer
+    late: bool
+    body: T
+
+
+def delivery_bytes(received_at: datetime, writer: Writer, late: bool, body: bytes) -> bytes:
+    return msgspec.json.encode((received_at, writer, late, Raw(body))) + b","
+
+
+def read_stored(connection: Connection, session_id: str) -> bytes:
+    query = select(batches.c.data).where(batches.c.session_id == session_id).order_by(batches.c.id)
+    decompress = zstandard.ZstdDecompressor().decompress
+    return b"".join([decompress(data) for data in connection.scalars(query)])
+
+
+def as_record(stored: bytes, context: SessionContext) -> Record:
+    try:
+        delivered = [(each, each.body.contents) for each in _decode(stored, Batch[Event])]
+    except msgspec.ValidationError:
+        # An event of an unknown type uses a known payload key for something else.
+        delivered = [(each, read_batch(bytes(each.body))) for each in _decode(stored, Raw)]
+    record = Record(context)
+    for each, events in delivered:
+        record.events += events
+        record.receipts.append(Receipt(len(events), each.received_at, each.writer, each.late))
+    return record
+
+
+def sent_events(stored: bytes) -> list[Raw]:
+    """The events as their clients wrote them, with unknown keys and repeats."""
+    return [event for each in _decode(stored, Batch[Raw]) for event in each.body.contents]
+
+
+def distinct_events(stored: bytes) -> list[Raw]:
+    """As `sent_events`, without repeats. Two that share a number and differ are both kept."""
+    seen: dict[tuple[str, str | None, int], list[Raw]] = {}
+    distinct = []
+    for event in sent_events(stored):
+        place = _decode_place(event)
+        earlier = seen.setdefault((place.source, place.stream_id, place.sequence_no), [])
+        if not any(_same(event, other) for other in earlier):
+            earlier.append(event)
+            distinct.append(event)
+    return distinct
+
+
+def compact(database: Database, session_id: str) -> None:
+    """Joins the session's rows into one, which compresses far better than a row for each keystroke."""
+    own = batches.c.session_id == session_id
+    with database.read() as connection:
+        ids = connection.scalars(select(batches.c.id).where(own).order_by(batches.c.id)).all()
+        if len(ids) < 2:
+            return
+        stored = read_stored(connection, session_id)
+    data = zstandard.compress(stored, ARCHIVE_LEVEL)
+    with database.write() as connection:
+        # Where another worker got here first, the rows are no longer those that were read.
+        covered = select(batches.c.id).where(own, batches.c.id <= ids[-1]).order_by(batches.c.id).with_for_update()
+        if connection.scalars(covered).all() == ids:
+            connection.execute(delete(batches).where(own, batches.c.id < ids[-1]))
+            connection.execute(update(batches).where(batches.c.id == ids[-1]).values(data=data))
+
+
+class _Place(Struct, gc=False):
+    source: str
+    sequence_no: int
+    stream_id: str | None = None
+
+
+_decode_place = msgspec.json.Decoder(_Place).decode
+# Numbers stay as text, so that no size of number in an unknown key can fail the comparison.
+_decode_loosely = msgspec.json.Decoder(float_hook=str).decode
+
+
+def _same(one: Raw, other: Raw) -> bool:
+    return one == other or bool(_decode_loosely(one) == _decode_loosely(other))
+
+
+def _decode(stored: bytes, body: Any) -> list[_Delivery[Any]]:
+    listed = b"[%b]" % memoryview(stored)[:-1]
+    deliveries: list[_Delivery[Any]] = msgspec.json.decode(listed, type=list[_Delivery[body]])
+    return deliveries

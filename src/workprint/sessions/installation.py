@@ -1,0 +1,66 @@
+"""One Workprint installation: its settings, its database, its key, and what later stages add to a session's life."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Self
+
+from sqlalchemy import Connection, select
+
+from workprint.accounts.users import ensure_owner
+from workprint.contract.records import Record, SessionContext
+from workprint.contract.sessions import Session
+from workprint.contract.settings import Settings
+from workprint.contract.signing import SigningKey
+from workprint.store.database import Database, database_url, insert_if_absent
+from workprint.store.tables.sessions import secrets
+
+
+@dataclass(frozen=True)
+class JobKind:
+    """`run` takes the job's argument, in a worker process, and must be safe to repeat."""
+
+    run: Callable[["Installation", str], object]
+    # Seconds to wait after each failure. After one more, the job is dropped and `give_up` is told why.
+    retry_delays: Sequence[float]
+    give_up: Callable[["Installation", str, str], None]
+
+
+@dataclass(frozen=True)
+class Stages:
+    """How the parts that stand on sessions take part in them, without sessions importing those parts."""
+
+    jobs: Mapping[str, JobKind] = field(default_factory=dict)
+    # Each adds to the context before analysis, in a worker process: hidden tests, a team's bands.
+    examiners: Sequence[Callable[["Installation", Session, Record], SessionContext]] = ()
+    # Each runs in the transaction that stores a result.
+    on_scored: Sequence[Callable[[Connection, Session], None]] = ()
+    # Each runs on every node, at its start and then every few minutes.
+    sweeps: Sequence[Callable[["Installation"], None]] = ()
+
+
+class Installation:
+    def __init__(self, settings: Settings, stages: Stages) -> None:
+        settings.data.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self.settings = settings
+        self.stages = stages
+        self.db = Database(database_url(settings))
+        self.key = SigningKey.from_text(_sealing_key(self.db))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.db.close()
+
+
+def _sealing_key(database: Database) -> str:
+    # It is in the database so that every node has it and a backup keeps it.
+    stored = select(secrets.c.value).where(secrets.c.name == "sealing_key")
+    with database.read() as connection:
+        if key := connection.scalar(stored):
+            return str(key)
+    with database.write() as connection:
+        ensure_owner(connection)
+        new = {"name": "sealing_key", "value": SigningKey.generate().to_text()}
+        connection.execute(insert_if_absent(connection, secrets), new)
+        return str(connection.scalar(stored))

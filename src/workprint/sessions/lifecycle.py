@@ -1,0 +1,160 @@
+"""A session's status, from its creation to its erasure.
+
+created → active → submitted → scored, or invalid when the record cannot be relied on, or failed when scoring did.
+A session abandoned before its result is invalid too, and is never scored.
+"""
+
+import uuid
+from datetime import datetime
+
+import msgspec
+from sqlalchemy import Connection, delete, insert, select, update
+
+from workprint.accounts.audit import audit
+from workprint.accounts.principals import Principal
+from workprint.accounts.tokens import issue
+from workprint.contract.errors import Conflict, Forbidden
+from workprint.contract.manifests import Manifest
+from workprint.contract.sessions import CreatedSession, Kind, NewSession, Session, Status, StatusChange
+from workprint.sessions.listing import get_session
+from workprint.sessions.manifests import get_manifest
+from workprint.sessions.tally import Tally, encode_tally
+from workprint.store.database import Database
+from workprint.store.jobs import add_job
+from workprint.store.schema import now
+from workprint.store.tables.sessions import sessions, tallies
+
+OPEN: tuple[Status, ...] = ("created", "active")
+SCORING_JOB = "score"
+SERVER = Principal("server", "admin")
+
+_MAY_FOLLOW: dict[Status, tuple[Status, ...]] = {
+    "active": ("created",),
+    "submitted": (*OPEN, "failed"),
+    "invalid": (*OPEN, "submitted", "failed"),
+    "failed": (*OPEN, "submitted"),
+}
+_DEFAULT_REASONS: dict[Status, str] = {"invalid": "The session was abandoned.", "failed": "The session failed."}
+
+
+def is_open(session: Session) -> bool:
+    """Whether the candidate may still work."""
+    return session.status in OPEN and (session.deadline_at is None or now() < session.deadline_at)
+
+
+def is_abandoned(session: Session) -> bool:
+    return session.status == "invalid" and not session.has_scoring
+
+
+def create_session(database: Database, actor: Principal, new: NewSession) -> CreatedSession:
+    with database.write() as connection:
+        return open_session(connection, actor, get_manifest(connection, new.manifest_id), new.candidate_id, new.kind)
+
+
+def open_session(
+    connection: Connection,
+    actor: Principal,
+    manifest: Manifest,
+    candidate_id: str,
+    kind: Kind,
+    *,
+    deadline_at: datetime | None = None,
+    session_id: str | None = None,
+    created_at: datetime | None = None,
+) -> CreatedSession:
+    session_id = session_id or str(uuid.uuid4())
+    connection.execute(
+        insert(sessions),
+        {
+            "id": session_id,
+            "manifest_id": manifest.id,
+            "manifest_name": manifest.name,
+            "manifest": manifest,
+            "required_streams": manifest.required_streams,
+            "candidate_id": candidate_id,
+            "kind": kind,
+            "status": "created",
+            "created_at": created_at or now(),
+            "updated_at": now(),
+            "deadline_at": deadline_at,
+            "invalidation_reasons": [],
+        },
+    )
+    connection.execute(insert(tallies), {"session_id": session_id, "record_bytes": 0, "tally": encode_tally(Tally())})
+    audit(connection, actor, "session.created", session_id)
+    token = issue(connection, "session", session_id=session_id)
+    return CreatedSession(**msgspec.structs.asdict(get_session(connection, session_id)), session_token=token)
+
+
+def change_status(database: Database, actor: Principal, session_id: str, change: StatusChange) -> Session:
+    """Asking again for a change that was made is no error, since a client may have missed the first answer."""
+    with database.write() as connection:
+        session = get_session(connection, session_id, lock=True)
+        was_submitted = session.status == "scored" or session.has_scoring
+        if change.status == session.status or (change.status == "submitted" and was_submitted):
+            return session
+        if actor.role == "candidate" and change.status not in ("submitted", "invalid"):
+            raise Forbidden("A session's own token can only submit or abandon it.")
+        ended_for_candidate = actor.role == "candidate" and not is_open(session) and change.status == "invalid"
+        if ended_for_candidate or session.status not in _MAY_FOLLOW.get(change.status, ()):
+            raise Conflict(f"This session is {session.status}, and cannot be made {change.status}.")
+        return _move(connection, actor, session, change)
+
+
+def submit_if_open(database: Database, actor: Principal, session_id: str) -> None:
+    with database.write() as connection:
+        session = get_session(connection, session_id, lock=True)
+        if is_abandoned(session):
+            raise Conflict("This session was abandoned, so it is not scored. Its events can still be read.")
+        if session.status in _MAY_FOLLOW["submitted"]:
+            # The caller scores it at once. The job is only for a crash, so it gives the caller a head start.
+            _move(connection, actor, session, StatusChange("submitted"), scoring_delay=3)
+
+
+def submit_overdue(database: Database) -> None:
+    overdue = select(sessions.c.id).where(sessions.c.status.in_(OPEN), sessions.c.deadline_at <= now())
+    with database.read() as connection:
+        session_ids = connection.scalars(overdue).all()
+    for session_id in session_ids:
+        with database.write() as connection:
+            if (session := get_session(connection, session_id, lock=True)).status in OPEN:
+                _move(connection, SERVER, session, StatusChange("submitted"))
+
+
+def owe_scoring(connection: Connection, session_id: str, delay: float = 0) -> None:
+    add_job(connection, SCORING_JOB, session_id, session_id=session_id, delay=delay)
+
+
+def erase_session(database: Database, actor: Principal, session_id: str) -> None:
+    """Every row about a session refers to it, so all of them go with it."""
+    try:
+        with database.write() as connection:
+            get_session(connection, session_id, lock=True)
+            connection.execute(delete(sessions).where(sessions.c.id == session_id))
+            audit(connection, actor, "session.erased", session_id)
+    finally:
+        # Also when the session is gone already: the caller may be repeating an erasure that stopped here.
+        database.scrub()
+
+
+def _move(
+    connection: Connection, actor: Principal, session: Session, change: StatusChange, scoring_delay: float = 0
+) -> Session:
+    values: dict[str, object] = {"status": change.status, "updated_at": now(), "invalidation_reasons": []}
+    if change.status not in OPEN:
+        values["submitted_at"] = session.submitted_at or min(now(), session.deadline_at or now())
+    if change.status in _DEFAULT_REASONS:
+        values["invalidation_reasons"] = [change.reason or _DEFAULT_REASONS[change.status]]
+    connection.execute(update(sessions).where(sessions.c.id == session.id).values(values))
+    if change.status == "submitted":
+        owe_scoring(connection, session.id, scoring_delay)
+    audit(connection, actor, f"session.{change.status}", session.id)
+    return get_session(connection, session.id)
+
+
+def without_result(session: Session) -> Session:
+    """The session as its candidate may see it."""
+    if not session.has_scoring:
+        return session
+    hidden = dict.fromkeys(("integrity_verdict", "policy_recommendation", "haci_score", "predicted_archetype"))
+    return msgspec.structs.replace(session, status="submitted", has_scoring=False, invalidation_reasons=[], **hidden)

@@ -1,0 +1,1 @@
+"""The JSON API for sessions. Each module lists its handlers in ROUTES."""

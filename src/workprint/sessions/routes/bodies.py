@@ -1,0 +1,38 @@
+"""Routes whose bodies are too large to pass through Litestar as objects: OpenAPI still gets their types."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import msgspec
+from litestar import Response
+from litestar.openapi import ResponseSpec
+from litestar.openapi.spec import OpenAPIMediaType, Operation, Reference, RequestBody
+
+_schemas: dict[str, Any] = {}
+
+
+def takes(shape: type) -> type[Operation]:
+    """For `operation_class=`, on a route that reads its own body."""
+    (reference,), components = msgspec.json.schema_components([shape], ref_template="#/components/schemas/Sent{name}")
+    _schemas.update({f"Sent{name}": schema for name, schema in components.items()})
+
+    @dataclass
+    class Described(Operation):
+        def __post_init__(self) -> None:
+            content = {"application/json": OpenAPIMediaType(schema=Reference(ref=reference["$ref"]))}
+            self.request_body = RequestBody(content=content, required=True)
+
+    return Described
+
+
+def body_schemas() -> dict[str, Any]:
+    return _schemas
+
+
+def gives(shape: type) -> dict[int, ResponseSpec]:
+    """For `responses=`, on a route that answers with `encoded`."""
+    return {200: ResponseSpec(shape, generate_examples=False, description="Done")}
+
+
+def encoded(json: bytes, headers: dict[str, str] | None = None) -> Response[bytes]:
+    return Response(json, media_type="application/json", headers=headers)

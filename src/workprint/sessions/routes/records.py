@@ -1,0 +1,44 @@
+"""Events in and out."""
+
+from litestar import Response, get, post
+
+from workprint.accounts.principals import Access
+from workprint.contract.events import Event
+from workprint.contract.reading import Batch
+from workprint.contract.records import Record
+from workprint.contract.sessions import Session
+from workprint.sessions.exports import SessionEvents, events_json, export_session
+from workprint.sessions.imports import import_session
+from workprint.sessions.ingest import MAX_REQUEST_BYTES, Received
+from workprint.sessions.routes.bodies import encoded, gives, takes
+from workprint.sessions.stateless import MAX_FILE_BYTES
+from workprint.sessions.web import Call
+
+
+@post("/api/events", access=Access.SESSION, status_code=200, operation_class=takes(Batch[Event]))
+async def post_events(request: Call) -> Received:
+    """Stores events, and answers once they are on disk. Sending an event again is harmless."""
+    return await request.node.ingest.accept(request.user, await request.read_bytes(MAX_REQUEST_BYTES))
+
+
+@get("/api/sessions/{session_id:str}/events", access=Access.REVIEWER, responses=gives(SessionEvents))
+async def get_events(request: Call, session_id: str) -> Response[bytes]:
+    """Each event once, as it was sent, in the order of arrival."""
+    return encoded(await request.node.workers.run(events_json, request.user, session_id))
+
+
+@get("/api/sessions/{session_id:str}/export", access=Access.REVIEWER, responses=gives(Record))
+async def export(request: Call, session_id: str) -> Response[bytes]:
+    """The session as a sealed file."""
+    sealed = await request.node.workers.run(export_session, request.user, session_id)
+    return encoded(sealed, {"Content-Disposition": f'attachment; filename="workprint-{session_id}.json"'})
+
+
+@post("/api/imports", status_code=200, operation_class=takes(Record))
+async def post_import(request: Call, key: str | None = None) -> Session:
+    """Stores and scores an export or a session file. With `key`, it must be an export sealed by that key."""
+    data = await request.read_bytes(MAX_FILE_BYTES)
+    return await request.node.workers.run(import_session, request.user, data, key)
+
+
+ROUTES = [post_events, get_events, export, post_import]

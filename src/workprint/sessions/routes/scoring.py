@@ -1,0 +1,94 @@
+"""Results: of stored sessions, of files, and of the built-in sample."""
+
+import asyncio
+from typing import Annotated
+
+from litestar import Response, get, post
+from msgspec import Meta, Struct
+
+from workprint.accounts.audit import audit_view
+from workprint.accounts.principals import Access
+from workprint.contract.manifests import Identifier, Label
+from workprint.contract.records import Record
+from workprint.contract.results import FeatureVector, Integrity, Result
+from workprint.contract.sessions import NewSession, Runtime, Session
+from workprint.sessions import samples
+from workprint.sessions.listing import get_session
+from workprint.sessions.results import get_result, result_json
+from workprint.sessions.routes.bodies import encoded, gives, takes
+from workprint.sessions.routes.service import runtime_of
+from workprint.sessions.scoring import submit_and_score
+from workprint.sessions.stateless import MAX_FILE_BYTES, Part, analyse_file
+from workprint.sessions.web import Call
+
+_TAKES_FILE = takes(Record)
+
+
+@post("/api/sessions/{session_id:str}/score", status_code=200, responses=gives(Result))
+async def score(request: Call, session_id: str) -> Response[bytes]:
+    """Scores the session, submitting it first if it is open."""
+    return encoded(await request.node.workers.run(submit_and_score, request.user, session_id))
+
+
+@get("/api/sessions/{session_id:str}/scoring", access=Access.REVIEWER, responses=gives(Result), sync_to_thread=True)
+def scoring(
+    request: Call, session_id: str, revision: Annotated[int, Meta(ge=1, le=10**9)] | None = None
+) -> Response[bytes]:
+    """The newest result, or an earlier revision of it."""
+    with request.db.read() as connection:
+        result = result_json(connection, session_id, revision)
+    audit_view(request.db, request.user, "session.result_read", session_id)
+    return encoded(result)
+
+
+@post("/score-session", status_code=200, operation_class=_TAKES_FILE, responses=gives(Result))
+async def score_file(request: Call) -> Response[bytes]:
+    """Scores a session file, and stores nothing."""
+    return await _analyse(request, None)
+
+
+@post("/extract-features", status_code=200, operation_class=_TAKES_FILE, responses=gives(FeatureVector))
+async def extract_features(request: Call) -> Response[bytes]:
+    """A session file's signals."""
+    return await _analyse(request, "feature_vector")
+
+
+@post("/integrity", status_code=200, operation_class=_TAKES_FILE, responses=gives(Integrity))
+async def integrity(request: Call) -> Response[bytes]:
+    """A session file's verdict and flags."""
+    return await _analyse(request, "integrity")
+
+
+async def _analyse(request: Call, part: Part | None) -> Response[bytes]:
+    return encoded(await request.node.workers.compute(analyse_file, await request.read_bytes(MAX_FILE_BYTES), part))
+
+
+class FixtureChoice(Struct):
+    manifest_id: Identifier = "manifest-python-cli"
+    candidate_id: Label = "Built-in sample"
+
+
+class ReplayedFixture(Struct):
+    session: Session
+    scoring: Result
+    runtime: Runtime
+    reviewer_url: str
+
+
+@post("/api/demo/replay-fixture", status_code=200)
+async def replay_fixture(request: Call, data: FixtureChoice | None = None) -> ReplayedFixture:
+    """Ingests and scores the built-in sample, as a synthetic session."""
+    choice = data or FixtureChoice()
+    new = NewSession(choice.manifest_id, choice.candidate_id, "synthetic")
+    session_id = await request.node.workers.run(samples.replay_fixture, request.user, new)
+    return await asyncio.to_thread(_replayed, request, session_id)
+
+
+def _replayed(request: Call, session_id: str) -> ReplayedFixture:
+    runtime = runtime_of(request)
+    with request.db.read() as connection:
+        session, result = get_session(connection, session_id), get_result(connection, session_id)
+    return ReplayedFixture(session, result, runtime, f"{runtime.reviewer_url}/sessions/{session_id}")
+
+
+ROUTES = [score, scoring, score_file, extract_features, integrity, replay_fixture]

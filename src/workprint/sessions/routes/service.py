@@ -1,0 +1,65 @@
+"""Health, metrics, addresses and the API's own description."""
+
+from typing import Any
+
+from litestar import Response, get
+from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+from sqlalchemy import select
+
+from workprint.accounts.principals import Access
+from workprint.contract.sessions import Runtime
+from workprint.sessions.listing import latest_session_id
+from workprint.sessions.routes.bodies import body_schemas
+from workprint.sessions.web import Call
+
+
+@get("/health", access=Access.OPEN, security=[{}])
+async def health() -> dict[str, str]:
+    """The process is alive."""
+    return {"status": "ok"}
+
+
+@get("/ready", sync_to_thread=True)
+def ready(request: Call) -> dict[str, str]:
+    """The database answers. Otherwise 503."""
+    with request.db.read() as connection:
+        connection.execute(select(1))
+    return {"status": "ready"}
+
+
+@get("/metrics", sync_to_thread=True)
+def metrics() -> Response[bytes]:
+    """This process's Prometheus metrics."""
+    return Response(generate_latest(), media_type=CONTENT_TYPE_LATEST.partition(";")[0])
+
+
+@get("/openapi.json", sync_to_thread=True)
+def openapi(request: Call) -> dict[str, Any]:
+    """This description."""
+    document = request.app.openapi_schema.to_schema()
+    document["components"]["schemas"].update(body_schemas())
+    return document
+
+
+@get("/api/runtime", sync_to_thread=True)
+def runtime(request: Call) -> Runtime:
+    """The server's addresses and its newest sessions."""
+    return runtime_of(request)
+
+
+def runtime_of(request: Call) -> Runtime:
+    ports = request.node.addresses.ports
+    with request.db.read() as connection:
+        return Runtime(
+            control_plane_url=request.url_of(ports.control),
+            ingestion_url=request.url_of(ports.ingestion),
+            analytics_url=request.url_of(ports.analytics),
+            reviewer_url=request.url_of(ports.reviewer),
+            admin_url=request.url_of(ports.admin),
+            latest_session_id=latest_session_id(connection, scored=False),
+            latest_scored_session_id=latest_session_id(connection, scored=True),
+            assessment_data_dir=str(request.installation.settings.data),
+        )
+
+
+ROUTES = [health, ready, metrics, openapi, runtime]

@@ -1,0 +1,102 @@
+"""What a node does unasked: runs owed jobs, submits sessions at their deadline, and sweeps."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Awaitable, Callable
+
+from workprint.accounts.tokens import drop_expired_tokens
+from workprint.contract.errors import Unavailable, WorkprintError
+from workprint.sessions.installation import Installation
+from workprint.sessions.lifecycle import submit_overdue
+from workprint.sessions.metrics import JOBS_RUN
+from workprint.sessions.workers import WORKERS, WorkerLost, Workers
+from workprint.store.jobs import LEASE, Job, claim_jobs, finish_job, renew_leases, retry_job
+
+POLL_SECONDS = 0.5
+SWEEP_SECONDS = 600
+
+log = logging.getLogger(__name__)
+
+
+class Scheduler:
+    def __init__(self, installation: Installation, workers: Workers) -> None:
+        self._installation = installation
+        self._workers = workers
+        self._running: dict[Job, asyncio.Task[None]] = {}
+        self._woken = asyncio.Event()
+        self._renewed_at = time.monotonic()
+        self._loops = [
+            asyncio.create_task(_forever(self._dispatch, 0)),
+            asyncio.create_task(_forever(lambda: asyncio.to_thread(submit_overdue, installation.db), 1)),
+            asyncio.create_task(_forever(lambda: asyncio.to_thread(_sweep, installation), SWEEP_SECONDS)),
+        ]
+
+    async def close(self) -> None:
+        tasks = [*self._loops, *self._running.values()]
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+
+    async def _dispatch(self) -> None:
+        timer = asyncio.get_running_loop().call_later(POLL_SECONDS, self._woken.set)
+        await self._woken.wait()
+        timer.cancel()
+        self._woken.clear()
+        database = self._installation.db
+        if self._running and time.monotonic() - self._renewed_at > LEASE.total_seconds() / 4:
+            self._renewed_at = time.monotonic()
+            await asyncio.to_thread(renew_leases, database, list(self._running))
+        for job in await asyncio.to_thread(claim_jobs, database, WORKERS - len(self._running)):
+            if job not in self._running:
+                self._running[job] = asyncio.create_task(self._run(job))
+
+    async def _run(self, job: Job) -> None:
+        try:
+            failure = await self._attempt(job)
+            del self._running[job]
+            JOBS_RUN.labels(job.kind, "failed" if failure else "done").inc()
+            await asyncio.to_thread(self._settle, job, failure)
+        except WorkprintError as error:
+            # The job is not at fault. Its lease runs out, and it is claimed again.
+            self._running.pop(job, None)
+            log.warning("A %s job is put off: %s", job.kind, error)
+        self._woken.set()
+
+    async def _attempt(self, job: Job) -> Exception | None:
+        try:
+            await self._workers.run(self._installation.stages.jobs[job.kind].run, job.argument)
+        except Exception as error:
+            if isinstance(error, Unavailable) and not isinstance(error, WorkerLost):
+                raise
+            log.warning("A %s job failed", job.kind, exc_info=True)
+            return error
+        return None
+
+    def _settle(self, job: Job, failure: Exception | None) -> None:
+        kind = self._installation.stages.jobs[job.kind]
+        if failure and job.failures < len(kind.retry_delays):
+            retry_job(self._installation.db, job, kind.retry_delays[job.failures])
+            return
+        if failure:
+            cause = str(failure) if isinstance(failure, WorkprintError) else type(failure).__name__
+            kind.give_up(self._installation, job.argument, cause)
+        finish_job(self._installation.db, job)
+
+
+async def _forever(step: Callable[[], Awaitable[None]], pause: float) -> None:
+    while True:
+        try:
+            await step()
+        except WorkprintError as error:
+            log.warning("Background work is put off: %s", error)
+        except Exception:
+            log.exception("Background work failed")
+        await asyncio.sleep(pause)
+
+
+def _sweep(installation: Installation) -> None:
+    with installation.db.write() as connection:
+        drop_expired_tokens(connection)
+    for sweep in installation.stages.sweeps:
+        sweep(installation)

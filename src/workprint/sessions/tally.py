@@ -1,0 +1,87 @@
+"""The counters that let a session be listed without reading its events."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
+from datetime import datetime
+from itertools import groupby
+from operator import attrgetter, itemgetter
+
+import msgspec
+from msgspec import Struct
+
+from workprint.contract.events import Event, Source
+
+_stream_of = attrgetter("source", "stream_id")
+_number_of = attrgetter("sequence_no")
+_time_of = attrgetter("timestamp_utc")
+
+
+class StreamTally(Struct, array_like=True):
+    source: Source
+    stream_id: str | None
+    last_received_at: datetime
+    closed: bool = False
+    # The sequence numbers seen, as sorted (first, last) runs that do not touch. A repeat changes nothing here.
+    runs: list[tuple[int, int]] = []
+
+    @property
+    def count(self) -> int:
+        return sum([last - first + 1 for first, last in self.runs])
+
+    @property
+    def missing(self) -> int:
+        """Events that must exist, going by the numbers that did arrive. A stream counts from 0 or 1."""
+        return self.runs[-1][1] + 1 - min(self.runs[0][0], 1) - self.count
+
+    def see(self, first: int, last: int) -> None:
+        runs = self.runs
+        if runs and first == runs[-1][1] + 1:
+            runs[-1] = (runs[-1][0], last)
+            return
+        start = bisect_left(runs, first - 1, key=itemgetter(1))
+        end = bisect_right(runs, last + 1, key=itemgetter(0))
+        if start < end:
+            first, last = min(first, runs[start][0]), max(last, runs[end - 1][1])
+        runs[start:end] = [(first, last)]
+
+
+class Tally(Struct, array_like=True):
+    streams: list[StreamTally] = []
+    first_event_at: datetime | None = None
+    last_event_at: datetime | None = None
+
+    @property
+    def counts_by_source(self) -> dict[Source, int]:
+        counts: dict[Source, int] = {}
+        for stream in self.streams:
+            counts[stream.source] = counts.get(stream.source, 0) + stream.count
+        return counts
+
+    @property
+    def run_count(self) -> int:
+        return sum([len(stream.runs) for stream in self.streams])
+
+    def add(self, events: Sequence[Event], received_at: datetime) -> None:
+        times = list(map(_time_of, events))
+        if self.first_event_at and self.last_event_at:
+            times += (self.first_event_at, self.last_event_at)
+        self.first_event_at, self.last_event_at = min(times), max(times)
+
+        streams = {_stream_of(stream): stream for stream in self.streams}
+        for key, group in groupby(events, _stream_of):
+            if (stream := streams.get(key)) is None:
+                stream = streams[key] = StreamTally(key[0], key[1], received_at)
+                self.streams.append(stream)
+            adjacent = list(group)
+            stream.last_received_at = received_at
+            stream.closed |= adjacent[-1].event_type == "stream.closed"
+            numbers = list(map(_number_of, adjacent))
+            if numbers == list(range(numbers[0], numbers[0] + len(numbers))):
+                stream.see(numbers[0], numbers[-1])
+            else:
+                for number in sorted(numbers):
+                    stream.see(number, number)
+
+
+encode_tally = msgspec.json.encode
+decode_tally = msgspec.json.Decoder(Tally).decode

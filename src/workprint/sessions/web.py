@@ -1,0 +1,131 @@
+"""What every route is given, and the guard that every route passes."""
+
+import asyncio
+import zlib
+from typing import Any, TypeVar
+from urllib.parse import urlsplit
+
+from litestar import Request
+from litestar.connection import ASGIConnection
+from litestar.datastructures import Cookie, Headers, State
+from litestar.handlers import BaseRouteHandler
+from litestar.types import Receive
+
+from workprint.accounts.principals import Access, Principal, require
+from workprint.accounts.tokens import COOKIE_LIFE, identify
+from workprint.contract.errors import BadInput, Forbidden, NotSignedIn, TooLarge
+from workprint.contract.reading import read_json
+from workprint.sessions.installation import Installation
+from workprint.sessions.node import Node
+from workprint.store.database import Database
+
+T = TypeVar("T")
+
+COOKIE = "workprint"
+# For a route that sets no limit of its own.
+MAX_BODY_BYTES = 2**20
+
+_SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
+
+
+class Call(Request[Principal, None, State]):
+    """A request. `user` is its principal, on every route that is not open."""
+
+    __slots__ = ()
+
+    @property
+    def node(self) -> Node:
+        node: Node = self.app.state.node
+        return node
+
+    @property
+    def installation(self) -> Installation:
+        return self.node.installation
+
+    @property
+    def db(self) -> Database:
+        return self.node.installation.db
+
+    def url_of(self, port: int) -> str:
+        return self.node.addresses.url(port, self.headers["host"])
+
+    def login_cookie(self, token: str) -> Cookie:
+        secure = self.url_of(self.node.addresses.ports.reviewer).startswith("https:")
+        return Cookie(COOKIE, value=token, max_age=int(COOKIE_LIFE.total_seconds()), httponly=True, secure=secure)
+
+    async def read_bytes(self, limit: int) -> bytes:
+        """The body, which may be gzipped. `limit` holds both before and after decompression."""
+        refuse_past(limit, int(self.headers.get("content-length", 0)))
+        body = await receive_body(self.receive, limit)
+        encoding = self.headers.get("content-encoding", "identity").lower()
+        if encoding == "gzip":
+            return await asyncio.to_thread(_gunzip, body, limit)
+        if encoding != "identity":
+            raise BadInput(f"Content-Encoding {encoding!r} is not supported. Send gzip, or no encoding.")
+        return body
+
+    async def read(self, shape: type[T], limit: int = MAX_BODY_BYTES) -> T:
+        return read_json(await self.read_bytes(limit), shape, "The request")
+
+
+async def receive_body(receive: Receive, limit: int) -> bytes:
+    parts = []
+    size = 0
+    while (message := await receive())["type"] == "http.request":
+        parts.append(message["body"])
+        size += len(message["body"])
+        refuse_past(limit, size)
+        if not message.get("more_body"):
+            return b"".join(parts)
+    raise BadInput("The request was cut off.")
+
+
+def refuse_past(limit: int, size: int) -> None:
+    if size > limit:
+        raise TooLarge(f"The request is over this route's limit of {limit / 2**20:g} MiB.")
+
+
+def _gunzip(body: bytes, limit: int) -> bytes:
+    inflater = zlib.decompressobj(wbits=31)
+    try:
+        plain = inflater.decompress(body, limit + 1)
+    except zlib.error as error:
+        raise BadInput(f"The request is not valid gzip: {error}.") from None
+    refuse_past(limit, len(plain))
+    if not inflater.eof or inflater.unused_data:
+        raise BadInput("The request is not one whole gzip stream.")
+    return plain
+
+
+def sent_token(headers: Headers) -> str | None:
+    """Anthropic's clients send their key as x-api-key."""
+    scheme, _, token = headers.get("authorization", "").partition(" ")
+    return token.strip() if scheme.lower() == "bearer" else headers.get("x-api-key")
+
+
+async def guard(connection: ASGIConnection[Any, Any, Any, State], handler: BaseRouteHandler) -> None:
+    node: Node = connection.app.state.node
+    access = handler.opt.get("access", Access.ADMIN)
+    token = sent_token(connection.headers)
+    cookie = connection.cookies.get(COOKIE)
+    if not token and connection.scope.get("method") not in _SAFE_METHODS:
+        _refuse_other_sites(connection.headers, node, must_say=bool(cookie) and access is not Access.OPEN)
+    if access is Access.OPEN:
+        return
+    if not (token := token or cookie):
+        raise NotSignedIn("Sign in, or send `Authorization: Bearer TOKEN`. `workprint token` prints a token.")
+    principal = await asyncio.to_thread(identify, node.installation.db, token)
+    require(principal, access, connection.path_params.get("session_id"))
+    connection.scope["user"] = principal
+
+
+def _refuse_other_sites(headers: Headers, node: Node, *, must_say: bool) -> None:
+    """A browser adds the cookie to any page's request, and says which page that was."""
+    if site := headers.get("sec-fetch-site"):
+        ours = site == "same-origin"
+    elif origin := headers.get("origin"):
+        ours = origin.partition("://")[2] in (headers["host"], urlsplit(node.addresses.public_url or "//-").netloc)
+    else:
+        ours = not must_say
+    if not ours:
+        raise Forbidden("This request did not come from a Workprint page. A program should send a token instead.")

@@ -1,0 +1,43 @@
+"""Copies one database into another, of either kind. Backup, restore and the move to PostgreSQL all do this."""
+
+from sqlalchemy import Connection, MetaData, Table, delete, func, insert, select
+
+from workprint.contract.errors import Conflict
+from workprint.store.database import Database
+from workprint.store.tables import all_tables
+
+# Rows can be megabytes each, so few are in memory at once.
+ROWS_AT_ONCE = 64
+
+# Opening an installation fills these by itself, so rows in them do not make it someone's.
+_SELF_FILLED = {"secrets", "tokens", "audit_log", "login_attempts"}
+
+
+def copy_database(source: Database, target: Database) -> None:
+    """Copies one snapshot of `source` in one transaction, so `source` may be in use and a failure changes nothing."""
+    with source.read() as reading, target.write() as writing:
+        # Reflected tables pass each value through as it is stored.
+        stored = MetaData()
+        stored.reflect(writing, only=list(all_tables().tables))
+        for table in reversed(stored.sorted_tables):
+            _refuse_to_replace(writing, table)
+            writing.execute(delete(table))
+        for table in stored.sorted_tables:
+            for rows in (
+                reading.execute(select(table).execution_options(yield_per=ROWS_AT_ONCE)).mappings().partitions()
+            ):
+                writing.execute(insert(table), [dict(row) for row in rows])
+            if not target.is_sqlite and (serial := table.autoincrement_column) is not None:
+                sequence = func.pg_get_serial_sequence(table.name, serial.name)
+                writing.execute(select(func.setval(sequence, func.max(serial))))
+
+
+def _refuse_to_replace(connection: Connection, table: Table) -> None:
+    rows = select(func.count()).select_from(table)
+    if table.name == "users":
+        rows = rows.where(table.c.password_hash.is_not(None))
+    if table.name not in _SELF_FILLED and connection.scalar(rows):
+        raise Conflict(
+            f"The destination already holds {table.name.replace('_', ' ')}, and nothing was changed. "
+            "Use an empty data folder or database."
+        )

@@ -1,0 +1,131 @@
+"""Connections to SQLite or PostgreSQL. What differs between the two stays in this file."""
+
+import sqlite3
+import threading
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from pathlib import Path
+from typing import Any, Self
+
+from sqlalchemy import URL, Connection, Table, create_engine, event, exc, make_url
+from sqlalchemy.dialects import sqlite
+from sqlalchemy.sql.dml import Insert
+
+from workprint.contract.errors import BadInput, Unavailable
+from workprint.contract.settings import Settings
+from workprint.store.migrations import upgrade
+
+DATABASE_FILE = "workprint.db"
+WAIT_SECONDS = 30
+
+_PRAGMAS = (
+    "journal_mode=WAL",
+    # FULL syncs the log at each commit, so that an acknowledged event survives a power cut.
+    "synchronous=FULL",
+    # On macOS, fsync alone leaves the data in the drive's cache.
+    "fullfsync=ON",
+    "foreign_keys=ON",
+    # An erased session must not linger in free pages.
+    "secure_delete=ON",
+    "journal_size_limit=16777216",
+)
+
+
+def sqlite_url(path: Path) -> URL:
+    return URL.create("sqlite", database=str(path))
+
+
+def database_url(settings: Settings) -> URL:
+    if settings.database_url is None:
+        return sqlite_url(settings.data / DATABASE_FILE)
+    try:
+        url = make_url(settings.database_url)
+    except (exc.ArgumentError, ValueError):
+        url = URL.create("unreadable")
+    if url.get_backend_name() in ("postgres", "postgresql"):
+        return url.set(drivername="postgresql+psycopg")
+    if url.drivername == "sqlite" and url.database not in (None, "", ":memory:"):
+        return url
+    raise BadInput("The database URL must look like postgresql://USER:PASSWORD@HOST/NAME or sqlite:///FILE.")
+
+
+class Database:
+    """An open database, migrated to this release's format."""
+
+    def __init__(self, url: URL) -> None:
+        self.is_sqlite = url.drivername == "sqlite"
+        # SQLite makes waiting writers poll, so those of one process queue here instead.
+        self._turn: AbstractContextManager[Any] = threading.Lock() if self.is_sqlite else nullcontext()
+        options: dict[str, Any] = {"pool_size": 4, "max_overflow": 16, "pool_use_lifo": True, "hide_parameters": True}
+        if self.is_sqlite:
+            self._engine = create_engine(url, connect_args={"timeout": WAIT_SECONDS}, **options)
+            event.listen(self._engine, "connect", _prepare_sqlite)
+        else:
+            try:
+                self._engine = create_engine(url, pool_pre_ping=True, connect_args={"connect_timeout": 5}, **options)
+            except ImportError:
+                raise BadInput('PostgreSQL needs its driver: run pip install ".[postgres]" in the checkout.') from None
+        upgrade(self)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._engine.dispose()
+
+    @contextmanager
+    def read(self) -> Iterator[Connection]:
+        """One consistent snapshot."""
+        with self._connect() as connection:
+            if self.is_sqlite:
+                connection.exec_driver_sql("BEGIN")
+            else:
+                connection.execution_options(isolation_level="REPEATABLE READ")
+            yield connection
+
+    @contextmanager
+    def write(self) -> Iterator[Connection]:
+        """One transaction, on disk when the block ends. On PostgreSQL, lock a row that you read and then change."""
+        with self._turn, self._connect() as connection, connection.begin():
+            if self.is_sqlite:
+                connection.exec_driver_sql("BEGIN IMMEDIATE")
+            yield connection
+
+    def scrub(self) -> None:
+        """Removes the copies of deleted rows that SQLite's log still holds."""
+        if self.is_sqlite:
+            with self._turn, self._connect() as connection:
+                if connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar():
+                    raise Unavailable("A long read, such as a backup, still holds erased data. Try again when it ends.")
+
+    @contextmanager
+    def _connect(self) -> Iterator[Connection]:
+        try:
+            with self._engine.connect() as connection:
+                yield connection
+        except exc.TimeoutError:
+            raise Unavailable("Every database connection is busy. Try again shortly.") from None
+        except exc.DBAPIError as error:
+            damaged = type(error.orig) is sqlite3.DatabaseError
+            if not (damaged or isinstance(error, exc.OperationalError) or error.connection_invalidated):
+                raise
+            cause = str(error.orig).partition("\n")[0]
+            raise Unavailable(f"The database cannot be used ({cause}). Fix that and try again.") from error
+
+
+def insert_if_absent(connection: Connection, table: Table) -> Insert:
+    if connection.dialect.name == "sqlite":
+        return sqlite.insert(table).on_conflict_do_nothing()
+    from sqlalchemy.dialects import postgresql
+
+    return postgresql.insert(table).on_conflict_do_nothing()
+
+
+def _prepare_sqlite(connection: sqlite3.Connection, _: object) -> None:
+    # The driver would begin a transaction only at the first write, after the reads that it depends on.
+    connection.isolation_level = None
+    for pragma in _PRAGMAS:
+        connection.execute(f"PRAGMA {pragma}")

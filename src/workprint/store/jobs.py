@@ -1,0 +1,61 @@
+"""Work that is owed. A job is added in the transaction that owes it and removed only when done, so none is lost."""
+
+import uuid
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import timedelta
+
+from sqlalchemy import Connection, delete, insert, select, update
+
+from workprint.store.database import Database
+from workprint.store.schema import now
+from workprint.store.tables.sessions import jobs
+
+# A running job's lease is renewed, so this is how long the job of a killed node waits for another.
+LEASE = timedelta(seconds=8)
+
+
+@dataclass(frozen=True)
+class Job:
+    id: str
+    kind: str
+    argument: str
+    failures: int
+
+
+def add_job(connection: Connection, kind: str, argument: str, *, session_id: str | None, delay: float = 0) -> None:
+    """A job may run more than once. It is erased with its session."""
+    row = {"kind": kind, "argument": argument, "session_id": session_id, "due_at": now() + timedelta(seconds=delay)}
+    connection.execute(insert(jobs), {"id": uuid.uuid4().hex, "failures": 0, **row})
+
+
+def claim_jobs(database: Database, most: int) -> list[Job]:
+    columns = (jobs.c.id, jobs.c.kind, jobs.c.argument, jobs.c.failures)
+    due = select(*columns).where(jobs.c.due_at <= now()).order_by(jobs.c.due_at).limit(most)
+    with database.read() as connection:
+        if connection.execute(due).first() is None:
+            return []
+    with database.write() as connection:
+        claimed = [Job(*row) for row in connection.execute(due.with_for_update(skip_locked=True))]
+        _lease(connection, claimed)
+    return claimed
+
+
+def renew_leases(database: Database, running: Collection[Job]) -> None:
+    with database.write() as connection:
+        _lease(connection, running)
+
+
+def finish_job(database: Database, job: Job) -> None:
+    with database.write() as connection:
+        connection.execute(delete(jobs).where(jobs.c.id == job.id))
+
+
+def retry_job(database: Database, job: Job, delay: float) -> None:
+    later = {"due_at": now() + timedelta(seconds=delay), "failures": job.failures + 1}
+    with database.write() as connection:
+        connection.execute(update(jobs).where(jobs.c.id == job.id).values(later))
+
+
+def _lease(connection: Connection, held: Collection[Job]) -> None:
+    connection.execute(update(jobs).where(jobs.c.id.in_([job.id for job in held])).values(due_at=now() + LEASE))
