@@ -16,6 +16,8 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     data: Path = msgspec.field(default_factory=lambda: platformdirs.user_data_path("workprint", appauthor=False))
     database_url: str | None = None
     public_url: str | None = None
+    # The VS Code, VSCodium or code-server program, where the controller would not find it or would pick another.
+    editor: str | None = None
     openai_base_url: str | None = None
     openai_api_key: str | None = None
     anthropic_base_url: str | None = None
