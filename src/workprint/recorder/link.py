@@ -13,6 +13,8 @@ T = TypeVar("T")
 
 # Long enough for a megabyte on a poor connection.
 TIMEOUT = httpx.Timeout(60, connect=5)
+# A Retry-After beyond this is taken for a mistake.
+LONGEST_RETRY_AFTER_SECONDS = 600
 
 _TRY_AGAIN = {HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.TOO_MANY_REQUESTS}
 
@@ -74,7 +76,7 @@ class Link:
         if answer.is_client_error and answer.status_code not in _TRY_AGAIN:
             raise Refused(message, answer.status_code)
         wait = answer.headers.get("Retry-After", "")
-        raise Unreachable(message, float(wait) if wait.isdecimal() else 0)
+        raise Unreachable(message, min(float(wait), LONGEST_RETRY_AFTER_SECONDS) if wait.isdecimal() else 0)
 
 
 def _is_loopback(url: str) -> bool:

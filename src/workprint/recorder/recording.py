@@ -28,6 +28,10 @@ class Recording:
     def spool(self) -> Path:
         return self.folder / "spool"
 
+    @property
+    def ledger(self) -> Path:
+        return self.folder / "ledger.ndjson"
+
     def open_stream(self, source: Source) -> Stream:
         return Stream(self.spool, self.bootstrap.session_id, source)
 
@@ -38,8 +42,8 @@ class Readiness(Struct, frozen=True):
     detail: str
     # True when calling `start` again would help, as after the candidate closed the window.
     can_reopen: bool = False
-    # A page that the candidate opens to reach this part.
-    url: str | None = None
+    # True when this part is a page, which the candidate opens from the controller's.
+    is_page: bool = False
 
 
 class Recorder(Protocol):

@@ -4,20 +4,23 @@ import contextlib
 import os
 import random
 import threading
+import time
+from collections.abc import Callable
 from http import HTTPStatus
 from pathlib import Path
+from typing import TypeVar
 
 import msgspec
 
 from workprint.contract.errors import WorkprintError
 from workprint.recorder.link import Link, Refused, Unreachable
 
+T = TypeVar("T")
+
 # A reviewer who watches a live session sees it this far behind.
 POLL_SECONDS = 0.5
 # However long an outage lasts, delivery resumes about this soon after it.
 LONGEST_BACKOFF_SECONDS = 8
-# A Retry-After beyond this is taken for a mistake.
-LONGEST_RETRY_AFTER_SECONDS = 600
 # Under the 1 MB that reverse proxies allow by default.
 BATCH_BYTES = 512 * 1024
 
@@ -35,6 +38,7 @@ class Shipper:
         self._link = link
         # Forgotten at a restart, which costs a repeat that the server counts once.
         self._acknowledged: dict[str, int] = {}
+        self._not_before = 0.0
         self._delivering = threading.Lock()
         self._stopping = threading.Event()
         self._thread = threading.Thread(target=self._run, name="shipper", daemon=True)
@@ -58,27 +62,37 @@ class Shipper:
                         segment.unlink()
                         self._acknowledged.pop(segment.name, None)
 
-    def drain(self) -> bool:
-        """Delivers everything, waiting out an outage. False if the shipper was stopped first."""
+    def drain(self) -> None:
+        """Delivers everything, waiting out an outage."""
+        self.persist(self.deliver)
+
+    def persist(self, request: Callable[[], T]) -> T:
+        """Repeats a request while the server is away or busy. Raises if it refuses, or once the shipper is stopped."""
         backoff = POLL_SECONDS
-        while not self._stopping.is_set():
+        while True:
             try:
-                self.deliver()
-            except (WorkprintError, OSError) as error:
+                answer = request()
+            except (Unreachable, OSError) as error:
                 self.problem = str(error)
                 self._make_durable()
                 backoff = min(backoff * 2, LONGEST_BACKOFF_SECONDS)
                 asked = error.retry_after if isinstance(error, Unreachable) else 0
                 # Jitter keeps a thousand candidates from returning in the same instant.
-                self._stopping.wait(min(asked, LONGEST_RETRY_AFTER_SECONDS) + backoff * random.uniform(0.5, 1))
+                if self._stopping.wait(asked + backoff * random.uniform(0.5, 1)):
+                    raise
             else:
                 self.problem = None
-                return True
-        return False
+                return answer
 
     def _run(self) -> None:
-        while self.drain():
-            self._stopping.wait(POLL_SECONDS)
+        pause = 0.0
+        while not self._stopping.wait(pause):
+            try:
+                self.drain()
+                pause = POLL_SECONDS
+            except (WorkprintError, OSError) as error:
+                self.problem = str(error)
+                pause = LONGEST_BACKOFF_SECONDS
 
     def _deliver_segment(self, segment: Path) -> None:
         offset = self._acknowledged.get(segment.name, 0)
@@ -112,7 +126,14 @@ class Shipper:
 
     def _post(self, lines: list[bytes]) -> None:
         events = [msgspec.Raw(line.rstrip()) for line in lines]
-        self._link.post("/api/events", {"events": events}, _Acknowledgement)
+        # Whoever asks for a delivery, none is tried before the time that the server named.
+        if (wait := self._not_before - time.monotonic()) > 0:
+            raise Unreachable("The server is busy.", wait)
+        try:
+            self._link.post("/api/events", {"events": events}, _Acknowledgement)
+        except Unreachable as error:
+            self._not_before = time.monotonic() + error.retry_after
+            raise
 
     def _make_durable(self) -> None:
         """In an outage the spool is the only copy, so it must outlast a flat battery too."""

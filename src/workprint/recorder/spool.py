@@ -4,6 +4,7 @@ A spool is a folder of segments named STREAM.NUMBER.jsonl, with one event on eac
 segment and never returns to an older one. The editor extension writes the same layout (extension/stream.js).
 """
 
+import contextlib
 import re
 import secrets
 import threading
@@ -79,6 +80,19 @@ class Stream:
         self._unwritten = b""
         if self._size >= SEGMENT_BYTES:
             self._segment, self._size = self._segment + 1, 0
+
+
+class _Head(msgspec.Struct):
+    source: Source
+
+
+def sources_in(spool: Path) -> set[Source]:
+    """Which sources have recorded anything. A stream's newest segment stays until the session is over."""
+    sources: set[Source] = set()
+    for segment in spool.glob("*.jsonl"):
+        with contextlib.suppress(OSError, msgspec.DecodeError), segment.open("rb") as file:
+            sources.add(msgspec.json.decode(file.readline(), type=_Head).source)
+    return sources
 
 
 def _well_formed(value: Any) -> Any:

@@ -1,0 +1,76 @@
+"""How each kind of editor is started, and how its processes are known again."""
+
+import os
+import re
+import secrets
+from pathlib import Path
+from urllib.parse import quote
+
+import httpx
+
+from workprint.contract.errors import Unavailable
+from workprint.recorder.editor import EXTENSION_ID
+from workprint.recorder.editor.profile import Profile
+
+
+class DesktopLaunch:
+    """VS Code or VSCodium, in a window of its own."""
+
+    def __init__(self, profile: Profile, workspace: Path) -> None:
+        self._profile = profile
+        self._workspace = workspace
+        self.mark = f"--user-data-dir={profile.folder}"
+
+    def arguments(self) -> list[str]:
+        as_root = hasattr(os, "geteuid") and os.geteuid() == 0
+        return [
+            self.mark,
+            f"--extensions-dir={self._profile.extensions}",
+            f"--enable-proposed-api={EXTENSION_ID}",
+            "--disable-workspace-trust",
+            "--skip-welcome",
+            "--skip-release-notes",
+            "--sync=off",
+            "--new-window",
+            *(["--no-sandbox"] if as_root else []),
+            str(self._workspace),
+        ]
+
+
+class CodeServerLaunch:
+    """code-server, on a free loopback port and behind a password that only the controller knows."""
+
+    def __init__(self, profile: Profile, workspace: Path) -> None:
+        self._workspace = workspace
+        self._config = profile.folder / f"workprint-{profile.folder.parent.name}.yaml"
+        self._log = profile.folder / "launch.log"
+        self.mark = f"--config={self._config.name}"
+
+    def arguments(self) -> list[str]:
+        """Writes the configuration too. Paths are relative, because some launch scripts split them at spaces."""
+        self._config.write_text(f"bind-addr: 127.0.0.1:0\nauth: password\npassword: p{secrets.token_hex(16)}\n")
+        return [
+            self.mark,
+            "--user-data-dir=.",
+            "--extensions-dir=extensions",
+            "--disable-workspace-trust",
+            "--disable-telemetry",
+            "--disable-update-check",
+            "--disable-getting-started-override",
+        ]
+
+    def address(self) -> str | None:
+        """None until it listens."""
+        log = self._log.read_text(encoding="utf-8", errors="replace") if self._log.exists() else ""
+        found = re.search(r"listening on (http://127\.0\.0\.1:\d+)", log)
+        return found[1] if found else None
+
+    def sign_in(self) -> tuple[str, str]:
+        """The workspace's address, and a Set-Cookie header that opens it. Cookies do not tell ports apart."""
+        address = self.address()
+        try:
+            password = self._config.read_text().split()[-1]
+            answer = httpx.post(f"{address}/login", data={"password": password}, trust_env=False, timeout=60)
+            return f"{address}/?folder={quote(str(self._workspace))}", answer.headers["Set-Cookie"]
+        except (OSError, httpx.HTTPError, KeyError):
+            raise Unavailable("The editor is not running. Go back to the Workprint page and reopen it.") from None

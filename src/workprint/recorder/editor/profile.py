@@ -1,0 +1,85 @@
+"""The session's own VS Code profile, which never touches the everyday one."""
+
+import os
+import shutil
+from collections.abc import Mapping
+
+import msgspec
+
+from workprint.contract.settings import PREFIX
+from workprint.recorder.editor import EXTENSION, EXTENSION_ID
+from workprint.recorder.editor.workspace import LIMITS
+from workprint.recorder.recording import Recording
+from workprint.recorder.spool import SEGMENT_BYTES
+
+_SETTINGS = {
+    # The desktop hooks know the editor by this ending when it is a tab of the everyday browser.
+    "window.title": "${dirty}${activeEditorShort}${separator}${rootName}${separator}Workprint editor",
+    "workbench.startupEditor": "none",
+    "workbench.secondarySideBar.defaultVisibility": "hidden",
+    "window.autoDetectColorScheme": True,
+    # The built-in assistant would offer itself at once, and what it is asked cannot be recorded.
+    "chat.disableAIFeatures": True,
+    # As on the desktop, so that a save means the same in both.
+    "files.autoSave": "off",
+    "git.openRepositoryInParentFolders": "never",
+    "extensions.autoUpdate": False,
+    "extensions.ignoreRecommendations": True,
+    "telemetry.telemetryLevel": "off",
+    "update.mode": "none",
+}
+
+# Ours hold the providers' keys. The others would hand the launch to an editor that is already running, or override
+# code-server's address and password.
+_WITHHELD_PREFIXES = (PREFIX, "ASSESSMENT_", "VSCODE_", "ELECTRON_", "CODE_SERVER_")
+_WITHHELD = {"PORT", "PASSWORD", "HASHED_PASSWORD"}
+
+
+class Profile:
+    def __init__(self, recording: Recording) -> None:
+        self._recording = recording
+        # Short, because VS Code puts a socket here, and macOS allows a socket's path 103 characters.
+        self.folder = recording.folder / "editor"
+        self.extensions = self.folder / "extensions"
+        self.windows = self.folder / "windows"
+        self.stop_mark = self.folder / "stop"
+
+    def prepare(self) -> None:
+        """Installs the extension: a new profile takes in whatever it finds in its extensions folder."""
+        installed = self.extensions / f"{EXTENSION_ID}-0.1.0"
+        self.windows.mkdir(parents=True, exist_ok=True)
+        self.stop_mark.unlink(missing_ok=True)
+        shutil.copytree(EXTENSION, installed, dirs_exist_ok=True, copy_function=shutil.copyfile)
+        (installed / "session.json").write_bytes(msgspec.json.encode(self._session(), enc_hook=os.fspath))
+        settings = self.folder / "User" / "settings.json"
+        if not settings.exists():
+            settings.parent.mkdir(exist_ok=True)
+            settings.write_bytes(msgspec.json.format(msgspec.json.encode(_SETTINGS)))
+
+    def _session(self) -> dict[str, object]:
+        recording = self._recording
+        return {
+            "id": recording.bootstrap.session_id,
+            "token": recording.token,
+            "server": recording.server,
+            "manifest": recording.bootstrap.manifest,
+            "folder": recording.folder,
+            "workspace": recording.workspace,
+            "spool": recording.spool,
+            "ledger": recording.ledger,
+            "windows": self.windows,
+            "stop_mark": self.stop_mark,
+            "segment_bytes": SEGMENT_BYTES,
+            "limits": LIMITS,
+        }
+
+
+def editor_environment(environment: Mapping[str, str] = os.environ) -> dict[str, str]:
+    kept = {
+        name: value
+        for name, value in environment.items()
+        if not name.upper().startswith(_WITHHELD_PREFIXES) and name.upper() not in _WITHHELD
+    }
+    # The AI panel and agents reach a server on this machine directly, whatever proxy is set.
+    direct = ",".join(filter(None, [kept.get("no_proxy") or kept.get("NO_PROXY"), "127.0.0.1,localhost"]))
+    return {**kept, "NO_PROXY": direct} if os.name == "nt" else {**kept, "NO_PROXY": direct, "no_proxy": direct}

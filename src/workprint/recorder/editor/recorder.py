@@ -1,0 +1,126 @@
+"""Runs the editor for one session."""
+
+import contextlib
+import subprocess
+import threading
+import time
+
+import psutil
+
+from workprint.recorder.editor.launch import CodeServerLaunch, DesktopLaunch
+from workprint.recorder.editor.profile import Profile, editor_environment
+from workprint.recorder.editor.programs import find_editor
+from workprint.recorder.recording import Readiness, Recording
+
+# A window takes up to 8 s over a save that hangs; the rest allows for a busy machine.
+CLOSING_SECONDS = 20
+# A desktop editor that has shown no window after this long needs the candidate's attention.
+OPENING_SECONDS = 45
+
+
+class EditorRecorder:
+    name = "Editor"
+
+    def __init__(self, recording: Recording) -> None:
+        self._recording = recording
+        self._profile = Profile(recording)
+        self._desktop = DesktopLaunch(self._profile, recording.workspace)
+        self.code_server = CodeServerLaunch(self._profile, recording.workspace)
+        self._process: subprocess.Popen[bytes] | None = None
+        self._adopted: list[psutil.Process] = []
+        self._is_page = False
+        self._opening_until = 0.0
+        self._lock = threading.Lock()
+
+    def start(self) -> None:
+        with self._lock:
+            program = find_editor(self._recording.settings.editor)
+            self._is_page = "code-server" in program.name
+            self._profile.prepare()
+            # The editor outlives a controller that crashed, and the candidate keeps working in it.
+            self._adopted = self._processes()
+            if self._adopted and (self._is_page or self._windows()):
+                return
+            launch = self.code_server if self._is_page else self._desktop
+            with (self._profile.folder / "launch.log").open("wb") as log:
+                self._process = subprocess.Popen(
+                    [program, *launch.arguments()],
+                    cwd=self._profile.folder,
+                    env=editor_environment(),
+                    stdin=subprocess.DEVNULL,
+                    stdout=log,
+                    stderr=log,
+                    # Ctrl+C in the controller's terminal must not kill it before its files are saved.
+                    start_new_session=True,
+                )
+            self._opening_until = time.monotonic() + OPENING_SECONDS
+
+    def readiness(self) -> Readiness:
+        status = self._process.poll() if self._process else 0
+        if self._windows():
+            self._opening_until = 0
+            return Readiness(True, "Recording.", is_page=self._is_page)
+        if self._is_page and (status is None or any(map(_is_alive, self._adopted))):
+            if self.code_server.address():
+                return Readiness(False, "Ready. Open it to work.", is_page=True)
+            return Readiness(False, "Starting…")
+        if status:
+            return Readiness(False, f"It stopped with status {status}. {self._last_words()}".strip(), can_reopen=True)
+        if time.monotonic() < self._opening_until:
+            return Readiness(False, "Opening…")
+        return Readiness(False, "It is not open.", can_reopen=True)
+
+    def stop(self) -> None:
+        with self._lock:
+            if self._profile.folder.exists():
+                self._profile.stop_mark.touch()
+            deadline = time.monotonic() + CLOSING_SECONDS
+            while self._windows() and time.monotonic() < deadline:
+                time.sleep(0.05)
+            processes = self._processes()
+            for process in processes:
+                with contextlib.suppress(psutil.Error):
+                    process.terminate()
+            deadline = time.monotonic() + 2
+            while any(map(_is_alive, processes)) and time.monotonic() < deadline:
+                time.sleep(0.05)
+            for process in processes:
+                with contextlib.suppress(psutil.Error):
+                    process.kill()
+            if self._process:
+                self._process.poll()
+
+    def _windows(self) -> list[psutil.Process]:
+        """The process of each window that is recording. One that crashed left its mark, and its id may be reused."""
+        windows = []
+        for mark in self._profile.windows.glob("[0-9]*"):
+            with contextlib.suppress(psutil.Error, OSError):
+                process = psutil.Process(int(mark.name))
+                if _is_alive(process) and _is_window(process):
+                    windows.append(process)
+        return windows
+
+    def _processes(self) -> list[psutil.Process]:
+        """Everything that was started with this profile, and its children. A launch script may be long gone."""
+        found = []
+        for process in psutil.process_iter(["cmdline"]):
+            command = " ".join(process.info["cmdline"] or ())
+            if self._desktop.mark in command or self.code_server.mark in command:
+                with contextlib.suppress(psutil.Error):
+                    found += [process, *process.children(recursive=True)]
+        return found
+
+    def _last_words(self) -> str:
+        lines = (self._profile.folder / "launch.log").read_text(encoding="utf-8", errors="replace").strip().splitlines()
+        return lines[-1][:300] if lines else ""
+
+
+def _is_window(process: psutil.Process) -> bool:
+    return any(kind in " ".join(process.cmdline()) for kind in ("--type=extensionHost", "--type=utility"))
+
+
+def _is_alive(process: psutil.Process) -> bool:
+    try:
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.Error:
+        return False

@@ -1,0 +1,123 @@
+"""Which files are part of the work, and their text. The extension applies the same rules (workspace.js)."""
+
+import codecs
+import os
+from collections.abc import Collection, Iterator
+from itertools import islice
+from pathlib import Path, PurePosixPath
+
+from msgspec import Struct
+from pathspec import GitIgnoreSpec
+from pathspec.patterns.gitignore import GitIgnorePatternError
+
+from workprint.contract.errors import BadInput
+from workprint.recorder.editor import EXTENSION
+
+
+class Limits(Struct, frozen=True):
+    # Some ten thousand lines: a larger file is data or generated.
+    file_bytes: int = 512 * 1024
+    # A home folder is past these, and a project that someone could work on in a session is not.
+    files: int = 5_000
+    total_chars: int = 50_000_000
+    # More new files than this in one folder were installed or generated, not written.
+    flood: int = 200
+    # A folder that holds one of these is an environment or a cache, whatever it is called.
+    environment_marks: tuple[str, ...] = ("pyvenv.cfg", "conda-meta", "CACHEDIR.TAG")
+
+
+LIMITS = Limits()
+
+_Rules = list[tuple[str, GitIgnoreSpec]]
+
+
+def read_starters(root: Path) -> dict[str, str]:
+    """The text of every file that would be recorded, or a refusal if this is no project's folder."""
+    paths = list(islice(_everything(root, "", []), LIMITS.files + 1))
+    texts: dict[str, str] = {}
+    total = 0
+    for path in paths if len(paths) <= LIMITS.files else ():
+        if total <= LIMITS.total_chars and (text := read_text(root, path)) is not None:
+            texts[path] = text
+            total += len(text)
+    if len(paths) > LIMITS.files or total > LIMITS.total_chars:
+        raise BadInput(
+            f"{root} holds more than {LIMITS.files:,} files or {LIMITS.total_chars // 10**6} MB of text. "
+            "Choose the folder of this one project, or list what is not part of it in its .gitignore."
+        )
+    return texts
+
+
+def list_files(root: Path, known: Collection[str]) -> list[str]:
+    """The paths on disk that belong in a record that already holds the `known` ones."""
+    known_folders = {str(folder) for path in known for folder in PurePosixPath(path).parents}
+
+    def visit(prefix: str, inherited: _Rules) -> Iterator[str]:
+        files, folders, rules = _entries(root, prefix, inherited)
+        flooded = sum(path not in known for path in files) > LIMITS.flood
+        yield from (path for path in files if not flooded or path in known)
+        for folder in folders:
+            if folder in known_folders:
+                yield from visit(f"{folder}/", rules)
+            elif len(found := list(islice(_everything(root, f"{folder}/", rules), LIMITS.flood + 1))) <= LIMITS.flood:
+                yield from found
+
+    return list(visit("", []))
+
+
+def read_text(root: Path, path: str) -> str | None:
+    """A file's text, or None if it is gone, large or binary."""
+    try:
+        with (root / path).open("rb") as file:
+            data = file.read(LIMITS.file_bytes + 1)
+    except OSError:
+        return None
+    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    text = data.decode("utf-16" if wide else "utf-8-sig", "replace")
+    return None if len(data) > LIMITS.file_bytes or "\0" in text else text
+
+
+def _everything(root: Path, prefix: str, inherited: _Rules) -> Iterator[str]:
+    waiting = [(prefix, inherited)]
+    for inside, outer in waiting:
+        files, folders, rules = _entries(root, inside, outer)
+        yield from files
+        waiting += [(f"{folder}/", rules) for folder in folders]
+
+
+def _entries(root: Path, prefix: str, inherited: _Rules) -> tuple[list[str], list[str], _Rules]:
+    try:
+        entries = {entry.name: entry for entry in os.scandir(root / prefix) if entry.name.isprintable()}
+    except OSError:
+        entries = {}
+    if prefix and not entries.keys().isdisjoint(LIMITS.environment_marks):
+        return [], [], inherited
+    own = read_text(root, f"{prefix}.gitignore") if ".gitignore" in entries else None
+    rules = [(prefix, _parse(own)), *inherited] if own else inherited
+    files = [prefix + name for name, entry in entries.items() if entry.is_file(follow_symlinks=False)]
+    folders = [prefix + name for name, entry in entries.items() if entry.is_dir(follow_symlinks=False)]
+    return (
+        [path for path in files if not _ignores(rules, path)],
+        [path for path in folders if not _ignores(rules, f"{path}/")],
+        rules,
+    )
+
+
+def _parse(gitignore: str) -> GitIgnoreSpec:
+    spec = GitIgnoreSpec.from_lines([])
+    for line in gitignore.splitlines():
+        try:
+            spec += GitIgnoreSpec.from_lines([line])
+        except GitIgnorePatternError:
+            # To git, too, a malformed pattern matches nothing.
+            continue
+    return spec
+
+
+_UNRECORDED = _parse((EXTENSION / "unrecorded.gitignore").read_text(encoding="utf-8"))
+
+
+def _ignores(rules: _Rules, path: str) -> bool:
+    """The nearest .gitignore that mentions the entry decides."""
+    verdicts = (spec.check_file(path.removeprefix(prefix)).include for prefix, spec in rules)
+    return _UNRECORDED.match_file(path.lower()) or next((one for one in verdicts if one is not None), False)

@@ -1,0 +1,104 @@
+// Reports what other programs do to the workspace: git, a formatter, an agent, the file tree.
+//
+// Watchers drop events and report a moved folder as one, so they only say when to look. What happened is the
+// difference between the disk and the ledger.
+const fs = require("node:fs");
+
+// A file is emptied and then filled, so one written this recently may be half there.
+const SETTLE_MS = 150;
+// A look waits this long after the first sign of change, so that one command's writes are seen together.
+const GATHER_MS = 250;
+// Looking takes no more than about this share of the editor's time, however large the workspace is.
+const BUSY_SHARE = 0.1;
+
+const UNSURE = Symbol("being written, or locked");
+
+class Disk {
+  /** path → {stamp, text}, at the last look */
+  #seen = null;
+  #timer = null;
+  #cost = 0;
+
+  constructor(workspace, ledger) {
+    Object.assign(this, { workspace, ledger });
+  }
+
+  lookSoon() {
+    this.#timer ??= setTimeout(() => this.look({ patient: true }), Math.max(GATHER_MS, this.#cost / BUSY_SHARE));
+  }
+
+  look({ patient = false } = {}) {
+    this.dispose();
+    // A drive that is unplugged for a moment has not deleted the work.
+    if (!fs.existsSync(this.workspace.root)) return;
+    const began = performance.now();
+    this.ledger.exclusively(() => this.#compare(patient));
+    this.#cost = performance.now() - began;
+  }
+
+  dispose() {
+    clearTimeout(this.#timer);
+    this.#timer = null;
+  }
+
+  #compare(patient) {
+    const { files } = this.ledger;
+    const listed = new Set(this.workspace.list(files));
+    const now = new Map();
+    for (const path of new Set([...files.keys(), ...listed])) {
+      if (!files.has(path) && now.size >= this.workspace.limits.files) break;
+      // A file on record stays there if it is ignored later, but not if it became a link or changed its case.
+      const there = listed.has(path) || this.workspace.relative(this.workspace.absolute(path)) === path;
+      now.set(path, there ? this.#read(path, patient) : { text: null });
+    }
+    const before = this.#seen ?? now;
+    this.#seen = now;
+
+    this.#reportRenames(before, now);
+    for (const [path, { text }] of now) {
+      const file = files.get(path);
+      if (text === UNSURE) continue;
+      if (file?.text === text) this.ledger.release(path);
+      else if (file?.holder && (isRunning(file.holder) || (before.get(path)?.text ?? null) === text)) continue;
+      else if (text !== null) this.ledger.replace(path, text, "disk");
+      else if (file) this.ledger.remove(path);
+    }
+  }
+
+  #reportRenames(before, now) {
+    const { files } = this.ledger;
+    const arrived = [...now].filter(([path, { text }]) => !files.has(path) && typeof text === "string");
+    for (const [path, file] of arrived.length ? [...files] : []) {
+      if (now.get(path).text !== null) continue;
+      const last = before.get(path)?.text ?? file.text;
+      const match = arrived.findIndex(([, { text }]) => text === last || text === file.text);
+      if (match >= 0) this.ledger.rename(path, arrived.splice(match, 1)[0][0]);
+    }
+  }
+
+  #read(path, patient) {
+    try {
+      const stats = fs.lstatSync(this.workspace.absolute(path));
+      if (!stats.isFile()) return { text: null };
+      const stamp = `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}`;
+      if (this.#seen?.get(path)?.stamp === stamp) return this.#seen.get(path);
+      const fresh = Math.abs(Date.now() - stats.mtimeMs) < SETTLE_MS;
+      if (fresh) this.lookSoon();
+      if (fresh && patient) return { text: UNSURE };
+      // A second write within the clock's tick would leave the same stamp, so a fresh one is not kept.
+      return { stamp: fresh ? null : stamp, text: this.workspace.read(path, stats.size) };
+    } catch (error) {
+      return { text: ["ENOENT", "ENOTDIR"].includes(error.code) ? null : UNSURE };
+    }
+  }
+}
+
+function isRunning(pid) {
+  try {
+    return process.kill(pid, 0);
+  } catch {
+    return false;
+  }
+}
+
+module.exports = { Disk };

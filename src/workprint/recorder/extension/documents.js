@@ -1,0 +1,166 @@
+// Reports what happens in this window's open files.
+const { commandOf, sourceOf } = require("./change-source");
+const { sha256 } = require("./ledger");
+const { applySplices, spliceBetween } = require("./splices");
+
+// A tab that is not a file yet is recorded under this folder, so that text typed there keeps its origin.
+const UNSAVED = "(unsaved)/";
+
+class Documents {
+  /** document → {path, text, pastedAt, responseId}, for those in the workspace */
+  #buffers = new Map();
+  #announced = new Set();
+
+  constructor({ workspace, ledger, disk, stream, isAssistant }) {
+    Object.assign(this, { workspace, ledger, disk, stream, isAssistant });
+  }
+
+  /** The path that a document is recorded under. Null for output panes, diffs, settings, commit boxes and secrets. */
+  pathOf(uri) {
+    const path = this.#place(uri);
+    return path && this.#isRecorded(path) ? path : null;
+  }
+
+  opened(document) {
+    const path = this.#place(document.uri);
+    if (!path || this.#buffers.has(document)) return;
+    const text = document.getText();
+    this.#buffers.set(document, { path, text });
+    this.ledger.catchUp();
+    if (!this.#isRecorded(path)) return;
+    if (this.ledger.files.get(path)?.text !== text) this.disk.look();
+    if (this.ledger.files.has(path) && !this.#announced.has(path)) {
+      this.#announced.add(path);
+      this.ledger.open(path, document.languageId);
+    }
+  }
+
+  changed(event) {
+    const buffer = this.#buffers.get(event.document);
+    if (!buffer || !event.contentChanges.length) return;
+    const { path, text: before } = buffer;
+    let changes = event.contentChanges.map(({ rangeOffset, rangeLength, text }) => ({
+      offset: rangeOffset,
+      deleted: rangeLength,
+      text,
+    }));
+    const after = (buffer.text = applySplices(before, changes));
+    // The halves of one character must not be sent apart.
+    if (!changes.every(({ text }) => text.isWellFormed())) changes = [spliceBetween(before, after)];
+
+    this.ledger.catchUp();
+    if (!this.#isRecorded(path)) return;
+    const source = this.#sourceOf(event, buffer);
+    if (source.change_source === "disk") return this.#letGo(path);
+    if (!this.#fits(after)) return;
+    if (before === "" && source.change_source === "command" && this.#savedAs(path, after)) return;
+
+    if (this.ledger.files.get(path)?.text !== before) {
+      // An editor that does not name its reasons has only reloaded what is on record already.
+      this.disk.look();
+      if (this.ledger.files.get(path)?.text === after) return;
+      if (!this.#fits(before)) return this.#adopt(path, after);
+      this.#adopt(path, before);
+    }
+    this.#reportCause(event, source, path, changes);
+    // Sharing the ledger's string makes the next comparison immediate.
+    buffer.text = this.ledger.change(path, { changes, ...source }, process.pid);
+  }
+
+  saved(document) {
+    const buffer = this.#buffers.get(document);
+    this.ledger.catchUp();
+    if (!buffer || !this.#isRecorded(buffer.path)) return;
+    buffer.text = document.getText();
+    if (this.#fits(buffer.text)) {
+      this.#adopt(buffer.path, buffer.text);
+      this.stream.emit("ide.document.saved", { sha256: sha256(buffer.text) }, buffer.path);
+    } else {
+      this.#letGo(buffer.path);
+    }
+    this.disk.look({ patient: true });
+  }
+
+  closed(document) {
+    const buffer = this.#buffers.get(document);
+    // A change of language is announced as a close and an open.
+    if (!buffer || !document.isClosed) return;
+    this.#buffers.delete(document);
+    // If the file was renamed, its unsaved edits must move with it first.
+    if (this.ledger.files.get(buffer.path)?.holder) this.disk.look();
+    this.#letGo(buffer.path);
+  }
+
+  copied(document, selected_text) {
+    const path = this.pathOf(document.uri);
+    if (path && this.#fits(selected_text)) this.stream.emit("ide.clipboard.copy", { selected_text }, path);
+  }
+
+  willPaste(document) {
+    const buffer = this.#buffers.get(document);
+    if (buffer) buffer.pastedAt = document.version;
+  }
+
+  /** Labels the edit that `apply` makes as taken from an AI response. */
+  async fromResponse(document, responseId, apply) {
+    const buffer = this.#buffers.get(document) ?? {};
+    buffer.responseId = responseId;
+    try {
+      return await apply();
+    } finally {
+      buffer.responseId = null;
+    }
+  }
+
+  #sourceOf(event, buffer) {
+    const source = sourceOf(event, this.isAssistant);
+    const byKey = event.detailedReason?.source === "cursor";
+    if (event.reason || byKey || source.change_source === "disk") return source;
+    if (buffer.responseId) return { change_source: "ai_accept", response_id: buffer.responseId };
+    // A paste that a language rewrites, to add imports for one, arrives as a snippet.
+    return buffer.pastedAt === event.document.version - 1 ? { change_source: "paste" } : source;
+  }
+
+  #reportCause(event, source, path, changes) {
+    const command_id = commandOf(event);
+    if (command_id) this.stream.emit("ide.command.executed", { command_id }, path);
+    if (source.change_source === "paste") {
+      const pasted_text = changes.map(({ text }) => text).reverse().join("");
+      this.stream.emit("ide.clipboard.paste", { pasted_text, pasted_chars: pasted_text.length }, path);
+    }
+  }
+
+  // Save As makes an empty file and fills it in one edit.
+  #savedAs(path, text) {
+    const [tab] = [...this.ledger.files].find(([name, file]) => name.startsWith(UNSAVED) && file.text === text) ?? [];
+    if (!tab || tab === path) return false;
+    if (this.ledger.files.has(path)) this.ledger.remove(path);
+    this.ledger.rename(tab, path);
+    return true;
+  }
+
+  // The record follows the window that was edited last, even if another has different text.
+  #adopt(path, text) {
+    this.ledger.replace(path, text, "command", process.pid);
+  }
+
+  #letGo(path) {
+    if (this.ledger.files.get(path)?.holder === process.pid) this.ledger.release(path);
+    this.disk.lookSoon();
+  }
+
+  #place(uri) {
+    if (uri.scheme === "untitled") return UNSAVED + uri.path.split("/").at(-1);
+    return uri.scheme === "file" ? this.workspace.relative(uri.fsPath) : null;
+  }
+
+  #isRecorded(path) {
+    return this.ledger.files.has(path) || !this.workspace.isIgnored(path);
+  }
+
+  #fits(text) {
+    return text.length <= this.workspace.limits.file_bytes;
+  }
+}
+
+module.exports = { Documents };

@@ -1,0 +1,37 @@
+// Connects the editor's documents, clipboard and file watcher to the record.
+const vscode = require("vscode");
+
+// Watchers miss changes on network drives, and when the system runs out of watches.
+const LOOK_EVERY_MS = 5000;
+
+exports.activate = (context, { documents, disk }) => {
+  const watcher = vscode.workspace.createFileSystemWatcher("**");
+  const timer = setInterval(() => disk.lookSoon(), LOOK_EVERY_MS);
+
+  // It offers no edit of its own: being asked is what shows a copy or a paste.
+  const clipboard = {
+    prepareDocumentPaste(document, ranges) {
+      const textOf = (range) => document.getText(range.isEmpty ? document.lineAt(range.start).rangeIncludingLineBreak : range);
+      documents.copied(document, ranges.map(textOf).join("\n"));
+    },
+    provideDocumentPasteEdits: (document) => documents.willPaste(document),
+  };
+
+  context.subscriptions.push(
+    watcher,
+    watcher.onDidCreate(() => disk.lookSoon()),
+    watcher.onDidChange(() => disk.lookSoon()),
+    watcher.onDidDelete(() => disk.lookSoon()),
+    { dispose: () => clearInterval(timer) },
+    vscode.workspace.onDidOpenTextDocument((document) => documents.opened(document)),
+    vscode.workspace.onDidChangeTextDocument((event) => documents.changed(event)),
+    vscode.workspace.onDidSaveTextDocument((document) => documents.saved(document)),
+    vscode.workspace.onDidCloseTextDocument((document) => documents.closed(document)),
+    vscode.languages.registerDocumentPasteEditProvider([{ scheme: "file" }, { scheme: "untitled" }], clipboard, {
+      providedPasteEditKinds: [vscode.DocumentDropOrPasteEditKind.Text],
+      pasteMimeTypes: ["text/plain"],
+    }),
+  );
+  disk.look();
+  vscode.workspace.textDocuments.forEach((document) => documents.opened(document));
+};

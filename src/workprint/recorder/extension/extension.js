@@ -1,0 +1,84 @@
+// Wires one editor window to the session that the controller wrote beside this file (editor/profile.py).
+const fs = require("node:fs");
+const path = require("node:path");
+const vscode = require("vscode");
+const { isAssistant } = require("./assistants");
+const { Disk } = require("./disk");
+const { Documents } = require("./documents");
+const { Ledger } = require("./ledger");
+const { showStatus } = require("./status");
+const { Stream } = require("./stream");
+const { Workspace } = require("./workspace");
+
+// Each exports activate(context, session).
+const MODULES = [
+  require("./editing"),
+  require("./runs"),
+  require("./surroundings"),
+];
+
+const STOP_POLL_MS = 200;
+// A save can wait for ever on a question in a window that nobody is looking at.
+const SAVE_PATIENCE_MS = 8000;
+
+let closeRecord = () => {};
+
+exports.activate = (context) => {
+  const given = JSON.parse(fs.readFileSync(path.join(__dirname, "session.json"), "utf8"));
+  if (fs.existsSync(given.stop_mark)) return;
+
+  // While this mark is there and its process lives, the controller waits before it ends the session.
+  const windowMark = path.join(given.windows, String(process.pid));
+  fs.writeFileSync(windowMark, "");
+
+  const stream = new Stream(given.spool, given.id, given.segment_bytes);
+  const workspace = new Workspace(given.workspace, given.limits);
+  const ledger = new Ledger(given.ledger, stream);
+  const disk = new Disk(workspace, ledger);
+  const byAssistant = (id) => isAssistant(vscode.extensions.getExtension(id) ?? { id, packageJSON: {} });
+  const documents = new Documents({ workspace, ledger, disk, stream, isAssistant: byAssistant });
+  const session = sessionFor(given, stream, documents, disk);
+  const refreshStatus = showStatus(context, session, stream);
+
+  let stopping = false;
+  const poll = setInterval(async () => {
+    refreshStatus();
+    if (stopping || !fs.existsSync(given.stop_mark)) return;
+    stopping = true;
+    // What the candidate sees is what they submit.
+    const patience = new Promise((resolve) => setTimeout(resolve, SAVE_PATIENCE_MS));
+    await Promise.race([vscode.workspace.saveAll(false), patience]).catch(() => {});
+    disk.look();
+    closeRecord();
+    refreshStatus();
+  }, STOP_POLL_MS);
+
+  closeRecord = () => {
+    clearInterval(poll);
+    disk.dispose();
+    stream.close();
+    fs.rmSync(windowMark, { force: true });
+  };
+
+  ledger.begin();
+  for (const module of MODULES) module.activate(context, session);
+};
+
+exports.deactivate = () => closeRecord();
+
+function sessionFor(given, stream, documents, disk) {
+  const { id, token, server, manifest, folder, workspace } = given;
+  const emit = (type, payload, uri) => stream.emit(type, payload, uri && documents.pathOf(uri));
+  const isRecorded = (uri) => documents.pathOf(uri) !== null;
+
+  async function applyAiEdit(document, range, text, responseId) {
+    const edit = new vscode.WorkspaceEdit();
+    edit.replace(document.uri, range, text);
+    const applied = await documents.fromResponse(document, responseId, () => vscode.workspace.applyEdit(edit));
+    if (applied) emit("ide.ai.accepted", { response_id: responseId, accepted_text: text }, document.uri);
+    return applied;
+  }
+
+  const gatewayUrl = `${server}/ai/v1`;
+  return { id, token, server, gatewayUrl, manifest, folder, workspace, emit, isRecorded, applyAiEdit, documents, disk };
+}

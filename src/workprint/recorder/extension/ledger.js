@@ -1,0 +1,157 @@
+// Each file's text as the record has it.
+//
+// Every window of the session appends its file events to one ledger and reads the others' before it writes. So two
+// windows, or a window and its reloaded self, never report one change twice or against text that the record lacks.
+// The controller starts the ledger with the starter files, and reads it at the end (ledger.py).
+const crypto = require("node:crypto");
+const fs = require("node:fs");
+const { applySplices, spliceBetween } = require("./splices");
+const { wellFormed } = require("./stream");
+
+// A window holds the lock for one look at the disk. One that holds it this long has died.
+const LOCK_PATIENCE_MS = 3000;
+
+const sha256 = (text) => crypto.createHash("sha256").update(text).digest("hex");
+const withOneLineEnding = (text) => text.replace(/\r\n?/g, "\n");
+
+class Ledger {
+  /** path → {text, by: the stream that last reported it, holder: the process that has unsaved edits to it} */
+  files = new Map();
+  #begun = false;
+  #read = 0;
+  #handle;
+  #lock;
+  #stream;
+
+  constructor(file, stream) {
+    this.#handle = fs.openSync(file, "a+");
+    this.#lock = `${file}.lock`;
+    this.#stream = stream;
+  }
+
+  /** Reports the starter files, unless an earlier window has. */
+  begin() {
+    this.exclusively(() => {
+      if (this.#begun) return;
+      const files = Object.fromEntries([...this.files].map(([path, file]) => [path, sha256(file.text)]));
+      this.#report("ide.workspace.opened", null, { files });
+    });
+  }
+
+  catchUp() {
+    const unread = fs.fstatSync(this.#handle).size - this.#read;
+    if (unread <= 0) return;
+    const bytes = Buffer.allocUnsafe(unread);
+    const length = bytes.subarray(0, fs.readSync(this.#handle, bytes, 0, unread, this.#read)).lastIndexOf("\n") + 1;
+    this.#read += length;
+    for (const line of bytes.toString("utf8", 0, length).split("\n")) {
+      const entry = line && parse(line);
+      if (entry && entry.by !== this.#stream.id) this.#apply(entry);
+    }
+  }
+
+  exclusively(action) {
+    const since = performance.now();
+    while (!this.#takeLock() && performance.now() - since < LOCK_PATIENCE_MS) {
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 2);
+    }
+    try {
+      this.catchUp();
+      action();
+    } finally {
+      fs.rmSync(this.#lock, { force: true });
+    }
+  }
+
+  open(path, languageId) {
+    this.#report("ide.document.opened", path, { text: this.files.get(path).text, language_id: languageId });
+  }
+
+  create(path, text, holder = null) {
+    this.#report("ide.file.created", path, { text }, holder);
+  }
+
+  /** Gives the file's text afterwards. */
+  change(path, payload, holder = null) {
+    this.#introduce(path);
+    this.#report("ide.document.changed", path, payload, holder);
+    return this.files.get(path).text;
+  }
+
+  /** Reports whatever differs between the record and `text`. */
+  replace(path, text, source, holder = null) {
+    const before = this.files.get(path)?.text;
+    if (before === undefined) return this.create(path, text, holder);
+    if (before === text) return;
+    const change_source = withOneLineEnding(before) === withOneLineEnding(text) ? "format" : source;
+    this.change(path, { changes: [spliceBetween(before, text)], change_source }, holder);
+  }
+
+  rename(path, to) {
+    this.#introduce(path);
+    this.#report("ide.file.renamed", path, { to });
+  }
+
+  remove(path) {
+    this.#introduce(path);
+    this.#report("ide.file.deleted", path, {});
+  }
+
+  /** Says that the disk, and no window's unsaved text, is the truth about this file again. */
+  release(path) {
+    if (this.files.get(path)?.holder) this.#append({ by: this.#stream.id, type: "released", path });
+  }
+
+  // The record has only a hash of a starter file, so its text goes first.
+  #introduce(path) {
+    if (this.files.get(path).by !== this.#stream.id) this.open(path);
+  }
+
+  #report(type, path, payload, holder) {
+    this.#stream.emit(type, payload, path);
+    this.#append({ by: this.#stream.id, type, path, payload: type.endsWith(".opened") ? {} : payload, holder });
+  }
+
+  #append(entry) {
+    this.#apply(entry);
+    if (this.#stream.closed) return;
+    try {
+      // The first line break ends any half line that a full disk left.
+      fs.appendFileSync(this.#handle, `\n${JSON.stringify(entry, wellFormed)}\n`);
+    } catch {
+      // This window is still right. Another that reads a stale text reports it in full before it edits.
+    }
+  }
+
+  #apply({ by, type, path, payload, holder }) {
+    const file = this.files.get(path);
+    if (type === "ide.workspace.opened") this.#begun = true;
+    if (type === "starter" || type === "ide.file.created") this.files.set(path, { text: payload.text, by, holder });
+    if (!file) return;
+    if (type === "ide.document.opened") file.by = by;
+    if (type === "ide.document.changed") Object.assign(file, { text: applySplices(file.text, payload.changes), holder });
+    if (type === "released") file.holder = null;
+    if (type === "ide.file.renamed" || type === "ide.file.deleted") this.files.delete(path);
+    if (type === "ide.file.renamed") this.files.set(payload.to, file);
+  }
+
+  #takeLock() {
+    try {
+      fs.writeFileSync(this.#lock, "", { flag: "wx" });
+      return true;
+    } catch (error) {
+      // Windows says EPERM of a file that is being deleted. On a full disk there is no lock to wait for.
+      return !["EEXIST", "EPERM"].includes(error.code);
+    }
+  }
+}
+
+function parse(line) {
+  try {
+    return JSON.parse(line);
+  } catch {
+    return null;
+  }
+}
+
+module.exports = { Ledger, sha256 };

@@ -1,0 +1,24 @@
+"""The controller's own stream: that the session started, goes on, and ended."""
+
+import threading
+
+from workprint.recorder.spool import Stream
+
+HEARTBEAT_SECONDS = 15
+
+
+class Heartbeat:
+    def __init__(self, stream: Stream, first_event: str) -> None:
+        self._stream = stream
+        self._stopping = threading.Event()
+        stream.emit(first_event)
+        threading.Thread(target=self._beat, name="heartbeat", daemon=True).start()
+
+    def stop(self, last_event: str) -> None:
+        self._stopping.set()
+        self._stream.emit(last_event)
+        self._stream.close()
+
+    def _beat(self) -> None:
+        while not self._stopping.wait(HEARTBEAT_SECONDS):
+            self._stream.emit("session.heartbeat")

@@ -1,0 +1,151 @@
+"""One session on this machine, from its first event until the server has them all."""
+
+import contextlib
+import logging
+import shutil
+import threading
+from http import HTTPStatus
+from pathlib import Path
+from typing import Self
+
+import msgspec
+
+from workprint.contract.errors import WorkprintError
+from workprint.contract.events import Source
+from workprint.contract.sessions import Bootstrap, StatusChange
+from workprint.contract.settings import Settings
+from workprint.recorder.editor.ledger import begin_ledger, settle_ledger
+from workprint.recorder.editor.recorder import EditorRecorder
+from workprint.recorder.heartbeat import Heartbeat
+from workprint.recorder.lineup import recorders_for
+from workprint.recorder.link import Link, Refused
+from workprint.recorder.recording import Readiness, Recorder, Recording
+from workprint.recorder.saved import Saved, live_folder, new_folder
+from workprint.recorder.shipper import REFUSED, Shipper
+from workprint.recorder.spool import sources_in
+
+logger = logging.getLogger(__name__)
+
+# The other sources are written by the server.
+_RECORDED_HERE: set[Source] = {"desktop", "ide", "browser"}
+
+
+class LiveSession:
+    def __init__(self, settings: Settings, folder: Path, saved: Saved) -> None:
+        self.saved = saved
+        self.id = saved.bootstrap.session_id
+        self.recording = Recording(settings, saved.bootstrap, saved.server, saved.token, Path(saved.workspace), folder)
+        self.link = Link(saved.server, saved.token)
+        self.shipper = Shipper(self.recording.spool, self.link)
+        self.editor = EditorRecorder(self.recording)
+        self.recorders: list[Recorder] = [*recorders_for(self.recording), self.editor]
+        self._failures: dict[str, str] = {}
+        self._heartbeat: Heartbeat | None = None
+        self._switching = threading.RLock()
+        self.shipper.start()
+
+    @classmethod
+    def create(cls, settings: Settings, saved: Saved, starters: dict[str, str]) -> Self:
+        folder = new_folder(settings.data)
+        session = cls(settings, folder, saved)
+        begin_ledger(session.recording.ledger, starters)
+        saved.write(folder)
+        return session
+
+    def record(self) -> None:
+        """Starts every recorder. One that fails says why in its readiness, and the others go on."""
+        with self._switching:
+            if self._heartbeat or self.saved.ending:
+                return
+            first = "session.resumed" if sources_in(self.recording.spool) else "session.started"
+            self._heartbeat = Heartbeat(self.recording.open_stream("desktop"), first)
+            for recorder in self.recorders:
+                self.reopen(recorder)
+
+    def reopen(self, recorder: Recorder) -> None:
+        with self._switching:
+            if self._heartbeat is None:
+                return
+            try:
+                recorder.start()
+                self._failures.pop(recorder.name, None)
+            except (WorkprintError, OSError) as error:
+                self._failures[recorder.name] = str(error)
+
+    def readiness(self, recorder: Recorder) -> Readiness:
+        failure = self._failures.get(recorder.name)
+        return Readiness(False, failure, can_reopen=True) if failure else recorder.readiness()
+
+    def missing_streams(self) -> list[Source]:
+        """Judged by the spool, so that an outage never keeps a candidate from ending."""
+        absent = _RECORDED_HERE - sources_in(self.recording.spool)
+        return [source for source in self.saved.bootstrap.required_streams if source in absent]
+
+    def ask_server(self) -> Bootstrap:
+        return self.link.get(f"/api/sessions/{self.id}/bootstrap", Bootstrap)
+
+    def pause(self) -> None:
+        """Stops recording and leaves the session to be resumed."""
+        with self._switching:
+            if self._heartbeat:
+                self._stop_recorders()
+                self._heartbeat.stop("session.paused")
+                self._heartbeat = None
+        self.shipper.stop()
+        with contextlib.suppress(WorkprintError, OSError):
+            self.shipper.deliver()
+
+    def end(self, ending: StatusChange) -> None:
+        """Notes the decision, so that a crash from here on cannot undo it. `finish` does the work."""
+        self.saved.ending = ending
+        # A full disk must not keep a session open.
+        with contextlib.suppress(OSError):
+            self.saved.write(self.recording.folder)
+
+    def finish(self) -> Path | None:
+        """Closes every stream, delivers it, tells the server, and deletes what was kept here.
+
+        Waits out an outage. Gives the file that holds any events which the server refused one by one.
+        """
+        self._close_streams()
+        self.shipper.drain()
+        self.shipper.persist(self._tell_server)
+        self.shipper.stop()
+        refused = self.recording.spool / REFUSED
+        kept = live_folder(self.recording.settings.data) / f"refused-{self.recording.folder.name}.ndjson"
+        if refused.exists():
+            refused.replace(kept)
+        shutil.rmtree(self.recording.folder, ignore_errors=True)
+        return kept if kept.exists() else None
+
+    def _close_streams(self) -> None:
+        with self._switching:
+            if self.saved.closed:
+                return
+            recording = self.recording
+            self._stop_recorders()
+            settle_ledger(recording.ledger, recording.workspace, lambda: recording.open_stream("ide"))
+            heartbeat = self._heartbeat or Heartbeat(recording.open_stream("desktop"), "session.resumed")
+            heartbeat.stop("session.ended")
+            self._heartbeat = None
+            self.saved.closed = True
+            with contextlib.suppress(OSError):
+                self.saved.write(recording.folder)
+            # The profile may hold the candidate's sign-ins, and delivery may be days away.
+            shutil.rmtree(recording.folder / "editor", ignore_errors=True)
+
+    def _stop_recorders(self) -> None:
+        for recorder in reversed(self.recorders):
+            try:
+                recorder.stop()
+            except Exception:
+                # Whatever went wrong in one part, the others' events must still be delivered.
+                logger.exception("%s did not stop cleanly", recorder.name)
+
+    def _tell_server(self) -> None:
+        try:
+            self.link.post(f"/api/sessions/{self.id}/status", self.saved.ending, msgspec.Raw)
+        except Refused as refusal:
+            # The deadline, an admin or an earlier attempt has ended it already.
+            if refusal.status != HTTPStatus.CONFLICT:
+                raise

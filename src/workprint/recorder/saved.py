@@ -1,0 +1,55 @@
+"""What a session keeps on disk, so that a new controller can deliver, resume or finish it."""
+
+import os
+import secrets
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+
+from workprint.contract.sessions import Bootstrap, StatusChange
+
+_FILE = "session.json"
+
+
+class Saved(msgspec.Struct):
+    server: str
+    token: str
+    bootstrap: Bootstrap
+    workspace: str
+    # The link that began it, or None under `workprint desktop`.
+    invitation: str | None = None
+    # Set once the candidate has ended it. `closed` follows when its last event is in the spool.
+    ending: StatusChange | None = None
+    closed: bool = False
+    format: Literal[1] = 1
+
+    def write(self, folder: Path) -> None:
+        draft = folder / f"{_FILE}.new"
+        with draft.open("wb") as file:
+            file.write(msgspec.json.encode(self))
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(folder / _FILE)
+
+
+def live_folder(data: Path) -> Path:
+    folder = data / "live"
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return folder
+
+
+def new_folder(data: Path) -> Path:
+    folder = live_folder(data) / secrets.token_hex(4)
+    folder.mkdir()
+    return folder
+
+
+def left_behind(data: Path) -> Iterator[tuple[Path, Saved]]:
+    """Oldest first. One that this version cannot read is left as it is."""
+    for file in sorted(live_folder(data).glob(f"*/{_FILE}"), key=lambda file: file.stat().st_mtime):
+        try:
+            yield file.parent, msgspec.json.decode(file.read_bytes(), type=Saved)
+        except msgspec.DecodeError:
+            continue
