@@ -1,0 +1,224 @@
+"""Traces text that was not typed key by key: pastes, completions, undo, formatting and writes to disk.
+
+The order of the search is the rule that text keeps its first origin: the candidate's own files first, then what the
+AI said, then whatever else they were seen to copy. What is left came from nowhere that we saw.
+"""
+
+from collections import Counter
+from itertools import groupby
+from typing import Literal
+
+from msgspec import Struct, field
+
+from workprint.analysis.origins.copies import BULK, Copies, Copy
+from workprint.analysis.origins.differences import common_runs
+from workprint.analysis.origins.draft import Draft, Passage
+from workprint.analysis.origins.ledger import STARTER, TOOL, TYPED, Atoms, Ledger, Mark, atoms_of
+from workprint.analysis.origins.memory import TELLING_CHARS, Memory
+from workprint.analysis.origins.responses import Response, Responses
+from workprint.analysis.origins.tokens import Tokens, Vocabulary
+from workprint.contract.results import Via
+
+# resync: the difference between the replay and a snapshot, which is most often keystrokes that were lost.
+Kind = Literal["typing", "paste", "completion", "ai_accept", "undo", "redo", "format", "disk", "bulk", "resync"]
+Whence = Literal["own", "ai", "page", "task", "unseen"]
+
+# The most solid characters that a completion or snippet holds. Beyond this, an assistant wrote it.
+SNIPPET_CHARS = 80
+# A formatter may add a few words, such as an import, and a few keystrokes may be lost.
+SLIGHT_CHARS = 40
+# A rewrite that keeps this share of its tokens is an edit, and even short runs in common are the old text.
+SIMILAR = 0.6
+# Amid text that is mostly a response's, a gap this short is a changed name or value, not another source.
+ALTERED_CHARS = 40
+# An agent's command takes effect within this many responses of the one that gave it.
+AGENT_TURNS = 3
+# Stands for the task's statement where the position of an event is expected.
+TASK = -1
+
+_BY_HAND = ("typing", "paste", "bulk", "undo", "redo", "resync")
+_VIA: dict[Kind, Via] = {
+    "paste": "pasted",
+    "bulk": "pasted",
+    "completion": "applied",
+    "ai_accept": "applied",
+    "format": "applied",
+    "disk": "agent",
+}
+
+
+class Arrival(Struct):
+    """One event's text. Tracing adds up, in solid characters, where it came from and by which event."""
+
+    position: int
+    path: str
+    kind: Kind
+    response_id: str | None = None
+    tally: Counter[tuple[Whence, int | None]] = field(default_factory=Counter)
+
+
+class Tracer:
+    def __init__(self, ledger: Ledger) -> None:
+        self.ledger = ledger
+        self.vocabulary = Vocabulary()
+        self.own = Memory()
+        self.responses = Responses(self.own, self.vocabulary)
+        self.copies = Copies(self.responses.all)
+        # Typed characters erased before they were ever remembered. Undo may bring back as many.
+        self.erased = 0
+        # By mark: the characters that arrived with it.
+        self.arrived: Counter[int] = Counter()
+        # By mark: the position of the last keystroke, for text that was retyped.
+        self.finished: dict[int, int] = {}
+        # Text seen outside the files. In place of atoms it holds the position of the event that showed it.
+        self._shown = Memory()
+        self._shown_as: dict[int, Whence] = {}
+
+    def show(self, text: str, position: int, whence: Whence) -> None:
+        self._shown.remember(Passage(text, atoms_of([position]) * len(text)))
+        self._shown_as[position] = whence
+
+    def trace(self, text: str, replaced: Passage, arrival: Arrival) -> Atoms:
+        """The atoms of `text`, which takes the place of `replaced`. The caller has had the files remembered."""
+        draft = Draft(text)
+        if not draft.solid:
+            if replaced.atoms and arrival.kind != "typing":
+                return replaced.atoms[:1] * len(text)
+            return self.ledger.mint(len(text), arrival.position, TYPED if arrival.kind in _BY_HAND else TOOL)
+        first_new = len(self.ledger.born)
+        self._from_own(draft, replaced, arrival.kind)
+        arrival.tally["own", None] += len(draft.solid) - draft.untraced
+        if draft.untraced and (mark := self._harmless(draft, replaced, arrival.kind)) is not None:
+            self._give(draft, 0, len(draft.solid), mark, arrival, ("own", None))
+        for search in (self._from_responses, self._from_shown, self._from_nowhere):
+            if draft.untraced:
+                search(draft, arrival)
+        atoms = draft.finished()
+        if len(self.ledger.born) > first_new:
+            self.arrived.update(map(self.ledger.marked.__getitem__, filter(first_new.__le__, atoms)))
+        return atoms
+
+    def _from_own(self, draft: Draft, replaced: Passage, kind: Kind) -> None:
+        if draft.solid == replaced.solid:
+            draft.fill(0, replaced.solid_atoms)
+            return
+        if kind == "completion" and len(draft.solid) <= SNIPPET_CHARS:
+            return
+        moved = kind in ("paste", "bulk", "undo", "redo", "typing")
+        if moved and (atoms := self.own.find(draft)):
+            draft.fill(0, atoms)
+            return
+        for start, atoms in self.own.find_lines(draft, however_short=kind != "ai_accept"):
+            draft.fill(start, atoms)
+        if draft.untraced and replaced.solid:
+            self._from_replaced(draft, replaced, always=kind == "format")
+
+    def _from_replaced(self, draft: Draft, replaced: Passage, *, always: bool) -> None:
+        old, new = Tokens(replaced.text, self.vocabulary), Tokens(draft.text, self.vocabulary)
+        runs = [
+            (old.starts[a], new.starts[b], new.starts[b + length] - new.starts[b])
+            for a, b, length in common_runs(old.wording.codes, new.wording.codes)
+        ]
+        edited = always or sum(size for _, _, size in runs) >= SIMILAR * len(draft.solid)
+        for a, b, size in runs:
+            # Text added after or before all that was there has left that alone, however little it was.
+            if edited or size >= min(TELLING_CHARS, len(replaced.solid)):
+                draft.fill(b, replaced.solid_atoms[a : a + size])
+
+    def _harmless(self, draft: Draft, replaced: Passage, kind: Kind) -> int | None:
+        """The mark for the untraced rest, if it is no more than this kind of change is expected to add."""
+        if kind == "typing" or (kind == "resync" and draft.untraced <= SLIGHT_CHARS):
+            return TYPED
+        if kind in ("undo", "redo") and draft.untraced <= self.erased + SLIGHT_CHARS:
+            return TYPED
+        if kind == "completion" and len(draft.solid) < TELLING_CHARS:
+            return TOOL
+        if kind == "format" or (kind == "disk" and replaced.solid and not self._agents()):
+            added = sum(sum(map(str.isalnum, draft.solid[start:end])) for start, end in draft.gaps())
+            return TOOL if added <= (SLIGHT_CHARS if kind == "format" else 0) else None
+        return None
+
+    def _from_responses(self, draft: Draft, arrival: Arrival) -> None:
+        if not self.responses.all:
+            return
+        tokens = Tokens(draft.text, self.vocabulary)
+        if arrival.kind == "completion" and len(tokens.words) == 1:
+            return
+        copies = self.copies.whole(tokens, arrival.response_id)
+        if copies is None:
+            copies = self.copies.within(tokens, [len(self.responses.all)] * len(tokens.words), BULK)
+            copies += self._altered(draft, tokens, copies)
+        for copy in copies:
+            self._give_ai(draft, tokens.starts[copy.first], tokens.starts[copy.end], copy, arrival)
+        if arrival.kind == "disk" and draft.untraced:
+            self._from_commands(draft, tokens, arrival)
+
+    def _altered(self, draft: Draft, tokens: Tokens, copies: list[Copy]) -> list[Copy]:
+        """The short gaps before, between and after copies that make up most of what is new."""
+        starts = tokens.starts
+        if not copies or 2 * sum(starts[copy.end] - starts[copy.first] for copy in copies) < draft.untraced:
+            return []
+        edges = zip([0, *(copy.end for copy in copies)], [*(c.first for c in copies), len(tokens.words)], strict=True)
+        return [
+            Copy(first, end, beside.response, beside.probable)
+            for (first, end), beside in zip(edges, [copies[0], *copies], strict=True)
+            if 0 < starts[end] - starts[first] < ALTERED_CHARS
+        ]
+
+    def _agents(self) -> list[Response]:
+        return [response for response in self.responses.all[: -AGENT_TURNS - 1 : -1] if response.used_tools]
+
+    def _from_commands(self, draft: Draft, tokens: Tokens, arrival: Arrival) -> None:
+        """An agent's small edit, such as one made with sed: it named this file, and every word that is new."""
+        words = {word for word, start in zip(tokens.words, tokens.starts, strict=False) if draft.is_open(start)}
+        for response in self._agents():
+            said = response.tokens.text
+            if arrival.path.rpartition("/")[2] in said and len(words) < 50 and all(word in said for word in words):
+                self._give_ai(draft, 0, len(draft.solid), Copy(0, 0, response, False), arrival)
+                return
+
+    def _from_shown(self, draft: Draft, arrival: Arrival) -> None:
+        if arrival.kind in ("completion", "ai_accept"):
+            return
+        whole = self._shown.find(draft)
+        for start, positions in [(0, whole)] if whole else self._shown.find_lines(draft, however_short=True):
+            for source, run in groupby(positions):
+                end = start + len(list(run))
+                if source == TASK:
+                    self._give(draft, start, end, STARTER, arrival, ("task", None))
+                else:
+                    self._give(
+                        draft, start, end, self._external(arrival, source), arrival, (self._shown_as[source], source)
+                    )
+                start = end
+
+    def _from_nowhere(self, draft: Draft, arrival: Arrival) -> None:
+        whence: Whence = "unseen"
+        if arrival.kind == "ai_accept":
+            named = (
+                r for r in self.responses.all[::-1] if arrival.response_id and r.response_id == arrival.response_id
+            )
+            source = next((response.position for response in named), None)
+            mark = Mark("ai", "applied", arrival.response_id, False, source, arrival.position, arrival.path)
+            number, whence = self.ledger.number(mark), "ai"
+        elif arrival.kind == "completion" and (draft.untraced <= SNIPPET_CHARS or draft.solid.isidentifier()):
+            number = TOOL
+        else:
+            number = self._external(arrival, None)
+        self._give(draft, 0, len(draft.solid), number, arrival, (whence, None))
+
+    def _external(self, arrival: Arrival, source: int | None) -> int:
+        via = _VIA[arrival.kind] if arrival.kind in ("paste", "completion") else None
+        return self.ledger.number(Mark("external", via, None, False, source, arrival.position, arrival.path))
+
+    def _give_ai(self, draft: Draft, start: int, end: int, copy: Copy, arrival: Arrival) -> None:
+        source, via = copy.response.position, _VIA.get(arrival.kind)
+        mark = Mark("ai", via, copy.response.response_id, copy.probable, source, arrival.position, arrival.path)
+        self._give(draft, start, end, self.ledger.number(mark), arrival, ("ai", source))
+
+    def _give(
+        self, draft: Draft, start: int, end: int, mark: int, arrival: Arrival, whence: tuple[Whence, int | None]
+    ) -> None:
+        for low, high in draft.gaps(start, end):
+            draft.fill(low, self.ledger.mint(high - low, arrival.position, mark))
+            arrival.tally[whence] += high - low

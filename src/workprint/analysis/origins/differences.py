@@ -1,0 +1,51 @@
+"""Finds what a rewrite left alone."""
+
+from collections.abc import Iterator
+from itertools import accumulate
+
+from rapidfuzz.distance import Indel, Levenshtein, Postfix, Prefix
+
+# Unchanged lines of this many characters split a rewrite into parts that are traced one by one.
+APART_CHARS = 200
+# Tokens compared at a time, which keeps the cost of a rewrite in proportion to its size.
+WINDOW = 3000
+
+
+def hunks(old: str, new: str) -> list[tuple[int, int, int, int]]:
+    """The ranges of whole lines that differ, in order: start and end in `old`, then in `new`."""
+    if old == new:
+        return []
+    head = old.rfind("\n", 0, Prefix.similarity(old, new)) + 1
+    shared = Postfix.similarity(old[head:], new[head:])
+    line_end = old.find("\n", len(old) - shared)
+    tail = 0 if line_end < 0 else len(old) - line_end - 1
+    before, after = old[head : len(old) - tail].splitlines(True), new[head : len(new) - tail].splitlines(True)
+    old_at, new_at = (list(accumulate(map(len, lines), initial=head)) for lines in (before, after))
+
+    # Numbering the lines, rather than hashing them, gives the same answer in every process.
+    numbers: dict[str, int] = {}
+    old_lines, new_lines = ([numbers.setdefault(line, len(numbers)) for line in lines] for lines in (before, after))
+    found, a, b = [], 0, 0
+    for block in Levenshtein.editops(old_lines, new_lines, score_hint=64).as_matching_blocks():
+        if not block.size or old_at[block.a + block.size] - old_at[block.a] >= APART_CHARS:
+            if (a, b) != (block.a, block.b):
+                found.append((old_at[a], old_at[block.a], new_at[b], new_at[block.b]))
+            a, b = block.a + block.size, block.b + block.size
+    return found
+
+
+def common_runs(old: str, new: str) -> Iterator[tuple[int, int, int]]:
+    """Runs that two strings of token codes share, in order: start in `old`, start in `new`, length."""
+    a = b = 0
+    while a < len(old) and b < len(new):
+        last = len(old) - a <= WINDOW and len(new) - b <= WINDOW
+        blocks = Indel.editops(old[a : a + WINDOW], new[b : b + WINDOW]).as_matching_blocks()
+        # The far end of a window is aligned without what follows it, so it is done again in the next.
+        kept = [block for block in blocks if block.size and (last or max(block.a, block.b) < WINDOW // 2)]
+        yield from ((a + block.a, b + block.b, block.size) for block in kept)
+        if last:
+            return
+        step_a, step_b = (kept[-1].a + kept[-1].size, kept[-1].b + kept[-1].size) if kept else (0, 0)
+        if max(step_a, step_b) < WINDOW // 4:
+            step_a = step_b = WINDOW // 4
+        a, b = a + step_a, b + step_b

@@ -1,0 +1,71 @@
+"""Text that has just arrived, while its origins are being worked out."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import accumulate, compress
+
+from workprint.analysis.origins.ledger import Atoms, atoms_of
+from workprint.analysis.origins.tokens import solid_flags, solid_lines, squeeze
+
+_OPEN = re.compile(b"\1+")
+_INDENTED = re.compile(r"^([^\S\n]+)(\S)", re.MULTILINE)
+
+
+class Passage:
+    """Some text that was seen, with an atom for each character."""
+
+    def __init__(self, text: str, atoms: Atoms) -> None:
+        self.text = text
+        self.atoms = atoms
+
+    @cached_property
+    def solid(self) -> str:
+        return squeeze(self.text)
+
+    @cached_property
+    def solid_atoms(self) -> Atoms:
+        return atoms_of(compress(self.atoms, solid_flags(self.text)))
+
+    @cached_property
+    def line_starts(self) -> dict[str, int]:
+        """Where each line starts among the solid characters."""
+        lines = solid_lines(self.text)
+        return dict(zip(lines, accumulate(map(len, lines), initial=0), strict=False))
+
+
+class Draft:
+    """Only solid characters are traced, and offsets count those. White space then goes with its line."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.solid = squeeze(text)
+        self.atoms = atoms_of([0]) * len(self.solid)
+        self._open = bytearray(b"\1") * len(self.solid)
+
+    @property
+    def untraced(self) -> int:
+        return self._open.count(1)
+
+    def is_open(self, offset: int) -> bool:
+        return bool(self._open[offset])
+
+    def gaps(self, start: int = 0, end: int | None = None) -> list[tuple[int, int]]:
+        """The untraced ranges between two offsets."""
+        return [found.span() for found in _OPEN.finditer(self._open, start, len(self._open) if end is None else end)]
+
+    def fill(self, start: int, atoms: Atoms) -> None:
+        """Gives these atoms to the characters from `start` on, except those already traced."""
+        for low, high in self.gaps(start, start + len(atoms)):
+            self.atoms[low:high] = atoms[low - start : high - start]
+            self._open[low:high] = bytes(high - low)
+
+    def lines(self) -> Iterator[tuple[int, str]]:
+        lines = list(filter(None, solid_lines(self.text)))
+        return zip(accumulate(map(len, lines), initial=0), lines, strict=False)
+
+    def finished(self) -> Atoms:
+        """An atom for every character. Indentation shares that of what follows, other space that of what went before."""
+        counted = solid_flags(_INDENTED.sub(r"\2\1", self.text))
+        padded = self.atoms[:1] + self.atoms
+        return atoms_of(map(padded.__getitem__, accumulate(map(bool, counted))))

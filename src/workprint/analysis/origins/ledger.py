@@ -1,0 +1,68 @@
+"""Every character ever inserted is an atom: a number that stays with it when it is moved, restored or reformatted.
+
+An origin belongs to the atom, not to a place in a file. A judgement made at the end, such as retyping, therefore
+holds for every moment of the session.
+"""
+
+from array import array
+from collections.abc import Iterable
+from typing import TypeAlias
+
+from msgspec import Struct
+
+from workprint.contract.results import Origin, Via
+
+Atoms: TypeAlias = "array[int]"
+
+
+def atoms_of(numbers: Iterable[int] = ()) -> Atoms:
+    return array("i", numbers)
+
+
+class Mark(Struct, frozen=True, gc=False):
+    """One judgement. Each arrival of `ai` or `external` text has its own, told apart by `position`."""
+
+    origin: Origin
+    via: Via | None = None
+    response_id: str | None = None
+    probable: bool = False
+    # The position of the response, or of the copy from a page.
+    source: int | None = None
+    position: int | None = None
+    path: str = ""
+
+
+TYPED, TOOL, STARTER = range(3)
+
+
+class Ledger:
+    def __init__(self) -> None:
+        self.marks = [Mark("typed"), Mark("tool"), Mark("starter")]
+        self._numbers = {mark: number for number, mark in enumerate(self.marks)}
+        # By atom: the position of the event that inserted it.
+        self.born = atoms_of()
+        self._marked = atoms_of()
+
+    @property
+    def marked(self) -> Atoms:
+        """By atom: the number of its mark. Keystrokes add only to `born`, and are typed until judged otherwise."""
+        if missing := len(self.born) - len(self._marked):
+            self._marked.extend(atoms_of([TYPED]) * missing)
+        return self._marked
+
+    def number(self, mark: Mark) -> int:
+        if mark not in self._numbers:
+            self._numbers[mark] = len(self.marks)
+            self.marks.append(mark)
+        return self._numbers[mark]
+
+    def mint(self, count: int, position: int, mark: int) -> Atoms:
+        first = len(self.born)
+        self.marked.extend(atoms_of([mark]) * count)
+        self.born.extend(atoms_of([position]) * count)
+        return atoms_of(range(first, first + count))
+
+    def mark(self, atoms: Iterable[int], mark: int) -> None:
+        marked = self.marked
+        for atom in atoms:
+            marked[atom] = mark

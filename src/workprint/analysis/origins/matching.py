@@ -1,0 +1,181 @@
+"""Finds stretches of a text that follow a response, by their wording or by their structure.
+
+A short run of tokens in common is a seed. It is grown both ways across slips, and the result is weighed.
+"""
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import compress, pairwise
+
+from msgspec import Struct
+from rapidfuzz.distance import OSA, Prefix
+
+from workprint.analysis.origins.responses import NEW, Response
+from workprint.analysis.origins.tokens import NAME, STOCK_WORDS, Tokens, View, is_name
+
+# Tokens in a seed. Structure needs more, since all code shares short runs of it.
+WORDING_SEED, STRUCTURE_SEED = 4, 10
+# Responses tried for one seed, the latest first. A common seed is no loss: a rarer one nearby finds the same match.
+TRIED = 8
+# After a slip, this many tokens must agree again.
+RESUME = 3
+# The tokens that a slip may span in the text and in the response, the likeliest first.
+_SLIPS = sorted(((a, b) for a in range(5) for b in range(5) if a or b), key=lambda slip: (max(slip), -min(slip)))
+# A match grows back no further than this over text that an earlier match has covered.
+OVERLAP = 150
+
+# Evidence, in units of one token of punctuation.
+OWN_WORD = 3.0  # a name or number that the author chose, the first time that it agrees
+RENAMED_AGAIN = 1.0  # a changed name that is changed in the same way again
+CONTRADICTION = -4.0  # a name that stands for two different ones, or a difference that is no slip
+
+Run = tuple[int, int, int]
+
+
+class Match(Struct):
+    response: Response
+    # Pairs of token numbers, in the text and in the response.
+    pairs: list[tuple[int, int]]
+    # Tokens of the text that are the response's with a slip.
+    slipped: list[int]
+    evidence: float
+    # Of the chosen names in it, the share that differ from the response's.
+    renamed: float
+
+
+class Matcher:
+    """An index of the responses' seeds in one view, extended as they arrive."""
+
+    def __init__(self, responses: list[Response], *, structural: bool) -> None:
+        self._responses = responses
+        self._structural = structural
+        self._seed = STRUCTURE_SEED if structural else WORDING_SEED
+        self._places: defaultdict[str, list[tuple[int, int]]] = defaultdict(list)
+        self._indexed = 0
+
+    def matches(self, tokens: Tokens, known: Sequence[int], least: float) -> Iterator[Match]:
+        """Matches with at least `least` evidence. `known` says for each token how many responses it can follow."""
+        self._index()
+        view, size, places = self._view(tokens), self._seed, self._places
+        codes = view.codes
+        seeds = [codes[start : start + size] for start in range(len(codes) - size + 1)]
+        resume = covered = 0
+        for start in compress(range(len(seeds)), map(places.__contains__, seeds)):
+            if start < resume:
+                continue
+            found = places[seeds[start]]
+            end = bisect_left(found, (known[view.numbers[start]], 0))
+            if not end:
+                continue
+            response, at = self._likeliest(view, start, found[max(0, end - TRIED) : end])
+            runs = _grow(view, start, self._view(self._responses[response].tokens), at, covered - OVERLAP)
+            covered = max(covered, runs[-1][0] + runs[-1][2])
+            # The next seed takes in the token at which this match broke off.
+            resume = covered - size + 1
+            if sum(length for _, _, length in runs) * OWN_WORD >= least:
+                match = self._weigh(tokens, known, response, runs)
+                if match.evidence >= least:
+                    yield match
+
+    def _view(self, tokens: Tokens) -> View:
+        return tokens.structure if self._structural else tokens.wording
+
+    def _index(self) -> None:
+        size, places = self._seed, self._places
+        for number in range(self._indexed, len(self._responses)):
+            codes = self._view(self._responses[number].tokens).codes
+            for start in range(len(codes) - size + 1):
+                seed = codes[start : start + size]
+                # Prose is one name after another, and has no structure to match.
+                if NAME * 4 not in seed:
+                    places[seed].append((number, start))
+        self._indexed = len(self._responses)
+
+    def _likeliest(self, view: View, start: int, places: list[tuple[int, int]]) -> tuple[int, int]:
+        if len(places) == 1:
+            return places[0]
+        ahead = view.codes[start : start + 80]
+        views = [self._view(self._responses[number].tokens) for number, _ in places]
+        lengths = [
+            Prefix.similarity(ahead, other.codes[at : at + 80]) for other, (_, at) in zip(views, places, strict=True)
+        ]
+        return max(zip(lengths, places, strict=True))[1]
+
+    def _weigh(self, tokens: Tokens, known: Sequence[int], number: int, runs: list[Run]) -> Match:
+        response = self._responses[number]
+        ours, theirs = self._view(tokens).numbers, self._view(response.tokens).numbers
+        words, said = tokens.words, response.tokens.words
+        pairs = [
+            pair
+            for a, b, length in runs
+            for pair in zip(ours[a : a + length], theirs[b : b + length], strict=True)
+            if known[pair[0]] > number
+        ]
+        evidence, renamed = _evidence([(words[a], said[b]) for a, b in pairs if response.echo[b] == NEW])
+        slipped: list[int] = []
+        for (a, b, length), (next_a, next_b, _) in pairwise(runs):
+            between = ours[a + length : next_a]
+            written = "".join(words[token] for token in between)
+            meant = "".join(said[token] for token in theirs[b + length : next_b])
+            if self._structural or _is_slip(written, meant):
+                slipped += (token for token in between if known[token] > number and response.echo[theirs[b]] == NEW)
+            if not _is_slip(written, meant):
+                evidence += CONTRADICTION
+        return Match(response, pairs, slipped, evidence, renamed)
+
+
+def _is_slip(written: str, meant: str) -> bool:
+    return OSA.distance(written, meant) <= 1 + len(meant) // 5
+
+
+def _evidence(pairs: list[tuple[str, str]]) -> tuple[float, float]:
+    """How much these agreeing tokens say, and the share of chosen names among them that were changed."""
+    evidence = 0.0
+    stands_for: dict[str, str] = {}
+    written_as: dict[str, str] = {}
+    chosen = changed = 0
+    for written, meant in pairs:
+        if not is_name(meant):
+            evidence += 1
+        elif written != meant and len(meant) > 3 and meant not in written and _is_slip(written, meant):
+            evidence += 1
+        elif written not in stands_for and meant not in written_as:
+            stands_for[written], written_as[meant] = meant, written
+            own = meant not in STOCK_WORDS
+            chosen += own
+            changed += own and written != meant
+            evidence += (OWN_WORD if own else 1) if written == meant else 0
+        elif stands_for.get(written) == meant or written == meant:
+            evidence += RENAMED_AGAIN
+        elif not (len(written) > 3 and _is_slip(written, written_as.get(meant, ""))):
+            evidence += CONTRADICTION
+    return evidence, changed / chosen if chosen else 0.0
+
+
+def _grow(view: View, start: int, other: View, at: int, floor: int) -> list[Run]:
+    """The runs that agree around a seed, in order: start in the text, start in the response, length."""
+    size, other_size = len(view.codes), len(other.codes)
+    back = _follow(view.backwards, size - start, other.backwards, other_size - at, size - max(floor, 0))
+    runs = [(size - a - length, other_size - b - length, length) for a, b, length in reversed(back)]
+    return runs + _follow(view.codes, start, other.codes, at, size)
+
+
+def _follow(codes: str, a: int, other: str, b: int, limit: int) -> list[Run]:
+    runs = []
+    while a < limit:
+        length = Prefix.similarity(codes[a : a + 256], other[b : b + 256])
+        if length:
+            runs.append((a, b, length))
+            a, b = a + length, b + length
+        if length == 256:
+            continue
+        near = other[b : b + 4 + RESUME]
+        for skip, other_skip in _SLIPS:
+            ahead = codes[a + skip : a + skip + RESUME]
+            if len(ahead) == RESUME and near.startswith(ahead, other_skip):
+                a, b = a + skip, b + other_skip
+                break
+        else:
+            break
+    return runs

@@ -1,0 +1,101 @@
+"""What the AI said, and which of it was only an echo of what it had been shown."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator
+from itertools import accumulate, groupby
+from typing import Any
+
+import msgspec
+
+from workprint.analysis.origins.memory import TELLING_CHARS, Memory
+from workprint.analysis.origins.tokens import Tokens, Vocabulary, solid_lines
+from workprint.analysis.origins.units import to_units
+from workprint.contract.events import Payload
+
+NEW, FROM_FILE, FROM_PROMPT = range(3)
+
+# Tool arguments hold JSON within JSON, but never this deep.
+MAX_DEPTH = 12
+_ESCAPE = re.compile(r"""\\(u[0-9a-fA-F]{4}|[nrt\\"'`$/])""")
+_ESCAPED = {"n": "\n", "r": "\r", "t": "\t"}
+_PATCH = re.compile(r"^(?:@@|\*\*\* (?:Add|Update) File|\+\+\+ )", re.MULTILINE)
+_REMOVED_LINE_OR_PLUS = re.compile(r"^(?:-.*\n?|\+)", re.MULTILINE)
+
+
+class Response:
+    def __init__(self, position: int, payload: Payload, tokens: Tokens, echo: bytearray) -> None:
+        self.position = position
+        self.response_id = payload.response_id
+        self.used_tools = bool(payload.tool_calls)
+        self.tokens = tokens
+        # By token: NEW, FROM_FILE or FROM_PROMPT.
+        self.echo = echo
+
+
+class Responses:
+    """The responses so far. Each is read when it arrives, because what counts as an echo depends on that moment."""
+
+    def __init__(self, own: Memory, vocabulary: Vocabulary) -> None:
+        self.all: list[Response] = []
+        self._own = own
+        self._vocabulary = vocabulary
+        self._asked: set[str] = set()
+        self._first_seen: dict[str, int] = {}
+
+    def note_prompt(self, text: str) -> None:
+        self._asked.update(solid_lines(text))
+
+    def add(self, position: int, payload: Payload) -> None:
+        parts = [payload.response_text or payload.accepted_text or "", *_strings(payload.tool_calls, 0)]
+        tokens = Tokens(to_units("\n".join(dict.fromkeys(parts))), self._vocabulary)
+        if tokens.words:
+            self.all.append(Response(position, payload, tokens, self._echoes(tokens)))
+
+    def _echoes(self, tokens: Tokens) -> bytearray:
+        echo = bytearray(len(tokens.words))
+        lines = list(filter(None, solid_lines(tokens.text)))
+        # A line that the AI wrote first stays the AI's, though it has since been in the file or in a prompt.
+        for line in set(lines).difference(self._first_seen):
+            self._first_seen[line] = FROM_FILE if line in self._own else FROM_PROMPT if line in self._asked else NEW
+        starts = list(accumulate(map(len, lines), initial=0))
+        for echoed, group in groupby(range(len(lines)), lambda number: self._first_seen[lines[number]] != NEW):
+            numbers = list(group)
+            if echoed and starts[numbers[-1] + 1] - starts[numbers[0]] >= TELLING_CHARS:
+                for number in numbers:
+                    first, end = (bisect_left(tokens.starts, start) for start in starts[number : number + 2])
+                    echo[first:end] = bytes([self._first_seen[lines[number]]]) * (end - first)
+        return echo
+
+
+def _strings(value: Any, depth: int) -> Iterator[str]:
+    """Every text that a tool call might write, whichever provider shaped it."""
+    if depth > MAX_DEPTH:
+        return
+    if isinstance(value, dict | list):
+        for part in value.values() if isinstance(value, dict) else value:
+            yield from _strings(part, depth + 1)
+    elif isinstance(value, str):
+        try:
+            parsed = msgspec.json.decode(value, type=dict[str, Any])
+        except (msgspec.DecodeError, RecursionError):
+            parsed = None
+        # Deeper down, JSON may be the very file that is written, so it is read both ways.
+        if parsed is None or depth > 2:
+            yield from _readings(value)
+        yield from _strings(parsed, depth + 1)
+
+
+def _readings(text: str) -> Iterator[str]:
+    """The text as it stands, and as a script or shell would unescape it: once, and once more for a nested quote."""
+    for _ in range(3):
+        yield _REMOVED_LINE_OR_PLUS.sub("", text) if _PATCH.search(text) else text
+        text, escapes = _ESCAPE.subn(_unescape, text.replace("'\\''", "'").replace("'\"'\"'", "'"))
+        if not escapes:
+            yield text
+            return
+
+
+def _unescape(found: re.Match[str]) -> str:
+    escaped = found[1]
+    return chr(int(escaped[1:], 16)) if len(escaped) > 1 else _ESCAPED.get(escaped, escaped)

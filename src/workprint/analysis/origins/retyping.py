@@ -1,0 +1,58 @@
+"""Finds, once the session is over, typed text that follows a response given before it was typed."""
+
+import re
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterable
+from itertools import accumulate, compress
+
+from workprint.analysis.origins.arrivals import Tracer
+from workprint.analysis.origins.copies import TYPING
+from workprint.analysis.origins.draft import Passage
+from workprint.analysis.origins.ledger import TOOL, TYPED, Mark
+from workprint.analysis.origins.tokens import Tokens, solid_flags
+
+# Fewer characters than this cannot hold enough evidence of retyping.
+SHORTEST = 40
+
+_SPACE = re.compile(r"\s*")
+
+
+def mark_retyping(tracer: Tracer, passages: Iterable[tuple[str, Passage]]) -> None:
+    """Marks as `ai` what was retyped in these passages, each given with its file's path."""
+    # A response is read early when a write to disk needs it, but nobody can retype it until it has come.
+    arrived = list(accumulate((response.position for response in tracer.responses.all), max))
+    if arrived:
+        for path, passage in passages:
+            if len(passage.text) >= SHORTEST:
+                _mark_passage(tracer, arrived, path, passage)
+
+
+def _mark_passage(tracer: Tracer, arrived: list[int], path: str, passage: Passage) -> None:
+    ledger = tracer.ledger
+    born, marked = ledger.born, ledger.marked
+    if born[max(passage.atoms)] < arrived[0] or TYPED not in map(marked.__getitem__, passage.atoms):
+        return
+    tokens = Tokens(passage.text, tracer.vocabulary)
+    known = [
+        bisect_left(arrived, born[atom]) if marked[atom] <= TOOL else 0
+        for atom in map(passage.solid_atoms.__getitem__, tokens.starts[:-1])
+    ]
+    copies = tracer.copies.within(tokens, known, TYPING) if any(known) else []
+    offsets = list(compress(range(len(passage.text)), solid_flags(passage.text))) if copies else []
+
+    retyped: defaultdict[tuple[int, str | None, bool], set[int]] = defaultdict(set)
+    for copy in copies:
+        start, last = offsets[tokens.starts[copy.first]], offsets[tokens.starts[copy.end] - 1]
+        space = _SPACE.match(passage.text, last + 1)
+        source = copy.response.position
+        end = last + 1 + (space[0].rfind("\n") + 1 or len(space[0]) if space else 0)
+        retyped[source, copy.response.response_id, copy.probable].update(
+            atom for atom in passage.atoms[start:end] if marked[atom] <= TOOL and born[atom] > source
+        )
+    for (source, response_id, probable), atoms in retyped.items():
+        if atoms:
+            number = ledger.number(Mark("ai", "retyped", response_id, probable, source, born[min(atoms)], path))
+            ledger.mark(atoms, number)
+            tracer.arrived[number] += len(atoms)
+            tracer.finished[number] = born[max(atoms)]

@@ -1,0 +1,107 @@
+"""Reads the origins of a text off its atoms."""
+
+import re
+from collections.abc import Iterator
+from itertools import groupby
+
+from workprint.analysis.origins.draft import Passage
+from workprint.analysis.origins.ledger import STARTER, TOOL, TYPED, Atoms, Ledger
+from workprint.analysis.origins.tokens import STOCK_WORDS, squeeze, without_comments
+from workprint.contract.results import Span
+
+_INDENT = re.compile(r"^[ \t]+(?=\S)", re.MULTILINE)
+_WORD = re.compile(r"\w+")
+# No name is longer than this.
+_REACH = 100
+
+Run = tuple[int, int, int]
+
+
+def mark_runs(ledger: Ledger, atoms: Atoms) -> list[Run]:
+    """Each run of atoms with one mark: start, end, mark."""
+    runs, start = [], 0
+    for mark, run in groupby(map(ledger.marked.__getitem__, atoms)):
+        end = start + len(list(run))
+        runs.append((start, end, mark))
+        start = end
+    return runs
+
+
+def spans(ledger: Ledger, runs: list[Run]) -> list[Span]:
+    found: list[Span] = []
+    for start, end, number in runs:
+        mark = ledger.marks[number]
+        last = found[-1] if found else None
+        if last and (last.origin, last.via, last.response_id, last.probable) == (
+            (mark.origin, mark.via, mark.response_id, mark.probable)
+        ):
+            last.end = end
+        else:
+            found.append(Span(start, end, mark.origin, mark.via, mark.response_id, mark.probable))
+    return found
+
+
+def indent_with_lines(ledger: Ledger, passage: Passage) -> None:
+    """Indenting a line that came from elsewhere makes none of it the candidate's."""
+    marked, atoms = ledger.marked, passage.atoms
+    for indent in _INDENT.finditer(passage.text):
+        if (mark := marked[atoms[indent.end()]]) > STARTER:
+            ledger.mark([atom for atom in atoms[indent.start() : indent.end()] if marked[atom] <= TOOL], mark)
+
+
+def by_line(text: str, runs: list[Run]) -> Iterator[Run]:
+    """The same runs, with typed ones ending at each line's end."""
+    for start, end, mark in runs:
+        while mark == TYPED and 0 < (cut := text.find("\n", start, end) + 1) < end:
+            yield start, cut, mark
+            start = cut
+        yield start, end, mark
+
+
+def retouches(text: str, runs: list[Run]) -> tuple[set[int], dict[int, int]]:
+    """What the candidate typed in and beside `ai` and `external` text, given runs that end at line ends.
+
+    Returns the starts of the typed runs that only rename or comment, and by mark the solid characters of real change.
+    """
+    cosmetic: set[int] = set()
+    reworked: dict[int, int] = {}
+    taken = [index for index, (_, _, mark) in enumerate(runs) if mark > STARTER]
+    if not taken:
+        return cosmetic, reworked
+    code = without_comments(text)
+    given_words = {word for start, end, mark in runs if mark > TOOL for word in _whole_words(text, start, end)}
+    for before, after in zip([None, *taken], [*taken, None], strict=True):
+        between = runs[0 if before is None else before + 1 : after]
+        if not between:
+            continue
+        left, right = (None if index is None else runs[index][2] for index in (before, after))
+        low, high = between[0][0], between[-1][1]
+        first_break, last_break = text.find("\n", max(low - 1, 0), high), text.rfind("\n", max(low - 1, 0), high)
+        only_comments = not squeeze(code[low:high]).strip("\0")
+        for start, end, mark in between:
+            if mark != TYPED:
+                continue
+            on_left, on_right = first_break < 0 or start <= first_break, end > last_break + 1
+            host = left if left == right or (on_left and left) else right if on_right else None
+            size = len(squeeze(code[start:end]).replace("\0", ""))
+            if (not size and (host or only_comments)) or (host and _renames(text, start, end, given_words)):
+                cosmetic.add(start)
+            elif host:
+                reworked[host] = reworked.get(host, 0) + size
+    return cosmetic, reworked
+
+
+def _whole_words(text: str, start: int, end: int) -> list[str]:
+    words = _WORD.findall(text, start, end)
+    cut_first = start > 0 and bool(_WORD.fullmatch(text, start - 1, start + 1))
+    cut_last = end < len(text) and bool(_WORD.fullmatch(text, end - 1, end + 1))
+    return words[cut_first : len(words) - cut_last]
+
+
+def _renames(text: str, start: int, end: int, given_words: set[str]) -> bool:
+    """Whether the run is a new name or part of one. A change to a name already in use is a change of meaning."""
+    if not _WORD.fullmatch(text, start, end):
+        return False
+    near = _WORD.finditer(text, max(0, start - _REACH), end + _REACH)
+    name = next(word[0] for word in near if word.end() >= end)
+    return name.isidentifier() and name not in given_words and (name not in STOCK_WORDS or len(name) == 1)

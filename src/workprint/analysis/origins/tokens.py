@@ -1,0 +1,115 @@
+"""Reads text of any language as tokens, for matching that ignores layout."""
+
+import builtins
+import keyword
+import re
+from functools import cached_property
+from itertools import accumulate, compress
+
+_TOKEN = re.compile(r"\w+|\S")
+_BLANKS = re.compile(r"[^\S\n]+")
+_STRING_OR_COMMENT = re.compile(
+    r"""(?P<comment>
+          ^[ \t]*(?:\"\"\"[\s\S]{0,5000}?\"\"\"|'''[\s\S]{0,5000}?''')
+        | /\*[\s\S]{0,5000}?\*/
+        | (?:^|(?<=[;{},]))[ \t]{0,40}//.*      # elsewhere, // may be Python's division
+        | (?<![\w.&$])\#(?![\[!{]|include|define).*
+        )
+        | "(?:[^"\\\n]|\\.){0,300}" | '(?:[^'\\\n]|\\.){0,300}'""",
+    re.MULTILINE | re.VERBOSE,
+)
+
+# Words that give code its structure, in the languages that interviews are held in. Renaming leaves them alone.
+_KEYWORDS = """
+    and as assert async await bool break case catch char class const continue def default defer del do double elif
+    else enum except export extends false False final finally float fn for from func function go if impl implements
+    import in instanceof int interface is lambda let long loop match mut new nil None not null or package pass private
+    protected pub public raise return static struct switch throw throws trait true True try typeof undefined use var
+    void while with yield
+"""
+KEYWORDS = frozenset(_KEYWORDS.split())
+
+# Words that the language or its library chose, so that two people write them without having met.
+_LIBRARY = """
+    self this main args add append clear close console copy count extend filter find forEach get includes index insert
+    items join keys length log lower map Math out pop println push put read reduce remove replace size slice sort split
+    startswith endswith String strip System toString update upper values write i j k n x y _ __init__ __name__ __main__
+"""
+STOCK_WORDS = KEYWORDS | frozenset(_LIBRARY.split()) | {name for name in dir(builtins) if not keyword.iskeyword(name)}
+
+NAME = "\0"
+
+
+def is_name(word: str) -> bool:
+    return (word[0].isalpha() or word[0] == "_") and word not in KEYWORDS
+
+
+def squeeze(text: str) -> str:
+    """The solid characters: all but white space."""
+    return "".join(text.split())
+
+
+def solid_lines(text: str) -> list[str]:
+    if text.isascii():
+        return text.encode().translate(None, b" \t\r\f\v\x1c\x1d\x1e\x1f").decode().split("\n")
+    return _BLANKS.sub("", text).split("\n")
+
+
+def solid_flags(text: str) -> "map[str]":
+    """For each character, something that is true if it is solid."""
+    return map(str.strip, text)
+
+
+def without_comments(text: str) -> str:
+    """The text with each solid character of a comment turned into NUL, so that every offset holds."""
+    return _STRING_OR_COMMENT.sub(
+        lambda found: re.sub(r"\S", "\0", found[0]) if found["comment"] else found[0],
+        text,
+    )
+
+
+class Vocabulary(dict[str, str]):
+    """Gives each word a one-character code, so that a run of tokens is a string and is compared at C speed."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.shapes: dict[int, str] = {}
+
+    def __missing__(self, word: str) -> str:
+        # Either kind of quote is the same token: formatters and people swap them freely.
+        code = self[word] = self['"'] if word == "'" else chr(1 + len(self) % 0x10FFFF)
+        self.shapes[ord(code)] = NAME if is_name(word) else code
+        return code
+
+
+class View:
+    """Some of a text's tokens as a string of codes, with the number of the token that each stands for."""
+
+    def __init__(self, codes: str, numbers: "range | list[int]") -> None:
+        self.codes = codes
+        self.numbers = numbers
+
+    @cached_property
+    def backwards(self) -> str:
+        return self.codes[::-1]
+
+
+class Tokens:
+    def __init__(self, text: str, vocabulary: Vocabulary) -> None:
+        self.text = text
+        self.words: list[str] = _TOKEN.findall(text)
+        self._vocabulary = vocabulary
+        self.wording = View("".join(map(vocabulary.__getitem__, self.words)), range(len(self.words)))
+
+    @cached_property
+    def starts(self) -> list[int]:
+        """Where each token starts among the solid characters, and last where they end."""
+        return list(accumulate(map(len, self.words), initial=0))
+
+    @cached_property
+    def structure(self) -> View:
+        """The code alone, with every name the same."""
+        code = squeeze(without_comments(self.text))
+        kept = list(map("\0".__ne__, map(code.__getitem__, self.starts[:-1])))
+        codes = "".join(compress(self.wording.codes, kept))
+        return View(codes.translate(self._vocabulary.shapes), list(compress(range(len(kept)), kept)))

@@ -1,0 +1,88 @@
+"""A file's text with an atom for each character, kept in blocks so that an edit costs the same in any size of file."""
+
+from bisect import bisect_right
+from itertools import accumulate
+
+from workprint.analysis.origins.draft import Passage
+from workprint.analysis.origins.ledger import Atoms, atoms_of
+
+BLOCK = 2048
+
+
+class Document:
+    def __init__(self) -> None:
+        self.blocks = [""]
+        self.length = 0
+        self._atoms = [atoms_of()]
+        # By block: whether it has changed since `changed_passages` was last called.
+        self._changed = [False]
+        # The block last edited and where it starts. The next edit is nearly always in it.
+        self._index = self._start = 0
+
+    def copy(self) -> "Document":
+        twin = Document()
+        twin.blocks, twin.length, twin._changed = self.blocks[:], self.length, self._changed[:]
+        twin._atoms = [atoms[:] for atoms in self._atoms]
+        return twin
+
+    @property
+    def text(self) -> str:
+        return "".join(self.blocks)
+
+    def passage(self) -> Passage:
+        return Passage(self.text, _joined(self._atoms))
+
+    def changed_passages(self) -> list[Passage]:
+        changed = [index for index, flag in enumerate(self._changed) if flag]
+        self._changed = [False] * len(self.blocks)
+        return [Passage(self.blocks[index], self._atoms[index][:]) for index in changed]
+
+    def read(self, offset: int, length: int) -> Passage:
+        at = self._reach(offset, length)
+        return Passage(self.blocks[self._index][at : at + length], self._atoms[self._index][at : at + length])
+
+    def splice(self, offset: int, deleted: int, text: str, atoms: Atoms) -> Passage | None:
+        """Replaces a range that lies within the text, and returns what was there."""
+        at = offset - self._start
+        if at < 0 or at + deleted > len(self.blocks[self._index]):
+            at = self._reach(offset, deleted)
+        index, end = self._index, at + deleted
+        block, held = self.blocks[index], self._atoms[index]
+        removed = Passage(block[at:end], held[at:end]) if deleted else None
+        self.blocks[index] = block = block[:at] + text + block[end:]
+        held[at:end] = atoms
+        self._changed[index] = True
+        self.length += len(text) - deleted
+        if len(block) > 2 * BLOCK:
+            self._split(index)
+        return removed
+
+    def _reach(self, offset: int, length: int) -> int:
+        """Makes the current block one that holds the whole range, and returns where in it the range starts."""
+        starts = list(accumulate(map(len, self.blocks[:-1]), initial=0))
+        first, end = bisect_right(starts, offset) - 1, bisect_right(starts, offset + length)
+        if end - first > 1:
+            self.blocks[first:end] = ["".join(self.blocks[first:end])]
+            self._atoms[first:end] = [_joined(self._atoms[first:end])]
+            self._changed[first:end] = [True]
+        self._index, self._start = first, starts[first]
+        return offset - self._start
+
+    def _split(self, index: int) -> None:
+        """Splits at line ends where there are any, because text is remembered a block at a time and by its lines."""
+        block, atoms = self.blocks[index], self._atoms[index]
+        ranges, start = [], 0
+        while start < len(block):
+            end = block.find("\n", start + BLOCK, start + 2 * BLOCK - 1) + 1 or start + 2 * BLOCK
+            ranges.append(slice(start, end))
+            start = end
+        self.blocks[index : index + 1] = [block[part] for part in ranges]
+        self._atoms[index : index + 1] = [atoms[part] for part in ranges]
+        self._changed[index : index + 1] = [True] * len(ranges)
+
+
+def _joined(parts: list[Atoms]) -> Atoms:
+    whole = atoms_of()
+    for part in parts:
+        whole.extend(part)
+    return whole

@@ -1,0 +1,207 @@
+"""Applies changes to files, gives every new character an atom, and keeps the history for playback."""
+
+import re
+
+from workprint.analysis.origins.arrivals import Arrival, Tracer
+from workprint.analysis.origins.differences import hunks
+from workprint.analysis.origins.draft import Passage
+from workprint.analysis.origins.ledger import TOOL, TYPED, Atoms, Ledger, atoms_of
+from workprint.analysis.origins.retyping import SHORTEST
+from workprint.analysis.origins.units import to_units
+from workprint.analysis.replay.document import Document
+from workprint.analysis.replay.kinds import CHANGED
+from workprint.analysis.replay.model import Drift, Edit, Keystrokes, Splice
+from workprint.analysis.timeline import Timeline
+from workprint.contract.events import Change
+
+# Typing of up to this many characters is taken as it comes. Anything longer may be a line that was moved.
+KEY_CHARS = 11
+
+_AUTO_INDENT = re.compile(r"(\r?\n)[ \t][ \t\r\n]*")
+_NOTHING = Passage("", atoms_of())
+
+
+class File:
+    def __init__(self, path: str) -> None:
+        self.path = path
+        self.document = Document()
+        self.language_id: str | None = None
+        self.saved_sha256: str | None = None
+        self.drifted = False
+        # Changes came without offsets, so the document only collects what they inserted.
+        self.blind = False
+        # Whether the document is the file's text: after a blind change, not until the next snapshot.
+        self.known = True
+        # Insertions of which only the length is known, by mark and position.
+        self.uncounted: dict[tuple[int, int], int] = {}
+        # Each editor window has its own copy of a file. `document` is that of the stream last heard from.
+        self.stream: str | None = None
+        self.opened_in: set[str | None] = set()
+        self.elsewhere: dict[str | None, Document] = {}
+
+
+class Editor:
+    def __init__(self, timeline: Timeline, paired: dict[int, int]) -> None:
+        self.ledger = Ledger()
+        self.tracer = Tracer(self.ledger)
+        self.edits: list[Edit] = []
+        self.drifts: list[Drift] = []
+        self.history: list[Splice | Keystrokes] = []
+        # Deleted passages that are long enough to have been retyped, with their file's path.
+        self.discarded: list[tuple[str, Passage]] = []
+        self._timeline = timeline
+        self._paired = paired
+        self._changed: dict[Document, None] = {}
+        self._deleted: list[Passage] = []
+        self._undoable: dict[str, Atoms] = {}
+
+    def type_on(self, file: File, position: int) -> int:
+        """Takes the keystrokes in one file from `position` on, and returns the position of the first other event.
+
+        Nearly every event comes through this loop. It gathers what is typed and erased at one place, and splices
+        the document only when the cursor moves.
+        """
+        events, ms, born, edits = self._timeline.events, self._timeline.ms, self.ledger.born, self.edits
+        path, ref, stream = file.path, events[position].artifact_ref, events[position].stream_id
+        first_edit, first_atom = len(edits), len(born)
+        keys: list[str] = []
+        atoms = atoms_of()
+        start = cursor = -1
+        replaced, length = 0, file.document.length
+        for at in range(position, len(events)):
+            event = events[at]
+            payload = event.payload
+            changes = payload.changes
+            if (
+                not changes
+                or len(changes) > 1
+                or payload.change_source not in ("typing", None)
+                or event.artifact_ref != ref
+                or event.stream_id != stream
+                or event.event_type != CHANGED
+            ):
+                break
+            change = changes[0]
+            text, offset, deleted = change.text, change.offset, change.deleted
+            if offset == cursor and not deleted and len(text) == 1 and text <= "\uffff":
+                atoms.append(len(born))
+                born.append(at)
+                keys.append(text)
+                cursor += 1
+                edits.append(Edit(at, ms[at], path, "typing", 1, 0))
+                continue
+
+            text, size = to_units(text), length - replaced + len(keys)
+            if offset + deleted > size or (len(text) > KEY_CHARS and not text.isspace()) or at in self._paired:
+                break
+            if offset <= cursor <= offset + deleted:
+                kept = max(0, offset - start)
+                replaced += deleted - (len(keys) - kept)
+                del keys[kept:], atoms[kept:]
+                start = offset - kept
+            else:
+                self._put(file, start, replaced, "".join(keys), atoms)
+                keys, atoms, start, replaced, length = [], atoms_of(), offset, deleted, size
+            if text:
+                keys += text
+                atoms += self._typed(text, at)
+            cursor = offset + len(text)
+            self.tracer.erased += deleted
+            edits.append(Edit(at, ms[at], path, "typing", len(text), deleted))
+        else:
+            at = len(events)
+        if at > position:
+            self._put(file, start, replaced, "".join(keys), atoms)
+            self.history.append(Keystrokes(first_edit, len(edits), first_atom))
+        return at
+
+    def apply(self, file: File, changes: list[Change], arrival: Arrival) -> None:
+        for change in changes:
+            text = to_units(change.text)
+            offset, deleted = self.within(file, change, file.document, arrival.position)
+            if arrival.kind in ("undo", "redo") and text in self._undoable:
+                atoms = self._undoable[text]
+            elif not text or (arrival.kind == "typing" and (len(text) <= KEY_CHARS or text.isspace())):
+                atoms = self._typed(text, arrival.position)
+            else:
+                self.remember()
+                atoms = self.tracer.trace(text, file.document.read(offset, deleted), arrival)
+            self.splice(file, arrival.position, offset, deleted, text, atoms)
+
+    def append(self, file: File, text: str, arrival: Arrival) -> None:
+        self.apply(file, [Change(file.document.length, 0, text)], arrival)
+
+    def become(self, file: File, text: str, arrival: Arrival) -> tuple[int, int]:
+        """Rewrites the file, leaving alone what is the same. Returns how much was inserted and deleted."""
+        found = hunks(file.document.text, text)
+        if found:
+            self.remember()
+        inserted = deleted = 0
+        for old_start, old_end, start, end in found:
+            replaced = file.document.read(start, old_end - old_start)
+            atoms = self.tracer.trace(text[start:end], replaced, arrival)
+            self.splice(file, arrival.position, start, old_end - old_start, text[start:end], atoms)
+            inserted, deleted = inserted + end - start, deleted + old_end - old_start
+        return inserted, deleted
+
+    def text_after(self, file: File, document: Document, changes: list[Change], position: int) -> str:
+        scratch = document.copy()
+        for change in changes:
+            text = to_units(change.text)
+            scratch.splice(*self.within(file, change, scratch, position), text, atoms_of([0]) * len(text))
+        return scratch.text
+
+    def within(self, file: File, change: Change, document: Document, position: int) -> tuple[int, int]:
+        """The change's range, cut to the text. One that reaches past the end shows that something was lost."""
+        offset = min(change.offset, document.length)
+        deleted = min(change.deleted, document.length - offset)
+        if (offset, deleted) != (change.offset, change.deleted) and not file.drifted:
+            self.drift(file, position, resynced=False)
+        return offset, deleted
+
+    def drift(self, file: File, position: int, *, resynced: bool) -> None:
+        file.drifted = True
+        self.drifts.append(Drift(position, file.path, resynced))
+
+    def splice(self, file: File, position: int, offset: int, deleted: int, text: str, atoms: Atoms) -> None:
+        self._put(file, offset, deleted, text, atoms)
+        self.history.append(Splice(position, file.path, offset, deleted, text, atoms))
+
+    def replace(self, file: File, position: int, text: str, mark: int) -> None:
+        """Sets the whole text, all of one origin."""
+        self.splice(file, position, 0, file.document.length, text, self.ledger.mint(len(text), position, mark))
+
+    def remove(self, file: File, position: int) -> None:
+        self._put(file, 0, file.document.length, "", _NOTHING.atoms)
+        self.history.append(Splice(position, file.path, -1, 0, "", _NOTHING.atoms))
+
+    def remember(self) -> None:
+        """Brings the memory of the candidate's own text up to date. Typing puts this off until it is needed."""
+        for document in self._changed:
+            for passage in document.changed_passages():
+                self.tracer.own.remember(passage)
+        for passage in self._deleted:
+            self.tracer.own.remember(passage)
+        self._changed.clear()
+        self._deleted.clear()
+
+    def _put(self, file: File, offset: int, deleted: int, text: str, atoms: Atoms) -> None:
+        if not (deleted or text):
+            return
+        self._changed[file.document] = None
+        if removed := file.document.splice(offset, deleted, text, atoms):
+            self._undoable[removed.text] = removed.atoms
+            if deleted > 2:
+                self._deleted.append(removed)
+            if deleted >= SHORTEST:
+                self.discarded.append((file.path, removed))
+
+    def _typed(self, text: str, position: int) -> Atoms:
+        born = self.ledger.born
+        if len(text) == 1:
+            born.append(position)
+            return atoms_of((len(born) - 1,))
+        if indent := _AUTO_INDENT.fullmatch(text):
+            enter = indent.end(1)
+            return self.ledger.mint(enter, position, TYPED) + self.ledger.mint(len(text) - enter, position, TOOL)
+        return self.ledger.mint(len(text), position, TYPED)

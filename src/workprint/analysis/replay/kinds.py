@@ -1,0 +1,82 @@
+"""Says what kind of edit each change was, where the recorder did not or could not."""
+
+import re
+from typing import cast, get_args
+
+from workprint.analysis.origins.tokens import squeeze
+from workprint.analysis.replay.model import EditKind
+from workprint.analysis.timeline import Timeline
+from workprint.contract.events import Payload
+
+CHANGED = "ide.document.changed"
+
+# Dictation and input methods commit a phrase or a sentence at once, but not a block of code.
+DICTATED_CHARS, DICTATED_LINES = 300, 3
+# With no word on how it came, more than a long name or a short phrase was not typed.
+UNLABELLED_CHARS = 40
+# A paste's clipboard event and its change lie this close together.
+PAIRED_MS, PAIRED_EVENTS = 2_000, 8
+
+_REPORTED = frozenset(get_args(EditKind)) - {"typing", "bulk"}
+_DEPENDENCY = re.compile(
+    r"(?:^|/)(?:node_modules|\.git|\.venv|site-packages|__pycache__|\.(?:mypy|pytest|ruff)_cache)/"
+)
+_LOCK_FILE = re.compile(r"(?:\.lock|(?:^|/)(?:package-lock\.json|pnpm-lock\.yaml|go\.sum))$")
+
+
+def is_dependency(path: str) -> bool:
+    return bool(_DEPENDENCY.search(path))
+
+
+def is_lock_file(path: str) -> bool:
+    return bool(_LOCK_FILE.search(path))
+
+
+def inserted_texts(payload: Payload) -> list[str]:
+    return [change.text for change in payload.changes] if payload.changes else [payload.inserted_text or ""]
+
+
+def edit_kind(payload: Payload) -> EditKind:
+    if payload.change_source in _REPORTED:
+        return cast("EditKind", payload.change_source)
+    # Several cursors type the same text, so the longest insertion speaks for all.
+    text = max(inserted_texts(payload), key=len)
+    size = len(squeeze(text)) if text or payload.changes else payload.inserted_chars or 0
+    if size <= UNLABELLED_CHARS:
+        return "typing"
+    dictated = size <= DICTATED_CHARS and text.strip().count("\n") < DICTATED_LINES
+    return "typing" if dictated and payload.change_source == "typing" else "bulk"
+
+
+def pair_pastes(timeline: Timeline) -> dict[int, int]:
+    """For each paste that was reported twice, the position of its change and that of its clipboard event."""
+    events, ms = timeline.events, timeline.ms
+    pairs: dict[int, int] = {}
+    for position in timeline.by_type.get("ide.clipboard.paste", ()):
+        paste = events[position]
+        near = range(max(0, position - PAIRED_EVENTS), min(len(events), position + PAIRED_EVENTS + 1))
+        fits = [
+            (events[other].payload.change_source != "paste", abs(ms[other] - ms[position]), other < position, other)
+            for other in near
+            if events[other].event_type == CHANGED
+            and other not in pairs
+            and abs(ms[other] - ms[position]) <= PAIRED_MS
+            and paste.path in (None, events[other].path)
+            and _is_same_paste(paste.payload, events[other].payload)
+        ]
+        if fits:
+            pairs[min(fits)[-1]] = position
+    return pairs
+
+
+def _is_same_paste(paste: Payload, change: Payload) -> bool:
+    if change.change_source == "paste":
+        return True
+    if change.change_source in _REPORTED:
+        return False
+    texts = inserted_texts(change)
+    if paste.pasted_text and any(texts):
+        # The editor converts line ends and may indent what is pasted.
+        return len(texts[0]) > 1 and squeeze(paste.pasted_text) == squeeze(texts[0])
+    size = paste.pasted_chars or len(paste.pasted_text or "")
+    return size > 1 and size == (change.inserted_chars or len(texts[0]))

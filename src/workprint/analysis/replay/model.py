@@ -1,0 +1,141 @@
+"""What a replay finds. A position is an index into the timeline; lengths and offsets are in UTF-16 units."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from workprint.analysis.origins.ledger import Atoms, Ledger
+from workprint.analysis.origins.units import from_units
+from workprint.contract.results import FileResult, Origin, Via
+
+# bulk: too large to have been typed, and the recorder did not say how it came.
+EditKind = Literal["typing", "paste", "completion", "ai_accept", "undo", "redo", "format", "disk", "bulk"]
+PasteSource = Literal["own", "ai", "page", "task", "unseen"]
+
+
+class Edit(Struct, gc=False):
+    position: int
+    ms: float
+    path: str
+    kind: EditKind
+    inserted: int
+    deleted: int
+
+
+class Paste(Struct, gc=False):
+    """`source` is where most of it came from; `unseen` counts the non-blank characters from nowhere that we saw."""
+
+    position: int
+    ms: float
+    path: str
+    chars: int
+    source: PasteSource
+    unseen: int
+    source_position: int | None = None
+
+
+class Intake(Struct, gc=False):
+    """One arrival of `ai` or `external` text, whether or not it survives."""
+
+    position: int
+    last: int
+    ms: float
+    path: str
+    origin: Origin
+    via: Via | None
+    response_id: str | None
+    source: int | None
+    probable: bool
+    chars: int
+    surviving: int
+    # Non-blank characters of code that the candidate later typed into it or deleted from it.
+    reworked: int
+
+
+class Stretch(Struct, gc=False):
+    """A surviving run of one insertion, first written by the events from `position` to `last`."""
+
+    start: int
+    end: int
+    origin: Origin
+    via: Via | None
+    response_id: str | None
+    probable: bool
+    position: int
+    last: int
+    # The response, or the copy from a page, that it came from.
+    source: int | None
+    # Its non-blank characters.
+    solid: int
+    # The candidate later changed code within this insertion.
+    reworked: bool
+    # Typed, but only to rename or comment on what the candidate did not type.
+    cosmetic: bool
+
+
+class Version(Struct):
+    """A file as it was saved. `matches` is false if the saved hash is not that of the replayed text."""
+
+    position: int
+    ms: float
+    path: str
+    matches: bool
+    # Versions share the blocks that did not change, so saving often costs little memory.
+    blocks: tuple[str, ...]
+
+    @property
+    def text(self) -> str:
+        return from_units("".join(self.blocks))
+
+
+class Drift(Struct):
+    """An event that disagreed with the replay. `resynced`: it carried the text, and the replay went on from that."""
+
+    position: int
+    path: str
+    resynced: bool
+
+
+class FinalFile(Struct):
+    text: str | None
+    result: FileResult
+    language_id: str | None
+    stretches: list[Stretch]
+
+
+class Splice(Struct, gc=False):
+    """One change to the text on show. An offset of -1 removes the file."""
+
+    position: int
+    path: str
+    offset: int
+    deleted: int
+    text: str
+    atoms: Atoms
+
+
+class Keystrokes(Struct, gc=False):
+    """The edits from index `first` up to `end`, whose characters are the atoms from `atom` on, in order."""
+
+    first: int
+    end: int
+    atom: int
+
+
+class Replay(Struct):
+    files: dict[str, FinalFile]
+    edits: list[Edit]
+    pastes: list[Paste]
+    intakes: list[Intake]
+    versions: list[Version]
+    starters: dict[str, str]
+    drifts: list[Drift]
+    # Files in dependency folders, which are not the candidate's work.
+    ignored_files: int
+    # What playback is made from.
+    history: list[Splice | Keystrokes]
+    ledger: Ledger
+
+    @property
+    def results(self) -> dict[str, FileResult]:
+        return {path: file.result for path, file in self.files.items()}

@@ -1,0 +1,159 @@
+"""The replay as the review page shows it: splices that already carry their final origins."""
+
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from workprint.analysis.origins.draft import Passage
+from workprint.analysis.origins.ledger import atoms_of
+from workprint.analysis.origins.stretches import mark_runs, spans
+from workprint.analysis.origins.units import from_units, to_units
+from workprint.analysis.replay.document import Document
+from workprint.analysis.replay.model import Replay, Splice
+from workprint.analysis.replay.turns import PROMPTS
+from workprint.analysis.timeline import Timeline
+from workprint.contract.events import Event
+from workprint.contract.results import Origin, Span, Via
+
+
+class Shade(Struct, frozen=True):
+    """How some text is coloured, and the response or copy from a page that it came from."""
+
+    origin: Origin
+    via: Via | None
+    response_id: str | None
+    probable: bool
+    source_event_id: str | None
+
+
+class Step(Struct, array_like=True, gc=False):
+    """At `offset`, `deleted` units give way to `text`. An offset of -1 removes the file."""
+
+    ms: int
+    position: int
+    path: int
+    offset: int
+    deleted: int
+    text: str
+    # Length, mark, length, mark and so on, over `text`.
+    runs: list[int]
+
+
+class Script(Struct):
+    """A step's `path` and the marks in its `runs` are indexes into `paths` and `marks`."""
+
+    duration_ms: int
+    paths: list[str]
+    marks: list[Shade]
+    steps: list[Step]
+
+
+class Moment(Struct):
+    text: str
+    spans: list[Span]
+
+
+class Provenance(Struct):
+    """Part of a line: `event` inserted it, from `source`, which is a response to `prompt` or a copy from a page."""
+
+    start: int
+    end: int
+    origin: Origin
+    via: Via | None
+    probable: bool
+    response_id: str | None
+    ms: float
+    event: Event
+    source: Event | None
+    prompt: Event | None
+
+
+def playback(timeline: Timeline, replayed: Replay) -> Script:
+    ledger, marked = replayed.ledger, replayed.ledger.marked
+    shades: dict[Shade, int] = {}
+    shade_of = []
+    for mark in ledger.marks:
+        source = None if mark.source is None else timeline.events[mark.source].event_id
+        shade = Shade(mark.origin, mark.via, mark.response_id, mark.probable, source)
+        shade_of.append(shades.setdefault(shade, len(shades)))
+
+    paths: dict[str, int] = {}
+    steps = []
+    for splice in _splices(timeline, replayed):
+        if len(splice.atoms) == 1:
+            runs = [1, shade_of[marked[splice.atoms[0]]]]
+        else:
+            runs = [n for start, end, mark in mark_runs(ledger, splice.atoms) for n in (end - start, shade_of[mark])]
+        path, ms = paths.setdefault(splice.path, len(paths)), round(timeline.ms[splice.position])
+        steps.append(Step(ms, splice.position, path, splice.offset, splice.deleted, from_units(splice.text), runs))
+    return Script(round(timeline.duration_ms), list(paths), list(shades), steps)
+
+
+def text_at(timeline: Timeline, replayed: Replay, ms: float) -> dict[str, Moment]:
+    """Every file as it stood at that time."""
+    return {
+        path: Moment(from_units(passage.text), spans(replayed.ledger, mark_runs(replayed.ledger, passage.atoms)))
+        for path, passage in _files_at(timeline, replayed, ms).items()
+    }
+
+
+def explain(timeline: Timeline, replayed: Replay, path: str, line: int, ms: float | None = None) -> list[Provenance]:
+    """Where each part of a line came from. Lines count from 1, and without `ms` the text is the final one."""
+    passage = _files_at(timeline, replayed, timeline.duration_ms if ms is None else ms).get(path)
+    lines = passage.text.split("\n") if passage else []
+    if passage is None or not 1 <= line <= len(lines):
+        return []
+    offset = sum(map(len, lines[: line - 1])) + line - 1
+    atoms = passage.atoms[offset : offset + max(1, len(lines[line - 1]))]
+    found = []
+    for start, end, number in mark_runs(replayed.ledger, atoms):
+        mark, position = replayed.ledger.marks[number], replayed.ledger.born[min(atoms[start:end])]
+        found.append(
+            Provenance(
+                start=offset + start,
+                end=offset + end,
+                origin=mark.origin,
+                via=mark.via,
+                probable=mark.probable,
+                response_id=mark.response_id,
+                ms=timeline.ms[position],
+                event=timeline.events[position],
+                source=None if mark.source is None else timeline.events[mark.source],
+                prompt=_prompt(timeline, mark.source) if mark.origin == "ai" and mark.source is not None else None,
+            )
+        )
+    return found
+
+
+def _prompt(timeline: Timeline, response: int) -> Event | None:
+    prompt_id = timeline.events[response].payload.prompt_id
+    earlier = (timeline.events[position] for position in reversed(timeline.of(*PROMPTS)) if position < response)
+    return next((event for event in earlier if prompt_id in (None, event.payload.prompt_id)), None)
+
+
+def _splices(timeline: Timeline, replayed: Replay) -> Iterator[Splice]:
+    for entry in replayed.history:
+        if isinstance(entry, Splice):
+            yield entry
+            continue
+        atom = entry.atom
+        for edit in replayed.edits[entry.first : entry.end]:
+            for change in timeline.events[edit.position].payload.changes or ():
+                atoms = atoms_of(range(atom, atom := atom + edit.inserted))
+                yield Splice(edit.position, edit.path, change.offset, change.deleted, to_units(change.text), atoms)
+
+
+def _files_at(timeline: Timeline, replayed: Replay, ms: float) -> dict[str, Passage]:
+    # The script's times are whole milliseconds, and asking for one of them must include its step.
+    end = bisect_right(timeline.ms, ms + 0.5)
+    documents: defaultdict[str, Document] = defaultdict(Document)
+    for splice in _splices(timeline, replayed):
+        if splice.position >= end:
+            break
+        if splice.offset < 0:
+            documents.pop(splice.path, None)
+        else:
+            documents[splice.path].splice(splice.offset, splice.deleted, splice.text, splice.atoms)
+    return {path: document.passage() for path, document in documents.items()}

@@ -1,0 +1,287 @@
+"""Follows the workspace through the timeline: what each kind of event does to the files."""
+
+import hashlib
+from collections.abc import Callable
+
+from workprint.analysis.origins.arrivals import TASK, Arrival, Kind
+from workprint.analysis.origins.draft import Passage
+from workprint.analysis.origins.ledger import STARTER, TOOL, TYPED, Mark
+from workprint.analysis.origins.units import from_units, to_units
+from workprint.analysis.replay import kinds
+from workprint.analysis.replay.editor import Editor, File
+from workprint.analysis.replay.model import Edit, EditKind, Paste, Splice, Version
+from workprint.analysis.replay.turns import PROMPTS, RESPONSES, Turns
+from workprint.analysis.timeline import Timeline
+from workprint.contract.events import Event, Payload
+
+# Nobody writes a source file this long by hand, so it is data, and is not traced.
+MAX_FILE_CHARS = 4_000_000
+
+
+def sha256(text: str) -> str:
+    return hashlib.sha256(from_units(text).encode()).hexdigest()
+
+
+class Workspace:
+    def __init__(self, timeline: Timeline) -> None:
+        self.timeline = timeline
+        self.files: dict[str, File] = {}
+        self.pastes: list[Paste] = []
+        self.versions: list[Version] = []
+        self.starters: dict[str, str] = {}
+        self.ignored: set[str] = set()
+        self._paired = kinds.pair_pastes(timeline)
+        self._echoed_pastes = set(self._paired.values())
+        self.editor = Editor(timeline, self._paired)
+        self._tracer = self.editor.tracer
+        self._turns = Turns(timeline, self.editor)
+        self._starter_hashes = _starter_hashes(timeline)
+        self._seen: set[str] = set()
+
+    def run(self) -> None:
+        statement = to_units(self.timeline.context.problem_statement)
+        self._tracer.show(statement, TASK, "task")
+        self._tracer.responses.note_prompt(statement)
+        on_file: dict[str, Callable[[int, Event, str], None]] = {
+            "ide.document.opened": self._opened,
+            "ide.snapshot": self._opened,
+            "ide.file.created": self._opened,
+            "ide.document.saved": self._saved,
+            "ide.file.renamed": self._renamed,
+            "ide.file.deleted": self._deleted,
+            "ide.clipboard.copy": self._copied,
+        }
+        on_session: dict[str, Callable[[int, Event], None]] = {
+            **dict.fromkeys(PROMPTS, self._turns.prompted),
+            **dict.fromkeys(RESPONSES, self._turns.answered),
+            "ide.clipboard.paste": self._pasted,
+            "browser.clipboard.copy": self._shown,
+            "ide.task.ended": self._shown,
+        }
+        events, position = self.timeline.events, 0
+        while position < len(events):
+            event = events[position]
+            if event.event_type == kinds.CHANGED and (path := self._path(event)):
+                position = self._changed(position, event, path)
+                continue
+            if event.event_type in on_session:
+                on_session[event.event_type](position, event)
+            elif event.event_type in on_file and (path := self._path(event)):
+                on_file[event.event_type](position, event, path)
+            position += 1
+
+    def _path(self, event: Event) -> str | None:
+        """Output panes, diff views and the like are not files, and dependencies are not the work."""
+        path = event.path
+        if path and path not in self.files and kinds.is_dependency(path):
+            self.ignored.add(path)
+            return None
+        return path
+
+    def _file(self, path: str, event: Event) -> File:
+        if path not in self.files:
+            self.files[path] = File(path)
+            self.files[path].stream = event.stream_id
+            self._seen.add(path)
+        return self.files[path]
+
+    def _turn_to(self, file: File, event: Event, position: int, *, its_own: bool) -> None:
+        """Makes the event's window the current one: with the text that it last had, or with the latest."""
+        if event.stream_id == file.stream:
+            return
+        theirs, shown = file.elsewhere.pop(event.stream_id, None), file.document
+        if file.stream in file.opened_in:
+            file.elsewhere[file.stream] = shown.copy()
+        file.stream = event.stream_id
+        if its_own and theirs is not None and theirs.text != shown.text:
+            self.editor.remember()
+            file.document, passage = theirs, theirs.passage()
+            self.editor.history.append(Splice(position, file.path, 0, shown.length, passage.text, passage.atoms))
+
+    def _changed(self, position: int, event: Event, path: str) -> int:
+        """Returns the position of the next event to read."""
+        payload, editor = event.payload, self.editor
+        if not (payload.changes or payload.inserted_text or payload.inserted_chars or payload.deleted_chars):
+            return position + 1
+        file = self._file(path, event)
+        before = file.elsewhere.get(event.stream_id, file.document)
+        self._turn_to(file, event, position, its_own=payload.change_source != "disk")
+        if file.known and (after := editor.type_on(file, position)) > position:
+            return after
+
+        kind: EditKind = "paste" if position in self._paired else kinds.edit_kind(payload)
+        arrival = self._arrival(position, path, kind, payload)
+        if not (payload.changes and file.known):
+            inserted, deleted = self._changed_blindly(file, payload, arrival)
+        else:
+            inserted = sum(len(to_units(change.text)) for change in payload.changes)
+            deleted = sum(change.deleted for change in payload.changes)
+            if kind == "disk":
+                # A window that reloads what another has just saved changes nothing.
+                inserted, deleted = self._write(
+                    file, editor.text_after(file, before, payload.changes, position), arrival
+                )
+            elif kind == "format":
+                editor.become(file, editor.text_after(file, file.document, payload.changes, position), arrival)
+            else:
+                editor.apply(file, payload.changes, arrival)
+        self._note(arrival, kind, inserted, deleted)
+        return position + 1
+
+    def _changed_blindly(self, file: File, payload: Payload, arrival: Arrival) -> tuple[int, int]:
+        file.blind, file.known = True, False
+        text = to_units("".join(kinds.inserted_texts(payload)))
+        if text:
+            self.editor.append(file, text, arrival)
+        elif size := min(payload.inserted_chars or 0, MAX_FILE_CHARS):
+            file.uncounted[self._unread_mark(arrival, size), arrival.position] = size
+        deleted = payload.deleted_chars or sum(change.deleted for change in payload.changes or ())
+        return len(text) or payload.inserted_chars or 0, deleted
+
+    def _unread_mark(self, arrival: Arrival, size: int) -> int:
+        """The mark for an insertion of which only the length is known."""
+        if arrival.kind in ("typing", "undo", "redo"):
+            return TYPED
+        if arrival.kind in ("completion", "format"):
+            return TOOL
+        if arrival.kind == "ai_accept":
+            mark = Mark("ai", "applied", arrival.response_id, position=arrival.position, path=arrival.path)
+        else:
+            via = "pasted" if arrival.kind == "paste" else None
+            mark = Mark("external", via, position=arrival.position, path=arrival.path)  # type: ignore[arg-type]
+            arrival.tally["unseen", None] += size
+        number = self.editor.ledger.number(mark)
+        self._tracer.arrived[number] += size
+        return number
+
+    def _arrival(self, position: int, path: str, kind: Kind, payload: Payload) -> Arrival:
+        self._turns.read_ahead(position, kind)
+        return Arrival(position, path, kind, payload.response_id)
+
+    def _note(self, arrival: Arrival, kind: EditKind, inserted: int, deleted: int) -> None:
+        position = arrival.position
+        if inserted or deleted:
+            self.editor.edits.append(Edit(position, self.timeline.ms[position], arrival.path, kind, inserted, deleted))
+        if kind == "paste":
+            self._note_paste(arrival, inserted)
+
+    def _note_paste(self, arrival: Arrival, chars: int) -> None:
+        position, unseen = arrival.position, arrival.tally["unseen", None]
+        whence, source = max(arrival.tally, key=arrival.tally.__getitem__, default=("own", None))
+        self.pastes.append(Paste(position, self.timeline.ms[position], arrival.path, chars, whence, unseen, source))
+
+    def _pasted(self, position: int, event: Event) -> None:
+        """A paste that no change reports: it is counted and traced, but changes no text."""
+        text, path = to_units(event.payload.pasted_text or ""), self._path(event)
+        if position in self._echoed_pastes or not (path or event.artifact_ref == "session"):
+            return
+        arrival = self._arrival(position, path or "", "paste", event.payload)
+        self.editor.remember()
+        self._tracer.trace(text, Passage("", self.editor.ledger.born[:0]), arrival)
+        if not text:
+            arrival.tally["unseen", None] += event.payload.pasted_chars or 0
+        self._note_paste(arrival, len(text) or event.payload.pasted_chars or 0)
+
+    def _write(self, file: File, text: str, arrival: Arrival) -> tuple[int, int]:
+        if kinds.is_lock_file(file.path) and text != file.document.text:
+            self.editor.replace(file, arrival.position, text, TOOL)
+            return 0, 0
+        return self.editor.become(file, text, arrival)
+
+    def _opened(self, position: int, event: Event, path: str) -> None:
+        """An event that carries a file's whole text."""
+        payload, created = event.payload, event.event_type == "ide.file.created"
+        whole = payload.content if event.event_type == "ide.snapshot" else payload.text
+        if whole is None and not created:
+            return
+        is_new, first_sight = path not in self.files, path not in self._seen
+        if whole is None and not is_new:
+            return
+        file, text = self._file(path, event), to_units(whole or "")
+        file.language_id = payload.language_id or file.language_id
+        self._turn_to(file, event, position, its_own=False)
+        file.opened_in.add(event.stream_id)
+        if len(text) > MAX_FILE_CHARS or "\0" in text:
+            file.blind, file.known, file.saved_sha256 = True, False, sha256(text)
+            return
+        if is_new and (not text or self._is_starter(text, first_sight and not created)):
+            self.starters.setdefault(path, whole or "")
+            self.editor.replace(file, position, text, STARTER)
+            return
+
+        lost = not file.known or (not is_new and (file.drifted or event.event_type == "ide.snapshot"))
+        if lost and file.known and text != file.document.text:
+            self.editor.drift(file, position, resynced=True)
+        arrival = self._arrival(position, path, "resync" if lost else "disk", payload)
+        written = self._write(file, text, arrival)
+        file.known = True
+        file.uncounted.clear()
+        if not lost:
+            self._note(arrival, "disk", *written)
+
+    def _is_starter(self, text: str, first_opened: bool) -> bool:
+        if self._starter_hashes is None:
+            return first_opened
+        # An editor drops a byte-order mark and may convert line ends, and the hash may be of the bytes on disk.
+        plain = text.replace("\r\n", "\n")
+        forms = (mark + form for form in (text, plain, plain.replace("\n", "\r\n")) for mark in ("", "\ufeff"))
+        return any(sha256(form) in self._starter_hashes for form in forms)
+
+    def _saved(self, position: int, event: Event, path: str) -> None:
+        file, saved = self.files.get(path), (event.payload.sha256 or "").lower()
+        if file is None:
+            return
+        self._turn_to(file, event, position, its_own=True)
+        file.saved_sha256 = saved or None
+        if not file.known:
+            return
+        text = file.document.text
+        matches = not saved or saved == sha256(text) or saved == sha256("\ufeff" + text)
+        if not matches:
+            self.editor.drift(file, position, resynced=False)
+        self.versions.append(Version(position, self.timeline.ms[position], path, matches, tuple(file.document.blocks)))
+
+    def _under(self, path: str) -> list[File]:
+        """The file at this path, or the files in this folder."""
+        if path in self.files:
+            return [self.files[path]]
+        return [file for name, file in self.files.items() if name.startswith(f"{path}/")]
+
+    def _deleted(self, position: int, event: Event, path: str) -> None:
+        for file in self._under(path):
+            self.editor.remove(self.files.pop(file.path), position)
+
+    def _renamed(self, position: int, event: Event, path: str) -> None:
+        to = (event.payload.to or "").removeprefix("file:")
+        for file in self._under(path) if to and to != path else ():
+            old, new, passage = file.path, to + file.path[len(path) :], file.document.passage()
+            self.editor.remove(self.files.pop(old), position)
+            if new in self.files:
+                self.editor.remove(self.files[new], position)
+            file.path, self.files[new] = new, file
+            self._seen.add(new)
+            if old in self.starters:
+                self.starters[new] = self.starters.pop(old)
+            self.editor.splice(file, position, 0, 0, passage.text, passage.atoms)
+
+    def _copied(self, position: int, event: Event, path: str) -> None:
+        file, text = self.files.get(path), to_units(event.payload.selected_text or "")
+        if not text:
+            return
+        self.editor.remember()
+        if file and (start := file.document.text.find(text)) >= 0:
+            self._tracer.own.remember(file.document.read(start, len(text)))
+        elif not file or not file.known or file.drifted:
+            # We cannot see the text that it was copied from, but it was in the candidate's own editor.
+            self._tracer.show(text, position, "own")
+
+    def _shown(self, position: int, event: Event) -> None:
+        if text := event.payload.selected_text or event.payload.output:
+            self._tracer.show(to_units(text), position, "page" if event.source == "browser" else "own")
+
+
+def _starter_hashes(timeline: Timeline) -> set[str] | None:
+    """Only the first editor to start saw the workspace as it was given: a restart sees the work since."""
+    opened = [timeline.events[position] for position in timeline.by_type.get("ide.workspace.opened", ())]
+    listed = [event.payload.files for event in opened if event.payload.files is not None]
+    return {digest.lower() for digest in listed[0].values()} if listed else None

@@ -1,0 +1,129 @@
+"""Puts a record's events in one order, each once, on one clock."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain, groupby, pairwise, repeat
+from operator import attrgetter
+
+import msgspec
+from msgspec import Struct
+
+from workprint.analysis.clocks import Sleep, Stream, session_times
+from workprint.contract.events import Event, Source
+from workprint.contract.records import Receipt, Record, SessionContext
+
+__all__ = ["Gap", "Sleep", "Stream", "Timeline", "build_timeline"]
+
+# At the same instant a cause stands before its effect: a response before the edit that uses it.
+_SOURCE_ORDER: dict[Source, int] = {"desktop": 0, "system": 1, "ai": 2, "browser": 3, "ide": 4}
+
+_number = attrgetter("sequence_no")
+
+
+class Gap(Struct):
+    """`missing` sequence numbers never arrived, just before `event`."""
+
+    event: Event
+    missing: int
+
+
+@dataclass
+class Timeline:
+    """A position is an index into `events` and `ms`. Times count from the first event and leave out sleep."""
+
+    record: Record
+    events: list[Event]
+    ms: list[float]
+    by_type: dict[str, list[int]]
+    streams: list[Stream]
+    gaps: list[Gap]
+    conflicts: list[list[Event]]
+    sleeps: list[Sleep]
+
+    @property
+    def context(self) -> SessionContext:
+        return self.record.session_context
+
+    @property
+    def duration_ms(self) -> float:
+        return self.ms[-1] if self.ms else 0.0
+
+    @property
+    def unclosed(self) -> list[Stream]:
+        return [stream for stream in self.streams if stream.is_client and not stream.closed]
+
+    def of(self, *event_types: str) -> list[int]:
+        """The positions of the events of these types, in order."""
+        return sorted(chain.from_iterable(self.by_type.get(name, ()) for name in event_types))
+
+    def receipt(self, event: Event) -> Receipt | None:
+        """The server's note of the event's first delivery."""
+        return self._receipts.get(id(event))
+
+    @cached_property
+    def _receipts(self) -> dict[int, Receipt]:
+        each = chain.from_iterable(repeat(receipt, receipt.count) for receipt in self.record.receipts)
+        return dict(zip(map(id, self.record.events), each, strict=False))
+
+
+def build_timeline(record: Record) -> Timeline:
+    streams: list[Stream] = []
+    gaps: list[Gap] = []
+    conflicts: list[list[Event]] = []
+    for (source, stream_id), arrived in _by_stream(record.events):
+        events = _in_sequence(arrived, gaps, conflicts)
+        streams.append(Stream(source, stream_id, events, closed=events[-1].event_type == "stream.closed"))
+
+    times, sleeps = session_times(streams, record)
+    events = list(chain.from_iterable(stream.events for stream in streams))
+    if len(streams) > 1:
+        order = sorted(range(len(times)), key=times.__getitem__)
+        events = [events[index] for index in order]
+        times.sort()
+
+    by_type: defaultdict[str, list[int]] = defaultdict(list)
+    for position, event in enumerate(events):
+        by_type[event.event_type].append(position)
+    return Timeline(record, events, times, dict(by_type), streams, gaps, conflicts, sleeps)
+
+
+def _by_stream(events: list[Event]) -> list[tuple[tuple[Source, str | None], list[Event]]]:
+    found: defaultdict[tuple[Source, str | None], list[Event]] = defaultdict(list)
+    for key, run in groupby(events, attrgetter("source", "stream_id")):
+        found[key].extend(run)
+    return sorted(found.items(), key=lambda item: (_SOURCE_ORDER[item[0][0]], item[0][1] or ""))
+
+
+def _in_sequence(events: list[Event], gaps: list[Gap], conflicts: list[list[Event]]) -> list[Event]:
+    """One stream's events in order and without repeats. Adds what is wrong with it to `gaps` and `conflicts`."""
+    first = events[0].sequence_no
+    if first <= 1 and list(map(_number, events)) == list(range(first, first + len(events))):
+        return events
+
+    numbered = [_distinct(list(same)) for _, same in groupby(sorted(events, key=_number), _number)]
+    conflicts.extend(same for same in numbered if len(same) > 1)
+    leaders = [same[0] for same in numbered]
+    if leaders[0].sequence_no > 1:
+        gaps.append(Gap(leaders[0], leaders[0].sequence_no - 1))
+    gaps.extend(
+        Gap(after, missing)
+        for before, after in pairwise(leaders)
+        if (missing := after.sequence_no - before.sequence_no - 1)
+    )
+    kept = list(chain.from_iterable(numbered))
+    if len(numbered[0]) > 1:
+        # A client without a stream id restarted and counted from the start again, so only its clock gives the order.
+        kept.sort(key=attrgetter("timestamp_utc"))
+    return kept
+
+
+def _distinct(same_number: list[Event]) -> list[Event]:
+    if same_number.count(same_number[0]) == len(same_number):
+        return same_number[:1]
+    # A client that makes a new id for each attempt is still repeating itself.
+    by_content: dict[bytes, Event] = {}
+    for event in sorted(same_number, key=attrgetter("event_id")):
+        content = msgspec.structs.replace(event, event_id="-")
+        by_content.setdefault(msgspec.json.encode(content, order="deterministic"), event)
+    return [event for _, event in sorted(by_content.items(), key=lambda item: (item[1].timestamp_utc, item[0]))]
