@@ -11,10 +11,14 @@ CACHE = Path.home() / ".cache" / "workprint-test"
 QUIET_CHROMIUM = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 
 
-def program(name):
-    """The path of a program on PATH, or of one that the test command put in its cache."""
+def search_path():
+    """PATH, after the folders that the test command installs into."""
     folders = [*CACHE.glob("*/bin"), *CACHE.glob("*/node_modules/.bin"), *Path("/usr/lib/postgresql").glob("*/bin")]
-    found = shutil.which(name, path=os.pathsep.join([*map(str, folders), os.environ["PATH"]]))
+    return os.pathsep.join([*map(str, folders), os.environ["PATH"]])
+
+
+def program(name):
+    found = shutil.which(name, path=search_path())
     assert found, f"{name} is not installed; `python3 run.py test` installs it"
     return found
 

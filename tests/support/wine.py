@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 from filelock import FileLock
 
+from tests.support.install import from_conda_forge
 from tests.support.parts import CACHE, program
 
 CHECKOUT = Path(__file__).parents[2]
@@ -62,9 +63,7 @@ def _make_once(folder, recipe, make):
 
 
 def _install_python():
-    create = [program("micromamba"), "create", "-qy", "--platform", "win-64", "-c", "conda-forge", "-p", PYTHON]
-    # micromamba writes the prefix into binaries, and a long one shifts their contents so that they no longer load.
-    subprocess.run([*create, "--relocate-prefix", "/python", "python=3.11"], check=True)
+    from_conda_forge("python=3.11", PYTHON, "win-64")
     _add_random_source()
     # As a site folder, so that .pth files run: pywin32 finds its libraries through one.
     (PYTHON / "Lib/site-packages/workprint.pth").write_text(
