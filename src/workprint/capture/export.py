@@ -16,7 +16,7 @@ from workprint.contract.errors import Conflict
 def read_run(access: Access, output: Path | None, deadline: float) -> Receipt:
     """Ctrl-C gives the receipt of a cancelled reading."""
     folder = _Folder(output) if output else None
-    reader = Reader(access, folder and folder.add_frame, folder and folder.add_sample, deadline)
+    reader = Reader(access, folder.add_frame if folder else None, folder.add_sample if folder else None, deadline)
     with suppress(KeyboardInterrupt), reader:
         while not reader.ended:
             # In steps, because Windows does not interrupt an endless wait.

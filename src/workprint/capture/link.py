@@ -9,7 +9,7 @@ import anyio
 import mcp_types as types
 import msgspec
 from mcp import ClientSession, MCPError
-from pydantic import TypeAdapter
+from pydantic import RootModel
 
 from workprint.capture import wire
 from workprint.capture.grants import Access
@@ -20,7 +20,8 @@ from workprint.capture.transport import open_server
 # The handshake waits for a program to start, perhaps over ssh, so it gets this many deadlines.
 START_DEADLINES = 3
 
-_AS_SENT = TypeAdapter(dict[str, Any])
+# The SDK's own result types would drop the keys that they do not know, and those are what drift looks like.
+_AS_SENT = RootModel[dict[str, Any]]
 
 
 class _Text(wire.Closed, frozen=True):
@@ -63,7 +64,7 @@ class Link:
             self._session.adopt(found)
             await self._session.send_notification(types.InitializedNotification())
         async with self._call():
-            listed = await self._session.send_request(types.ListToolsRequest(), _AS_SENT)
+            listed = (await self._session.send_request(types.ListToolsRequest(), _AS_SENT)).root
             tools = msgspec.convert(listed.get("tools"), list[Tool])
         require(contract.allows(tools) and not listed.get("nextCursor"), "server_drift")
 
@@ -83,7 +84,7 @@ class Link:
 
     async def _read(self, uri: str) -> dict[str, Any]:
         request = types.ReadResourceRequest(params=types.ReadResourceRequestParams(uri=uri))
-        return await self._session.send_request(request, _AS_SENT)
+        return (await self._session.send_request(request, _AS_SENT)).root
 
     @asynccontextmanager
     async def _call(self, deadlines: int = 1) -> AsyncIterator[None]:

@@ -1,6 +1,7 @@
 """Records frames and resource samples into a run, here or in a process of its own."""
 
 import math
+import os
 import shutil
 import signal
 import subprocess
@@ -99,7 +100,7 @@ def _obey(order: _Order) -> None:
     stop = threading.Event()
 
     def stop_with_parent() -> None:
-        sys.stdin.buffer.raw.read(1)  # type: ignore[attr-defined]
+        os.read(sys.stdin.fileno(), 1)
         stop.set()
 
     # Ctrl-C reaches the parent too, and it decides.

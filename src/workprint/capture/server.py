@@ -12,6 +12,8 @@ import msgspec
 from mcp import MCPError
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
+from mcp.shared.message import SessionMessage
+from pydantic import ValidationError
 
 from workprint.capture import wire
 from workprint.capture.files import runs_folder
@@ -27,6 +29,9 @@ HOLD_SECONDS = 0.25
 # While it is held, the disk is looked at this many times between two grabs.
 LOOKS_PER_GRAB = 8
 
+_UNPARSABLE = types.JSONRPCError(
+    jsonrpc="2.0", id=None, error=types.ErrorData(code=types.PARSE_ERROR, message="parse error")
+)
 _ADDRESS = re.compile(
     wire.status_uri(f"(?P<run>{wire.RUN_ID})")
     + r"(?:(?P<batch>/batch)(?:\?(?P<cursor>.*))?|/frame/(?P<frame>[1-9][0-9]{0,9})\?sha256=(?P<sha256>[0-9a-f]{64}))?"
@@ -115,7 +120,15 @@ def serve(data: Path) -> None:
     )
 
     async def answer() -> None:
-        async with stdio_server() as (incoming, outgoing):
-            await server.run(incoming, outgoing, server.create_initialization_options())
+        parsed, requests = anyio.create_memory_object_stream[SessionMessage | Exception]()
+        async with stdio_server() as (incoming, outgoing), anyio.create_task_group() as tasks:
+            tasks.start_soon(server.run, requests, outgoing, server.create_initialization_options())
+            with parsed:
+                async for item in incoming:
+                    if isinstance(item, SessionMessage):
+                        await parsed.send(item)
+                    elif isinstance(item, ValidationError) and item.errors()[0]["type"] == "json_invalid":
+                        # The SDK passes over a line that is not JSON, and the protocol asks for an answer.
+                        await outgoing.send(SessionMessage(_UNPARSABLE))
 
     anyio.run(answer)
