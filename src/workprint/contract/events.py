@@ -46,6 +46,7 @@ EVENT_TYPES = frozenset(
         "browser.search",
         "browser.clipboard.copy",
         "browser.focus.changed",
+        "browser.recording.interrupted",
         "browser.ai.prompt",
         "browser.ai.response",
         "browser.ai.capture_partial",
