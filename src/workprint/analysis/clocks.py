@@ -27,6 +27,8 @@ LIVE_MS = 10_000
 PLAINLY_WRONG_MS = 90_000
 # Sleep is noticed at the first heartbeat after waking, which may come this much later.
 WAKING_MS = 30_000
+# Work stamped this soon after the session was submitted still counts, since no clock here is exact.
+GRACE_MS = 120_000
 
 
 class Stream(Struct):
@@ -59,14 +61,18 @@ class _Axis(Struct):
     # Where the wall clock ran ahead of the monotonic one, which stops during sleep on some systems: index, length.
     leaps: list[tuple[int, float]] = []
 
+    # Whether its skew was measured from live deliveries.
+    measured: bool = False
+
     def at(self, index: int) -> float:
         return self.zero + self.stream.skew_ms + self.times[index]
 
 
-def session_times(streams: list[Stream], record: Record) -> tuple[list[float], list[Sleep]]:
-    """The session time of every event, stream after stream, and the sleep that was left out."""
-    if not streams:
-        return [], []
+def session_times(streams: list[Stream], record: Record) -> tuple[list[float], list[Sleep], list[Event]]:
+    """The session time of every event, stream after stream, and the sleep that was left out.
+
+    Work done after the deadline is taken out of its stream, and returned last.
+    """
     axes = [_axis(stream) for stream in streams]
     clients = [axis for axis in axes if axis.stream.is_client] or axes
     if not _align_by_receipts(clients, record):
@@ -74,17 +80,20 @@ def session_times(streams: list[Stream], record: Record) -> tuple[list[float], l
     _date_the_undated(axes)
     _drop_lone_leaps(clients)
 
-    start = min(axis.at(0) for axis in axes)
+    overdue = _cut_at_deadline(clients, record)
+    axes = [axis for axis in axes if axis.times]
+
+    start = min((axis.at(0) for axis in axes), default=0.0)
     times: list[float] = []
     for axis in axes:
-        offset = round(axis.zero + axis.stream.skew_ms - start, 3)
-        times += [max(time + offset, 0.0) for time in axis.times[:1]]
-        times += [time + offset for time in axis.times[1:]] if offset else axis.times[1:]
-    return _without_sleep(times, [(begin - start, end - start, length) for begin, end, length in _naps(clients)])
+        offset = axis.zero + axis.stream.skew_ms - start
+        times += [time + offset for time in axis.times] if offset else axis.times
+    naps = [(begin - start, end - start, length) for begin, end, length in _naps(clients)]
+    return *_without_sleep(times, naps), overdue
 
 
 def _wall(event: Event) -> float:
-    return round(event.timestamp_utc.timestamp() * 1000, 3)
+    return round(event.timestamp_utc.timestamp() * 1000)
 
 
 def _axis(stream: Stream) -> _Axis:
@@ -133,7 +142,7 @@ def _shifted(times: list[float], shifts: list[tuple[int, float]]) -> list[float]
 
 def _by_steps(events: list[Event]) -> list[float]:
     """Times for a stream whose monotonic clock is absent or broken."""
-    walls = [event.timestamp_utc.timestamp() * 1000 for event in events]
+    walls = [round(event.timestamp_utc.timestamp() * 1000) * 1.0 for event in events]
     dated = next((wall for wall in walls if wall >= EARLIEST_MS), None)
     floor = -float("inf") if dated is None else EARLIEST_MS
     now = walls[0] if dated is None else dated
@@ -164,7 +173,7 @@ def _align_by_receipts(clients: list[_Axis], record: Record) -> bool:
     """
     arrivals: dict[int, float] = {}
     for receipt, end in zip(record.receipts, accumulate(r.count for r in record.receipts), strict=True):
-        if receipt.writer == "session" and receipt.count and end <= len(record.events):
+        if receipt.writer == "session" and not receipt.late and receipt.count and end <= len(record.events):
             arrivals[id(record.events[end - 1])] = receipt.received_at.timestamp() * 1000
     if not arrivals:
         return False
@@ -188,7 +197,7 @@ def _align_by_receipts(clients: list[_Axis], record: Record) -> bool:
     if abs(common) < (NOISE_MS if live else PLAINLY_WRONG_MS):
         common = 0.0
     for number, axis in enumerate(clients):
-        own = live.get(number, common)
+        own, axis.measured = live.get(number, common), bool(live)
         axis.stream.skew_ms = round(own if abs(own - common) > NOISE_MS else common)
     return bool(live)
 
@@ -240,6 +249,32 @@ def _is_awake(axis: _Axis, begin: float, end: float, length: float) -> bool:
     offset = axis.zero + axis.stream.skew_ms
     low, high = end - length + NOISE_MS, begin + length - NOISE_MS
     return bisect_left(axis.times, high - offset) > bisect_right(axis.times, low - offset)
+
+
+def _cut_at_deadline(clients: list[_Axis], record: Record) -> list[Event]:
+    """Work done in time counts however late it arrives, and what arrived in time is never cut."""
+    submitted = record.session_context.submitted_at
+    if submitted is None or not any(receipt.late for receipt in record.receipts):
+        return []
+    ends = accumulate(receipt.count for receipt in record.receipts)
+    late = {
+        id(event)
+        for receipt, end in zip(record.receipts, ends, strict=True)
+        if receipt.late and receipt.writer == "session"
+        for event in record.events[end - receipt.count : end]
+    }
+    overdue: list[Event] = []
+    for axis in clients:
+        # A skew that is only a guess is never held against the candidate.
+        skew = axis.stream.skew_ms if axis.measured else min(axis.stream.skew_ms, 0.0)
+        events, kept = axis.stream.events, len(axis.times)
+        in_time = bisect_right(axis.times, submitted.timestamp() * 1000 + GRACE_MS - axis.zero - skew)
+        while kept > in_time and id(events[kept - 1]) in late:
+            kept -= 1
+        overdue += (event for event in events[kept:] if not event.event_type.startswith(("session.", "stream.")))
+        axis.stream.events, axis.times = events[:kept], axis.times[:kept]
+        axis.leaps = [leap for leap in axis.leaps if leap[0] < kept]
+    return overdue
 
 
 def _naps(clients: list[_Axis]) -> Iterator[tuple[float, float, float]]:

@@ -40,6 +40,8 @@ class Timeline:
     gaps: list[Gap]
     conflicts: list[list[Event]]
     sleeps: list[Sleep]
+    # Delivered late, and done after the session was submitted. These are in neither `events` nor `streams`.
+    after_deadline: list[Event]
 
     @property
     def context(self) -> SessionContext:
@@ -75,7 +77,8 @@ def build_timeline(record: Record) -> Timeline:
         events = _in_sequence(arrived, gaps, conflicts)
         streams.append(Stream(source, stream_id, events, closed=events[-1].event_type == "stream.closed"))
 
-    times, sleeps = session_times(streams, record)
+    times, sleeps, after_deadline = session_times(streams, record)
+    streams = [stream for stream in streams if stream.events]
     events = list(chain.from_iterable(stream.events for stream in streams))
     if len(streams) > 1:
         order = sorted(range(len(times)), key=times.__getitem__)
@@ -85,7 +88,7 @@ def build_timeline(record: Record) -> Timeline:
     by_type: defaultdict[str, list[int]] = defaultdict(list)
     for position, event in enumerate(events):
         by_type[event.event_type].append(position)
-    return Timeline(record, events, times, dict(by_type), streams, gaps, conflicts, sleeps)
+    return Timeline(record, events, times, dict(by_type), streams, gaps, conflicts, sleeps, after_deadline)
 
 
 def _by_stream(events: list[Event]) -> list[tuple[tuple[Source, str | None], list[Event]]]:

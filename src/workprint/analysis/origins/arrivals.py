@@ -19,8 +19,11 @@ from workprint.analysis.origins.responses import Response, Responses
 from workprint.analysis.origins.tokens import Tokens, Vocabulary
 from workprint.contract.results import Via
 
+# command: an editor command that may move or copy text.
 # resync: the difference between the replay and a snapshot, which is most often keystrokes that were lost.
-Kind = Literal["typing", "paste", "completion", "ai_accept", "undo", "redo", "format", "disk", "bulk", "resync"]
+Kind = Literal[
+    "typing", "paste", "completion", "ai_accept", "undo", "redo", "format", "disk", "bulk", "command", "resync"
+]
 Whence = Literal["own", "ai", "page", "task", "unseen"]
 
 # The most solid characters that a completion or snippet holds. Beyond this, an assistant wrote it.
@@ -36,10 +39,11 @@ AGENT_TURNS = 3
 # Stands for the task's statement where the position of an event is expected.
 TASK = -1
 
-_BY_HAND = ("typing", "paste", "bulk", "undo", "redo", "resync")
+_MOVES = ("typing", "paste", "bulk", "undo", "redo", "command")
 _VIA: dict[Kind, Via] = {
     "paste": "pasted",
     "bulk": "pasted",
+    "command": "applied",
     "completion": "applied",
     "ai_accept": "applied",
     "format": "applied",
@@ -54,6 +58,8 @@ class Arrival(Struct):
     path: str
     kind: Kind
     response_id: str | None = None
+    # A data file that the candidate's program wrote.
+    output: bool = False
     tally: Counter[tuple[Whence, int | None]] = field(default_factory=Counter)
 
 
@@ -84,7 +90,7 @@ class Tracer:
         if not draft.solid:
             if replaced.atoms and arrival.kind != "typing":
                 return replaced.atoms[:1] * len(text)
-            return self.ledger.mint(len(text), arrival.position, TYPED if arrival.kind in _BY_HAND else TOOL)
+            return self.ledger.mint(len(text), arrival.position, TYPED if arrival.kind in _MOVES else TOOL)
         first_new = len(self.ledger.born)
         self._from_own(draft, replaced, arrival.kind)
         arrival.tally["own", None] += len(draft.solid) - draft.untraced
@@ -104,8 +110,7 @@ class Tracer:
             return
         if kind == "completion" and len(draft.solid) <= SNIPPET_CHARS:
             return
-        moved = kind in ("paste", "bulk", "undo", "redo", "typing")
-        if moved and (atoms := self.own.find(draft)):
+        if kind in _MOVES and (atoms := self.own.find(draft)):
             draft.fill(0, atoms)
             return
         for start, atoms in self.own.find_lines(draft, however_short=kind != "ai_accept"):
@@ -127,7 +132,7 @@ class Tracer:
 
     def _harmless(self, draft: Draft, replaced: Passage, kind: Kind) -> int | None:
         """The mark for the untraced rest, if it is no more than this kind of change is expected to add."""
-        if kind == "typing" or (kind == "resync" and draft.untraced <= SLIGHT_CHARS):
+        if kind == "typing" or (kind in ("resync", "command") and draft.untraced <= SLIGHT_CHARS):
             return TYPED
         if kind in ("undo", "redo") and draft.untraced <= self.erased + SLIGHT_CHARS:
             return TYPED
@@ -194,21 +199,21 @@ class Tracer:
 
     def _from_nowhere(self, draft: Draft, arrival: Arrival) -> None:
         whence: Whence = "unseen"
-        if arrival.kind == "ai_accept":
-            named = (
-                r for r in self.responses.all[::-1] if arrival.response_id and r.response_id == arrival.response_id
-            )
+        if arrival.kind == "ai_accept" and arrival.response_id:
+            named = (r for r in self.responses.all[::-1] if r.response_id == arrival.response_id)
             source = next((response.position for response in named), None)
             mark = Mark("ai", "applied", arrival.response_id, False, source, arrival.position, arrival.path)
             number, whence = self.ledger.number(mark), "ai"
-        elif arrival.kind == "completion" and (draft.untraced <= SNIPPET_CHARS or draft.solid.isidentifier()):
+        elif arrival.output or (
+            arrival.kind == "completion" and (len(draft.solid) <= SNIPPET_CHARS or draft.solid.isidentifier())
+        ):
             number = TOOL
         else:
             number = self._external(arrival, None)
         self._give(draft, 0, len(draft.solid), number, arrival, (whence, None))
 
     def _external(self, arrival: Arrival, source: int | None) -> int:
-        via = _VIA[arrival.kind] if arrival.kind in ("paste", "completion") else None
+        via = _VIA[arrival.kind] if arrival.kind in ("paste", "completion", "ai_accept") else None
         return self.ledger.number(Mark("external", via, None, False, source, arrival.position, arrival.path))
 
     def _give_ai(self, draft: Draft, start: int, end: int, copy: Copy, arrival: Arrival) -> None:

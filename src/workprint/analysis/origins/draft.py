@@ -65,7 +65,7 @@ class Draft:
         return zip(accumulate(map(len, lines), initial=0), lines, strict=False)
 
     def finished(self) -> Atoms:
-        """An atom for every character. Indentation shares that of what follows, other space that of what went before."""
+        """An atom for every character. Indentation shares that of what follows it, other space of what precedes."""
         counted = solid_flags(_INDENTED.sub(r"\2\1", self.text))
         padded = self.atoms[:1] + self.atoms
         return atoms_of(map(padded.__getitem__, accumulate(map(bool, counted))))

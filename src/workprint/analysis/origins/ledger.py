@@ -6,13 +6,16 @@ holds for every moment of the session.
 
 from array import array
 from collections.abc import Iterable
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 from msgspec import Struct
 
 from workprint.contract.results import Origin, Via
 
-Atoms: TypeAlias = "array[int]"
+if TYPE_CHECKING:
+    Atoms: TypeAlias = array[int]
+else:
+    Atoms = array  # Before Python 3.12 it takes no parameter.
 
 
 def atoms_of(numbers: Iterable[int] = ()) -> Atoms:

@@ -136,9 +136,9 @@ def _evidence(pairs: list[tuple[str, str]]) -> tuple[float, float]:
     written_as: dict[str, str] = {}
     chosen = changed = 0
     for written, meant in pairs:
-        if not is_name(meant):
-            evidence += 1
-        elif written != meant and len(meant) > 3 and meant not in written and _is_slip(written, meant):
+        if not is_name(meant) or (
+            written != meant and len(meant) > 3 and meant not in written and _is_slip(written, meant)
+        ):
             evidence += 1
         elif written not in stands_for and meant not in written_as:
             stands_for[written], written_as[meant] = meant, written

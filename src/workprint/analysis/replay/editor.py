@@ -34,10 +34,21 @@ class File:
         self.known = True
         # Insertions of which only the length is known, by mark and position.
         self.uncounted: dict[tuple[int, int], int] = {}
-        # Each editor window has its own copy of a file. `document` is that of the stream last heard from.
+        # The stream that last touched it, and how long it was when each other stream last did.
         self.stream: str | None = None
-        self.opened_in: set[str | None] = set()
-        self.elsewhere: dict[str | None, Document] = {}
+        self._left_at: dict[str | None, int] = {}
+
+    def turn_to(self, stream: str | None) -> None:
+        if stream != self.stream:
+            self._left_at[self.stream], self.stream = self.document.length, stream
+
+    def is_reload(self, stream: str | None, changes: list[Change]) -> bool:
+        """Whether a second window is only catching up with what the first has saved."""
+        if stream == self.stream or stream not in self._left_at or len(changes) > 1:
+            return False
+        change, text = changes[0], to_units(changes[0].text)
+        caught_up = self._left_at[stream] - change.deleted + len(text) == self.document.length
+        return caught_up and self.document.text.startswith(text, change.offset)
 
 
 class Editor:
@@ -144,8 +155,8 @@ class Editor:
             inserted, deleted = inserted + end - start, deleted + old_end - old_start
         return inserted, deleted
 
-    def text_after(self, file: File, document: Document, changes: list[Change], position: int) -> str:
-        scratch = document.copy()
+    def text_after(self, file: File, changes: list[Change], position: int) -> str:
+        scratch = file.document.copy()
         for change in changes:
             text = to_units(change.text)
             scratch.splice(*self.within(file, change, scratch, position), text, atoms_of([0]) * len(text))

@@ -1,6 +1,7 @@
 """Says what kind of edit each change was, where the recorder did not or could not."""
 
 import re
+from bisect import bisect_left
 from typing import cast, get_args
 
 from workprint.analysis.origins.tokens import squeeze
@@ -16,11 +17,14 @@ DICTATED_CHARS, DICTATED_LINES = 300, 3
 UNLABELLED_CHARS = 40
 # A paste's clipboard event and its change lie this close together.
 PAIRED_MS, PAIRED_EVENTS = 2_000, 8
+# A file watcher may report a write this long after the command that made it has ended.
+WATCHER_MS = 5_000
 
 _REPORTED = frozenset(get_args(EditKind)) - {"typing", "bulk"}
 _DEPENDENCY = re.compile(
     r"(?:^|/)(?:node_modules|\.git|\.venv|site-packages|__pycache__|\.(?:mypy|pytest|ruff)_cache)/"
 )
+_DATA_FILE = re.compile(r"\.(?:txt|csv|tsv|jsonl?|log|out|dat|xml|svg|snap)$|(?:^|/)(?:htmlcov|coverage|dist|build)/")
 _LOCK_FILE = re.compile(r"(?:\.lock|(?:^|/)(?:package-lock\.json|pnpm-lock\.yaml|go\.sum))$")
 
 
@@ -30,6 +34,15 @@ def is_dependency(path: str) -> bool:
 
 def is_lock_file(path: str) -> bool:
     return bool(_LOCK_FILE.search(path))
+
+
+def is_program_output(timeline: Timeline, position: int, path: str) -> bool:
+    """Whether this is a data file, written while a command ran."""
+    if not _DATA_FILE.search(path):
+        return False
+    started, ended = (timeline.by_type.get(f"ide.task.{moment}", []) for moment in ("started", "ended"))
+    begun, over = bisect_left(started, position), bisect_left(ended, position)
+    return begun > over or (over > 0 and timeline.ms[position] - timeline.ms[ended[over - 1]] <= WATCHER_MS)
 
 
 def inserted_texts(payload: Payload) -> list[str]:

@@ -9,7 +9,7 @@ from workprint.analysis.origins.ledger import STARTER, TOOL, TYPED, Mark
 from workprint.analysis.origins.units import from_units, to_units
 from workprint.analysis.replay import kinds
 from workprint.analysis.replay.editor import Editor, File
-from workprint.analysis.replay.model import Edit, EditKind, Paste, Splice, Version
+from workprint.analysis.replay.model import Edit, EditKind, Paste, Version
 from workprint.analysis.replay.turns import PROMPTS, RESPONSES, Turns
 from workprint.analysis.timeline import Timeline
 from workprint.contract.events import Event, Payload
@@ -81,22 +81,8 @@ class Workspace:
     def _file(self, path: str, event: Event) -> File:
         if path not in self.files:
             self.files[path] = File(path)
-            self.files[path].stream = event.stream_id
             self._seen.add(path)
         return self.files[path]
-
-    def _turn_to(self, file: File, event: Event, position: int, *, its_own: bool) -> None:
-        """Makes the event's window the current one: with the text that it last had, or with the latest."""
-        if event.stream_id == file.stream:
-            return
-        theirs, shown = file.elsewhere.pop(event.stream_id, None), file.document
-        if file.stream in file.opened_in:
-            file.elsewhere[file.stream] = shown.copy()
-        file.stream = event.stream_id
-        if its_own and theirs is not None and theirs.text != shown.text:
-            self.editor.remember()
-            file.document, passage = theirs, theirs.passage()
-            self.editor.history.append(Splice(position, file.path, 0, shown.length, passage.text, passage.atoms))
 
     def _changed(self, position: int, event: Event, path: str) -> int:
         """Returns the position of the next event to read."""
@@ -104,25 +90,24 @@ class Workspace:
         if not (payload.changes or payload.inserted_text or payload.inserted_chars or payload.deleted_chars):
             return position + 1
         file = self._file(path, event)
-        before = file.elsewhere.get(event.stream_id, file.document)
-        self._turn_to(file, event, position, its_own=payload.change_source != "disk")
+        reload = (
+            payload.change_source == "disk" and payload.changes and file.is_reload(event.stream_id, payload.changes)
+        )
+        file.turn_to(event.stream_id)
+        if reload:
+            return position + 1
         if file.known and (after := editor.type_on(file, position)) > position:
             return after
 
         kind: EditKind = "paste" if position in self._paired else kinds.edit_kind(payload)
-        arrival = self._arrival(position, path, kind, payload)
+        arrival = self._arrival(position, path, "command" if payload.change_source == "command" else kind, payload)
         if not (payload.changes and file.known):
             inserted, deleted = self._changed_blindly(file, payload, arrival)
         else:
             inserted = sum(len(to_units(change.text)) for change in payload.changes)
             deleted = sum(change.deleted for change in payload.changes)
-            if kind == "disk":
-                # A window that reloads what another has just saved changes nothing.
-                inserted, deleted = self._write(
-                    file, editor.text_after(file, before, payload.changes, position), arrival
-                )
-            elif kind == "format":
-                editor.become(file, editor.text_after(file, file.document, payload.changes, position), arrival)
+            if kind in ("disk", "format"):
+                self._write(file, editor.text_after(file, payload.changes, position), arrival)
             else:
                 editor.apply(file, payload.changes, arrival)
         self._note(arrival, kind, inserted, deleted)
@@ -156,7 +141,8 @@ class Workspace:
 
     def _arrival(self, position: int, path: str, kind: Kind, payload: Payload) -> Arrival:
         self._turns.read_ahead(position, kind)
-        return Arrival(position, path, kind, payload.response_id)
+        output = kind == "disk" and kinds.is_program_output(self.timeline, position, path)
+        return Arrival(position, path, kind, payload.response_id, output)
 
     def _note(self, arrival: Arrival, kind: EditKind, inserted: int, deleted: int) -> None:
         position = arrival.position
@@ -199,8 +185,7 @@ class Workspace:
             return
         file, text = self._file(path, event), to_units(whole or "")
         file.language_id = payload.language_id or file.language_id
-        self._turn_to(file, event, position, its_own=False)
-        file.opened_in.add(event.stream_id)
+        file.turn_to(event.stream_id)
         if len(text) > MAX_FILE_CHARS or "\0" in text:
             file.blind, file.known, file.saved_sha256 = True, False, sha256(text)
             return
@@ -231,7 +216,6 @@ class Workspace:
         file, saved = self.files.get(path), (event.payload.sha256 or "").lower()
         if file is None:
             return
-        self._turn_to(file, event, position, its_own=True)
         file.saved_sha256 = saved or None
         if not file.known:
             return
