@@ -181,7 +181,7 @@ class SessionBuilder:
         return self.asks(prompt, answer, via="gateway", provider="anthropic", tool_calls=[call]).overwrites(text)
 
     def agent_tests(self, passed: bool = True, output: str = "") -> Self:
-        run = {"command": "python -m pytest -q", "task_type": "test", "exit_code": 0 if passed else 1}
+        run: Json = {"command": "python -m pytest -q", "task_type": "test", "exit_code": 0 if passed else 1}
         return self.waits(3).emit("ai", "ai.tool_result", prompt_id=f"prompt-{self._turns}", **run, output=output)
 
     # The desk

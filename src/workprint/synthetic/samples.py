@@ -1,7 +1,7 @@
 """The sample sessions: the built-in replay fixture, and one for each archetype."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from datetime import datetime
 
 from workprint.contract.results import Archetype
@@ -21,15 +21,22 @@ class Sample:
     archetype: Archetype
     script: Callable[[SessionBuilder], None]
     manifest_id: str = MANIFEST_ID
+    task: str = TASK_PROMPT
+    files: Mapping[str, str] = field(default_factory=STARTER.copy)
 
-    def build(self, session_id: str = "sample", start: datetime = START) -> SessionBuilder:
-        session = SessionBuilder(
+    def build(
+        self,
+        session_id: str = "sample",
+        start: datetime = START,
+        builder: Callable[..., SessionBuilder] = SessionBuilder,
+    ) -> SessionBuilder:
+        session = builder(
             session_id,
             start,
-            files=STARTER,
+            files=self.files,
             streams=("desktop", "ide", "browser"),
             seconds_per_key=0.3,
-            problem_statement=TASK_PROMPT,
+            problem_statement=self.task,
             kind="synthetic",
         )
         self.script(session)

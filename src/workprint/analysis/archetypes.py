@@ -1,0 +1,71 @@
+"""Which way of working a session is most like.
+
+Five questions form a tree. Each is answered by a degree from 0 to 1, so a session that sits between two answers is
+shared between their archetypes and gets a low confidence.
+"""
+
+from typing import get_args
+
+from workprint.analysis.rubric import Assessment
+from workprint.analysis.work import Work
+from workprint.contract.results import Archetype
+
+ARCHETYPES: tuple[Archetype, ...] = get_args(Archetype)
+
+# Each pair is where the answer starts to be yes, and where it is wholly yes.
+# The share of the added code that came from an AI or from outside.
+TOOK_CODE = (0.1, 0.4)
+# Runs that failed, each on changed code. One or two are part of any work.
+KEPT_FAILING = (1.5, 4)
+# Questions to the AI, and half a point for each search or page.
+EXPLORED = (1.5, 4)
+# The share of the added code that the candidate wrote, corrected or asked about.
+ENGAGED = (0.2, 0.5)
+# The scores for verification and direction.
+CHECKED = (10, 40)
+STEERED = (40, 70)
+# The names and keywords in the added code: from two lines to about twenty.
+ENOUGH_CODE = (8, 80)
+# Runs, prompts and saves: there must be some conduct to judge, as well as code.
+ENOUGH_ACTS = (0, 5)
+# However clear the session, this much stays spread over all seven.
+DOUBT = 0.04
+
+
+def probabilities(work: Work, assessment: Assessment) -> dict[Archetype, float]:
+    """Seven shares that add up to 1. The largest is the confidence."""
+    lines, dimensions = work.lines, assessment.dimensions
+    code = sum(line.weight for line in lines)
+    own = sum(line.weight for line in lines if line.own)
+    taken = sum(line.weight for line in lines if line.taken)
+    questions = sum(prompt.counts and not prompt.turn.intakes for prompt in work.prompts)
+    lookups = {
+        work.payload(at).query or work.payload(at).url
+        for at in work.timeline.of("browser.search", "browser.navigation")
+    }
+
+    took = _degree(taken / (code or 1), TOOK_CODE)
+    failing = _degree(sum(len(episode.failures) for episode in assessment.episodes), KEPT_FAILING)
+    explored = _degree(questions + len(lookups) / 2, EXPLORED)
+    engaged = _degree((own + sum(lines[index].weight for index in assessment.engaged)) / (code or 1), ENGAGED)
+    checked = _degree(dimensions.verification.score or 0, CHECKED)
+    steered = _degree(dimensions.direction.score or 0, STEERED)
+
+    shares: dict[Archetype, float] = {
+        "Independent Solver": (1 - took) * (1 - failing) * (1 - explored),
+        "Structured Collaborator": took * engaged * checked,
+        "Prompt Engineer Solver": took * (1 - engaged) * checked * steered,
+        "Iterative Debugger": (1 - took) * failing,
+        "AI-Dependent Constructor": took * (1 - engaged) * checked * (1 - steered),
+        "Blind Copier": took * (1 - engaged) * (1 - checked),
+        "Exploratory Learner": (1 - took) * (1 - failing) * explored + took * engaged * (1 - checked),
+    }
+    acts = len(work.cycles) + len(work.revisions) + sum(p.counts or bool(p.turn.intakes) for p in work.prompts)
+    # A little weight is always kept, so that even a thin session leans the way that its evidence does.
+    trust = max(_degree(code, ENOUGH_CODE) ** 0.5 * _degree(acts, ENOUGH_ACTS) ** 0.5 * (1 - DOUBT), DOUBT)
+    return {name: trust * shares[name] + (1 - trust) / len(ARCHETYPES) for name in ARCHETYPES}
+
+
+def _degree(value: float, limits: tuple[float, float]) -> float:
+    start, full = limits
+    return min(max((value - start) / (full - start), 0.0), 1.0)

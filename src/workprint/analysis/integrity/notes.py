@@ -1,0 +1,52 @@
+"""What a reviewer should know about the record, though it is no offence."""
+
+from collections.abc import Iterator
+
+from workprint.analysis.wording import counted, lasting, listed
+from workprint.analysis.work import Work
+from workprint.analysis.work.runs import AGENTS, programs
+
+
+def notes(work: Work) -> list[str]:
+    return [*_on_trust(work), *_on_the_ai(work), *_on_the_recording(work)]
+
+
+def _on_trust(work: Work) -> Iterator[str]:
+    if work.context.kind == "supervised":
+        yield "The server ran under the candidate's own account, so nothing here is proof unless someone watched."
+    if work.context.kind == "synthetic":
+        yield "This session was made by a program, as a sample."
+    if late := work.late_events:
+        yield f"{counted(late, 'event')} reached the server after submission, as happens after an outage."
+
+
+def _on_the_ai(work: Work) -> Iterator[str]:
+    timeline = work.timeline
+    extensions = {name for at in timeline.of("ide.extensions.active") for name in work.payload(at).extensions or ()}
+    if extensions:
+        yield f"AI extensions were active, and their chats are not recorded: {listed(sorted(extensions))}."
+    if "browser.ai.capture_partial" in timeline.by_type:
+        yield "Part of an AI conversation in the browser could not be read, so some AI code may show as external."
+    started = {name for at in timeline.of("ide.task.started") for name in programs(work.payload(at).command)}
+    if (agents := started & AGENTS) and "ai" not in work.source_mix:
+        yield f"An agent was started, and the gateway saw none of its traffic: {listed(sorted(agents))}."
+    on_disk = {
+        line.path for line in work.lines if line.taken and line.taken.origin == "external" and not line.taken.via
+    }
+    if on_disk:
+        yield f"Code that was neither typed, pasted nor in a recorded answer appeared in {listed(sorted(on_disk))}."
+
+
+def _on_the_recording(work: Work) -> Iterator[str]:
+    timeline = work.timeline
+    if drifted := [path for path, file in work.replay.files.items() if file.result.replay == "drifted"]:
+        yield f"The replay of {listed(drifted)} once disagreed with the editor, so origins there are less sure."
+    if unavailable := [path for path, file in work.replay.files.items() if file.result.replay == "unavailable"]:
+        yield f"Edits to {listed(unavailable)} were recorded without their places, so they cannot be replayed."
+    if timeline.unclosed and len(timeline.unclosed) < sum(stream.is_client for stream in timeline.streams):
+        sources = listed(sorted({stream.source for stream in timeline.unclosed}))
+        yield f"A recorder ({sources}) stopped without signing off, as after a crash. Its last moments may be missing."
+    if "browser.recording.interrupted" in timeline.by_type:
+        yield "The browser's recorder fell silent and the browser was restarted, so some pages may be missing."
+    if slept := sum(sleep.length_ms for sleep in timeline.sleeps):
+        yield f"The machine slept for {lasting(slept / 1000)}, which is left out of all times."

@@ -1,0 +1,59 @@
+"""HACI: four dimensions, each scored from events, and their weighted mean."""
+
+from dataclasses import dataclass
+
+from msgspec.structs import asdict, replace
+
+from workprint.analysis.rubric.debugging import Episode, debugging, find_episodes
+from workprint.analysis.rubric.direction import direction
+from workprint.analysis.rubric.ownership import Engagement, engagement, ownership
+from workprint.analysis.rubric.verification import verification
+from workprint.analysis.work import Work
+from workprint.contract.results import Contribution, Dimension, Dimensions
+
+# Changes whenever the same record could get another result.
+VERSION = "haci-1"
+
+# Every session gives occasion for the middle two, so they weigh most. The others drop out where there is none.
+WEIGHTS = {"direction": 0.2, "verification": 0.3, "ownership": 0.3, "debugging": 0.2}
+# Less than about one line shows nothing of how someone works.
+LEAST_CODE_CHARS = 40
+# Real code has some lines that do not read as code, such as markup. Below this share of code, scores shrink with it.
+ENOUGH_CODE_SHARE = 0.6
+
+
+@dataclass
+class Assessment:
+    dimensions: Dimensions
+    haci: float | None
+    # Why there is no score.
+    reason: str | None
+    # Each dimension's points of HACI, the largest first.
+    contributions: list[Contribution]
+    engaged: dict[int, Engagement]
+    episodes: list[Episode]
+
+
+def assess(work: Work) -> Assessment:
+    engaged, episodes = engagement(work), find_episodes(work)
+    if work.added_chars < LEAST_CODE_CHARS:
+        reason = f"Under {LEAST_CODE_CHARS} characters of code were added, which is too little to score."
+        nothing = Dimension(None, [], "Too little code was added.")
+        return Assessment(Dimensions(nothing, nothing, nothing, nothing), None, reason, [], engaged, episodes)
+
+    raw = Dimensions(direction(work), verification(work), ownership(work, engaged), debugging(work, episodes))
+    code = sum(line.weight for line in work.lines)
+    sense = min(code / ((code + work.noise_weight) or 1) / ENOUGH_CODE_SHARE, 1)
+    parts = {name: _scaled(part, sense) for name, part in asdict(raw).items()}
+    scores = {name: part.score for name, part in parts.items() if part.score is not None}
+    total = sum(WEIGHTS[name] for name in scores)
+    points = {name: score * WEIGHTS[name] / total for name, score in scores.items()}
+    contributions = [Contribution(name, round(points[name], 1)) for name in sorted(points, key=lambda n: -points[n])]
+    return Assessment(Dimensions(**parts), round(sum(points.values()), 1), None, contributions, engaged, episodes)
+
+
+def _scaled(part: Dimension, sense: float) -> Dimension:
+    if part.score is None:
+        return part
+    reason = part.reason if sense == 1 else f"{part.reason} Much of what was typed does not read as code."
+    return replace(part, score=round(part.score * sense**2, 1), reason=reason)

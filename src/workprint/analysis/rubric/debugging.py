@@ -1,0 +1,122 @@
+"""Debugging: failures were followed by a targeted change, and fixed."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from statistics import fmean
+from typing import Literal, NamedTuple
+
+from workprint.analysis.wording import counted
+from workprint.analysis.work import Work
+from workprint.analysis.work.runs import Run
+from workprint.contract.results import Dimension
+
+Remedy = Literal["own", "described", "relayed", "delegated", "tried", "left"]
+
+CREDIT: dict[Remedy, float] = {
+    # Fixed by the candidate's own change.
+    "own": 1.0,
+    # Fixed by the AI, after the candidate said what was wrong.
+    "described": 0.85,
+    # Fixed by the AI, after the candidate pasted the failure to it.
+    "relayed": 0.5,
+    # Fixed by code from elsewhere, with nothing said of the failure.
+    "delegated": 0.3,
+    # Changed, and never seen to pass.
+    "tried": 0.3,
+    "left": 0.0,
+}
+_TOLD: dict[Remedy, str] = {
+    "own": "fixed by the candidate's own change",
+    "described": "fixed by the AI once the candidate had described it",
+    "relayed": "fixed by pasting it to the AI",
+    "delegated": "fixed by taking other code",
+    "tried": "worked on but not seen to pass",
+    "left": "left as it was",
+}
+
+
+class Episode(NamedTuple):
+    """The runs that failed one after another, and the run that passed at last."""
+
+    failures: list[Run]
+    fix: Run | None
+    remedy: Remedy
+
+
+def debugging(work: Work, episodes: list[Episode]) -> Dimension:
+    if not episodes:
+        return Dimension(None, [], "No failure called for a fix.")
+    remedies = [episode.remedy for episode in episodes]
+    told = "; ".join(
+        f"{counted(remedies.count(remedy), 'failure')} {_TOLD[remedy]}" for remedy in CREDIT if remedy in remedies
+    )
+    evidence = work.evidence(run.end for episode in episodes for run in (episode.failures[0], episode.fix) if run)
+    return Dimension(100 * fmean(map(CREDIT.__getitem__, remedies)), evidence, f"{told}.")
+
+
+def find_episodes(work: Work) -> list[Episode]:
+    """A failure that passed again with no lasting change, as after breaking the code and undoing it, is no episode."""
+    streaks = list(_streaks(work))
+    changes = _Changes(work) if streaks else None
+    return [
+        Episode(failures, fix, remedy)
+        for failures, fix in streaks
+        if changes and (remedy := changes.remedy(failures, fix))
+    ]
+
+
+def _streaks(work: Work) -> Iterator[tuple[list[Run], Run | None]]:
+    """Only the first run after a change can fail: another on the same code tells nothing new, unless it is a test."""
+    after_change = {run.position for _, run in work.cycles}
+    failures: list[Run] = []
+    changed = is_tested = False
+    for run in work.own_runs:
+        # Tests that fail on the untouched starter are the task, not a fault.
+        changed = changed or run.position in after_change
+        if run.passed is False and changed and (run.position in after_change or (run.is_test and not is_tested)):
+            failures.append(run)
+            is_tested = is_tested or run.is_test
+        elif run.passed and failures and (run.is_test or not is_tested):
+            yield failures, run
+            failures, is_tested = [], False
+    if failures:
+        yield failures, None
+
+
+class _Changes:
+    """The changes of substance in a session, by position."""
+
+    def __init__(self, work: Work) -> None:
+        self._work = work
+        self._own = sorted(line.written for line in work.lines if line.own)
+        self._taken = sorted(intake.position for intake in work.replay.intakes)
+        self._prompts = [prompt for prompt in work.prompts if prompt.counts]
+        self._revisions = [revision.position for revision in work.revisions if revision.changes_code]
+        # Saves that brought back a text which the file had before.
+        self._reverts = []
+        seen = set()
+        for position in self._revisions:
+            event = work.timeline.events[position]
+            if (event.path, event.payload.sha256) in seen and event.payload.sha256:
+                self._reverts.append(position)
+            seen.add((event.path, event.payload.sha256))
+
+    def remedy(self, failures: list[Run], fix: Run | None) -> Remedy | None:
+        start, last = failures[0].position, failures[-1].position
+        end = len(self._work.timeline.events) if fix is None else fix.position
+        if not any(_between(changes, start, end) for changes in (self._own, self._taken, self._revisions)):
+            return "left" if fix is None else None
+        if fix is None:
+            return "tried"
+        if (saved := _between(self._revisions, last, end)) and saved[-1] in _between(self._reverts, last, end):
+            return None
+        taken = _between(self._taken, last, end)
+        if not taken or _between(self._own, taken[-1], end):
+            return "own"
+        first, after = (bisect_left(self._prompts, at, key=lambda p: p.turn.position) for at in (start, end))
+        asked = [prompt for prompt in self._prompts[first:after] if prompt.turn.intakes or prompt.pointed]
+        return "described" if any(prompt.pointed for prompt in asked) else "relayed" if asked else "delegated"
+
+
+def _between(positions: list[int], start: int, end: int) -> list[int]:
+    return positions[bisect_right(positions, start) : bisect_left(positions, end)]

@@ -1,0 +1,64 @@
+"""Direction: prompts that carry context, constraints and follow-up."""
+
+from statistics import fmean
+
+from workprint.analysis.wording import counted
+from workprint.analysis.work import Work
+from workprint.analysis.work.prompts import Prompt
+from workprint.contract.results import Dimension
+
+# Naming this many things is full marks, so a longer prompt earns no more.
+ENOUGH_TERMS = 3
+# Pasted code or output gives the AI context, though less than picking out what matters. The pasted task gives least.
+QUOTED_WORK_TERMS = 2
+QUOTED_TASK_TERMS = 1
+# Any request names a couple of things just to say what it is about. Constraints are what it names beyond those.
+SUBJECT_TERMS = 2
+# The rest is for context and constraints, in equal parts.
+FOLLOW_UP_SHARE = 0.3
+# Pasting a failure back without a word about it is half of a follow-up.
+WORDLESS_FOLLOW_UP = 0.5
+
+_FOLLOW_UPS = {
+    0: "None followed up an answer.",
+    WORDLESS_FOLLOW_UP: "Follow-ups only pasted code or output back.",
+    1: "Answers were followed up.",
+}
+
+
+def direction(work: Work) -> Dimension:
+    judged = _judged(work.prompts)
+    if not judged:
+        return Dimension(None, [], "No prompt was about this work." if work.prompts else "No AI was asked.")
+    quality = fmean(map(_quality, judged))
+    best_first = sorted(judged, key=_quality, reverse=True)
+    evidence = work.evidence(prompt.turn.position for prompt in best_first)
+    specific = sum(_quality(prompt) >= 2 / 3 for prompt in judged)
+    reason = f"{specific} of {counted(len(judged), 'prompt')} gave specifics of the task, the code or a failure."
+
+    first_taken = next((index for index, prompt in enumerate(judged) if prompt.turn.intakes), None)
+    if first_taken is None:
+        return Dimension(100 * quality, evidence, reason)
+    later = [prompt for prompt in judged[first_taken + 1 :] if prompt.counts]
+    follow_up = max((1 if prompt.pointed else WORDLESS_FOLLOW_UP for prompt in later), default=0)
+    ending = _FOLLOW_UPS[follow_up]
+    return Dimension(
+        100 * ((1 - FOLLOW_UP_SHARE) * quality + FOLLOW_UP_SHARE * follow_up), evidence, f"{reason} {ending}"
+    )
+
+
+def _judged(prompts: list[Prompt]) -> list[Prompt]:
+    """Junk and repeats are passed over, unless code was taken from the answer."""
+    return [prompt for prompt in prompts if prompt.counts or prompt.turn.intakes]
+
+
+def _quality(prompt: Prompt) -> float:
+    if prompt.repeats:
+        return 0
+    quoted = max(QUOTED_WORK_TERMS * prompt.quotes_work, QUOTED_TASK_TERMS * prompt.quotes_task)
+    context = min((len(prompt.named) + quoted) / ENOUGH_TERMS, 1)
+    if not prompt.turn.intakes:
+        # A question has no code to constrain.
+        return context
+    constraints = max(len(prompt.beyond_task), len(prompt.named | prompt.beyond_task) - SUBJECT_TERMS)
+    return (context + min(constraints / ENOUGH_TERMS, 1)) / 2

@@ -1,0 +1,99 @@
+"""Ownership: the candidate wrote the code that survives, or asked about, corrected or reworked what they took."""
+
+from bisect import bisect_left
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from workprint.analysis.wording import counted
+from workprint.analysis.work import Work
+from workprint.analysis.work.lines import Line
+from workprint.analysis.work.terms import terms, words
+from workprint.contract.results import Dimension
+
+# What a taken line is worth, where a typed one is worth 1, once the candidate has done each of these near it.
+CORRECTED_NEARBY = 0.8
+ASKED_ABOUT = 0.7
+HAD_CORRECTED = 0.5
+# How many lines each act speaks for. Changing a line takes reading those around it; a question is about a function.
+CORRECTION_REACH = 2
+QUESTION_REACH = 7
+# A term on more lines than this does not point at any of them.
+COMMON_TERM_LINES = 200
+
+
+class Engagement(NamedTuple):
+    credit: float
+    # The correction or the prompt.
+    position: int
+
+
+def ownership(work: Work, engaged: dict[int, Engagement]) -> Dimension:
+    lines = work.lines
+    own = [line for line in lines if line.own]
+    earned = sum(line.weight for line in own) + sum(lines[index].weight * act.credit for index, act in engaged.items())
+    untouched = [line for index, line in enumerate(lines) if not line.own and index not in engaged]
+    acts = list(dict.fromkeys(act.position for act in engaged.values()))[:4]
+    evidence = [*acts, *(line.written for line in untouched[:1]), *(line.written for line in own[:: len(own) // 4 + 1])]
+
+    reason = f"The candidate wrote or corrected {len(own):,} of {counted(len(lines), 'added line')}."
+    if taken := len(lines) - len(own):
+        reason += f" Of the other {taken:,}, they asked about or worked on {len(engaged) or 'none'}."
+    return Dimension(100 * earned / (sum(line.weight for line in lines) or 1), work.evidence(evidence), reason)
+
+
+def engagement(work: Work) -> dict[int, Engagement]:
+    """The taken lines that the candidate did something about, by their index in `work.lines`."""
+    lines = work.lines
+    engaged: dict[int, Engagement] = {}
+    for centre, reach, act in (*_corrections(lines), *_questions(work)):
+        for index in range(max(centre - reach, 0), min(centre + reach + 1, len(lines))):
+            if not lines[index].own and lines[index].path == lines[centre].path:
+                engaged[index] = max(engaged.get(index, act), act)
+    return engaged
+
+
+def _corrections(lines: list[Line]) -> Iterator[tuple[int, int, Engagement]]:
+    """Taken lines that were changed, and typed lines put in among taken ones."""
+    if all(line.taken is None for line in lines):
+        return
+    for index, line in enumerate(lines):
+        neighbours = (other.taken for other in lines[max(index - 1, 0) : index + 2] if other.path == line.path)
+        if line.corrected or (line.own and any(t and t.reworked and t.last < line.written for t in neighbours)):
+            yield index, CORRECTION_REACH, Engagement(CORRECTED_NEARBY, line.written)
+
+
+def _questions(work: Work) -> Iterator[tuple[int, int, Engagement]]:
+    """Each prompt about code already taken, at the taken line that it names most closely."""
+    first_taken = min((intake.position for intake in work.replay.intakes), default=None)
+    prompts = [
+        p for p in work.prompts if first_taken is not None and p.turn.position > first_taken and p.counts and p.pointed
+    ]
+    if not prompts:
+        return
+    by_term = defaultdict(list)
+    for index, line in enumerate(work.lines):
+        if line.taken:
+            for term in terms(words(" ".join(line.names))):
+                by_term[term].append(index)
+
+    for prompt in prompts:
+        asked_at = prompt.turn.position
+        # A request that brought new code speaks for that code only if it followed a failure: it asked for a fix.
+        if prompt.turn.intakes and not _is_failing(work, asked_at):
+            continue
+        until = max((intake.last for intake in prompt.turn.intakes), default=asked_at)
+        closeness: Counter[int] = Counter()
+        for term in sorted(prompt.about):
+            for index in by_term[term] if len(by_term[term]) <= COMMON_TERM_LINES else ():
+                taken = work.lines[index].taken
+                if taken and taken.position <= until:
+                    closeness[index] += COMMON_TERM_LINES // len(by_term[term])
+        if closeness:
+            act = Engagement(HAD_CORRECTED if prompt.turn.intakes else ASKED_ABOUT, asked_at)
+            yield closeness.most_common(1)[0][0], QUESTION_REACH, act
+
+
+def _is_failing(work: Work, position: int) -> bool:
+    before = bisect_left(work.own_runs, position, key=lambda run: run.position)
+    return before > 0 and not work.own_runs[before - 1].passed

@@ -1,0 +1,73 @@
+"""Verification: code, above all AI code, was run or tested before the candidate moved on or submitted."""
+
+from bisect import bisect_right
+from itertools import accumulate
+
+from workprint.analysis.wording import counted
+from workprint.analysis.work import Work
+from workprint.analysis.work.lines import Line
+from workprint.analysis.work.runs import Run
+from workprint.contract.results import Dimension
+
+# What a run shows of the code written before it. A line gets the best of the runs that followed it.
+PASSED_TEST = 1.0
+PASSED_RUN = 0.85
+UNKNOWN_OUTCOME = 0.7
+FAILED = 0.4
+# An agent's own run checks the code, but does not show that the candidate did.
+BY_AGENT = 0.4
+# Code that the candidate did not write needs checking more.
+TAKEN_WEIGHT = 2
+# What is left when more code was taken from another prompt before this code had been run.
+MOVED_ON = 0.85
+
+
+def verification(work: Work) -> Dimension:
+    runs = work.runs
+    starts = [run.position for run in runs]
+    # For each run, the best among it and those after it.
+    best = list(accumulate(runs[::-1], _better))[::-1]
+    takings = [turn.position for turn in work.conversation.turns if turn.intakes]
+
+    earned = 0.0
+    shown_by: dict[int, None] = {}
+    for line in work.lines:
+        following = bisect_right(starts, line.written)
+        if following < len(runs):
+            moved_on = not line.own and bisect_right(takings, line.written) < bisect_right(takings, starts[following])
+            earned += _weight(line) * _credit(best[following]) * (MOVED_ON if moved_on else 1)
+            shown_by[best[following].end] = None
+
+    never = unrun(work)
+    evidence = work.evidence([*sorted(shown_by, reverse=True)[:4], *(line.written for line in never)])
+    return Dimension(100 * earned / (sum(map(_weight, work.lines)) or 1), evidence, _reason(work, never))
+
+
+def unrun(work: Work) -> list[Line]:
+    """The lines that the candidate never ran in their final form."""
+    last_run = work.own_runs[-1].position if work.own_runs else -1
+    return [line for line in work.lines if line.written > last_run]
+
+
+def _weight(line: Line) -> int:
+    return line.weight * (1 if line.own else TAKEN_WEIGHT)
+
+
+def _better(later: Run, run: Run) -> Run:
+    return max(run, later, key=_credit)
+
+
+def _credit(run: Run) -> float:
+    passed = PASSED_TEST if run.is_test else PASSED_RUN
+    return {True: passed, False: FAILED, None: UNKNOWN_OUTCOME}[run.passed] * (BY_AGENT if run.by_agent else 1)
+
+
+def _reason(work: Work, never: list[Line]) -> str:
+    if not work.own_runs:
+        return "Only the agent ran the code." if work.runs else "The code was never run."
+    last = work.own_runs[-1]
+    outcome = {True: "passed", False: "failed", None: "has no recorded outcome"}[last.passed]
+    covered = (
+        f"{counted(len(never), 'added line')} of {len(work.lines):,} never ran" if never else "Every added line ran"
+    )
+    return f"{covered} in its final form. The last {'test run' if last.is_test else 'run'} {outcome}."

@@ -1,0 +1,70 @@
+"""A record in, its result out."""
+
+from workprint.analysis import archetypes, rubric
+from workprint.analysis.integrity import check_integrity
+from workprint.analysis.signals import measure
+from workprint.analysis.work import Work
+from workprint.contract.records import Record
+from workprint.contract.results import Band, Bands, PromptIntent, Recommendation, Result
+
+# A thin or mixed session is never advanced, however low a manifest sets its own bar.
+LEAST_CONFIDENCE = 0.6
+
+
+def analyse(record: Record) -> Result:
+    return result_of(Work.of(record))
+
+
+def result_of(work: Work) -> Result:
+    assessment = rubric.assess(work)
+    shares = archetypes.probabilities(work, assessment)
+    archetype = max(shares, key=shares.__getitem__)
+    context = work.context
+    result = Result(
+        session_id=work.session_id,
+        model_version=rubric.VERSION,
+        scoring_mode="rubric",
+        haci_score=assessment.haci,
+        haci_reason=assessment.reason,
+        haci_band=None if assessment.haci is None else band_of(assessment.haci, context.bands),
+        bands=context.bands,
+        predicted_archetype=archetype,
+        archetype_probabilities={name: round(share, 4) for name, share in shares.items()},
+        confidence=round(shares[archetype], 4),
+        top_features=assessment.contributions,
+        policy_recommendation="human-review",
+        review_required=True,
+        integrity=check_integrity(work),
+        feature_vector=measure(work),
+        dimensions=assessment.dimensions,
+        prompts=[
+            PromptIntent(work.timeline.events[turn.position].event_id, intent)
+            for turn, intent in zip(work.conversation.turns, work.intents, strict=True)
+        ],
+        files=work.replay.results,
+        hidden_tests=context.hidden_tests,
+        source_mix=work.source_mix,
+    )
+    result.policy_recommendation = _recommend(work, result)
+    result.review_required = result.policy_recommendation != "auto-advance"
+    return result
+
+
+def band_of(score: float, bands: Bands) -> Band:
+    return "high" if score >= bands.high else "medium" if score >= bands.medium else "low"
+
+
+def _recommend(work: Work, result: Result) -> Recommendation:
+    if result.integrity.verdict == "invalid":
+        return "invalid-session"
+    policy = work.context.decision_policy
+    advance = (
+        result.bands.version is not None
+        and result.integrity.verdict == "clean"
+        and result.haci_band == "high"
+        and result.confidence >= max(policy.auto_advance_min_confidence, LEAST_CONFIDENCE)
+        and (result.hidden_tests is None or result.hidden_tests.all_passed)
+        and (result.feature_vector.completeness == "complete" or not policy.require_full_completeness)
+        and not work.late_events
+    )
+    return "auto-advance" if advance else "human-review"

@@ -1,0 +1,47 @@
+"""The 51 signals."""
+
+from workprint.analysis.signals.editor import EDITOR
+from workprint.analysis.signals.evolution import EVOLUTION
+from workprint.analysis.signals.prompting import PROMPTING
+from workprint.analysis.signals.registry import Definition
+from workprint.analysis.signals.rhythm import RHYTHM
+from workprint.analysis.signals.timing import TIMING
+from workprint.analysis.work import Work
+from workprint.contract.events import Source
+from workprint.contract.results import Completeness, FeatureVector, Signal
+
+CATEGORIES = (EDITOR, RHYTHM, EVOLUTION, PROMPTING, TIMING)
+
+
+def measure(work: Work) -> FeatureVector:
+    """The vector is complete when nothing of the record is lost. A null signal does not count against it."""
+    damaged = {gap.event.source for gap in work.timeline.gaps} | set(work.missing_streams)
+    if "browser.ai.capture_partial" in work.timeline.by_type:
+        damaged.add("browser")
+    replays = all(file.result.replay == "exact" for file in work.sources.values())
+    signals = [
+        _signal(work, definition, damaged if replays or category is not EVOLUTION else {"ide"})
+        for category in CATEGORIES
+        for definition in category.definitions
+    ]
+    completeness: Completeness = (
+        "missing" if not work.timeline.events else "partial" if damaged or not replays else "complete"
+    )
+    return FeatureVector(work.session_id, {signal.name: signal.value for signal in signals}, signals, completeness)
+
+
+def _signal(work: Work, definition: Definition, damaged: set[Source]) -> Signal:
+    provenance = [source for source in definition.sources if source in work.source_mix]
+    reading = definition.measure(work) if provenance else None
+    is_partial = reading is not None and (reading.partial or not damaged.isdisjoint(definition.sources))
+    return Signal(
+        name=definition.name,
+        category=definition.category,
+        classification=definition.classification,
+        value=None if reading is None else round(float(reading.value), 4),
+        completeness="missing" if reading is None else "partial" if is_partial else "complete",
+        provenance=provenance,
+        description=definition.description,
+        unit=definition.unit,
+        evidence=[] if reading is None else work.evidence(reading.evidence),
+    )

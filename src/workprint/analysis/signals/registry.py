@@ -1,0 +1,84 @@
+"""A signal is one small function: its name is the signal's name, and its docstring the signal's definition."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from inspect import getdoc
+from typing import Literal, NamedTuple, Protocol
+
+from workprint.analysis.work import Work
+from workprint.contract.events import Source
+
+# direct: counted. derived: calculated. inferred: rests on a judgement. controlled-only: seen only in recorded tools.
+Classification = Literal["direct", "derived", "inferred", "controlled-only"]
+
+
+class Reading(NamedTuple):
+    """`evidence` gives positions, the most telling first. `partial`: the value rests on a stand-in."""
+
+    value: float
+    evidence: Iterable[int] = ()
+    partial: bool = False
+
+
+Measure = Callable[[Work], Reading | None]
+
+
+@dataclass(frozen=True)
+class Definition:
+    name: str
+    category: str
+    classification: Classification
+    unit: str
+    # The signal is null unless one of these streams was recorded.
+    sources: tuple[Source, ...]
+    description: str
+    measure: Measure
+
+
+class Category:
+    def __init__(self, name: str, *sources: Source) -> None:
+        self.name = name
+        self.sources = sources
+        self.definitions: list[Definition] = []
+
+    def signal(self, classification: Classification, unit: str, *sources: Source) -> Callable[[Measure], Measure]:
+        def register(measure: Measure) -> Measure:
+            self.definitions.append(
+                Definition(
+                    measure.__name__,
+                    self.name,
+                    classification,
+                    unit,
+                    sources or self.sources,
+                    described(measure),
+                    measure,
+                )
+            )
+            return measure
+
+        return register
+
+
+def described(function: Callable[..., object]) -> str:
+    return " ".join((getdoc(function) or "").split())
+
+
+class _Placed(Protocol):
+    @property
+    def position(self) -> int: ...
+
+
+def positions(things: Iterable[_Placed]) -> Iterable[int]:
+    return (thing.position for thing in things)
+
+
+def count(things: Sequence[_Placed]) -> Reading:
+    return Reading(len(things), positions(things))
+
+
+def ratio(part: float, whole: float, evidence: Iterable[int] = ()) -> Reading | None:
+    return Reading(part / whole, evidence) if whole else None
+
+
+def mean(values: Sequence[float], evidence: Iterable[int] = ()) -> Reading | None:
+    return ratio(sum(values), len(values), evidence)

@@ -1,0 +1,84 @@
+"""When things happened, and where the time went. Every time leaves out sleep."""
+
+from workprint.analysis.signals.registry import Category, Reading, mean, positions, ratio
+from workprint.analysis.work import Work
+
+TIMING = Category("Temporal Workflow", "desktop", "ide", "browser", "ai", "system")
+
+
+@TIMING.signal("direct", "seconds")
+def session_duration(work: Work) -> Reading:
+    """The time from the first event to the last, without sleep."""
+    return Reading(work.timeline.duration_ms / 1000, [0, len(work.timeline.events) - 1])
+
+
+@TIMING.signal("derived", "seconds", "ide")
+def time_to_first_code(work: Work) -> Reading | None:
+    """The time from the start to the first edit that put text in."""
+    return Reading(work.inserts[0].ms / 1000, [work.inserts[0].position]) if work.inserts else None
+
+
+@TIMING.signal("controlled-only", "seconds", "ai", "ide", "browser")
+def time_to_first_ai_prompt(work: Work) -> Reading | None:
+    """The time from the start to the first prompt."""
+    turns = work.conversation.turns
+    return Reading(work.seconds_at(turns[0].position), [turns[0].position]) if turns else None
+
+
+@TIMING.signal("controlled-only", "share", "ai", "ide", "browser")
+def ai_usage_early_ratio(work: Work) -> Reading | None:
+    """The share of prompts sent in the first quarter of the session."""
+    return _prompts_between(work, 0, 0.25)
+
+
+@TIMING.signal("controlled-only", "share", "ai", "ide", "browser")
+def ai_usage_late_ratio(work: Work) -> Reading | None:
+    """The share of prompts sent in the last quarter of the session."""
+    return _prompts_between(work, 0.75, 1)
+
+
+@TIMING.signal("derived", "cycles", "ide")
+def iteration_cycle_count(work: Work) -> Reading:
+    """Times the candidate edited and then ran the code. Running it again unchanged is no new cycle."""
+    return Reading(len(work.cycles), (run.position for _, run in work.cycles))
+
+
+@TIMING.signal("derived", "seconds", "ide")
+def avg_cycle_duration(work: Work) -> Reading | None:
+    """The mean time from a cycle's first edit to the start of its run."""
+    durations = [work.seconds_at(run.position) - edit.ms / 1000 for edit, run in work.cycles]
+    return mean(durations, (run.position for _, run in work.cycles))
+
+
+@TIMING.signal("direct", "switches", "desktop", "ide", "browser")
+def focus_switch_count(work: Work) -> Reading | None:
+    """Changes of the application in front. Partial where only the editor and the browser reported their own focus."""
+    return Reading(len(work.focus) - 1, positions(work.focus[1:]), _stands_in(work)) if work.focus else None
+
+
+@TIMING.signal("derived", "ratio", "desktop", "ide", "browser")
+def browser_to_editor_ratio(work: Work) -> Reading | None:
+    """Time with a browser in front, divided by time with the editor in front. Partial in the same case."""
+    browser = [spell for spell in work.focus if spell.category == "browser"]
+    editor = sum(spell.seconds for spell in work.focus if spell.category == "editor")
+    if not editor or (_stands_in(work) and "browser.focus.changed" not in work.timeline.by_type):
+        return None
+    return Reading(sum(spell.seconds for spell in browser) / editor, positions(browser), _stands_in(work))
+
+
+@TIMING.signal("derived", "share", "desktop")
+def idle_ratio(work: Work) -> Reading | None:
+    """The share of the session that the system reported as idle. Null where it reports neither focus nor idleness."""
+    if _stands_in(work) and "os.idle" not in work.timeline.by_type:
+        return None
+    return ratio(work.idle_seconds, work.timeline.duration_ms / 1000, work.timeline.of("os.idle"))
+
+
+def _stands_in(work: Work) -> bool:
+    return "os.focus.changed" not in work.timeline.by_type
+
+
+def _prompts_between(work: Work, start: float, end: float) -> Reading | None:
+    turns, duration = work.conversation.turns, work.timeline.duration_ms
+    within = [at for at in positions(turns) if start * duration <= work.timeline.ms[at] <= end * duration]
+    return ratio(len(within), len(turns), within) if duration else None

@@ -1,0 +1,76 @@
+"""Questions for a follow-up interview, about the lines that the record shows least understanding of."""
+
+import re
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from workprint.analysis.rubric import Assessment
+from workprint.analysis.rubric.verification import unrun
+from workprint.analysis.story.sentences import how_it_came
+from workprint.analysis.wording import clipped
+from workprint.analysis.work import Work
+from workprint.analysis.work.lines import Line
+
+MOST = 4
+CODE_CHARS = 200
+
+# What makes a line worth asking about, the richest first, and the question that fits it.
+_TOPICS = [
+    (re.compile(pattern), question)
+    for pattern, question in (
+        (r"\bre\.\w+\(|RegExp|Regex", "What does this pattern match? Give an input that it handles badly."),
+        (r"\bsort|most_common|order by", "What order does this give, and what happens when two items tie?"),
+        (r"\b(except|catch|rescue)\b", "Which failures does this handle, and which would get past it?"),
+        (r"\bopen\(|read_?(text|file)", "What can go wrong when this reads the file, and what would the user see?"),
+        (r"\b(if|elif|while)\b", "When is this condition false, and what happens then?"),
+        (r"\bfor\b", "What does this loop do when there is nothing to go through? What does it cost on a large input?"),
+        (r"", "What does this line do, and what would break without it?"),
+    )
+]
+_PLUMBING = re.compile(r"\s*(import|from|use|using|package|#include|def|class|fn|func|function)\b|.*__name__")
+
+
+class Question(Struct):
+    """`line` counts from 1 in the final text of `path`. `why` is for the interviewer."""
+
+    text: str
+    why: str
+    path: str
+    line: int
+    code: str
+    event_id: str
+
+
+def interview_questions(work: Work, assessment: Assessment) -> list[Question]:
+    """Taken lines that were never changed or asked about come first, and among those the ones never run."""
+    never_run = {id(line) for line in unrun(work)}
+    ranked = sorted(
+        (
+            (line.own or index in assessment.engaged, id(line) not in never_run, topic, -line.weight, index)
+            for index, line, topic in _candidates(work.lines)
+        )
+    )
+    questions: dict[int, Question] = {}
+    for attended, was_run, topic, _, index in ranked:
+        line = work.lines[index]
+        if topic not in questions and len(questions) < MOST:
+            why = how_it_came(line) + (", then changed by hand" if line.corrected else "")
+            if not attended:
+                why += ", and never changed or asked about" if was_run else ", and never run, changed or asked about"
+            questions[topic] = Question(
+                text=_TOPICS[topic][1],
+                why=f"{why[0].upper()}{why[1:]}.",
+                path=line.path,
+                line=line.number,
+                code=clipped(line.text, CODE_CHARS),
+                event_id=work.timeline.events[line.written].event_id,
+            )
+    return list(questions.values())
+
+
+def _candidates(lines: list[Line]) -> Iterator[tuple[int, Line, int]]:
+    for index, line in enumerate(lines):
+        code = line.text[:CODE_CHARS]
+        if code and not _PLUMBING.match(code):
+            yield index, line, next(topic for topic, (pattern, _) in enumerate(_TOPICS) if pattern.search(code))

@@ -1,0 +1,169 @@
+"""The facts of a session that signals, flags and the rubric share. Each is worked out once, when first needed."""
+
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+from workprint.analysis.intents import classify
+from workprint.analysis.replay import replay
+from workprint.analysis.replay.model import Edit, EditKind, FinalFile, Replay
+from workprint.analysis.timeline import Timeline, build_timeline
+from workprint.analysis.work.desk import Focus, focus_spells, idle_seconds
+from workprint.analysis.work.lines import Line, added_lines
+from workprint.analysis.work.prompts import Prompt, read_prompts
+from workprint.analysis.work.revisions import Revision, find_revisions
+from workprint.analysis.work.rhythm import Rhythm, rhythm_of
+from workprint.analysis.work.runs import Run, find_runs
+from workprint.analysis.work.syntax import is_source
+from workprint.analysis.work.turns import Conversation, read_conversation
+from workprint.contract.events import Payload, Source
+from workprint.contract.records import Record, SessionContext
+from workprint.contract.results import Intent
+
+# Enough to check a claim by, and few enough to read.
+MOST_EVIDENCE = 8
+
+
+@dataclass
+class Work:
+    timeline: Timeline
+    replay: Replay
+
+    @classmethod
+    def of(cls, record: Record) -> Self:
+        timeline = build_timeline(record)
+        return cls(timeline, replay(timeline))
+
+    @property
+    def context(self) -> SessionContext:
+        return self.timeline.context
+
+    @property
+    def session_id(self) -> str:
+        return self.context.session_id or (self.timeline.events[0].session_id if self.timeline.events else "")
+
+    @property
+    def missing_streams(self) -> list[Source]:
+        return sorted(set(self.context.required_streams) - self.source_mix.keys())
+
+    @property
+    def late_events(self) -> int:
+        return sum(receipt.count for receipt in self.timeline.record.receipts if receipt.late)
+
+    def payload(self, position: int) -> Payload:
+        return self.timeline.events[position].payload
+
+    def seconds_at(self, position: int) -> float:
+        return self.timeline.ms[position] / 1000
+
+    def evidence(self, positions: Iterable[int]) -> list[str]:
+        """The event ids of the first few different positions given, in the order in which they happened."""
+        chosen: set[int] = set()
+        for position in positions:
+            chosen.add(position)
+            if len(chosen) == MOST_EVIDENCE:
+                break
+        return [self.timeline.events[position].event_id for position in sorted(chosen)]
+
+    @cached_property
+    def source_mix(self) -> dict[Source, int]:
+        mix: defaultdict[Source, int] = defaultdict(int)
+        for stream in self.timeline.streams:
+            mix[stream.source] += len(stream.events)
+        return dict(mix)
+
+    # Editing
+
+    @cached_property
+    def _edits_by_kind(self) -> dict[EditKind, list[Edit]]:
+        kinds: defaultdict[EditKind, list[Edit]] = defaultdict(list)
+        kinds["typing"] = [edit for edit in self.replay.edits if edit.kind == "typing"]
+        if len(kinds["typing"]) < len(self.replay.edits):
+            for edit in [edit for edit in self.replay.edits if edit.kind != "typing"]:
+                kinds[edit.kind].append(edit)
+        return kinds
+
+    def edits(self, kind: EditKind) -> list[Edit]:
+        return self._edits_by_kind[kind]
+
+    @cached_property
+    def inserts(self) -> list[Edit]:
+        return [edit for edit in self.replay.edits if edit.inserted]
+
+    @cached_property
+    def rhythm(self) -> Rhythm:
+        return rhythm_of(self.edits("typing"))
+
+    @cached_property
+    def revisions(self) -> list[Revision]:
+        return find_revisions(self.timeline, self.replay)
+
+    # The final code
+
+    @cached_property
+    def sources(self) -> dict[str, FinalFile]:
+        return {path: file for path, file in self.replay.files.items() if is_source(path)}
+
+    @cached_property
+    def added_chars(self) -> int:
+        by_origin = (file.result.chars_by_origin for file in self.sources.values())
+        return sum(chars for counts in by_origin for origin, chars in counts.items() if origin != "starter")
+
+    @cached_property
+    def _all_lines(self) -> list[Line]:
+        return added_lines(self.sources)
+
+    @cached_property
+    def lines(self) -> list[Line]:
+        """The added lines that count as code."""
+        return [line for line in self._all_lines if line.weight and not line.noise]
+
+    @cached_property
+    def noise_weight(self) -> int:
+        return sum(line.weight for line in self._all_lines if line.noise)
+
+    # Runs, the AI and the desk
+
+    @cached_property
+    def runs(self) -> list[Run]:
+        changed = {path for path, file in self.sources.items() if any(s.origin != "starter" for s in file.stretches)}
+        return find_runs(self.timeline, {path: file.text for path, file in self.sources.items()}, changed)
+
+    @cached_property
+    def own_runs(self) -> list[Run]:
+        return [run for run in self.runs if not run.by_agent]
+
+    @cached_property
+    def cycles(self) -> list[tuple[Edit, Run]]:
+        """Each run by the candidate that follows an edit, with the first edit since the run before."""
+        edits, cycles, since = self.replay.edits, [], -1
+        for run in self.own_runs:
+            first = bisect_right(edits, since, key=lambda edit: edit.position)
+            if first < len(edits) and edits[first].position < run.position:
+                cycles.append((edits[first], run))
+            since = run.position
+        return cycles
+
+    @cached_property
+    def intents(self) -> list[Intent]:
+        return [classify(turn.text) for turn in self.conversation.turns]
+
+    @cached_property
+    def conversation(self) -> Conversation:
+        return read_conversation(self.timeline, self.replay.intakes)
+
+    @cached_property
+    def prompts(self) -> list[Prompt]:
+        texts = {path: (self.replay.starters.get(path, ""), file.text or "") for path, file in self.sources.items()}
+        return read_prompts(self.timeline, self.conversation.turns, texts, self.runs)
+
+    @cached_property
+    def focus(self) -> list[Focus]:
+        return focus_spells(self.timeline)
+
+    @cached_property
+    def idle_seconds(self) -> float:
+        return idle_seconds(self.timeline, self.rhythm.times)

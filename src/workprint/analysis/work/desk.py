@@ -1,0 +1,79 @@
+"""Where the candidate's attention was: which application had the focus, and when nothing was touched."""
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import groupby, pairwise
+
+from msgspec import Struct
+
+from workprint.analysis.timeline import Timeline
+
+# Focus passes from one window to another through this long a moment in which neither has it.
+HANDOVER_MS = 1000
+
+
+class Focus(Struct, gc=False):
+    position: int
+    ms: float
+    end_ms: float
+    category: str
+    app_name: str
+    # None where the recorder did not say.
+    managed: bool | None
+
+    @property
+    def seconds(self) -> float:
+        return (self.end_ms - self.ms) / 1000
+
+
+def focus_spells(timeline: Timeline) -> list[Focus]:
+    """From the system's reports or, where there are none, from the editor's and the browser's own."""
+    reported = list(_from_system(timeline)) or list(_from_clients(timeline))
+    spells = [
+        next(same) for _, same in groupby(reported, lambda spell: (spell.category, spell.app_name, spell.managed))
+    ]
+    for spell, following in pairwise(spells):
+        spell.end_ms = following.ms
+    return spells
+
+
+def _from_system(timeline: Timeline) -> Iterator[Focus]:
+    for position in timeline.of("os.focus.changed"):
+        payload = timeline.events[position].payload
+        category, name = payload.app_category or "other", payload.app_name or ""
+        yield Focus(position, timeline.ms[position], timeline.duration_ms, category, name, payload.managed)
+
+
+def _from_clients(timeline: Timeline) -> Iterator[Focus]:
+    positions = timeline.of("ide.focus.changed", "browser.focus.changed")
+    holder = None
+    for index, position in enumerate(positions):
+        event, ms = timeline.events[position], timeline.ms[position]
+        category = "editor" if event.source == "ide" else "browser"
+        if event.payload.focused:
+            holder = category
+            yield Focus(position, ms, timeline.duration_ms, category, "", True)
+        elif holder in (category, None):
+            following = timeline.ms[positions[index + 1]] if index + 1 < len(positions) else timeline.duration_ms
+            if following - ms > HANDOVER_MS:
+                yield Focus(position, ms, timeline.duration_ms, "other", "", None)
+
+
+def idle_seconds(timeline: Timeline, typed_at: list[float]) -> float:
+    """Reports that overlap count once, and no spell is longer than the time between the keystrokes around it."""
+    reports: defaultdict[int, list[tuple[float, float]]] = defaultdict(list)
+    for position in timeline.of("os.idle"):
+        end = timeline.ms[position]
+        start = end - (timeline.events[position].payload.idle_seconds or 0) * 1000
+        reports[bisect_left(typed_at, end)].append((start, end))
+
+    total = 0.0
+    for after, spells in reports.items():
+        covered, reached = 0.0, -float("inf")
+        for start, end in sorted(spells):
+            covered += max(end - max(start, reached), 0)
+            reached = max(reached, end)
+        next_key = typed_at[after] if after < len(typed_at) else timeline.duration_ms
+        total += min(covered, next_key - (typed_at[after - 1] if after else 0))
+    return total / 1000

@@ -1,0 +1,78 @@
+"""Reads source text just well enough to tell code from comments and noise, in any common language."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from itertools import chain
+from pathlib import PurePosixPath
+
+from workprint.analysis.origins import tokens
+
+_DATA_SUFFIXES = frozenset(
+    ".md .markdown .rst .txt .csv .tsv .json .jsonl .log .lock .sum .map .svg .xml .out .gitignore".split()
+)
+_HASH_SUFFIXES = frozenset(".py .pyi .rb .sh .bash .pl .r .jl .ex .exs .yml .yaml .toml .cfg .ini .ps1".split())
+
+# With the commonest type names and the words of SQL, which also stand in a row with no punctuation between.
+KEYWORDS = frozenset(map(str.lower, tokens.KEYWORDS)) | frozenset(
+    """
+    auto boolean final global include len list mod namespace override print range self str string super this type
+    unsigned using val when where select join on group order by having insert into update set delete create table values
+    """.split()
+)
+
+# Every alternative may end at the end of the line or text, so that an unclosed one is scanned only once.
+_STRING = r"""(?P<string>\"\"\".*?(?:\"\"\"|\Z)|'''.*?(?:'''|\Z)|"(?:\\.|[^"\\\n])*+"?|'(?:\\.|[^'\\\n])*+'?)"""
+_HASH_STYLE = re.compile(_STRING + r"|#[^\n]*", re.DOTALL)
+_SLASH_STYLE = re.compile(_STRING + r"|//[^\n]*|/\*.*?(?:\*/|\Z)|<!--.*?(?:-->|\Z)", re.DOTALL)
+
+NAME = re.compile(r"[^\W\d]\w*")
+_WORDS_IN_A_ROW = re.compile(r"\b\w++(?: ++\w++)++")
+_ONLY_WORDS = re.compile(r"[\w\s]*")
+_FUNCTION_START = (
+    r"(?:def|fn|func|function)[ \t]+(?:\([^)\n]*\)[ \t]*)?(\w+)|(?:public|private|static)\b[^(\n=]{0,200}?(\w+)\("
+)
+FUNCTION = re.compile(rf"^[ \t]*(?:(?:async|pub|export|default)[ \t]+)*(?:{_FUNCTION_START})", re.MULTILINE)
+COMMENT = re.compile(r"""^\s*(?:\#(?!include|define|!|\[)|//|/\*|<!--|--\s|\"\"\"\w)|\s(?:\#|//)\s""")
+
+# Shorter names turn up twice by chance in random text.
+TELLING_NAME_CHARS = 3
+# `Widget widget` declares something; three plain words in a row are prose.
+MOST_PLAIN_WORDS = 2
+
+
+def is_source(path: str) -> bool:
+    file = PurePosixPath(path.lower())
+    return (file.suffix or file.name) not in _DATA_SUFFIXES and not file.name.endswith("-lock.yaml")
+
+
+def code_of(path: str, text: str) -> str:
+    """The text without comments and with its strings emptied. Every line stays where it was."""
+    style = _HASH_STYLE if PurePosixPath(path.lower()).suffix in _HASH_SUFFIXES else _SLASH_STYLE
+    return style.sub(lambda found: ('""' if found["string"] else "") + "\n" * found[0].count("\n"), text)
+
+
+def recurring(names_by_line: Iterable[tuple[str, ...]]) -> set[str]:
+    """The names used on more than one different line. Code refers to what it defines; noise does not."""
+    uses = Counter(chain.from_iterable(map(set, set(names_by_line))))
+    return {name for name, lines in uses.items() if lines > 1}
+
+
+def reads_as_code(line: str, names: tuple[str, ...], used_elsewhere: set[str]) -> bool:
+    telling = [name for name in names if len(name) >= TELLING_NAME_CHARS]
+    if telling and used_elsewhere.isdisjoint(telling) and KEYWORDS.isdisjoint(map(str.lower, telling)):
+        return False
+    if not telling and not all(name in used_elsewhere or name in KEYWORDS for name in names):
+        return False
+    if _ONLY_WORDS.fullmatch(line) and len(names) > 1 and names[0].lower() not in KEYWORDS:
+        return False
+    return not any(_is_prose(row) for row in _WORDS_IN_A_ROW.findall(line) if row.count(" ") >= MOST_PLAIN_WORDS)
+
+
+def _is_prose(row: str) -> bool:
+    plain = 0
+    for word in row.lower().split():
+        plain = 0 if word in KEYWORDS else plain + 1
+        if plain > MOST_PLAIN_WORDS:
+            return True
+    return False

@@ -1,0 +1,95 @@
+"""The things that a text names, reduced so that grammar and spelling make no difference."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import lru_cache
+
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
+from workprint.analysis.work.syntax import KEYWORDS
+
+# Words that would fit a prompt about any program, and so name nothing in this one.
+_GENERIC = KEYWORDS | frozenset(
+    """
+    about above add after again all also always another answer any anything approach are ask back bad because been
+    before being below best better both bug but call can cannot care change check clear code complete constraint
+    context correct could debug detail did didn does doesn doing don done each edge else error even every exactly
+    example expect explain fail failure fine finish first fix follow full get give going good got great had handle has
+    have hello help here hey how implement improve input instead isn issue its just keep know like line look main make
+    may mean might more most much must name need never next nothing now off okay once one only other our out output
+    over pls please problem program python question really reason requirement result review right run same say see
+    should show simple solution solve some something sorry start step still such sure take task tell test than thank
+    that the their them then there these they thing think those too two understand value verify very want was way well
+    were what whether which who whole why will without work would write wrong yes you your
+    """.split()
+)
+
+# Scripts written without spaces are read two characters at a time.
+_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
+_WORD = re.compile(rf"[{_UNSPACED}]+|[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z{_UNSPACED}]+")
+_IS_UNSPACED = re.compile(f"[{_UNSPACED}]")
+_ENDING = re.compile(r"(?<=...)(?:ing|ed|er|e)?(?:(?<!s)s)?$")
+
+# Word endings and late slips fall outside a stem of this length.
+STEM_CHARS = 6
+# In a shorter word, one slip often makes another real word.
+SLIP_CHARS = 5
+
+
+def words(text: str) -> list[str]:
+    """Lower-case words, with identifiers split into their parts."""
+    found = _WORD.findall(text)
+    if text.isascii():
+        return [word.lower() for word in found]
+    return [
+        piece
+        for word in found
+        for piece in (
+            [word[at : at + 2] for at in range(max(len(word) - 1, 1))] if _IS_UNSPACED.match(word) else [word.lower()]
+        )
+    ]
+
+
+def _stem(word: str) -> str:
+    return _ENDING.sub("", word[: STEM_CHARS + 4], count=1)[:STEM_CHARS]
+
+
+_GENERIC_STEMS = frozenset(map(_stem, _GENERIC))
+
+
+@lru_cache(maxsize=1 << 15)
+def _term(word: str) -> str | None:
+    stem = _stem(word)
+    too_short = len(word) < 3 and not _IS_UNSPACED.match(word)
+    return None if too_short or stem in _GENERIC_STEMS else stem
+
+
+def terms(found: Iterable[str]) -> set[str]:
+    """The stems of the words that name something."""
+    return set(filter(None, map(_term, found)))
+
+
+class Speller:
+    """Finds terms as `terms` does, but reads a word one slip away from a known word as that word."""
+
+    def __init__(self, known: set[str]) -> None:
+        self._terms = terms(known)
+        self._known: defaultdict[tuple[str, int], list[str]] = defaultdict(list)
+        for word in sorted(filter(_term, known)):
+            if len(word) >= SLIP_CHARS - 1:
+                for length in range(len(word) - 1, len(word) + 2):
+                    self._known[word[0], length].append(word)
+        self._respelt: dict[str, str | None] = {}
+
+    def term(self, word: str) -> str | None:
+        term = _term(word)
+        if term is None or term in self._terms or len(word) < SLIP_CHARS - 1:
+            return term
+        if word not in self._respelt:
+            near = process.extractOne(word, self._known[word[0], len(word)], scorer=OSA.distance, score_cutoff=1)
+            # Between short words only a swap of two letters is taken for a slip.
+            slip = near is not None and (len(near[0]) >= SLIP_CHARS or sorted(near[0]) == sorted(word))
+            self._respelt[word] = _term(near[0]) if near and slip else term
+        return self._respelt[word]

@@ -1,0 +1,72 @@
+"""The conversation with the AI, with each prompt and response once though two witnesses may report it."""
+
+from bisect import bisect_right
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from workprint.analysis.replay.model import Intake
+from workprint.analysis.timeline import Timeline
+
+PROMPT_TYPES = ("ai.prompt", "ide.ai.prompt", "browser.ai.prompt")
+RESPONSE_TYPES = ("ai.response", "ide.ai.response", "browser.ai.response")
+
+
+class Turn(Struct):
+    position: int
+    text: str
+    # The positions of its responses, and the code that was taken from them.
+    responses: list[int] = []
+    intakes: list[Intake] = []
+
+
+class Conversation(Struct):
+    turns: list[Turn]
+    responses: list[int]
+    # For each response that code was taken from, those arrivals.
+    taken: dict[int, list[Intake]]
+
+
+def read_conversation(timeline: Timeline, intakes: list[Intake]) -> Conversation:
+    events = timeline.events
+    turns = [Turn(at, events[at].payload.prompt_text or "") for at in _once(timeline, PROMPT_TYPES, "prompt_id")]
+    responses = list(_once(timeline, RESPONSE_TYPES, "response_id"))
+    starts = [turn.position for turn in turns]
+    by_prompt_id = {events[turn.position].payload.prompt_id: turn for turn in reversed(turns)}
+
+    turn_of: dict[int, Turn] = {}
+    for position in responses:
+        prompt_id, before = events[position].payload.prompt_id, bisect_right(starts, position)
+        latest = turns[before - 1] if before else None
+        # A restarted client may use an id again, so the latest prompt is tried first.
+        if latest is None or (prompt_id and events[latest.position].payload.prompt_id != prompt_id):
+            latest = by_prompt_id.get(prompt_id, latest) if prompt_id else None
+        if latest is not None:
+            latest.responses.append(position)
+            turn_of[position] = latest
+
+    counted = set(responses)
+    by_response_id = {events[position].payload.response_id: position for position in responses}
+    taken: dict[int, list[Intake]] = {}
+    for intake in intakes:
+        source = (
+            intake.source if intake.source in counted else intake.response_id and by_response_id.get(intake.response_id)
+        )
+        if intake.origin == "ai" and isinstance(source, int):
+            taken.setdefault(source, []).append(intake)
+            if source in turn_of:
+                turn_of[source].intakes.append(intake)
+    return Conversation(turns, responses, taken)
+
+
+def _once(timeline: Timeline, types: tuple[str, ...], id_field: str) -> Iterator[int]:
+    """Where the gateway and a client both report an id, the gateway's report stands."""
+    seen_by_server = {getattr(timeline.events[at].payload, id_field) for at in timeline.of(types[0])} - {None}
+    seen: set[tuple[object, ...]] = set()
+    for position in timeline.of(*types):
+        event = timeline.events[position]
+        name = getattr(event.payload, id_field)
+        report = (name, event.payload.prompt_text, event.payload.response_text)
+        if name is None or (report not in seen and (event.event_type == types[0] or name not in seen_by_server)):
+            seen.add(report)
+            yield position
