@@ -1,0 +1,60 @@
+"""What passes between the server and someone who holds an invitation link."""
+
+from datetime import datetime
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from workprint.contract.manifests import Manifest
+from workprint.contract.sessions import Status
+
+# A link is SERVER + LINK_PATH + code, and the same code follows JOIN_PATH in the API.
+LINK_PATH = "/invite/"
+JOIN_PATH = "/api/join/"
+
+# browser: the workspace page. desktop: `workprint join`, on the candidate's own machine.
+Workplace = Literal["browser", "desktop"]
+InvitationState = Literal["waiting", "started", "finished", "expired"]
+
+
+class NoticeSection(Struct, frozen=True):
+    heading: str
+    points: list[str]
+
+
+class Notice(Struct):
+    """What a candidate reads before agreeing. It gives away nothing of the task, since the clock has not started."""
+
+    candidate: str
+    task_name: str
+    language: str
+    # Extra time included.
+    minutes: int
+    expires_at: datetime
+    state: InvitationState
+    # What is recorded, who sees it and for how long, for each place where the task may be done.
+    sections: dict[Workplace, list[NoticeSection]]
+
+
+class Joining(Struct):
+    consent: bool
+    workplace: Workplace
+    # A secret that the client makes and saves before it asks. Only the same secret gets back into the session.
+    claim: Annotated[str, Meta(min_length=20, max_length=200)]
+    practice: bool = False
+
+
+class Admission(Struct):
+    session_id: str
+    session_token: str
+    status: Status
+    practice: bool
+    # The session was there before this request.
+    resumed: bool
+    manifest: Manifest
+    # By path: the starter or, in a resumed session, the work as far as the server has received it.
+    files: dict[str, str]
+    # Runs the visible tests, in the workspace's folder.
+    test_command: str
+    deadline_at: datetime
+    server_time: datetime
