@@ -13,7 +13,7 @@ from workprint.sessions.addresses import Addresses
 from workprint.sessions.gate import Gate
 from workprint.sessions.node import Node
 from workprint.sessions.refusals import refuse_as_json
-from workprint.sessions.routes import lifecycle, records, scoring, service
+from workprint.sessions.routes import frames, lifecycle, records, scoring, service
 from workprint.sessions.web import MAX_BODY_BYTES, Call, guard
 from workprint.stages import open_installation
 
@@ -21,6 +21,7 @@ ROUTES: list[ControllerRouterHandler] = [
     *service.ROUTES,
     *lifecycle.ROUTES,
     *records.ROUTES,
+    *frames.ROUTES,
     *scoring.ROUTES,
 ]
 

@@ -15,7 +15,6 @@ from PIL import Image
 from Xlib.display import Display
 
 from tests.support.desk import x_server
-from tests.support.parts import eventually
 from workprint.capture.files import RunFiles
 from workprint.capture.local import local_access
 from workprint.capture.reader import Reader
