@@ -9,7 +9,7 @@ from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from types import TracebackType
-from typing import Self
+from typing import Literal, Self
 
 import msgspec
 from filelock import FileLock
@@ -38,6 +38,7 @@ class RunWriter:
         self._data = data
         self._max_bytes = max_bytes
         self._dropped_samples = self._used = 0
+        self._ended = False
         self._shown: Counter[str] = Counter()
         self._lock = FileLock(self.files.lock, thread_local=False)
         self._resources = Resources()
@@ -57,15 +58,19 @@ class RunWriter:
     def __exit__(self, kind: type[BaseException] | None, error: object, trace: TracebackType | None) -> None:
         try:
             if kind is None:
-                self.files.finalizing.touch()
-                self.add_sample()
-                self._end(End("stopped", self.now(), wire.Position(self.frames, self.samples)))
+                self.stop()
             else:
                 # On a full disk this fails too, and the released lock tells readers the same.
                 with suppress(OSError):
-                    self._end(End("failed", self.now(), wire.Position(self.frames, self.samples)))
+                    self._end("failed")
         finally:
             self._lock.release()
+
+    def stop(self) -> None:
+        if not self._ended:
+            self.files.finalizing.touch()
+            self.add_sample()
+            self._end("stopped")
 
     def now(self) -> datetime:
         """Counts from the start, so that setting the clock back cannot reorder the run."""
@@ -92,8 +97,11 @@ class RunWriter:
         publish(numbered(folder, record.sequence), msgspec.json.encode(record))
         self._used += BLOCK
 
-    def _end(self, end: End) -> None:
-        publish(self.files.end, msgspec.json.encode(end))
+    def _end(self, state: Literal["stopped", "failed"]) -> None:
+        if not self._ended:
+            end = End(state, self.now(), wire.Position(self.frames, self.samples))
+            publish(self.files.end, msgspec.json.encode(end))
+            self._ended = True
 
     def _trim(self) -> None:
         # Windows cannot delete a file while a server is reading it. The next record tries again.

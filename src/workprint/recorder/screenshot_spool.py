@@ -1,0 +1,39 @@
+"""Screenshots wait on disk until the server has them."""
+
+from contextlib import suppress
+from http import HTTPStatus
+from pathlib import Path
+
+import msgspec
+
+from workprint.capture.files import publish
+from workprint.contract.frames import NewFrame
+from workprint.recorder.link import Link, Refused
+from workprint.recorder.recording import Recording
+
+# The server will never take this one: it is damaged, or past the session's quota.
+_NEVER = (HTTPStatus.BAD_REQUEST, HTTPStatus.CONFLICT, HTTPStatus.REQUEST_ENTITY_TOO_LARGE)
+
+
+def _spool(recording: Recording) -> Path:
+    return recording.folder / "screenshots-1"
+
+
+def spool_screenshot(recording: Recording, frame: NewFrame) -> None:
+    _spool(recording).mkdir(exist_ok=True)
+    name = f"{frame.captured_at:%Y%m%dT%H%M%S}-{frame.sha256[:16]}.json"
+    publish(_spool(recording) / name, msgspec.json.encode(frame))
+
+
+def deliver_screenshots(recording: Recording, link: Link) -> None:
+    """Sends every one that is waiting, or raises and keeps the rest."""
+    for path in sorted(_spool(recording).glob("*.json")):
+        # At the session's end, an upload that was under way may still finish beside this one.
+        with suppress(FileNotFoundError):
+            try:
+                body = msgspec.Raw(path.read_bytes())
+                link.post(f"/api/sessions/{recording.bootstrap.session_id}/frames", body, msgspec.Raw)
+            except Refused as refusal:
+                if refusal.status not in _NEVER:
+                    raise
+            path.unlink()
