@@ -22,6 +22,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     openai_api_key: str | None = None
     anthropic_base_url: str | None = None
     anthropic_api_key: str | None = None
+    assistant_api_key: str | None = None
     # The program of the managed browser, where it is not found by itself.
     browser: str | None = None
 
