@@ -8,6 +8,8 @@ from litestar.openapi import OpenAPIConfig
 from litestar.openapi.spec import Components, SecurityScheme
 from litestar.types import ControllerRouterHandler
 
+from workprint.console import routes as console
+from workprint.console.pages import refuse
 from workprint.contract.settings import Settings
 from workprint.sessions.addresses import Addresses
 from workprint.sessions.gate import Gate
@@ -23,6 +25,7 @@ ROUTES: list[ControllerRouterHandler] = [
     *records.ROUTES,
     *frames.ROUTES,
     *scoring.ROUTES,
+    console.ROUTER,
 ]
 
 
@@ -33,7 +36,7 @@ def create_app(settings: Settings, addresses: Addresses) -> Gate:
         guards=[guard],
         request_class=Call,
         request_max_body_size=MAX_BODY_BYTES,
-        exception_handlers={Exception: refuse_as_json},
+        exception_handlers={Exception: refuse_as_json, 404: refuse},
         state=State({"node": node}),
         lifespan=[node.running],
         logging_config=None,

@@ -1,1 +1,1 @@
-"""The pages."""
+"""The pages that reviewers and admins use, with their templates and browser code."""

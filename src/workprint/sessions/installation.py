@@ -7,6 +7,7 @@ from typing import Self
 from sqlalchemy import Connection, select
 
 from workprint.accounts.users import ensure_owner
+from workprint.contract.decisions import Decision
 from workprint.contract.records import Record, SessionContext
 from workprint.contract.sessions import Session
 from workprint.contract.settings import Settings
@@ -34,6 +35,8 @@ class Stages:
     examiners: Sequence[Callable[["Installation", Session, Record], SessionContext]] = ()
     # Each runs in the transaction that stores a result.
     on_scored: Sequence[Callable[[Connection, Session], None]] = ()
+    # Each runs in the transaction that records a decision.
+    on_decided: Sequence[Callable[[Connection, Session, Decision], None]] = ()
     # Each runs on every node, at its start and then every few minutes.
     sweeps: Sequence[Callable[["Installation"], None]] = ()
 

@@ -1,0 +1,83 @@
+"""What every page route is built from: rendering, redirects, forms, and failures as pages."""
+
+import re
+from collections.abc import Sequence
+from typing import Annotated, Any
+from urllib.parse import quote, unquote, urlencode
+
+from litestar import MediaType, Response, Router
+from litestar.datastructures import Cookie
+from litestar.enums import RequestEncodingType
+from litestar.params import Body
+from litestar.types import ControllerRouterHandler
+
+from workprint.accounts.principals import Principal
+from workprint.console import names
+from workprint.console.navigation import links_for
+from workprint.console.rendering import render
+from workprint.sessions.refusals import explain, refuse_as_json
+from workprint.sessions.web import Call
+
+Page = Response[str]
+# A handler's `data: Form` is the posted form. `read_fields` gives it a type.
+Form = Annotated[dict[str, str], Body(media_type=RequestEncodingType.URL_ENCODED)]
+
+HOME = "/sessions"
+_SAID = "workprint-said"
+_HEADINGS = {401: "You are not signed in", 403: "You cannot open this", 404: "Nothing is here"}
+
+
+def page(request: Call, template: str, /, *, status: int = 200, **values: Any) -> Page:
+    user: Principal | None = request.scope.get("user")
+    if user and user.role == "candidate":
+        user = None
+    said = request.cookies.get(_SAID)
+    frame = {
+        "user": user,
+        "links": links_for(user),
+        "path": request.url.path,
+        "here": _address(request) if request.method == "GET" else HOME,
+        "names": names_for(request),
+        "said": said and unquote(said),
+        "problem": None,
+    }
+    cookies = [Cookie(_SAID, value="", max_age=0)] if said else []
+    return Response(render(template, **frame | values), status_code=status, media_type=MediaType.HTML, cookies=cookies)
+
+
+def names_for(request: Call) -> names.Names:
+    return names.Names(hidden=request.cookies.get(names.COOKIE) == "hidden")
+
+
+def redirect(path: str, *cookies: Cookie, said: str | None = None) -> Page:
+    """`said` shows once, at the top of the next page. It travels in a cookie, so it takes no secret."""
+    if said:
+        cookies = (*cookies, Cookie(_SAID, value=quote(said), max_age=30, httponly=True))
+    return Response("", status_code=303, headers={"Location": path}, media_type=MediaType.HTML, cookies=cookies)
+
+
+def own_path(asked: str | None) -> str:
+    """Where a form asks to go next, provided that it is on this site."""
+    return asked if asked and re.fullmatch(r"/(?![/\\])[!-~]*", asked) else HOME
+
+
+def page_routes(handlers: Sequence[ControllerRouterHandler]) -> Router:
+    return Router("/", route_handlers=handlers, exception_handlers={Exception: refuse}, include_in_schema=False)
+
+
+def refuse(request: Call, error: Exception) -> Response[Any]:
+    """A browser gets a page, or the way to sign in. A program gets the same JSON as from the API."""
+    if "text/html" not in request.headers.get("accept", ""):
+        return refuse_as_json(request, error)
+    status, sentence, headers = explain(error)
+    if status == 401:
+        return redirect("/login?" + urlencode({"next": _address(request)}) if request.method == "GET" else "/login")
+    heading = _HEADINGS.get(status, "That did not work")
+    answer = page(request, "error.html", status=status, heading=heading, sentence=sentence)
+    answer.headers.update(headers)
+    return answer
+
+
+def _address(request: Call) -> str:
+    query = request.scope["query_string"].decode("latin-1")
+    return quote(request.url.path) + (f"?{query}" if query else "")

@@ -1,0 +1,6 @@
+"""The console's pages. Each module lists its handlers in ROUTES."""
+
+from workprint.console.pages import page_routes
+from workprint.console.routes import signing_in, static
+
+ROUTER = page_routes([*static.ROUTES, *signing_in.ROUTES])

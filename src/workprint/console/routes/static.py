@@ -1,0 +1,32 @@
+"""Styles, scripts and fonts."""
+
+import re
+import zlib
+from pathlib import Path
+
+from litestar import Response, get
+
+from workprint.accounts.principals import Access
+from workprint.contract.errors import NotFound
+from workprint.sessions.web import Call
+
+FOLDER = Path(__file__).parents[1] / "static"
+
+# Not from `mimetypes`: on Windows it reads the registry, where .js is often text/plain, and browsers then refuse it.
+_TYPES = {"css": "text/css", "js": "text/javascript", "svg": "image/svg+xml", "woff2": "font/woff2"}
+_NAME = re.compile(rf"(?:/[\w-]{{1,80}}){{1,6}}\.({'|'.join(_TYPES)})", re.ASCII)
+
+
+@get("/static/{name:path}", access=Access.OPEN, sync_to_thread=True)
+def static_file(request: Call, name: str) -> Response[bytes]:
+    known = _NAME.fullmatch(name)
+    if not known or not (file := FOLDER / name[1:]).is_file():
+        raise NotFound("There is no such file.")
+    content = file.read_bytes()
+    headers = {"ETag": f'"{zlib.crc32(content):x}"', "Cache-Control": "no-cache"}
+    if headers["ETag"] in request.headers.get("if-none-match", ""):
+        return Response(b"", status_code=304, headers=headers)
+    return Response(content, media_type=_TYPES[known[1]], headers=headers)
+
+
+ROUTES = [static_file]

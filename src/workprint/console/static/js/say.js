@@ -1,0 +1,11 @@
+const SHOWN_MS = 5000;
+
+/** Shows a short message at the foot of the window, and has a screen reader speak it. */
+export function say(text) {
+  document.querySelector(".said")?.remove();
+  const message = Object.assign(document.createElement("div"), { className: "said", role: "status" });
+  document.querySelector("main").append(message);
+  // A live region is spoken only when it changes after it was added.
+  requestAnimationFrame(() => (message.textContent = text));
+  setTimeout(() => message.remove(), SHOWN_MS);
+}
