@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Annotated
 
 import msgspec
 import platformdirs
@@ -22,6 +23,10 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     openai_api_key: str | None = None
     anthropic_base_url: str | None = None
     anthropic_api_key: str | None = None
+    # Days after its end at which a session is erased. Without it, sessions are kept until an admin erases them.
+    retention_days: Annotated[int, msgspec.Meta(ge=1, le=36_500)] | None = None
+    # A folder with bin/python3 or bin/node for the sandbox, where the system's own will not do.
+    sandbox_runtimes: Path | None = None
     assistant_api_key: str | None = None
     # The program of the managed browser, where it is not found by itself.
     browser: str | None = None
