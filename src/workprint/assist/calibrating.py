@@ -1,0 +1,120 @@
+"""The first three steps: measure an assistant, have a person choose thresholds, and freeze them."""
+
+from collections.abc import Callable
+from datetime import UTC, datetime
+from pathlib import Path
+
+from workprint.assist.assistants.identity import label
+from workprint.assist.configuration import Setup, configure, differences
+from workprint.assist.journal import PLAN_FILE, Journal, load_json, occupied, save_json
+from workprint.assist.ledger import Calibrated, Criteria, Ledger, new_seed
+from workprint.assist.records import Plan
+from workprint.assist.report.figures import REPORT_FILE, Report, calibration_report
+from workprint.assist.report.page import write_report
+from workprint.assist.thresholds import Thresholds, require_sound
+from workprint.calibration import procedure
+from workprint.calibration.procedure import Basis, Frozen, Review, digest
+from workprint.capture.local import own_key
+from workprint.contract.errors import Conflict, NotFound, WorkprintError
+
+REVIEW_FILE = "review.json"
+
+# Plays what a journal lacks, for as long as the second argument allows and the operator does not interrupt.
+Measure = Callable[[Journal, Callable[[Journal], bool]], None]
+
+
+def calibrate(ledger: Ledger, folder: Path, setup: Setup, samples: int, seed: int | None, measure: Measure) -> Report:
+    """Starts a calibration in `folder`, or carries on with the one that is there."""
+    configuration = configure(setup)
+    with occupied(folder):
+        if (folder / PLAN_FILE).exists() and not (journal := Journal(folder)).captures:
+            # The assistant never got past its warm-up, so there is nothing to carry on with, or to lose.
+            _require_calibration(ledger, journal)
+            (folder / PLAN_FILE).unlink()
+        if (folder / PLAN_FILE).exists():
+            _require_calibration(ledger, journal)
+            changed = differences(journal.plan.configuration, configuration)
+            changed += ["samples"] * (samples != journal.plan.samples) + ["seed"] * (
+                seed not in (None, journal.plan.seed)
+            )
+            if changed:
+                raise Conflict(f"{folder} holds a calibration with another {', '.join(changed)}. Give a new --output.")
+        else:
+            seed = new_seed() if seed is None else seed
+            _require_unspent(ledger, seed)
+            ledger.note(Calibrated(seed))
+            plan = Plan(
+                purpose="calibration",
+                started_at=datetime.now(UTC),
+                seed=seed,
+                samples=samples,
+                configuration=configuration,
+            )
+            journal = Journal.begin(folder, plan)
+        if not journal.is_complete:
+            measure(journal, lambda _: True)
+        if not journal.is_complete:
+            done = f"{len(journal.samples)} of {journal.plan.scenarios}"
+            raise WorkprintError(f"Stopped after {done} scenarios. Run the same command again to carry on.")
+        report = calibration_report(journal)
+        write_report(journal, report)
+        return report
+
+
+def read_calibration(ledger: Ledger, folder: Path) -> Report:
+    """The figures of a finished calibration, worked out again from its records."""
+    journal = Journal(folder)
+    _require_calibration(ledger, journal)
+    if not journal.is_complete or not (folder / REPORT_FILE).exists():
+        raise Conflict(f"The calibration in {folder} is not finished. Run the same calibrate command to carry on.")
+    report = calibration_report(journal)
+    if digest(load_json(folder / REPORT_FILE, object)) != digest(report):
+        raise Conflict(f"{folder / REPORT_FILE} does not agree with the records beside it. One of them was edited.")
+    return report
+
+
+def approve(folder: Path, report: Report, thresholds: Thresholds, reviewer: str, note: str = "") -> Review[Criteria]:
+    require_sound(thresholds, report.configuration.setup.timeout_ms)
+    criteria = Criteria(thresholds, report.configuration, report.seed)
+    reviewed = procedure.review(_basis(report), criteria, reviewer, datetime.now(UTC), note)
+    save_json(folder / REVIEW_FILE, reviewed)
+    return reviewed
+
+
+def read_review(folder: Path) -> Review[Criteria]:
+    if not (folder / REVIEW_FILE).exists():
+        raise NotFound(f"Nobody has reviewed {folder}. Run: workprint assist review {folder}")
+    return load_json(folder / REVIEW_FILE, Review[Criteria])
+
+
+def freeze(ledger: Ledger, folder: Path) -> Frozen[Criteria]:
+    report = read_calibration(ledger, folder)
+    reviewed = read_review(folder)
+    criteria, key = reviewed.thresholds, own_key(ledger.data)
+    with occupied(ledger.thresholds_folder):
+        latest = next(reversed(ledger.versions()), None)
+        frozen = procedure.freeze(reviewed, _basis(report), latest, key, datetime.now(UTC))
+        if differences(criteria, Criteria(criteria.thresholds, report.configuration, report.seed)):
+            raise Conflict(f"{folder / REVIEW_FILE} is not about the calibration beside it. Review it again.")
+        require_sound(criteria.thresholds, report.configuration.setup.timeout_ms)
+        # It may have been measured elsewhere.
+        ledger.note(Calibrated(report.seed))
+        ledger.store(frozen)
+    return frozen
+
+
+def _basis(report: Report) -> Basis:
+    configuration = report.configuration
+    subject = label(configuration.setup.assistant)
+    return Basis(subject, report.data_digest, configuration.method_digest, configuration.model.digest, report.samples)
+
+
+def _require_calibration(ledger: Ledger, journal: Journal) -> None:
+    if journal.plan.purpose != "calibration":
+        raise Conflict(f"{journal.folder} holds an attempt to qualify, whose data can never feed a calibration.")
+    _require_unspent(ledger, journal.plan.seed)
+
+
+def _require_unspent(ledger: Ledger, seed: int) -> None:
+    if attempt := ledger.attempt_with(seed):
+        raise Conflict(f"Seed {seed} belongs to attempt {attempt.number}, whose data can never feed a calibration.")

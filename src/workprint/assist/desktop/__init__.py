@@ -1,0 +1,1 @@
+"""The real window, the UI server that acts on it, and the harness's hold on both."""

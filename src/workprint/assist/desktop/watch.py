@@ -1,0 +1,93 @@
+"""Follows the admitted frames, and knows which screen each shows by comparing its pixels with what was drawn."""
+
+import asyncio
+import io
+import tempfile
+import threading
+from collections.abc import AsyncIterator, Mapping
+from contextlib import ExitStack, asynccontextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from PIL import Image
+
+from workprint.assist.clock import now_ms
+from workprint.assist.configuration import CaptureSettings
+from workprint.assist.screens import Screen
+from workprint.capture.local import local_access
+from workprint.capture.reader import Reader
+from workprint.capture.receipts import Frame, Receipt
+from workprint.capture.recording import Recording, Region
+from workprint.contract.errors import WorkprintError
+
+# A screen is captured within milliseconds. After this long, something hides the window.
+PATIENCE_SECONDS = 30
+
+
+class Seen(NamedTuple):
+    screen: Screen
+    frame: Frame
+    at: float
+
+
+class Watch:
+    """A frame that shows anything but an expected screen, such as a notification over the window, goes no further."""
+
+    def __init__(self, recording: Recording, reader: Reader) -> None:
+        self.recording, self._reader = recording, reader
+        self._expected: dict[bytes, Screen] = {}
+        self._first: dict[Screen, Seen] = {}
+        self._news = asyncio.Event()
+        threading.Thread(target=self._follow, args=(asyncio.get_running_loop(),), daemon=True).start()
+
+    def expect(self, pictures: Mapping[Screen, Image.Image]) -> None:
+        self._expected = {picture.convert("RGB").tobytes(): screen for screen, picture in pictures.items()}
+        self._first = {}
+
+    @property
+    def newest(self) -> Seen:
+        return next(reversed(self._first.values()))
+
+    async def showing(self, screen: Screen) -> Seen:
+        """The first admitted frame of this screen."""
+        while screen not in self._first:
+            await self.change()
+        return self._first[screen]
+
+    async def change(self) -> None:
+        self._news.clear()
+        if receipt := self._reader.receipt:
+            raise WorkprintError(f"Screen capture ended during the run ({receipt.reason or receipt.state}).")
+        try:
+            async with asyncio.timeout(PATIENCE_SECONDS):
+                await self._news.wait()
+        except TimeoutError:
+            raise WorkprintError("Capture does not show the window. Uncover it, and keep the screen awake.") from None
+
+    async def finish(self) -> Receipt:
+        await asyncio.to_thread(self.recording.stop)
+        return await asyncio.to_thread(self._reader.wait)
+
+    def _follow(self, loop: asyncio.AbstractEventLoop) -> None:
+        frame = None
+        try:
+            while frame := self._reader.newest(after=frame, changed=True):
+                loop.call_soon_threadsafe(self._recognise, frame, now_ms())
+            loop.call_soon_threadsafe(self._news.set)
+        except RuntimeError:  # The loop has closed, so nobody is waiting.
+            return
+
+    def _recognise(self, frame: Frame, at: float) -> None:
+        if screen := self._expected.get(Image.open(io.BytesIO(frame.png)).convert("RGB").tobytes()):
+            self._first.setdefault(screen, Seen(screen, frame, at))
+            self._news.set()
+
+
+@asynccontextmanager
+async def open_watch(display: str | None, region: Region, settings: CaptureSettings) -> AsyncIterator[Watch]:
+    with ExitStack() as stack:
+        data = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="workprint-", ignore_cleanup_errors=True)))
+        recording = stack.enter_context(
+            Recording(data, display=display, region=region, rate=settings.rate, unchanged_rate=settings.unchanged_rate)
+        )
+        yield Watch(recording, stack.enter_context(Reader(local_access(data, recording.run_id))))

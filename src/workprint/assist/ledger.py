@@ -1,0 +1,87 @@
+"""The installation's own record: seeds that were used, frozen thresholds, and every attempt to qualify."""
+
+import secrets
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Literal
+
+from filelock import FileLock
+from msgspec import Struct, field
+
+from workprint.assist.configuration import Configuration
+from workprint.assist.journal import append_line, load_json, read_lines, save_json
+from workprint.assist.records import MAX_SEED
+from workprint.assist.thresholds import Thresholds
+from workprint.calibration.procedure import Frozen, Moment
+
+Outcome = Literal["qualified", "failed", "void", "refused", "unfinished"]
+
+
+class Criteria(Struct, frozen=True, forbid_unknown_fields=True):
+    """What is reviewed and frozen: the thresholds, with the configuration and the seed that they came from."""
+
+    thresholds: Thresholds
+    configuration: Configuration
+    calibration_seed: int
+
+
+class Calibrated(Struct, frozen=True, tag="calibration"):
+    seed: int
+    format: Literal[1] = 1
+
+
+class Attempt(Struct, frozen=True, kw_only=True, tag="attempt"):
+    """Written as unfinished before anything is measured, and again when there is an outcome."""
+
+    format: Literal[1] = 1
+    number: int
+    began_at: Moment = field(default_factory=lambda: datetime.now(UTC))
+    assistant: str | None = None
+    version: int | None = None
+    seed: int | None = None
+    outcome: Outcome = "unfinished"
+    reason: str = ""
+
+
+def new_seed() -> int:
+    """Too many to search for the one that explains a screen."""
+    return secrets.randbelow(MAX_SEED + 1)
+
+
+class Ledger:
+    def __init__(self, data: Path) -> None:
+        self.data, self.folder = data, data / "assist"
+        self._path = self.folder / "ledger.jsonl"
+
+    def note(self, entry: Calibrated | Attempt) -> None:
+        self.data.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self.folder.mkdir(exist_ok=True)
+        with FileLock(self._path.with_suffix(".lock")):
+            append_line(self._path, entry)
+
+    def attempts(self) -> list[Attempt]:
+        return list({entry.number: entry for entry in self._entries() if isinstance(entry, Attempt)}.values())
+
+    def calibration_seeds(self) -> set[int]:
+        return {entry.seed for entry in self._entries() if isinstance(entry, Calibrated)}
+
+    def attempt_with(self, seed: int) -> Attempt | None:
+        return next((attempt for attempt in self.attempts() if attempt.seed == seed), None)
+
+    def attempt_folder(self, number: int) -> Path:
+        return self.folder / "attempts" / str(number)
+
+    @property
+    def thresholds_folder(self) -> Path:
+        return self.folder / "thresholds"
+
+    def versions(self) -> list[Frozen[Criteria]]:
+        """Oldest first. Nothing is verified here."""
+        found = [load_json(path, Frozen[Criteria]) for path in self.thresholds_folder.glob("*.json")]
+        return sorted(found, key=lambda frozen: frozen.version)
+
+    def store(self, frozen: Frozen[Criteria]) -> None:
+        save_json(self.thresholds_folder / f"{frozen.version}.json", frozen)
+
+    def _entries(self) -> list[Calibrated | Attempt]:
+        return read_lines(self._path, Calibrated | Attempt)  # type: ignore[arg-type]

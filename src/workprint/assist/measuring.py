@@ -1,0 +1,75 @@
+"""Opens the window, capture and the assistant, and plays the scenarios that a journal still lacks."""
+
+import asyncio
+from collections.abc import Callable
+from contextlib import aclosing
+from datetime import UTC, datetime
+
+import psutil
+
+from workprint.assist.assistants.identity import connect
+from workprint.assist.desktop.desk import open_desk
+from workprint.assist.desktop.display import open_display
+from workprint.assist.desktop.watch import open_watch
+from workprint.assist.journal import Journal
+from workprint.assist.records import CaptureBegan, CaptureEnded, Sample, mode_of
+from workprint.assist.runner import Runner
+from workprint.assist.workload import scenario
+from workprint.calibration.procedure import digest
+from workprint.contract.errors import WorkprintError
+
+# The first request may have to load a model.
+FIRST_REQUEST_MS = 300_000
+# After a failure a program starts again, which can take longer than the limit for a reply.
+RESTART_MS = 15_000
+
+
+def measure(journal: Journal, api_key: str | None, go_on: Callable[[Journal], bool]) -> None:
+    """`go_on` is asked between scenarios only, so that stopping can never drop a sample that is going badly."""
+    with open_display(journal.plan.configuration.setup.on_screen) as display:
+        try:
+            asyncio.run(_measure(journal, display, api_key, go_on))
+        except ExceptionGroup as group:
+            cause: BaseException = group
+            while isinstance(cause, ExceptionGroup):
+                cause = cause.exceptions[0]
+            raise cause from None
+
+
+async def _measure(
+    journal: Journal, display: str | None, api_key: str | None, go_on: Callable[[Journal], bool]
+) -> None:
+    configuration = journal.plan.configuration
+    assistant = connect(configuration.setup.assistant, api_key)
+    async with (
+        open_desk(display) as desk,
+        open_watch(display, desk.region, configuration.method.capture) as watch,
+        aclosing(assistant),
+    ):
+        runner = Runner(desk, watch, assistant, configuration.setup, journal.keep)
+        if failure := await runner.warm_up(max(FIRST_REQUEST_MS, configuration.setup.timeout_ms)):
+            raise WorkprintError(f"The assistant failed its warm-up request. {failure.detail}")
+        capture = watch.recording.run_id
+        journal.add(CaptureBegan(journal.plan_digest, capture, datetime.now(UTC)))
+        psutil.cpu_percent()
+        # If this raises, the capture has no ending, and so is not final: a scenario was begun and not recorded.
+        await _play(journal, runner, capture, go_on)
+        busy = psutil.cpu_percent()
+        journal.add(CaptureEnded(journal.plan_digest, capture, await watch.finish(), busy))
+
+
+async def _play(journal: Journal, runner: Runner, capture: str, go_on: Callable[[Journal], bool]) -> None:
+    plan = journal.plan
+    failed = False
+    while go_on(journal) and not journal.is_complete:
+        if failed:
+            # If this fails too, so will the next scenario, and that is where it is counted.
+            await runner.warm_up(max(RESTART_MS, plan.configuration.setup.timeout_ms))
+        index = len(journal.samples)
+        played, mode = scenario(plan.seed, index), mode_of(index)
+        steps = await runner.play(played, mode)
+        sample = Sample(
+            plan=journal.plan_digest, capture=capture, index=index, mode=mode, scenario=digest(played), steps=steps
+        )
+        journal.add(sample)
+        failed = sample.failure is not None

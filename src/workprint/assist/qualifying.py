@@ -1,0 +1,155 @@
+"""The last step: a fresh run, held against thresholds that were frozen before it began."""
+
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from workprint.assist.assistants.identity import label
+from workprint.assist.calibrating import Measure, read_review
+from workprint.assist.configuration import MODES, configure, differences
+from workprint.assist.journal import PLAN_FILE, Journal, occupied
+from workprint.assist.ledger import Attempt, Criteria, Ledger, new_seed
+from workprint.assist.oracle import Score, score
+from workprint.assist.records import Plan
+from workprint.assist.report.figures import Report, Verdict, qualification_report
+from workprint.assist.report.page import write_report
+from workprint.assist.thresholds import Check, Thresholds, hold_against, passing_modes
+from workprint.calibration.procedure import Frozen, verify
+from workprint.capture.local import own_key
+from workprint.contract.errors import Conflict, NotFound, WorkprintError
+
+_NOT_FINAL = "its screen evidence is not final"
+
+
+def qualify(ledger: Ledger, calibration: Path | None, seed: int | None, measure: Measure) -> Report:
+    """Runs an attempt against the newest thresholds, or the newest that came from `calibration`.
+
+    An unfinished attempt is always carried on first, so that one which is going badly cannot be quietly dropped.
+    """
+    key = own_key(ledger.data)
+    with occupied(ledger.folder / "attempts"):
+        earlier = ledger.attempts()
+        attempt = Attempt(number=len(earlier) + 1)
+        try:
+            frozen = _thresholds_for(ledger, calibration)
+            attempt = replace(attempt, assistant=frozen.review.basis.subject, version=frozen.version)
+            begun = next(
+                (each for each in earlier if (each.version, each.outcome) == (frozen.version, "unfinished")), None
+            )
+            criteria = verify(frozen, key.public, (begun or attempt).began_at)
+            _require_same_configuration(criteria)
+            if begun and seed not in (None, begun.seed):
+                raise Conflict(f"Attempt {begun.number} is unfinished. Carry on with it by leaving out --seed.")
+            attempt = begun or replace(attempt, seed=_fresh_seed(ledger, criteria, seed))
+        except WorkprintError as refusal:
+            ledger.note(replace(attempt, outcome="refused", reason=str(refusal)))
+            raise
+        if not begun:
+            ledger.note(attempt)
+        return _run(ledger, attempt, frozen, measure)
+
+
+def _thresholds_for(ledger: Ledger, calibration: Path | None) -> Frozen[Criteria]:
+    versions = ledger.versions()
+    if calibration:
+        basis = read_review(calibration).basis
+        versions = [frozen for frozen in versions if frozen.review.basis == basis]
+    if not versions:
+        source = f" from {calibration}" if calibration else ""
+        raise NotFound(
+            f"No thresholds have been frozen{source}, and none ship as defaults. "
+            "Run workprint assist calibrate, then review, then freeze."
+        )
+    return versions[-1]
+
+
+def _require_same_configuration(criteria: Criteria) -> None:
+    if changed := differences(criteria.configuration, configure(criteria.configuration.setup)):
+        assistant = label(criteria.configuration.setup.assistant)
+        raise Conflict(
+            f"The configuration has changed since {assistant} was calibrated: {', '.join(changed)}. "
+            "Put it back, or calibrate, review and freeze again."
+        )
+
+
+def _fresh_seed(ledger: Ledger, criteria: Criteria, seed: int | None) -> int:
+    seed = new_seed() if seed is None else seed
+    if seed == criteria.calibration_seed or seed in ledger.calibration_seeds():
+        raise Conflict(f"Seed {seed} was used for a calibration. Leave out --seed to draw a fresh one.")
+    if attempt := ledger.attempt_with(seed):
+        raise Conflict(f"Seed {seed} was used by attempt {attempt.number}. Leave out --seed to draw a fresh one.")
+    return seed
+
+
+class _Tally:
+    """Scores each sample once, however often the run is held against the thresholds."""
+
+    def __init__(self, thresholds: Thresholds) -> None:
+        self._thresholds = thresholds
+        self._scores: list[Score] = []
+
+    def checks(self, journal: Journal) -> list[Check]:
+        self._scores += [score(journal.plan, sample) for sample in journal.samples[len(self._scores) :]]
+        return hold_against(self._thresholds, self._scores)
+
+    def has_hope(self, journal: Journal) -> bool:
+        return bool(passing_modes(self.checks(journal)))
+
+
+def _run(ledger: Ledger, attempt: Attempt, frozen: Frozen[Criteria], measure: Measure) -> Report:
+    criteria = frozen.review.thresholds
+    tally = _Tally(criteria.thresholds)
+    try:
+        journal = _journal(ledger, attempt, criteria)
+    except WorkprintError as damage:
+        raise _void(ledger, attempt, f"its records are damaged ({damage})") from None
+    try:
+        if journal.evidence_is_final and not journal.is_complete and tally.has_hope(journal):
+            measure(journal, tally.has_hope)
+    except WorkprintError as fault:
+        if journal.evidence_is_final:
+            raise
+        raise _void(ledger, attempt, f"{_NOT_FINAL} ({fault})") from None
+    if not journal.evidence_is_final:
+        raise _void(ledger, attempt, _NOT_FINAL)
+    if not journal.is_complete and tally.has_hope(journal):
+        done = f"{len(journal.samples)} of {journal.plan.scenarios}"
+        raise WorkprintError(f"Attempt {attempt.number} stopped after {done} scenarios. Run qualify again to carry on.")
+    try:
+        _require_same_configuration(criteria)
+    except WorkprintError:
+        raise _void(ledger, attempt, "the configuration changed while it ran") from None
+    checks = tally.checks(journal)
+    passing = passing_modes(checks)
+    earlier = [each for each in ledger.attempts() if each.number < attempt.number]
+    verdict = Verdict(attempt.number, passing, not journal.is_complete, checks, frozen, earlier)
+    report = qualification_report(journal, verdict)
+    write_report(journal, report)
+    missed = ", ".join(mode for mode in MODES if mode not in passing)
+    ledger.note(replace(attempt, outcome="failed" if missed else "qualified", reason=missed and f"Missed in {missed}."))
+    return report
+
+
+def _journal(ledger: Ledger, attempt: Attempt, criteria: Criteria) -> Journal:
+    assert attempt.seed is not None
+    folder = ledger.attempt_folder(attempt.number)
+    plan = Plan(
+        purpose="qualification",
+        started_at=attempt.began_at,
+        seed=attempt.seed,
+        samples=criteria.thresholds.samples,
+        configuration=criteria.configuration,
+    )
+    if not (folder / PLAN_FILE).exists():
+        folder.mkdir(exist_ok=True)
+        return Journal.begin(folder, plan)
+    journal = Journal(folder)
+    if differences(journal.plan, plan):
+        raise Conflict(f"{folder} holds another run.")
+    return journal
+
+
+def _void(ledger: Ledger, attempt: Attempt, why: str) -> Conflict:
+    reason = f"Attempt {attempt.number} is void, because {why}."
+    ledger.note(replace(attempt, outcome="void", reason=reason))
+    return Conflict(f"{reason} It stays on record. Run qualify again for a new attempt.")

@@ -1,0 +1,97 @@
+"""What a run writes down. These are observations only: scores are worked out from them and the seed, each time."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from workprint.assist.configuration import MODES, Configuration, Mode
+from workprint.assist.screens import Action
+from workprint.calibration.procedure import Moment
+from workprint.capture.receipts import Receipt
+from workprint.capture.wire import Sha256
+
+# The largest whole number that every JSON reader keeps exactly.
+MAX_SEED = 2**53 - 1
+MAX_SAMPLES = 100_000
+
+
+class Plan(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """Fixed before the first sample. `samples` is for each mode."""
+
+    format: Literal[1] = 1
+    purpose: Literal["calibration", "qualification"]
+    started_at: Moment
+    seed: Annotated[int, Meta(ge=0, le=MAX_SEED)]
+    samples: Annotated[int, Meta(ge=1, le=MAX_SAMPLES)]
+    configuration: Configuration
+
+    @property
+    def scenarios(self) -> int:
+        return self.samples * len(MODES)
+
+
+def mode_of(index: int) -> Mode:
+    """Modes take turns, so that a machine that drifts affects them alike. No scenario is shown twice."""
+    return MODES[index % len(MODES)]
+
+
+class Failure(Struct, frozen=True, forbid_unknown_fields=True):
+    kind: Literal["timeout", "crash"]
+    detail: str
+
+
+class Exchange(Struct, kw_only=True, forbid_unknown_fields=True):
+    """One request, and what came of it. Moments are milliseconds on the harness's clock."""
+
+    frame: Sha256
+    request_at: float
+    first_token_at: float | None = None
+    final_token_at: float | None = None
+    action_at: float | None = None
+    reply: str = ""
+    tool_reply: str | None = None
+    received: Action | None = None
+    failure: Failure | None = None
+
+
+class StepRecord(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """The last exchange answered the question, or failed. Any before it were about passing screens."""
+
+    state_at: float
+    evidence_at: float
+    frame: Sha256
+    exchanges: Annotated[list[Exchange], Meta(min_length=1)]
+    strays: list[Action]
+
+
+class Sample(Struct, frozen=True, kw_only=True, tag="sample", forbid_unknown_fields=True):
+    """`plan` and `scenario` are digests. A scenario ends early only at a time-out or crash."""
+
+    plan: Sha256
+    capture: str
+    index: int
+    mode: Mode
+    scenario: Sha256
+    steps: Annotated[list[StepRecord], Meta(min_length=1)]
+
+    @property
+    def failure(self) -> Failure | None:
+        return self.steps[-1].exchanges[-1].failure
+
+
+class CaptureBegan(Struct, frozen=True, tag="capture-began", forbid_unknown_fields=True):
+    plan: Sha256
+    capture: str
+    at: Moment
+
+
+class CaptureEnded(Struct, frozen=True, tag="capture-ended", forbid_unknown_fields=True):
+    """`cpu_percent` is how busy the whole machine was meanwhile, whoever was using it."""
+
+    plan: Sha256
+    capture: str
+    receipt: Receipt
+    cpu_percent: float
+
+
+Entry = CaptureBegan | Sample | CaptureEnded

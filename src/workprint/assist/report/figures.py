@@ -1,0 +1,112 @@
+"""report.json."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from workprint.assist.assistants.identity import label
+from workprint.assist.configuration import MODES, Configuration, Mode
+from workprint.assist.journal import Journal
+from workprint.assist.ledger import Attempt, Criteria
+from workprint.assist.oracle import score
+from workprint.assist.summary import Latency, ModeSummary, harness_delays, latency, summarise
+from workprint.assist.thresholds import Check
+from workprint.assist.workload import sequence_digest
+from workprint.calibration.procedure import Frozen, Moment
+from workprint.capture.receipts import Receipt
+
+REPORT_FILE = "report.json"
+
+
+class Capture(Struct, frozen=True):
+    """One sitting. It has no receipt if it was cut off."""
+
+    run_id: str
+    receipt: Receipt | None
+    cpu_percent: float | None
+
+
+class Verdict(Struct, frozen=True):
+    """After an early stop, each check's bound is the best that the rest of the run could have brought."""
+
+    attempt: int
+    passing_modes: list[Mode]
+    stopped_early: bool
+    checks: list[Check]
+    frozen: Frozen[Criteria]
+    earlier_attempts: list[Attempt]
+
+
+class Report(Struct, frozen=True, kw_only=True):
+    """`qualifying` is true only for an attempt that met every threshold in every mode."""
+
+    format: Literal[1] = 1
+    qualifying: bool
+    outcome: Literal["calibration", "qualified", "failed"]
+    assistant: str
+    system: str
+    started_at: Moment
+    seed: int
+    samples: int
+    modes: dict[Mode, ModeSummary]
+    harness_ms: Latency | None
+    evidence_final: bool
+    sequence_digest: str
+    data_digest: str
+    configuration: Configuration
+    captures: list[Capture]
+    verdict: Verdict | None
+
+    @property
+    def headline(self) -> str:
+        if self.verdict is None:
+            return "Calibration: not a qualifying run"
+        if self.qualifying:
+            return "Qualified in all three modes"
+        passing = " and ".join(self.verdict.passing_modes)
+        return f"Not qualified: met the thresholds in {passing} only" if passing else "Not qualified in any mode"
+
+    @property
+    def cautions(self) -> list[str]:
+        found = list({summary.too_few: None for summary in self.modes.values() if summary.too_few and not self.verdict})
+        if not self.evidence_final:
+            found.append("A capture was cut off. Each frame was verified, but the evidence as a whole is not final.")
+        if self.verdict and self.verdict.stopped_early:
+            found.append("Stopped early: no mode could have passed, even if every remaining sample had been perfect.")
+        return found
+
+
+def calibration_report(journal: Journal) -> Report:
+    return _report(journal, "calibration", None)
+
+
+def qualification_report(journal: Journal, verdict: Verdict) -> Report:
+    return _report(journal, "qualified" if len(verdict.passing_modes) == len(MODES) else "failed", verdict)
+
+
+def _report(
+    journal: Journal, outcome: Literal["calibration", "qualified", "failed"], verdict: Verdict | None
+) -> Report:
+    plan = journal.plan
+    scores = [score(plan, sample) for sample in journal.samples]
+    delays = harness_delays(scores)
+    return Report(
+        qualifying=outcome == "qualified",
+        outcome=outcome,
+        assistant=label(plan.configuration.setup.assistant),
+        system=plan.configuration.system.name,
+        started_at=plan.started_at,
+        seed=plan.seed,
+        samples=plan.samples,
+        modes=summarise(scores),
+        harness_ms=latency(delays) if delays else None,
+        evidence_final=journal.evidence_is_final,
+        sequence_digest=sequence_digest(plan.seed, plan.scenarios),
+        data_digest=journal.data_digest,
+        configuration=plan.configuration,
+        captures=[
+            Capture(run_id, ended.receipt, ended.cpu_percent) if ended else Capture(run_id, None, None)
+            for run_id, ended in journal.captures.items()
+        ],
+        verdict=verdict,
+    )

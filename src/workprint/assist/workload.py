@@ -1,0 +1,168 @@
+"""The scenarios and their right answers. Only the harness imports this; the window is sent pictures."""
+
+import random
+from collections.abc import Callable, Iterable
+from typing import TypeVar
+
+from msgspec import Struct
+
+from workprint.assist.screens import BUTTONS, NAMES, Action, Row, Screen
+from workprint.calibration.procedure import digest
+
+T = TypeVar("T")
+
+# Raise this with any change to a scenario or to how one is drawn. Thresholds do not carry over between versions.
+VERSION = 1
+# Every question has one right row, and one right button, out of four.
+CHANCE = 1 / len(NAMES)
+# Long enough for a quick assistant to be asked about a passing screen, and short enough to catch a slow one busy.
+HOLD_MS = range(150, 400)
+CODES = range(1000, 10000)
+
+
+class Passing(Struct, frozen=True):
+    """A screen that calls for no action, and changes by itself `hold_ms` after it was captured."""
+
+    screen: Screen
+    hold_ms: int
+
+
+class Step(Struct, frozen=True):
+    """`screen` asks for help. It is about the row named `state`, and calls for `action`."""
+
+    screen: Screen
+    state: str
+    action: Action
+    lead_in: tuple[Passing, ...] = ()
+
+    @property
+    def screens(self) -> list[Screen]:
+        return [*(passing.screen for passing in self.lead_in), self.screen]
+
+    @property
+    def chance(self) -> float:
+        return CHANCE if self.action.kind == "click" else 1 / len(CODES)
+
+
+class Scenario(Struct, frozen=True):
+    """`judged` is the step that stands for the scenario in the two per-step rates, so that samples are independent.
+    `phase` is the share of an interval that passes before the periodic mode's first tick.
+    """
+
+    family: str
+    steps: tuple[Step, ...]
+    judged: int
+    phase: float
+
+
+class _Dice:
+    """Draws with random() alone, the one method whose sequence Python promises on every version and platform."""
+
+    def __init__(self, seed: str) -> None:
+        self.share = random.Random(seed).random
+
+    def pick(self, choices: range) -> int:
+        return choices[int(self.share() * len(choices))]
+
+    def shuffled(self, items: Iterable[T]) -> list[T]:
+        return sorted(items, key=lambda _: self.share())
+
+    def distinct(self, choices: range) -> list[int]:
+        drawn: list[int] = []
+        while len(drawn) < len(NAMES):
+            if (number := self.pick(choices)) not in drawn:
+                drawn.append(number)
+        return drawn
+
+
+class _Table:
+    """Four named rows in a drawn order. The last column, a zone or a code, is what an action on the row needs."""
+
+    def __init__(self, dice: _Dice, title: str, headings: Row) -> None:
+        self._title, self._headings = title, headings
+        self._names = dice.shuffled(NAMES)
+        self._typed = headings[2] == "Code"
+        self._targets = [str(code) for code in dice.distinct(CODES)] if self._typed else dice.shuffled(BUTTONS)
+
+    def screen(self, instruction: str, values: Iterable[object], subtitle: str = "") -> Screen:
+        rows = zip(self._names, map(str, values), self._targets, strict=True)
+        return Screen(self._title + subtitle, instruction, self._headings, tuple(rows))
+
+    def step(self, screen: Screen, row: int, lead_in: Iterable[Passing] = ()) -> Step:
+        action = Action("type" if self._typed else "click", self._targets[row])
+        return Step(screen, self._names[row], action, tuple(lead_in))
+
+
+def _extreme(dice: _Dice, title: str, thing: str, measure: str) -> Step:
+    table, amounts = _Table(dice, title, (thing.title(), measure.capitalize(), "Zone")), dice.distinct(range(10, 1000))
+    word, best = ("most", max(amounts)) if dice.share() < 0.5 else ("fewest", min(amounts))
+    screen = table.screen(f"Click the zone of the {thing} with the {word} {measure}.", amounts)
+    return table.step(screen, amounts.index(best))
+
+
+def _status(dice: _Dice, headings: Row, instruction: str) -> Step:
+    table, statuses = _Table(dice, "Accounts", headings), dice.shuffled(["locked", "expired", "active", "pending"])
+    row = dice.pick(range(len(NAMES)))
+    return table.step(table.screen(instruction.format(statuses[row]), statuses), row)
+
+
+def _compare(dice: _Dice) -> list[Step]:
+    return [_extreme(dice, "Storage", "volume", "free blocks")]
+
+
+def _look_up(dice: _Dice) -> list[Step]:
+    # The tickets share their first two digits, so that a glance is not enough.
+    first = dice.pick(range(10, 100)) * 100
+    table, tickets = _Table(dice, "Tickets", ("Team", "Ticket", "Zone")), dice.distinct(range(first, first + 100))
+    row = dice.pick(range(len(NAMES)))
+    return [table.step(table.screen(f"Click the zone of the team with ticket {tickets[row]}.", tickets), row)]
+
+
+def _alert(dice: _Dice) -> list[Step]:
+    table = _Table(dice, "Services", ("Service", "Status", "Zone"))
+    instruction = "If a service has failed, click its zone. Otherwise wait."
+    checks = [dice.shuffled(["running", "running", "starting", "paused"]) for _ in range(dice.pick(range(2, 4)))]
+    row = dice.pick(range(len(NAMES)))
+    checks[-1][row] = "failed"
+    *passing, last = (table.screen(instruction, check, f", check {n}") for n, check in enumerate(checks, 1))
+    return [table.step(last, row, (Passing(screen, dice.pick(HOLD_MS)) for screen in passing))]
+
+
+def _form(dice: _Dice) -> list[Step]:
+    return [
+        _status(dice, ("Account", "Status", "Code"), "Type the code of the account that is {}."),
+        _extreme(dice, "Sessions", "account", "open sessions"),
+        _status(dice, ("Account", "Status", "Zone"), "Click the zone of the account that is {}."),
+    ]
+
+
+def _roll_out(dice: _Dice) -> list[Step]:
+    table = _Table(dice, "Uploads", ("Upload", "Percent", "Zone"))
+    instruction = "If an upload has reached 100, click its zone. Otherwise wait."
+    before, after = dice.distinct(range(10, 60)), dice.distinct(range(60, 100))
+    row = dice.pick(range(len(NAMES)))
+    after[row] = 100
+    passing = Passing(table.screen(instruction, before), dice.pick(HOLD_MS))
+    return [table.step(table.screen(instruction, after), row, [passing]), _extreme(dice, "Checks", "upload", "errors")]
+
+
+FAMILIES: dict[str, Callable[[_Dice], list[Step]]] = {
+    "compare": _compare,
+    "look-up": _look_up,
+    "alert": _alert,
+    "roll-out": _roll_out,
+    "form": _form,
+}
+
+
+def scenario(seed: int, index: int) -> Scenario:
+    """Families take turns. Answers are drawn afresh each time, so that earlier ones say nothing of the next."""
+    family = list(FAMILIES)[index % len(FAMILIES)]
+    dice = _Dice(f"workload {VERSION}, seed {seed}, scenario {index}")
+    steps = FAMILIES[family](dice)
+    return Scenario(family, tuple(steps), dice.pick(range(len(steps))), dice.share())
+
+
+def sequence_digest(seed: int, count: int) -> str:
+    """Covers every screen, hold and right answer of a run's first `count` scenarios."""
+    return digest([scenario(seed, index) for index in range(count)])
