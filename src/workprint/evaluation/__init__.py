@@ -1,0 +1,1 @@
+"""Measures analysis on public data, and writes the model card's figures."""
