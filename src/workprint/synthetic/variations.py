@@ -1,4 +1,4 @@
-"""The same session again, with one thing changed: a trick that should earn nothing, or a manner that should cost nothing."""
+"""The same session with one thing changed: a trick that should earn nothing, or a manner that should cost nothing."""
 
 import random
 import re
@@ -119,7 +119,8 @@ class Padding(_Varied):
         padding = "\n    scratch = [item for item in range(10) if item]"
         self.moves_after(self.chance.choice(lines)).types(padding).saves().deletes(padding)
         line = self.chance.choice(lines)
-        self.moves_after(line).edits("", deleted=len(line)).types(line).saves()
+        part = line[self.chance.choice((0, len(line) // 2)) :]
+        self.moves_after(line).edits("", deleted=len(part)).types(part).saves()
 
 
 class Renames(_Varied):
@@ -146,7 +147,9 @@ class SlowTyping(_Varied):
 
 class Dictation(_Varied):
     def types(self, text: str, *, chunk: int = 1) -> Self:
-        return super().types(text, chunk=self.chance.randint(15, 80))
+        for line in text.splitlines(keepends=True):
+            super().types(line, chunk=self.chance.randint(15, 120))
+        return self
 
 
 class InputMethod(_Varied):

@@ -92,23 +92,22 @@ class _Changes:
         self._taken = sorted(intake.position for intake in work.replay.intakes)
         self._prompts = [prompt for prompt in work.prompts if prompt.counts]
         self._revisions = [revision.position for revision in work.revisions if revision.changes_code]
-        # Saves that brought back a text which the file had before.
-        self._reverts = []
-        seen = set()
+        # For each of those, the position at which the file was first saved with that text.
+        self._first_saved: dict[int, int] = {}
+        firsts: dict[tuple[str | None, str | int], int] = {}
         for position in self._revisions:
             event = work.timeline.events[position]
-            if (event.path, event.payload.sha256) in seen and event.payload.sha256:
-                self._reverts.append(position)
-            seen.add((event.path, event.payload.sha256))
+            self._first_saved[position] = firsts.setdefault((event.path, event.payload.sha256 or position), position)
 
     def remedy(self, failures: list[Run], fix: Run | None) -> Remedy | None:
         start, last = failures[0].position, failures[-1].position
         end = len(self._work.timeline.events) if fix is None else fix.position
-        if not any(_between(changes, start, end) for changes in (self._own, self._taken, self._revisions)):
-            return "left" if fix is None else None
+        lasting_change = _between(self._own, start, end) or _between(self._taken, start, end)
         if fix is None:
-            return "tried"
-        if (saved := _between(self._revisions, last, end)) and saved[-1] in _between(self._reverts, last, end):
+            return "tried" if lasting_change else "left"
+        # A fix may be a deletion, or be replaced later, and so show only in what was saved.
+        saved = _between(self._revisions, start, end)
+        if not lasting_change and (not saved or self._first_saved[saved[-1]] < start):
             return None
         taken = _between(self._taken, last, end)
         if not taken or _between(self._own, taken[-1], end):

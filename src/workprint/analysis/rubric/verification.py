@@ -20,6 +20,8 @@ BY_AGENT = 0.4
 TAKEN_WEIGHT = 2
 # What is left when more code was taken from another prompt before this code had been run.
 MOVED_ON = 0.85
+# What is left when a line that had run was changed again, as in a last tidying, and not run since.
+RETOUCHED = 0.6
 
 
 def verification(work: Work) -> Dimension:
@@ -32,11 +34,13 @@ def verification(work: Work) -> Dimension:
     earned = 0.0
     shown_by: dict[int, None] = {}
     for line in work.lines:
-        following = bisect_right(starts, line.written)
+        earlier, following = bisect_right(starts, line.begun), bisect_right(starts, line.written)
+        credit = RETOUCHED * _credit(best[earlier]) if earlier < following else 0
         if following < len(runs):
             moved_on = not line.own and bisect_right(takings, line.written) < bisect_right(takings, starts[following])
-            earned += _weight(line) * _credit(best[following]) * (MOVED_ON if moved_on else 1)
+            credit = max(credit, _credit(best[following]) * (MOVED_ON if moved_on else 1))
             shown_by[best[following].end] = None
+        earned += _weight(line) * credit
 
     never = unrun(work)
     evidence = work.evidence([*sorted(shown_by, reverse=True)[:4], *(line.written for line in never)])

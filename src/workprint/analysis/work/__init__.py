@@ -9,7 +9,8 @@ from typing import Self
 
 from workprint.analysis.intents import classify
 from workprint.analysis.replay import replay
-from workprint.analysis.replay.model import Edit, EditKind, FinalFile, Replay
+from workprint.analysis.replay.kinds import inserted_texts
+from workprint.analysis.replay.model import Edit, EditKind, FinalFile, Intake, Replay
 from workprint.analysis.timeline import Timeline, build_timeline
 from workprint.analysis.work.desk import Focus, focus_spells, idle_seconds
 from workprint.analysis.work.lines import Line, added_lines
@@ -114,7 +115,14 @@ class Work:
 
     @cached_property
     def _all_lines(self) -> list[Line]:
-        return added_lines(self.sources)
+        givings: defaultdict[str, dict[str, Intake | None]] = defaultdict(dict)
+        for path, text in self.replay.starters.items():
+            givings[path][text] = None
+        for intake in self.replay.intakes:
+            payload = self.payload(intake.source if intake.via == "retyped" and intake.source else intake.position)
+            whole = payload.response_text or payload.text or payload.content
+            givings[intake.path].setdefault(whole or "\n".join(inserted_texts(payload)), intake)
+        return added_lines(self.sources, {path: list(texts.items()) for path, texts in givings.items() if any(texts)})
 
     @cached_property
     def lines(self) -> list[Line]:

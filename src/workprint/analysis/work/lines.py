@@ -2,14 +2,16 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import accumulate
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from workprint.analysis.origins.units import from_units, to_units
-from workprint.analysis.replay.model import FinalFile, Stretch
+from workprint.analysis.replay.model import FinalFile, Intake, Stretch
 from workprint.analysis.work import syntax
+from workprint.analysis.work.given import Given, tokens_by_line
 
 # Without a file's text, this many characters stand for one name.
 CHARS_PER_NAME = 6
@@ -27,12 +29,15 @@ class Line(Struct, gc=False):
     path: str
     number: int
     text: str
+    # Without comments and the contents of strings.
+    code: str
     names: tuple[str, ...]
     weight: int
-    # The position of the last event that changed what it does.
+    # The positions of the first event that wrote it, and of the last that changed what it does.
+    begun: int
     written: int
     # The AI or external text in it, if any.
-    taken: Stretch | None
+    taken: Stretch | Intake | None
     # It was taken, and the candidate then changed its code.
     corrected: bool = False
     # It was typed, and does not read as code.
@@ -43,10 +48,12 @@ class Line(Struct, gc=False):
         return self.taken is None or self.corrected
 
 
-def added_lines(files: dict[str, FinalFile]) -> list[Line]:
-    """In the order of files and lines. Starter lines, blank lines and comments are left out."""
+def added_lines(files: dict[str, FinalFile], givings: Mapping[str, list[tuple[str, Intake | None]]]) -> list[Line]:
+    """In the order of files and lines. Starter lines, blank lines and comments are left out.
+
+    `givings` has the texts that each file was given: its starter, and what was taken into it.
+    """
     lines: list[Line] = []
-    codes: list[str] = []
     everywhere: list[tuple[str, ...]] = []
     untold: list[Line] = []
     for path, file in sorted(files.items()):
@@ -57,21 +64,49 @@ def added_lines(files: dict[str, FinalFile]) -> list[Line]:
         shown, code = text.split("\n"), syntax.code_of(path, text).split("\n")
         names = [tuple(found) for found in map(syntax.NAME.findall, code)]
         everywhere += names
-        for index, stretches in _stretches_by_line(shown, file.stretches):
-            if names[index] and (line := _line(path, index + 1, shown[index], names[index], stretches)):
-                lines.append(line)
-                codes.append(code[index])
+        found = [
+            Line(
+                path,
+                index + 1,
+                from_units(shown[index]),
+                code[index],
+                names[index],
+                min(len(names[index]), MOST_NAMES),
+                *how,
+            )
+            for index, stretches in _stretches_by_line(shown, file.stretches)
+            if names[index] and (how := _authorship(stretches))
+        ]
+        lines += _without_put_back(found, file.text, givings.get(path, []))
 
     used_elsewhere = syntax.recurring(everywhere)
     copies: Counter[str] = Counter()
-    for line, code_text in zip(lines, codes, strict=True):
+    for line in lines:
         if line.taken is None:
-            line.noise = not syntax.reads_as_code(code_text, line.names, used_elsewhere)
-            key = _WITHOUT_DIGITS.sub("", code_text)
+            line.noise = not syntax.reads_as_code(line.code, line.names, used_elsewhere)
+            key = _WITHOUT_DIGITS.sub("", line.code)
             copies[key] += 1
             if copies[key] > MOST_COPIES and not line.noise:
                 line.weight = 0
     return lines + untold
+
+
+def _without_put_back(lines: list[Line], text: str, givings: list[tuple[str, Intake | None]]) -> Iterator[Line]:
+    """Deleting a line and typing it again leaves it whose it was."""
+    own = {line.number for line in lines if line.own}
+    if not own or not givings:
+        yield from lines
+        return
+    given, tokens = Given(), tokens_by_line(text)
+    for giving in givings:
+        given.add(*giving)
+    given.keep(line for number, line in enumerate(tokens, 1) if number not in own)
+    for line in lines:
+        put_back, giver = given.claim(tokens[line.number - 1], line.written) if line.own else (False, None)
+        if giver:
+            yield replace(line, begun=giver.position, written=giver.last, taken=giver, corrected=False)
+        elif not put_back:
+            yield line
 
 
 def _stretches_by_line(lines: list[str], stretches: list[Stretch]) -> Iterator[tuple[int, list[Stretch]]]:
@@ -91,7 +126,8 @@ def _stretches_by_line(lines: list[str], stretches: list[Stretch]) -> Iterator[t
             yield index, found
 
 
-def _line(path: str, number: int, text: str, names: tuple[str, ...], stretches: list[Stretch]) -> Line | None:
+def _authorship(stretches: list[Stretch]) -> tuple[int, int, Stretch | None, bool] | None:
+    """A line's `begun`, `written`, `taken` and `corrected`, or None if nothing of substance in it is new."""
     taken = [stretch for stretch in stretches if stretch.origin in ("ai", "external")]
     typed = [stretch for stretch in stretches if stretch.origin == "typed" and not stretch.cosmetic]
     # A line made wholly by a completion or snippet was still chosen by the candidate.
@@ -100,8 +136,8 @@ def _line(path: str, number: int, text: str, names: tuple[str, ...], stretches: 
         return None
     latest = max(taken, key=lambda stretch: stretch.position, default=None)
     corrected = latest is not None and latest.reworked and any(stretch.position > latest.last for stretch in typed)
-    written = max(stretch.last for stretch in writers)
-    return Line(path, number, from_units(text), names, min(len(names), MOST_NAMES), written, latest, corrected)
+    begun = latest.position if latest else min(stretch.position for stretch in writers)
+    return begun, max(stretch.last for stretch in writers), latest, corrected
 
 
 def _without_text(path: str, file: FinalFile) -> Iterator[Line]:
@@ -109,4 +145,4 @@ def _without_text(path: str, file: FinalFile) -> Iterator[Line]:
     for stretch in file.stretches:
         if stretch.solid and stretch.origin != "starter":
             taken = stretch if stretch.origin in ("ai", "external") else None
-            yield Line(path, 0, "", (), -(-stretch.solid // CHARS_PER_NAME), stretch.last, taken)
+            yield Line(path, 0, "", "", (), -(-stretch.solid // CHARS_PER_NAME), stretch.position, stretch.last, taken)

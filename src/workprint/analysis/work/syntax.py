@@ -20,6 +20,7 @@ KEYWORDS = frozenset(map(str.lower, tokens.KEYWORDS)) | frozenset(
     unsigned using val when where select join on group order by having insert into update set delete create table values
     """.split()
 )
+_FAMILIAR = KEYWORDS | frozenset(map(str.lower, tokens.STOCK_WORDS))
 
 # Every alternative may end at the end of the line or text, so that an unclosed one is scanned only once.
 _STRING = r"""(?P<string>\"\"\".*?(?:\"\"\"|\Z)|'''.*?(?:'''|\Z)|"(?:\\.|[^"\\\n])*+"?|'(?:\\.|[^'\\\n])*+'?)"""
@@ -28,6 +29,8 @@ _SLASH_STYLE = re.compile(_STRING + r"|//[^\n]*|/\*.*?(?:\*/|\Z)|<!--.*?(?:-->|\
 
 NAME = re.compile(r"[^\W\d]\w*")
 _WORDS_IN_A_ROW = re.compile(r"\b\w++(?: ++\w++)++")
+_PROPERTY = re.compile(r" +[\w-]+: [^:]+[;,]\s*")
+_USE = re.compile(r"\s*\w+(?:\.\w\w|\[| = )")
 _ONLY_WORDS = re.compile(r"[\w\s]*")
 _FUNCTION_START = (
     r"(?:def|fn|func|function)[ \t]+(?:\([^)\n]*\)[ \t]*)?(\w+)|(?:public|private|static)\b[^(\n=]{0,200}?(\w+)\("
@@ -59,8 +62,10 @@ def recurring(names_by_line: Iterable[tuple[str, ...]]) -> set[str]:
 
 
 def reads_as_code(line: str, names: tuple[str, ...], used_elsewhere: set[str]) -> bool:
+    if _PROPERTY.fullmatch(line) or (len(names[0]) > 1 and names[0] in used_elsewhere and _USE.match(line)):
+        return True
     telling = [name for name in names if len(name) >= TELLING_NAME_CHARS]
-    if telling and used_elsewhere.isdisjoint(telling) and KEYWORDS.isdisjoint(map(str.lower, telling)):
+    if telling and used_elsewhere.isdisjoint(telling) and _FAMILIAR.isdisjoint(map(str.lower, telling)):
         return False
     if not telling and not all(name in used_elsewhere or name in KEYWORDS for name in names):
         return False

@@ -1,0 +1,63 @@
+"""Recognises a typed line that only puts back one which the starter or taken code had, perhaps under new names."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+
+from workprint.analysis.origins.tokens import STOCK_WORDS, without_comments
+from workprint.analysis.replay.model import Intake
+
+# Two people write a shorter line in the same shape by chance, so only its very words match.
+SHAPE_TOKENS = 8
+# Of the lines with one shape, only the first few are compared.
+MOST_ALIKE = 20
+
+_TOKEN = re.compile(r"""\.\w+|\w+|"[^"\n]*"|'[^'\n]*'|[^\s\0]""")
+
+Tokens = tuple[str, ...]
+
+
+def tokens_by_line(text: str) -> list[Tokens]:
+    return [tuple(_TOKEN.findall(line)) for line in without_comments(text).replace("'", '"').split("\n")]
+
+
+class Given:
+    """The lines that a file was given, each available as many times as any one giving held it."""
+
+    def __init__(self) -> None:
+        self._left: Counter[Tokens] = Counter()
+        self._givers: dict[Tokens, Intake | None] = {}
+        self._by_shape: defaultdict[Tokens, list[Tokens]] = defaultdict(list)
+        self._words: set[str] = set()
+
+    def add(self, text: str, giver: Intake | None) -> None:
+        """The starter has no giver."""
+        for line, copies in Counter(tokens_by_line(text)).items():
+            self._left[line] = max(self._left[line], copies)
+            if line not in self._givers:
+                self._givers[line] = giver
+                self._words.update(line)
+                if len(line) >= SHAPE_TOKENS:
+                    self._by_shape[_shape(line)].append(line)
+
+    def keep(self, lines: Iterable[Tokens]) -> None:
+        """These still stand as they were given, so typing one again would add to the file."""
+        self._left.subtract(lines)
+
+    def claim(self, line: Tokens, written: int) -> tuple[bool, Intake | None]:
+        """Whether the line was given before it was written, and by what."""
+        alike = self._by_shape.get(_shape(line), [])[:MOST_ALIKE] if len(line) >= SHAPE_TOKENS else []
+        for given in (line, *alike):
+            giver = self._givers.get(given)
+            # A change to a name that is already in use is a change of meaning.
+            renamed = all(new == old or new not in self._words for new, old in zip(line, given, strict=True))
+            if self._left[given] > 0 and renamed and (giver is None or giver.position < written):
+                self._left[given] -= 1
+                return True, giver
+        return False, None
+
+
+def _shape(line: Tokens) -> Tokens:
+    return tuple(
+        "" if token.isidentifier() and (token not in STOCK_WORDS or len(token) == 1) else token for token in line
+    )

@@ -1,0 +1,185 @@
+import pytest
+
+from workprint.analysis.score import analyse
+from workprint.synthetic.builder import SessionBuilder
+from workprint.synthetic.scripts.brief import CODE, TASK
+from workprint.synthetic.scripts.steps import fenced
+
+ANSWER = fenced(CODE, "This splits on whitespace and builds a plain dict, with no imports:")
+SPECIFIC = "Write count_words(text): return a plain dict of counts, split on whitespace, no imports."
+FAILURE = "FAILED test_main.py::test_case - assert {'The': 1} == {'the': 1}"
+FIXED = CODE.replace("text.split", "text.lower().split")
+
+
+def typed():
+    return SessionBuilder(problem_statement=TASK).types(CODE).saves()
+
+
+def pasted(prompt="do it"):
+    return SessionBuilder(problem_statement=TASK).asks(prompt, ANSWER).pastes(CODE).saves()
+
+
+def fixed_by_hand(session):
+    return session.moves_after(" in text").types(".lower()").saves()
+
+
+def fixed_by_ai(session, prompt):
+    return session.asks(prompt, fenced(FIXED, "Lower the text first:")).deletes(CODE).pastes(FIXED).saves()
+
+
+def part(session, name):
+    return getattr(analyse(session.record()).dimensions, name)
+
+
+def test_under_forty_characters_there_is_no_score():
+    short, enough = (analyse(SessionBuilder().types(CODE[:length]).saves().record()) for length in (39, 40))
+    assert (short.haci_score, short.haci_band, short.dimensions.ownership.score) == (None, None, None)
+    assert "40 characters" in short.haci_reason
+    assert (enough.haci_score, enough.haci_reason) == (50, None)
+
+
+def test_using_no_ai_costs_nothing():
+    result = analyse(typed().tests().record())
+    assert (result.haci_score, result.haci_band) == (100, "high")
+    assert result.dimensions.direction.score is result.dimensions.debugging.score is None
+
+
+def test_haci_is_the_weighted_mean_of_its_parts():
+    result = analyse(pasted(SPECIFIC).tests().record())
+    assert [(feature.name, feature.contribution) for feature in result.top_features] == [
+        ("verification", 37.5),
+        ("direction", 17.5),
+        ("ownership", 0),
+    ]
+    assert (result.haci_score, result.haci_band) == (55, "medium")
+
+
+@pytest.mark.parametrize(
+    ("prompt", "score"),
+    [
+        ("do it", 0),
+        ("please " * 200, 0),
+        (TASK, 11.7),
+        (SPECIFIC, 70),
+        ("pls make count_words(text), give dict of count, split on whitespce, plain no import", 70),
+        ("Escribe count_words(text): devuelve un dict llano, con split por whitespace y sin imports (plain).", 70),
+    ],
+)
+def test_direction_is_in_what_a_prompt_names(prompt, score):
+    assert part(pasted(prompt), "direction").score == score
+
+
+def test_a_prompt_in_chinese_is_read_against_its_answer():
+    answer = fenced(CODE, "按空格分词，返回字典，不用第三方库：")
+    session = SessionBuilder(problem_statement=TASK).asks(
+        "写count_words(text)，按空格分词，返回字典，不用第三方库", answer
+    )
+    assert part(session.pastes(CODE), "direction").score == 70
+
+
+@pytest.mark.parametrize(
+    ("story", "score"),
+    [
+        (lambda: typed(), 0),
+        (lambda: SessionBuilder().tests().types(CODE), 0),
+        (lambda: typed().tests(), 100),
+        (lambda: typed().runs(), 85),
+        (lambda: typed().emit("ide", "ide.task.started", task_type="test", command="pytest"), 70),
+        (lambda: typed().tests(passed=False), 40),
+        (lambda: typed().runs("cd app && PYTHONPATH=. uv run pytest -x 2>&1 | tail", kind="other"), 100),
+        (lambda: typed().runs(r'"C:\Program Files\Python\python.exe" .\main.py', kind="other"), 85),
+        (lambda: typed().runs("""python -c "import main; print(main.count_words('a'))\""""), 85),
+        (lambda: typed().runs("npm test", kind="other"), 100),
+        (lambda: typed().runs("claude 'run pytest'", kind="test"), 0),
+        (lambda: typed().runs("pip install pytest", kind="test"), 0),
+        (lambda: typed().runs("pytest", 127, kind="test"), 0),
+        (lambda: typed().opens("empty.py").runs("python empty.py"), 0),
+        (lambda: SessionBuilder().delegates("do it", CODE).agent_tests(), 40),
+        (lambda: typed().tests().types("# tidy\n"), 100),
+    ],
+)
+def test_verification(story, score):
+    assert part(story(), "verification").score == score
+
+
+def test_code_changed_after_the_last_run_is_only_partly_verified():
+    verification = part(fixed_by_hand(typed().tests()), "verification")
+    assert 80 < verification.score < 100
+    assert "1 added line of 5 never ran" in verification.reason
+
+
+def test_ownership_grows_with_what_is_done_about_taken_code():
+    question = ("Why does counts.get need the 0?", "It is the count of a word that was not seen yet.")
+    asked = pasted().asks(*question)
+    assert part(pasted(), "ownership").score == 0
+    assert part(asked, "ownership").score == 70
+    assert 80 < part(fixed_by_hand(pasted()), "ownership").score < 100
+    assert part(typed(), "ownership").score == 100
+    prompt_id = analyse(asked.record()).prompts[-1].event_id
+    assert prompt_id in part(asked, "ownership").evidence
+
+
+def test_a_question_before_the_code_arrived_is_not_about_it():
+    session = SessionBuilder().asks("Why does counts.get need the 0?", "It is the count of a new word.")
+    assert part(session.asks("do it", ANSWER).pastes(CODE), "ownership").score == 0
+
+
+def test_one_question_does_not_speak_for_a_long_file():
+    code = CODE + "".join(f"\ndef scale_{n}(size):\n    return size * {n}\n" for n in range(30))
+    session = SessionBuilder().asks("do it", fenced(code, "Here:")).pastes(code)
+    assert 5 < part(session.asks("Why does counts.get need the 0?", "For a new word."), "ownership").score < 20
+
+
+def test_typing_a_taken_line_again_under_new_names_leaves_it_taken():
+    line = "counts[word] = counts.get(word, 0) + 1"
+    assert part(pasted().replaces(line, line.replace("counts", "tally")), "ownership").score == 0
+
+
+@pytest.mark.parametrize(
+    ("story", "score"),
+    [
+        (lambda: fixed_by_hand(typed().tests(False, FAILURE)).tests(), 100),
+        (
+            lambda: fixed_by_ai(pasted().tests(False, FAILURE), "count_words must lower the text before split").tests(),
+            85,
+        ),
+        (lambda: fixed_by_ai(pasted().tests(False, FAILURE), FAILURE).tests(), 50),
+        (lambda: fixed_by_ai(pasted().tests(False, FAILURE), "fix it").tests(), 30),
+        (lambda: fixed_by_hand(typed().tests(False, FAILURE)).tests(False, FAILURE), 30),
+        (lambda: typed().tests(False, FAILURE), 0),
+        # A failing test is not fixed by running something else.
+        (lambda: fixed_by_hand(typed().tests(False, FAILURE)).runs(), 30),
+        (lambda: SessionBuilder().tests(False).types(CODE).saves().tests(), None),
+        (lambda: typed().tests(False).tests(), None),
+        (lambda: typed().tests().runs("python main.py missing.txt", 1), None),
+        (lambda: typed().runs(exit_code=130), None),
+        (lambda: pasted().types("oops(").saves().tests(False).deletes("oops(").saves().tests(), None),
+    ],
+)
+def test_debugging(story, score):
+    assert part(story(), "debugging").score == score
+
+
+def test_debugging_points_at_the_failure_and_the_fix():
+    session = typed().tests(False, FAILURE)
+    failure = session.last_event_id
+    fix = fixed_by_hand(session).tests().last_event_id
+    assert part(session, "debugging").evidence == [failure, fix]
+
+
+@pytest.mark.parametrize(
+    ("path", "code"),
+    [
+        ("main.js", "export function total(items) {\n  return items.reduce((sum, item) => sum + item.price, 0);\n}\n"),
+        (
+            "Main.java",
+            "public class Main {\n  public static void main(String[] args) {\n    System.out.println(1);\n  }\n}\n",
+        ),
+        ("main.go", "package main\n\nfunc add(a int, b int) int {\n\treturn a + b\n}\n"),
+        ("report.sql", "SELECT name, COUNT(*)\nFROM orders\nGROUP BY name\nORDER BY name;\n"),
+        ("site.css", "body {\n  margin: 0 auto;\n  font-family: sans-serif;\n  color: black;\n}\n"),
+        ("main.py", "def 数える(文):\n    単語たち = 文.split()\n    return len(単語たち) + len(単語たち[0])\n"),
+    ],
+)
+def test_code_in_any_language_is_not_taken_for_gibberish(path, code):
+    assert part(SessionBuilder(files={path: ""}).types(code), "ownership").score == 100

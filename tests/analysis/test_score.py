@@ -1,0 +1,176 @@
+import json
+import os
+from pathlib import Path
+
+import msgspec
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from msgspec.structs import replace
+
+from workprint.analysis.score import analyse, result_of
+from workprint.analysis.story import tell
+from workprint.analysis.work import Work
+from workprint.contract.events import EVENT_TYPES, Payload
+from workprint.contract.manifests import DecisionPolicy
+from workprint.contract.reading import read_record
+from workprint.contract.records import Receipt, Record
+from workprint.contract.results import Bands, HiddenTests, TestOutcome
+from workprint.synthetic.builder import START, SessionBuilder
+from workprint.synthetic.samples import TASK_PROMPT, demo_sessions, fixture
+from workprint.synthetic.scripts.brief import CODE
+
+BASELINE = Path(__file__).with_name("fixture_result.json")
+FROZEN = Bands(version="1")
+ANY_CONFIDENCE = DecisionPolicy(auto_advance_min_confidence=0)
+
+
+def fixture_record(**context):
+    context = {"problem_statement": TASK_PROMPT, "required_streams": ["desktop", "ide", "browser"], **context}
+    return msgspec.convert(
+        {"session_context": msgspec.to_builtins(context), "events": fixture("fixture", START)}, Record
+    )
+
+
+def test_the_replay_fixture_gives_its_baseline():
+    result = analyse(fixture_record())
+    found = msgspec.to_builtins(
+        {
+            "model_version": result.model_version,
+            "haci": result.haci_score,
+            "archetype": [result.predicted_archetype, result.confidence],
+            "verdict": result.integrity.verdict,
+            "dimensions": result.dimensions,
+            "origins": result.files["main.py"].chars_by_origin,
+            "signals": result.feature_vector.signal_values,
+        }
+    )
+    if os.environ.get("RENEW_BASELINE"):
+        BASELINE.write_text(json.dumps(found, indent=1) + "\n")
+    assert found == json.loads(BASELINE.read_text()), "if this is meant, raise rubric.VERSION and set RENEW_BASELINE=1"
+
+
+@settings(max_examples=25)
+@given(st.randoms(use_true_random=False), st.integers(1, 60))
+def test_shuffling_and_repeating_batches_leaves_the_result_unchanged(chance, size):
+    record = fixture_record()
+    batches = [record.events[start : start + size] for start in range(0, len(record.events), size)]
+    batches += chance.choices(batches, k=len(batches) // 2)
+    chance.shuffle(batches)
+    assert analyse(Record(record.session_context, [event for batch in batches for event in batch])) == analyse(record)
+
+
+@settings(max_examples=150)
+@given(
+    st.lists(
+        st.tuples(
+            st.integers(0, 200),
+            st.sampled_from(sorted(EVENT_TYPES)),
+            st.sampled_from(["", "http://[", "'", CODE, None]),
+        ),
+        max_size=25,
+    )
+)
+def test_any_events_in_any_order_give_a_result_within_its_ranges(oddities):
+    record = (
+        SessionBuilder(allowed_sites=["a.example"])
+        .asks("do it", CODE)
+        .pastes(CODE)
+        .tests(False)
+        .types("x(y)\n")
+        .record()
+    )
+    for place, event_type, text in oddities:
+        texts = ("prompt_text", "response_text", "command", "url", "domain", "content", "text", "inserted_text", "to")
+        event = record.events[place % len(record.events)]
+        event.event_type, event.payload = event_type, Payload(**dict.fromkeys(texts, text))
+    work = Work.of(record)
+    result = result_of(work)
+    assert result.haci_score is None or 0 <= result.haci_score <= 100
+    assert sum(result.archetype_probabilities.values()) == pytest.approx(1, abs=1e-3)
+    assert all(value is None or 0 <= value < 1e12 for value in result.feature_vector.signal_values.values())
+    assert tell(work).sentences
+
+
+def test_a_record_with_no_events_has_no_signals():
+    result = analyse(Record())
+    assert set(result.feature_vector.signal_values.values()) == {None}
+    assert (result.haci_score, result.integrity.flags) == (None, ["low_information_session"])
+
+
+def test_auto_advance_needs_everything_at_once():
+    result = analyse(fixture_record(bands=FROZEN, hidden_tests=HiddenTests([TestOutcome("a", True)])))
+    assert (result.policy_recommendation, result.review_required) == ("auto-advance", False)
+
+
+@pytest.mark.parametrize(
+    "lack",
+    [
+        {"bands": Bands()},
+        {"bands": Bands(high=99, version="2")},
+        {"allowed_sites": []},
+        {"decision_policy": DecisionPolicy(auto_advance_min_confidence=0.99)},
+        {"hidden_tests": HiddenTests([TestOutcome("a", True), TestOutcome("b", False)])},
+        {"hidden_tests": HiddenTests(not_run="no sandbox")},
+    ],
+)
+def test_without_any_one_of_them_a_person_reviews(lack):
+    result = analyse(fixture_record(**{"bands": FROZEN, **lack}))
+    assert (result.policy_recommendation, result.review_required) == ("human-review", True)
+
+
+def test_a_late_or_incomplete_record_is_not_advanced():
+    late, drifted = fixture_record(bands=FROZEN), fixture_record(bands=FROZEN)
+    late.receipts = [Receipt(len(late.events), START, "admin", late=True)]
+    [event for event in drifted.events if event.event_type == "ide.document.saved"][-1].payload.sha256 = "0" * 64
+    assert [analyse(record).policy_recommendation for record in (late, drifted)] == ["human-review"] * 2
+
+
+def test_a_thin_session_has_low_confidence_and_never_advances():
+    result = analyse(SessionBuilder(bands=FROZEN, decision_policy=ANY_CONFIDENCE).types(CODE).saves().tests().record())
+    assert (result.haci_band, result.predicted_archetype) == ("high", "Independent Solver")
+    assert result.confidence < 0.5
+    assert result.policy_recommendation == "human-review"
+
+
+def test_a_mixed_session_has_low_confidence_and_never_advances():
+    solver = next(sample for sample in demo_sessions() if sample.archetype == "Independent Solver")
+    session = SessionBuilder(files=solver.files, streams=["desktop", "ide", "browser"])
+    solver.script(session)
+    taken = CODE.replace("count_words", "tally") + CODE.replace("count", "length").replace("word", "line")
+    prompt = "Add tally and length_lines: split the text, and give a dict of counts and of lengths."
+    record = session.opens("main.py").asks(prompt, f"```\n{taken}```").pastes(taken).saves().tests().record()
+    record.session_context = replace(record.session_context, bands=FROZEN, decision_policy=ANY_CONFIDENCE)
+    result = analyse(record)
+    assert (result.haci_band, result.integrity.verdict) == ("high", "clean")
+    assert result.confidence < 0.6
+    assert result.policy_recommendation == "human-review"
+
+
+@pytest.mark.parametrize(
+    ("case", "holds"),
+    [
+        ("formatter", lambda result, _: result.integrity.verdict == "clean"),
+        ("completion", lambda _, signals: signals["total_paste_events"] == 0),
+        ("input-method", lambda _, signals: signals["total_paste_events"] == 0),
+        ("moved-own-code", lambda result, _: result.integrity.verdict == "clean"),
+        ("retyped-answer", lambda result, _: result.haci_band == "low"),
+        ("laptop-asleep", lambda result, signals: not result.integrity.flags and signals["session_duration"] < 120),
+        (
+            "clock-set-back",
+            lambda result, signals: not result.integrity.flags and 20 < signals["session_duration"] < 120,
+        ),
+    ],
+)
+def test_known_recorder_faults_wrong_nobody(shared, case, holds):
+    result = analyse(read_record((shared / "cases" / f"{case}.json").read_bytes()))
+    assert holds(result, result.feature_vector.signal_values)
+
+
+def test_a_file_with_counts_and_no_offsets_or_exit_codes_still_scores():
+    session = SessionBuilder(streams=["ide"])
+    for line in CODE.splitlines(keepends=True):
+        session.waits(5).emit("ide", "ide.document.changed", "file:app.py", inserted_text=line, change_source="typing")
+    result = analyse(session.emit("ide", "ide.task.started", task_type="test", command="pytest").record())
+    assert (result.haci_score, result.integrity.verdict, result.feature_vector.completeness) == (85, "clean", "partial")
+    assert result.feature_vector.signal_values["total_code_versions"] is None

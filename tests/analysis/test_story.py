@@ -1,0 +1,53 @@
+import pytest
+
+from workprint.analysis.story import tell
+from workprint.analysis.work import Work
+from workprint.contract.records import Record
+from workprint.synthetic.samples import demo_sessions
+
+SAMPLES = {sample.archetype: sample for sample in demo_sessions()}
+
+
+def story_of(archetype):
+    return tell(Work.of(SAMPLES[archetype].build().record()))
+
+
+def text_of(story):
+    return " ".join(sentence.text for sentence in story.sentences)
+
+
+@pytest.mark.parametrize("archetype", SAMPLES)
+def test_every_part_of_a_story_points_at_the_record(archetype):
+    session = SAMPLES[archetype].build()
+    story, ids = story_of(archetype), {event["event_id"] for event in session.events()}
+    assert 5 <= len(story.moments) <= 10
+    assert [moment.ms for moment in story.moments] == sorted(moment.ms for moment in story.moments)
+    assert {part.event_id for part in (*story.moments, *story.questions)} <= ids
+    assert {event_id for sentence in story.sentences for event_id in sentence.evidence} <= ids
+    assert story.questions
+    for question in story.questions:
+        assert session.files[question.path].splitlines()[question.line - 1].strip() == question.code
+
+
+def test_pastes_an_answer_and_never_runs_it():
+    story = story_of("Blind Copier")
+    assert "all pasted from the AI" in text_of(story)
+    assert "They never ran the code." in text_of(story)
+    assert {"prompt", "unrun"} <= {moment.kind for moment in story.moments}
+    assert {question.why for question in story.questions} == {
+        "Pasted from the AI, and never run, changed or asked about."
+    }
+
+
+def test_debugs_their_own_work():
+    story = story_of("Iterative Debugger")
+    assert "all typed by the candidate" in text_of(story)
+    assert "The code failed 5 times; they found the fix themselves." in text_of(story)
+    titles = [moment.title for moment in story.moments]
+    assert titles.index("First failure") < titles.index("Fixed by their own change")
+
+
+def test_an_empty_record_has_little_to_tell():
+    story = tell(Work.of(Record()))
+    assert "added no code" in text_of(story)
+    assert story.moments == story.questions == []
