@@ -3,7 +3,6 @@
 import os
 import re
 import sys
-from importlib.metadata import version
 from pathlib import Path
 from uuid import NAMESPACE_OID, UUID, uuid5
 
@@ -19,6 +18,7 @@ from workprint.contract.reading import read_json
 from workprint.contract.signing import SigningKey
 
 SERVER_NAME = "workprint-capture"
+# Apart from the package's version, so that an upgrade which leaves the server as it is keeps every grant good.
 SERVER_VERSION = "1.0.0"
 
 # -P keeps the working directory, which may be a candidate's, off the import path.
@@ -31,7 +31,7 @@ class _KeyFile(msgspec.Struct):
 
 
 def own_contract() -> Contract:
-    source = Source("workprint", version("workprint"), SERVER_NAME, SERVER_VERSION, "2025-06-18")
+    source = Source("workprint", f"capture-{SERVER_VERSION}", SERVER_NAME, SERVER_VERSION, "2025-06-18")
     resources = msgspec.convert(RESOURCES, dict[str, str | int])
     return join(Pin("workprint/capture-pin@1", "production", digest(NO_TOOLS), source, resources, ("desktop-capture",)))
 

@@ -42,4 +42,6 @@ def take(handle: int) -> Image.Image | None:
             return None
         if _gdi.GetBitmapBits(bitmap, len(pixels), pixels) != len(pixels):
             return None
-    return Image.frombytes("RGB", (area.right, area.bottom), pixels.raw, "raw", "BGRX")
+    image = Image.frombytes("RGB", (area.right, area.bottom), pixels.raw, "raw", "BGRX")
+    # A window that cannot be rendered this way comes out black.
+    return image if image.getbbox() else None
