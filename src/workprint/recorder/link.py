@@ -55,6 +55,11 @@ class Link:
     def post(self, path: str, body: object, shape: type[T]) -> T:
         return self._ask("POST", path, msgspec.json.encode(body), shape)
 
+    def move_to(self, server: str) -> None:
+        """For this machine's server, which may come back on another port."""
+        self.server = server
+        self._client.base_url = httpx.URL(server)
+
     def close(self) -> None:
         self._client.close()
 

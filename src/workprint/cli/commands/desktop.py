@@ -1,0 +1,41 @@
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from workprint.recorder.controller.view import Ended
+
+app = typer.Typer()
+
+OpenPages = Annotated[bool, typer.Option("--open/--no-open", help="Open the page in your browser.")]
+
+
+@app.command()
+def desktop(
+    manifest: Annotated[str | None, typer.Option(metavar="ID", help="The manifest that is offered first.")] = None,
+    open_pages: OpenPages = True,
+) -> None:
+    """Record and score a session on this machine. Starts the server if it is not running."""
+    from functools import cache, partial
+
+    from workprint.cli.background import admin_token, ensure_running
+    from workprint.contract.settings import load_settings
+    from workprint.recorder.controller.autopilot import load_autopilot
+    from workprint.recorder.controller.organiser import Supervisor
+    from workprint.recorder.controller.running import run_controller
+
+    settings, autopilot = load_settings(), load_autopilot()
+    token = cache(partial(admin_token, settings))
+    supervisor = Supervisor(partial(ensure_running, settings), token, manifest or autopilot.manifest_id)
+    _report(run_controller(settings, supervisor, autopilot, typer.echo, open_pages))
+
+
+def _report(ended: "Ended | None") -> None:
+    from workprint.contract.errors import Conflict
+
+    if ended is None:
+        return
+    if ended.failure or ended.abandoned:
+        raise Conflict(ended.failure or f"Session {ended.id} was abandoned.")
+    if ended.score:
+        typer.echo(f"Session {ended.id} is scored: {ended.score.verdict}. `workprint report latest` shows the result.")

@@ -1,0 +1,61 @@
+"""Choosing the folder that a session records."""
+
+from datetime import datetime
+from itertools import count
+from pathlib import Path
+
+from msgspec import Struct
+
+from workprint.contract.errors import BadInput
+
+# More than anyone scrolls through; a path can still be typed.
+MOST_LISTED = 500
+
+
+class Listing(Struct):
+    path: str
+    parent: str | None
+    folders: dict[str, str]
+
+
+def suggested_folder() -> Path:
+    """A new one, so that nothing of the person's own is recorded unless they choose it."""
+    day = datetime.now().strftime("%Y-%m-%d")
+    return next(folder for number in count(1) if not (folder := _home() / f"{day}-{number}").exists())
+
+
+def chosen_folder(typed: str, data: Path) -> Path:
+    """The folder that was typed or pasted. It is made if it lies beside the suggested one."""
+    folder = _parse(typed)
+    if data.resolve().is_relative_to(folder) or Path.home().resolve().is_relative_to(folder):
+        raise BadInput(f"{folder} holds far more than one project. Choose the project’s own folder.")
+    if folder.parent == _home().resolve():
+        folder.mkdir(parents=True, exist_ok=True)
+    if not folder.is_dir():
+        raise BadInput(f"There is no folder {folder}. Check the path, or make the folder first.")
+    return folder
+
+
+def list_folders(typed: str) -> Listing:
+    """The folders inside this one, or inside the nearest above it that exists."""
+    asked = _parse(typed) if typed.strip() else Path.home()
+    folder = next((one for one in [asked, *asked.parents] if one.is_dir()), Path.home())
+    shown = (one for one in folder.iterdir() if one.name.isprintable() and not one.name.startswith("."))
+    inside = sorted(filter(Path.is_dir, shown), key=lambda one: one.name.casefold())[:MOST_LISTED]
+    parent = None if folder.parent == folder else str(folder.parent)
+    return Listing(str(folder), parent, {one.name: str(one) for one in inside})
+
+
+def _home() -> Path:
+    return Path.home() / "Workprint"
+
+
+def _parse(typed: str) -> Path:
+    # Windows' "Copy as path" adds quotes.
+    text = typed.strip().strip('"')
+    if not text or "\0" in text:
+        raise BadInput("Choose a folder to work in.")
+    try:
+        return Path(text).expanduser().resolve()
+    except RuntimeError as error:
+        raise BadInput(f"{text} is not a usable path: {error}") from None

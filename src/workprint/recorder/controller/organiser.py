@@ -1,0 +1,81 @@
+"""Whoever gives a controller its sessions: this machine's server, or an invitation."""
+
+from collections.abc import Callable
+from contextlib import closing
+from pathlib import Path
+from typing import Protocol
+
+from workprint.contract.errors import NotFound
+from workprint.contract.manifests import Manifest
+from workprint.contract.results import Result
+from workprint.contract.sessions import Bootstrap, CreatedSession, NewSession
+from workprint.recorder.controller.folders import suggested_folder
+from workprint.recorder.controller.view import Choice, Offer, Score, Start, what_is_recorded
+from workprint.recorder.editor.workspace import read_starters
+from workprint.recorder.link import Link
+from workprint.recorder.saved import Saved
+
+
+class Organiser(Protocol):
+    @property
+    def invitation(self) -> str | None: ...
+
+    def offer(self) -> Offer: ...
+
+    def open_session(self, start: Start, workspace: Path) -> tuple[Saved, dict[str, str]]:
+        """The new session, and its starter files."""
+
+    def server_for(self, saved: Saved) -> str:
+        """Where an earlier session's server is now. It is started if it is this machine's."""
+
+    def score(self, saved: Saved) -> Score | None:
+        """None where the result is not the candidate's to see."""
+
+
+class Supervisor:
+    """An operator at the candidate's machine. The admin token stays in this object."""
+
+    invitation = None
+
+    def __init__(self, ensure_server: Callable[[], str], admin_token: Callable[[], str], manifest_id: str) -> None:
+        self._ensure_server = ensure_server
+        self._admin_token = admin_token
+        self._manifest_id = manifest_id
+
+    def offer(self) -> Offer:
+        with closing(self._link()) as link:
+            manifests = link.get("/api/manifests", list[Manifest])
+        if self._manifest_id not in (ids := [manifest.id for manifest in manifests]):
+            raise NotFound(f"There is no manifest {self._manifest_id!r}. Choose one of: {', '.join(ids)}.")
+        choices = [
+            Choice(one.id, one.name, what_is_recorded(one.required_streams, one.evidence_settings.screenshots_enabled))
+            for one in manifests
+        ]
+        return Offer(choices, self._manifest_id, str(suggested_folder()))
+
+    def open_session(self, start: Start, workspace: Path) -> tuple[Saved, dict[str, str]]:
+        starters = read_starters(workspace)
+        new = NewSession(start.manifest_id, start.candidate.strip() or "Unnamed candidate", "supervised")
+        with closing(self._link()) as link:
+            session = link.post("/api/sessions", new, CreatedSession)
+            bootstrap = link.get(f"/api/sessions/{session.id}/bootstrap", Bootstrap)
+        return Saved(link.server, session.session_token, bootstrap, str(workspace)), starters
+
+    def server_for(self, saved: Saved) -> str:
+        return self._ensure_server()
+
+    def score(self, saved: Saved) -> Score:
+        session_id = saved.bootstrap.session_id
+        with closing(self._link()) as link:
+            result = link.post(f"/api/sessions/{session_id}/score", {}, Result)
+        return Score(
+            result.integrity.verdict,
+            result.haci_score,
+            result.haci_reason,
+            result.predicted_archetype,
+            [finding.fact for finding in result.integrity.findings],
+            f"{link.server}/sessions/{session_id}",
+        )
+
+    def _link(self) -> Link:
+        return Link(self._ensure_server(), self._admin_token())

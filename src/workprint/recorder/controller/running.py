@@ -1,0 +1,79 @@
+"""The controller as a process: one for each data folder, until it is interrupted."""
+
+import contextlib
+import secrets
+import signal
+import socket
+import threading
+import webbrowser
+from collections.abc import Callable, Iterator
+
+import filelock
+import uvicorn
+
+from workprint.contract.errors import Conflict
+from workprint.contract.settings import Settings
+from workprint.recorder.controller.autopilot import Autopilot
+from workprint.recorder.controller.organiser import Organiser
+from workprint.recorder.controller.page import controller_page
+from workprint.recorder.controller.steps import Controller
+from workprint.recorder.controller.view import Ended
+from workprint.recorder.saved import live_folder
+
+
+def run_controller(
+    settings: Settings, organiser: Organiser, autopilot: Autopilot, say: Callable[[str], None], open_pages: bool
+) -> Ended | None:
+    """Gives the outcome of a session that the autopilot ended."""
+    secret = secrets.token_urlsafe(24)
+    stopping = threading.Event()
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        port = listener.getsockname()[1]
+        address = f"http://127.0.0.1:{port}/{secret}/"
+        with _alone(settings, address), contextlib.closing(Controller(settings, organiser)) as controller:
+            if controller.view().phase == "idle":
+                # A wrong manifest or a used invitation is said here, before any page opens.
+                controller.offer()
+            app = controller_page(controller, port, secret)
+            server = uvicorn.Server(uvicorn.Config(app, log_level="warning", lifespan="off", ws="none"))
+            threading.Thread(target=server.run, args=([listener],), name="page", daemon=True).start()
+            for name in {"SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK"} & signal.Signals.__members__.keys():
+                signal.signal(signal.Signals[name], lambda *_: stopping.set())
+
+            say(f"Open {address}\nKeep this window open until the session has ended. Ctrl+C stops recording.")
+            if open_pages:
+                threading.Thread(target=_open_pages, args=(controller, address, stopping), daemon=True).start()
+            return autopilot.fly(controller, stopping)
+
+
+@contextlib.contextmanager
+def _alone(settings: Settings, address: str) -> Iterator[None]:
+    """Two controllers would both take over an interrupted session."""
+    note = live_folder(settings.data) / "address"
+    lock = filelock.FileLock(note.with_suffix(".lock"), blocking=False)
+    try:
+        lock.acquire()
+    except filelock.Timeout:
+        raise Conflict(f"The controller is running already. Open {note.read_text()} or stop it first.") from None
+    try:
+        note.write_text(address)
+        yield
+    finally:
+        lock.release()
+
+
+def _open_pages(controller: Controller, address: str, stopping: threading.Event) -> None:
+    """Opens the controller's page, and once in each session an editor that is a page."""
+    _show(address)
+    opened = set()
+    while not stopping.wait(0.5):
+        live = controller.view().live
+        if live and live.id not in opened and (pages := [one for one in live.parts if one.readiness.is_page]):
+            opened.add(live.id)
+            if not pages[0].readiness.ready:
+                _show(f"{address}editor")
+
+
+def _show(url: str) -> None:
+    # With some browsers the call returns only when the browser quits.
+    threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()

@@ -1,0 +1,188 @@
+"""The controller's states, and the steps between them."""
+
+import contextlib
+import threading
+from pathlib import Path
+
+from workprint.contract.errors import Conflict, NotFound, WorkprintError
+from workprint.contract.sessions import StatusChange
+from workprint.contract.settings import Settings
+from workprint.recorder.controller.deadline import Deadline
+from workprint.recorder.controller.folders import chosen_folder
+from workprint.recorder.controller.organiser import Organiser
+from workprint.recorder.controller.view import (
+    Ended,
+    Live,
+    Offer,
+    Part,
+    Start,
+    View,
+    missing_in_words,
+    task_html,
+    what_is_recorded,
+)
+from workprint.recorder.editor.programs import find_editor
+from workprint.recorder.live import LiveSession
+from workprint.recorder.saved import Saved, left_behind
+
+
+class Controller:
+    """One session is open at a time. Those that have ended finish in the background."""
+
+    def __init__(self, settings: Settings, organiser: Organiser) -> None:
+        self._settings = settings
+        self._organiser = organiser
+        self._lock = threading.RLock()
+        self._open: LiveSession | None = None
+        self._deadline: Deadline | None = None
+        self._launch: threading.Thread | None = None
+        self._last: tuple[LiveSession, Ended] | None = None
+        self._sessions: list[LiveSession] = []
+        for folder, saved in left_behind(settings.data):
+            self._take_over(folder, saved)
+
+    def offer(self) -> Offer:
+        offer = self._organiser.offer()
+        try:
+            find_editor(self._settings.editor)
+        except NotFound as error:
+            offer.warning = str(error)
+        return offer
+
+    def start(self, start: Start) -> None:
+        with self._lock:
+            if self._open:
+                raise Conflict("A session is open already. End or abandon it first.")
+            if self._organiser.invitation:
+                # The invitation works once and starts the clock, so what can be checked is checked first.
+                find_editor(self._settings.editor)
+            saved, starters = self._organiser.open_session(start, chosen_folder(start.folder, self._settings.data))
+            session = LiveSession.create(self._settings, saved, starters)
+            self._sessions.append(session)
+            self._record(session)
+            self._last = None
+            self._make_open(session)
+
+    def resume(self) -> None:
+        with self._lock:
+            self._record(self.session())
+
+    def reopen(self, name: str) -> None:
+        session = self.session()
+        for recorder in session.recorders:
+            if recorder.name == name:
+                session.reopen(recorder)
+
+    def submit(self) -> None:
+        with self._lock:
+            session = self.session()
+            if missing := missing_in_words(session.missing_streams()):
+                raise Conflict(f"{missing} Open it, or abandon the session.")
+            self._end(session, StatusChange("submitted"))
+
+    def abandon(self) -> None:
+        with self._lock:
+            session = self.session()
+            reason = f"The session was abandoned. {missing_in_words(session.missing_streams()) or ''}"
+            self._end(session, StatusChange("invalid", reason.strip()))
+
+    def dismiss(self) -> None:
+        self._last = None
+
+    def close(self) -> None:
+        """Leaves whatever is unfinished on disk, for the next start."""
+        for session in self._sessions:
+            session.pause()
+
+    def session(self) -> LiveSession:
+        if session := self._open:
+            return session
+        raise Conflict("No session is open.")
+
+    def view(self) -> View:
+        """Takes no lock, so that the page stays alive during a slow step."""
+        session, last, invited = self._open, self._last, self._organiser.invitation is not None
+        if session:
+            return View(self._phase(session), invited, self._live(session), outage=session.shipper.problem)
+        if last is None:
+            return View("idle", invited)
+        session, ended = last
+        phase = "idle" if ended.abandoned and not invited else "ended" if ended.done else "ending"
+        return View(phase, invited, ended=ended, outage=None if ended.done else session.shipper.problem)
+
+    def _phase(self, session: LiveSession) -> str:
+        if self._launch is None:
+            return "interrupted"
+        if self._launch.is_alive():
+            return "launching"
+        return next((f"awaiting_{source}_stream" for source in session.missing_streams()), "ready_to_score")
+
+    def _live(self, session: LiveSession) -> Live:
+        manifest = session.saved.bootstrap.manifest
+        launched = self._launch is not None and not self._launch.is_alive()
+        return Live(
+            session.id,
+            manifest.name,
+            session.saved.workspace,
+            task_html(manifest),
+            what_is_recorded(manifest.required_streams, manifest.evidence_settings.screenshots_enabled),
+            [Part(one.name, session.readiness(one)) for one in reversed(session.recorders) if launched],
+            missing_in_words(session.missing_streams()),
+            self._deadline.seconds_left() if self._deadline else None,
+        )
+
+    def _take_over(self, folder: Path, saved: Saved) -> None:
+        """Any session that an earlier controller left is delivered. One of this organiser's can also be resumed."""
+        ours = saved.invitation == self._organiser.invitation
+        if ours:
+            saved.server = self._organiser.server_for(saved)
+        session = LiveSession(self._settings, folder, saved)
+        self._sessions.append(session)
+        if saved.ending:
+            self._finish_later(session, shown=ours and saved.invitation is not None)
+        elif ours and self._open is None:
+            self._make_open(session)
+
+    def _make_open(self, session: LiveSession) -> None:
+        def over(note: str) -> None:
+            with self._lock:
+                if self._open is session:
+                    self._end(session, StatusChange("submitted"), note)
+
+        self._deadline = Deadline(session, over)
+        self._open = session
+
+    def _record(self, session: LiveSession) -> None:
+        launch = threading.Thread(target=session.record, name="launch", daemon=True)
+        launch.start()
+        self._launch = launch
+
+    def _end(self, session: LiveSession, ending: StatusChange, note: str | None = None) -> None:
+        session.end(ending)
+        self._finish_later(session, note)
+        if self._deadline:
+            self._deadline.stop()
+        self._open = self._launch = self._deadline = None
+
+    def _finish_later(self, session: LiveSession, note: str | None = None, shown: bool = True) -> None:
+        abandoned = session.saved.ending is not None and session.saved.ending.status == "invalid"
+        ended = Ended(session.id, abandoned, note=note)
+        if shown:
+            self._last = session, ended
+        threading.Thread(target=self._finish, args=(session, ended), name="finish", daemon=True).start()
+
+    def _finish(self, session: LiveSession, ended: Ended) -> None:
+        saved = session.saved
+        try:
+            if session.shipper.problem and saved.invitation == self._organiser.invitation:
+                with contextlib.suppress(WorkprintError):
+                    session.link.move_to(self._organiser.server_for(saved))
+            if refused := session.finish():
+                ended.failure = f"The server refused some events. They are kept in {refused}; tell the organiser."
+            if not ended.abandoned and saved.invitation == self._organiser.invitation:
+                ended.score = self._organiser.score(saved)
+        except (WorkprintError, OSError) as error:
+            kept = session.recording.folder
+            ended.failure = f"{error} The record is kept in {kept}." if kept.exists() else str(error)
+        finally:
+            ended.done = True

@@ -1,0 +1,211 @@
+"""Drives the controller's page, and real VS Code (code-server) behind it, in Chromium."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import psutil
+from playwright.sync_api import TimeoutError as PlaywrightTimeout
+from playwright.sync_api import expect
+
+from tests.support.parts import eventually, program
+
+PATIENCE_MS = 120_000
+
+
+class Controller:
+    """`workprint desktop` or `workprint join` as a process, with its page open."""
+
+    def __init__(self, context, server, folder, *arguments, env=None):
+        self.context, self.server = context, server
+        self.home = folder / "home"
+        self.home.mkdir(exist_ok=True)
+        self.log = folder / "controller.log"
+        self.arguments = arguments or ("desktop",)
+        # The terminal has this Python, and none of the developer's own start-up files.
+        folders = [Path(sys.executable).parent, Path(program("code-server")).parent, os.environ["PATH"]]
+        own = {"HOME": str(self.home), "SHELL": program("bash"), "PATH": os.pathsep.join(map(str, folders))}
+        self.env = {**server.env, **own, "WORKPRINT_EDITOR": program("code-server"), **(env or {})}
+        self.page = context.new_page()
+        self.page.set_default_timeout(PATIENCE_MS)
+        self.process = self.url = self.session_id = None
+
+    def launch(self):
+        command = [sys.executable, "-m", "workprint", *self.arguments, "--no-open"]
+        with self.log.open("ab") as log:
+            self.process = psutil.Popen(command, env=self.env, stdout=subprocess.PIPE, stderr=log, text=True)
+        said = self.process.stdout.readline()
+        assert said.startswith("Open "), self.log.read_text()
+        self.url = said.split()[1]
+        self.page.goto(self.url)
+        return self
+
+    def start(self, workspace, manifest=None, candidate=None):
+        """Fills in the form and presses Start. Gives the session's id."""
+        expect(self.button("Start Live Session")).to_be_enabled(timeout=PATIENCE_MS)
+        if manifest:
+            self.page.get_by_label("Manifest").select_option(manifest)
+        if candidate:
+            self.page.get_by_label("Candidate").fill(candidate)
+        if self.page.locator("#consent").is_visible():
+            self.page.locator("#consent").check()
+        self.page.get_by_label("Folder to work in").fill(str(workspace))
+        self.button("Start Live Session").click()
+        self.page.locator("#live:visible, #error:visible").wait_for()
+        assert not self.page.locator("#error").is_visible(), self.page.locator("#error").inner_text()
+        self.session_id = self.page.locator("#session-id").inner_text()
+        return self.session_id
+
+    def open_editor(self):
+        """Opens one more editor window, and waits until it says that it is recording."""
+        link = self.page.get_by_role("link", name="Open the editor")
+        link.wait_for()
+        page = self.context.new_page()
+        page.goto(self.url + link.get_attribute("href"), timeout=PATIENCE_MS)
+        return Editor(page).wait_until_recording()
+
+    def wait_for(self, phase):
+        self.page.locator(f"body[data-phase={phase}]").wait_for(state="attached")
+
+    def end(self):
+        """Ends the session, and gives its result once the server has one."""
+        self.page.bring_to_front()
+        self.page.get_by_role("button", name=re.compile("End And")).click()
+        self.button("Yes, end it").click()
+        self.wait_for("ended")
+        assert not self.page.locator("#failure").is_visible(), self.page.locator("#failure").inner_text()
+        return self.result()
+
+    def abandon(self):
+        self.button("Abandon Session").click()
+        self.button("Yes, abandon it").click()
+        self.page.locator("#live").wait_for(state="hidden")
+
+    def button(self, name):
+        return self.page.get_by_role("button", name=name, exact=True)
+
+    def result(self):
+        path = f"/api/sessions/{self.session_id}/scoring"
+        eventually(lambda: self.server.admin.get(path).is_success, 120)
+        return self.server.admin.get(path).json()
+
+    def events(self, event_type=None):
+        """What the server has so far."""
+        events = self.server.admin.get(f"/api/sessions/{self.session_id}/events").raise_for_status().json()["events"]
+        return [event for event in events if event_type in (None, event["event_type"])]
+
+    def spooled(self):
+        """What is on the candidate's disk, delivered or not."""
+        segments = sorted(Path(self.env["WORKPRINT_DATA"]).glob("live/*/spool/*.jsonl"))
+        return [json.loads(line) for segment in segments for line in segment.read_bytes().split(b"\n")[:-1]]
+
+    def kill(self):
+        """A crash of the controller alone. The editor lives on."""
+        self.process.kill()
+        self.process.wait()
+
+    def close(self):
+        if self.process and self.process.poll() is None:
+            self.process.terminate()
+            self.process.wait(120)
+        # What a killed controller left running is known by this test's own home folder.
+        for process in psutil.process_iter():
+            with suppress(psutil.Error):
+                if process.environ().get("HOME") == str(self.home):
+                    process.kill()
+
+
+class Editor:
+    def __init__(self, page):
+        self.page = page
+        self.keyboard = page.keyboard
+        page.set_default_timeout(PATIENCE_MS)
+        page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+
+    def wait_until_recording(self):
+        self.page.get_by_text("Workprint: recording").wait_for()
+        return self
+
+    def reload(self):
+        self.page.reload()
+        return self.wait_until_recording()
+
+    def pick(self, key, text, label):
+        """Opens a quick pick, types, and takes the row with this label."""
+        self.page.bring_to_front()
+        box = self.page.locator(".quick-input-box input")
+        row = self.page.locator(".quick-input-list .monaco-list-row", has=self.page.get_by_text(label, exact=True))
+
+        def taken():
+            # An editor that is still settling takes the focus back, which closes the list.
+            with suppress(PlaywrightTimeout):
+                self.keyboard.press(key)
+                box.fill(text, timeout=5000)
+                row.first.click(timeout=5000)
+                return True
+
+        eventually(taken, 120)
+
+    def command(self, title):
+        self.pick("F1", f">{title}", title)
+
+    def open(self, path):
+        """Opens a file of the workspace, with the cursor at its end."""
+        name = Path(path).name
+        self.pick("F1", path, name)
+        self.page.locator(f'.editor-instance .monaco-editor.focused[data-uri$="/{name}"]').wait_for()
+        self.keyboard.press("Control+End")
+
+    def type(self, text):
+        """Key by key. The editor indents, closes brackets and offers completions as it would for a person."""
+        for number, line in enumerate(text.split("\n")):
+            if number:
+                self.keyboard.press("Escape")
+                self.keyboard.press("Enter")
+            self.keyboard.type(line)
+
+    def paste(self, text):
+        """From another program."""
+        self.page.evaluate("text => navigator.clipboard.writeText(text)", text)
+        self.keyboard.press("Control+V")
+        self.shows(text.strip().splitlines()[-1].strip())
+
+    def shows(self, text, present=True):
+        lines = expect(self.page.locator(".editor-group-container.active .view-lines").last)
+        (lines.to_contain_text if present else lines.not_to_contain_text)(text, timeout=PATIENCE_MS)
+
+    def save(self):
+        self.keyboard.press("Control+S")
+        expect(self.page.locator(".editor-group-container.active .tab.active.dirty")).to_have_count(
+            0, timeout=PATIENCE_MS
+        )
+
+    def run(self, command, wait=True):
+        """Runs a command in the terminal. Gives whether it succeeded, and leaves the focus there."""
+        self.page.bring_to_front()
+        self.command("Terminal: Focus on Terminal View")
+        # The shell's integration draws a mark beside the prompt, and colours it when the command has ended.
+        prompt = self.page.locator(".terminal-wrapper.active .terminal-command-decoration.default")
+        prompt.first.wait_for(state="attached")
+        self.page.locator(".terminal-wrapper.active .xterm-helper-textarea").focus()
+        self.keyboard.press("Control+L")
+        ended = self.page.locator(".terminal-wrapper.active .terminal-command-decoration:is(.success, .error):visible")
+        expect(ended).to_have_count(0, timeout=PATIENCE_MS)
+        self.keyboard.insert_text(command)
+        self.keyboard.press("Enter")
+        return "success" in ended.last.get_attribute("class") if wait else None
+
+
+@contextmanager
+def controlling(context, server, folder, *arguments, env=None):
+    """Runs `workprint desktop`, or the command in `arguments`, against a server of tests.support.server."""
+    controller = Controller(context, server, folder, *arguments, env=env)
+    try:
+        yield controller.launch()
+    finally:
+        controller.close()
+    assert "Traceback" not in controller.log.read_text(), controller.log.read_text()
