@@ -55,6 +55,8 @@ class Reader:
     def __exit__(self, *error: object) -> None:
         self._portal.call(self._portal.stop, True)
         self._loop.__exit__(None, None, None)
+        # Cancelled before it had begun.
+        self.receipt = self.receipt or self._admission.receipt("cancelled")
 
     @property
     def state(self) -> State | None:

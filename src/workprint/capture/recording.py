@@ -105,13 +105,14 @@ def _obey(order: _Order) -> None:
 
     # Ctrl-C reaches the parent too, and it decides.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=stop_with_parent, daemon=True).start()
     with (
         open_screen(order.display, order.region, order.unchanged_rate) as grab,
         RunWriter(Path(order.data), "screen", order.rate, order.max_bytes) as run,
     ):
         record(run, grab, stop, seconds=0)
         print("recording", run.run_id, flush=True)
+        # Only now, because on Windows a pending read of stdin can block the loading of a library.
+        threading.Thread(target=stop_with_parent, daemon=True).start()
         record(run, grab, stop)
 
 
