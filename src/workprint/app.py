@@ -11,6 +11,7 @@ from litestar.types import ControllerRouterHandler
 from workprint.console import routes as console
 from workprint.console.pages import refuse
 from workprint.contract.settings import Settings
+from workprint.hiring.review import routes as review
 from workprint.sessions.addresses import Addresses
 from workprint.sessions.gate import Gate
 from workprint.sessions.node import Node
@@ -25,6 +26,7 @@ ROUTES: list[ControllerRouterHandler] = [
     *records.ROUTES,
     *frames.ROUTES,
     *scoring.ROUTES,
+    *review.ROUTES,
     console.ROUTER,
 ]
 

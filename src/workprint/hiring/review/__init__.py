@@ -1,0 +1,1 @@
+"""Reviewing sessions: the queue, blind decisions, notes and dismissed flags."""

@@ -1,0 +1,77 @@
+"""Each reviewer's decision on a session. A changed mind adds to the history."""
+
+from collections import defaultdict
+from collections.abc import Collection
+
+import msgspec
+from msgspec import Struct
+from sqlalchemy import Connection, func, insert, select, update
+
+from workprint.accounts.audit import audit
+from workprint.accounts.principals import Principal
+from workprint.contract.decisions import Decision, NewDecision
+from workprint.contract.errors import Conflict
+from workprint.hiring.review.blind import visible_to
+from workprint.sessions.installation import Installation
+from workprint.sessions.listing import get_session
+from workprint.store.schema import now
+from workprint.store.tables.review import decisions
+
+_d = decisions.c
+
+
+class Panel(Struct):
+    """The decisions on one session, as one viewer may see them."""
+
+    viewer: str
+    # Newest first.
+    history: list[Decision]
+    # How many people have decided, whether or not the viewer may see what.
+    reviewers: int
+
+    @property
+    def current(self) -> list[Decision]:
+        return list({decision.reviewer: decision for decision in reversed(self.history)}.values())
+
+    @property
+    def own(self) -> Decision | None:
+        return next((decision for decision in self.history if decision.reviewer == self.viewer), None)
+
+    @property
+    def others(self) -> list[Decision]:
+        return [decision for decision in self.current if decision.reviewer != self.viewer]
+
+
+def decide(installation: Installation, actor: Principal, session_id: str, new: NewDecision) -> Panel:
+    note = (new.note or "").strip()
+    with installation.db.write() as connection:
+        session = get_session(connection, session_id, lock=True)
+        if session.kind == "practice":
+            raise Conflict("This is a practice run. The candidate was promised that nobody reviews it.")
+        before = panel(connection, actor, session_id).own
+        # A second click, or a client that missed the first answer, is no new decision.
+        if before is None or (before.decision, before.note) != (new.decision, note):
+            decision = Decision(session_id, new.decision, note, actor.name, now())
+            own = update(decisions).where(_d.session_id == session_id, _d.reviewer == actor.name)
+            connection.execute(own.values(current=False))
+            connection.execute(insert(decisions), {**msgspec.structs.asdict(decision), "current": True})
+            # Admins read the log before they decide, so it does not say what was decided.
+            audit(connection, actor, "session.decided", session_id)
+            for notify in installation.stages.on_decided:
+                notify(connection, session, decision)
+        return panel(connection, actor, session_id)
+
+
+def panel(connection: Connection, viewer: Principal, session_id: str) -> Panel:
+    return panels(connection, viewer, [session_id])[session_id]
+
+
+def panels(connection: Connection, viewer: Principal, session_ids: Collection[str]) -> dict[str, Panel]:
+    asked = _d.session_id.in_(session_ids)
+    history: defaultdict[str, list[Decision]] = defaultdict(list)
+    visible = select(*_d[*Decision.__struct_fields__]).where(asked, visible_to(viewer, decisions))
+    for row in connection.execute(visible.order_by(_d.id.desc())):
+        history[row.session_id].append(Decision(*row))
+    counts = select(_d.session_id, func.count()).where(asked, _d.current).group_by(_d.session_id)
+    reviewers = {row[0]: row[1] for row in connection.execute(counts)}
+    return {key: Panel(viewer.name, history[key], reviewers.get(key, 0)) for key in session_ids}

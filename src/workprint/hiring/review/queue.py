@@ -1,0 +1,102 @@
+"""The sessions that a reviewer works through."""
+
+from collections.abc import Sequence
+from typing import Annotated, Literal, get_args
+
+from msgspec import Meta, Struct
+from sqlalchemy import ColumnElement, Connection, func, select, true
+
+from workprint.accounts.principals import Principal
+from workprint.contract.results import Archetype, Verdict
+from workprint.contract.sessions import Session
+from workprint.hiring.review.blind import has_decided
+from workprint.hiring.review.decisions import Panel, panels
+from workprint.hiring.review.headlines import Headline, headlines
+from workprint.sessions.lifecycle import OPEN
+from workprint.sessions.listing import Order, SessionFilter, list_sessions
+from workprint.store.tables.sessions import sessions
+
+View = Literal["waiting", "decided", "live", "all"]
+
+PAGE_SIZE = 50
+
+_s = sessions.c
+_REVIEWED = _s.kind != "practice"
+
+
+class QueueQuery(Struct, frozen=True, omit_defaults=True):
+    view: View = "waiting"
+    search: str | None = None
+    task: str | None = None
+    integrity: Verdict | None = None
+    archetype: Archetype | None = None
+    order: Order = "newest"
+    page: Annotated[int, Meta(ge=1, le=10**6)] = 1
+
+    @property
+    def narrows(self) -> bool:
+        return any((self.search, self.task, self.integrity, self.archetype))
+
+    def filters(self) -> list[ColumnElement[bool]]:
+        asked = SessionFilter(
+            search=self.search,
+            manifest_id=self.task,
+            integrity_verdict=self.integrity,
+            predicted_archetype=self.archetype,
+        )
+        return [_REVIEWED, *asked.conditions()]
+
+    def conditions(self, viewer: Principal) -> list[ColumnElement[bool]]:
+        return [*self.filters(), _in_view(self.view, viewer)]
+
+
+class Entry(Struct):
+    session: Session
+    headline: Headline | None
+    panel: Panel
+
+
+class QueuePage(Struct):
+    entries: list[Entry]
+    # How many sessions pass the filters, in each view.
+    counts: dict[View, int]
+    number: int
+    pages: int
+    # The name of each task that has sessions, by manifest id.
+    tasks: dict[str, str]
+
+
+def queue_page(connection: Connection, viewer: Principal, query: QueueQuery) -> QueuePage:
+    views: tuple[View, ...] = get_args(View)
+    counting = select(*(func.count().filter(_in_view(view, viewer)) for view in views)).select_from(sessions)
+    counts = dict(zip(views, connection.execute(counting.where(*query.filters())).one(), strict=True))
+    pages = max(-(-counts[query.view] // PAGE_SIZE), 1)
+    # Deciding empties the last page from under the reviewer.
+    number = min(query.page, pages)
+    offset = (number - 1) * PAGE_SIZE
+    found = list_sessions(connection, *query.conditions(viewer), order=query.order, limit=PAGE_SIZE, offset=offset)
+    named = select(_s.manifest_id, func.max(_s.manifest_name)).where(_REVIEWED).group_by(_s.manifest_id)
+    tasks = {row[0]: row[1] for row in sorted(connection.execute(named), key=lambda row: row[1].casefold())}
+    return QueuePage(entries_for(connection, viewer, found), counts, number, pages, tasks)
+
+
+def entries_for(connection: Connection, viewer: Principal, found: Sequence[Session]) -> list[Entry]:
+    ids = [session.id for session in found]
+    figures, decisions = headlines(connection, ids), panels(connection, viewer, ids)
+    return [Entry(session, figures.get(session.id), decisions[session.id]) for session in found]
+
+
+def next_waiting(connection: Connection, viewer: Principal, after: Session) -> Session | None:
+    """Another session that the viewer has not decided: of the same task if there is one, while it is fresh in mind."""
+    for query in (QueueQuery(task=after.manifest_id), QueueQuery()):
+        if found := list_sessions(connection, *query.conditions(viewer), _s.id != after.id, limit=1):
+            return found[0]
+    return None
+
+
+def _in_view(view: View, viewer: Principal) -> ColumnElement[bool]:
+    if view == "waiting":
+        return _s.status.not_in(OPEN) & ~has_decided(viewer, _s.id)
+    if view == "decided":
+        return has_decided(viewer, _s.id)
+    return _s.status.in_(OPEN) if view == "live" else true()

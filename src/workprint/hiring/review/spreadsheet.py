@@ -1,0 +1,82 @@
+"""The queue's results as CSV."""
+
+import csv
+import io
+from collections.abc import Callable
+from datetime import datetime
+
+from workprint.accounts.audit import audit_view
+from workprint.accounts.principals import Principal
+from workprint.contract.results import Dimensions, Origin
+from workprint.contract.sessions import Session
+from workprint.hiring.review.queue import Entry, QueueQuery, entries_for
+from workprint.sessions.installation import Installation
+from workprint.sessions.listing import list_sessions
+
+Cell = str | float | None
+
+ORIGINS: tuple[Origin, ...] = ("typed", "ai", "external", "tool", "starter")
+COLUMNS = (
+    *("session_id", "candidate", "task", "kind", "status", "started_utc", "submitted_utc"),
+    *("haci", "archetype", "integrity", "recommendation", "your_decision", "your_note", "reviewers", "other_decisions"),
+    *("band", *Dimensions.__struct_fields__, "flags", "hidden_tests_passed", "hidden_tests"),
+    *(f"{origin}_chars" for origin in ORIGINS),
+)
+# The most that a spreadsheet opens.
+MOST_ROWS = 2**20 - 1
+# Well under either database's limit on the values in one statement.
+_AT_ONCE = 500
+# A spreadsheet runs a cell that starts with one of these, or with its full-width twin.
+_FORMULA_STARTS = tuple("=+-@＝＋－＠")
+
+
+def results_csv(
+    installation: Installation, viewer: Principal, query: QueueQuery, name_of: Callable[[Session], str]
+) -> bytes:
+    """Every session that the query finds, on any page."""
+    text = io.StringIO()
+    # Quoting every cell keeps it whole in the locales whose spreadsheets also split at semicolons.
+    writer = csv.DictWriter(text, COLUMNS, quoting=csv.QUOTE_ALL)
+    writer.writeheader()
+    with installation.db.read() as connection:
+        found = list_sessions(connection, *query.conditions(viewer), order=query.order, limit=MOST_ROWS)
+        for start in range(0, len(found), _AT_ONCE):
+            for entry in entries_for(connection, viewer, found[start : start + _AT_ONCE]):
+                cells = (*_about(entry, name_of(entry.session)), *_figures(entry))
+                writer.writerow(dict(zip(COLUMNS, map(_as_text, cells), strict=False)))
+    audit_view(installation.db, viewer, "results.exported", "queue")
+    # Without the mark, Excel reads the file in the machine's old code page.
+    return text.getvalue().encode("utf-8-sig")
+
+
+def _about(entry: Entry, name: str) -> tuple[Cell, ...]:
+    session, own = entry.session, entry.panel.own
+    return (
+        *(session.id, name, session.manifest_name, session.kind, session.status),
+        *(_time(session.created_at), _time(session.submitted_at)),
+        *(session.haci_score, session.predicted_archetype, session.integrity_verdict, session.policy_recommendation),
+        *((own.decision, own.note) if own else (None, None)),
+        entry.panel.reviewers,
+        ", ".join(f"{other.reviewer}: {other.decision}" for other in entry.panel.others),
+    )
+
+
+def _figures(entry: Entry) -> tuple[Cell, ...]:
+    if (headline := entry.headline) is None:
+        return ()
+    outcomes = headline.hidden_tests.outcomes if headline.hidden_tests else []
+    return (
+        headline.haci_band,
+        *(getattr(headline.dimensions, name).score for name in Dimensions.__struct_fields__),
+        " ".join(headline.integrity.flags),
+        *((sum(outcome.passed for outcome in outcomes), len(outcomes)) if outcomes else (None, None)),
+        *(headline.code_by_origin.get(origin, 0) for origin in ORIGINS),
+    )
+
+
+def _time(moment: datetime | None) -> str | None:
+    return f"{moment:%Y-%m-%d %H:%M:%S}" if moment else None
+
+
+def _as_text(cell: Cell) -> Cell:
+    return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(_FORMULA_STARTS) else cell
