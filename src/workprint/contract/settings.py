@@ -3,7 +3,7 @@
 import os
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, TypeVar
 
 import msgspec
 import platformdirs
@@ -11,6 +11,8 @@ import platformdirs
 from workprint.contract.errors import BadInput
 
 PREFIX = "WORKPRINT_"
+
+T = TypeVar("T", bound=msgspec.Struct)
 
 
 class Settings(msgspec.Struct, frozen=True, kw_only=True):
@@ -33,17 +35,22 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
 
 
 def load_settings(environment: Mapping[str, str] = os.environ) -> Settings:
-    given = {name: environment.get(PREFIX + name.upper(), "").strip() for name in Settings.__struct_fields__}
+    return read_environment(Settings, PREFIX, environment)
+
+
+def read_environment(shape: type[T], prefix: str, environment: Mapping[str, str]) -> T:
+    """Fills each field from the variable named `prefix` plus its name in capitals."""
+    given = {name: environment.get(prefix + name.upper(), "").strip() for name in shape.__struct_fields__}
     try:
         return msgspec.convert(
             {name: value for name, value in given.items() if value},
-            Settings,
+            shape,
             strict=False,
             dec_hook=lambda _, value: Path(value).expanduser().absolute(),
         )
     except msgspec.ValidationError as error:
         problem, _, field = str(error).partition(" - at `$.")
-        raise BadInput(f"{PREFIX}{field.rstrip('`').upper()} is not valid: {problem}.") from None
+        raise BadInput(f"{prefix}{field.rstrip('`').upper()} is not valid: {problem}.") from None
 
 
 def settings_environment(settings: Settings) -> dict[str, str]:
