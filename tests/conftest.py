@@ -4,7 +4,13 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-pytest_plugins = ["tests.support.desk", "tests.support.postgres", "tests.support.server", "tests.support.wine"]
+pytest_plugins = [
+    "tests.support.desk",
+    "tests.support.postgres",
+    "tests.support.server",
+    "tests.support.sites",
+    "tests.support.wine",
+]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, suppress_health_check=[HealthCheck.too_slow])
 settings.load_profile("seeded")

@@ -45,10 +45,11 @@ class Server:
         self.admin = self.client(self.token)
         self.process = None
 
-    def start(self, *options, **popen):
-        command = [sys.executable, "-m", "workprint", "serve", "--quiet", "--port", str(self.port), *options]
+    def start(self, *options, under=()):
+        """`under` is a command that runs the server's."""
+        command = [*under, sys.executable, "-m", "workprint", "serve", "--quiet", "--port", str(self.port), *options]
         with self.log.open("ab") as log:
-            self.process = psutil.Popen(command, env=self.env, stdout=log, stderr=log, **popen)
+            self.process = psutil.Popen(command, env=self.env, stdout=log, stderr=log)
         eventually(self._healthy, 120)
         return self
 
@@ -62,6 +63,9 @@ class Server:
     def kill(self):
         self.process.kill()
         self.process.wait()
+
+    def workers(self):
+        return [child for child in self.process.children() if "--multiprocessing-fork" in child.cmdline()]
 
     def close(self):
         for client in self._clients:
@@ -121,6 +125,14 @@ def server(new_database, tmp_path_factory):
     """Shared by many tests, each of which runs on both databases. Assert on your own sessions only."""
     with serving(tmp_path_factory.mktemp("server"), new_database()) as running:
         yield running
+
+
+@pytest.fixture
+def installation(new_database, monkeypatch):
+    """An empty one with no server, on each database in turn. Commands that the test runs use it too."""
+    monkeypatch.setenv("WORKPRINT_DATABASE_URL", new_database() or "")
+    with open_installation(load_settings()) as opened:
+        yield opened
 
 
 @pytest.fixture

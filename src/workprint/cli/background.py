@@ -3,11 +3,9 @@
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, suppress
 from datetime import timedelta
 from http.client import HTTPConnection
-from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -17,6 +15,7 @@ import psutil
 from msgspec import Struct
 
 from workprint.contract.errors import Unavailable
+from workprint.contract.presence import announced, announcement, run_folder
 from workprint.contract.settings import Settings, settings_environment
 from workprint.sessions.addresses import LOOPBACK, Addresses
 
@@ -48,39 +47,22 @@ class Server(Struct):
             connection.close()
 
 
-def _run_folder(settings: Settings) -> Path:
-    settings.data.mkdir(mode=0o700, parents=True, exist_ok=True)
-    (settings.data / "run").mkdir(exist_ok=True)
-    return settings.data / "run"
-
-
-@contextmanager
-def announced(settings: Settings, addresses: Addresses) -> Iterator[None]:
-    """The system drops the lock when the process ends, however it ends, so a stale note is never believed."""
-    note = _run_folder(settings) / f"{addresses.ports.control}.json"
-    draft = note.with_suffix(".draft")
-    draft.write_bytes(msgspec.json.encode(Server(psutil.Process().pid, addresses)))
-    draft.replace(note)
-    with filelock.FileLock(note.with_suffix(".lock"), timeout=STOP_SECONDS):
-        yield
+def announced_server(settings: Settings, addresses: Addresses) -> AbstractContextManager[None]:
+    server = Server(psutil.Process().pid, addresses)
+    note = run_folder(settings.data) / f"server-{addresses.ports.control}.json"
+    return announced(note, msgspec.json.encode(server).decode(), "This server")
 
 
 def running_servers(settings: Settings) -> list[Server]:
-    servers = []
-    for note in sorted((settings.data / "run").glob("*.json")):
-        try:
-            with filelock.FileLock(note.with_suffix(".lock"), blocking=False):
-                continue
-        except filelock.Timeout:
-            servers.append(msgspec.json.decode(note.read_bytes(), type=Server))
-    return servers
+    notes = map(announcement, sorted(run_folder(settings.data).glob("server-*.json")))
+    return [msgspec.json.decode(note, type=Server) for note in notes if note]
 
 
 def start_server(
-    settings: Settings, host: str = LOOPBACK, port: int | None = None, workers: int = 1
+    settings: Settings, host: str = LOOPBACK, port: int | None = None, workers: int = 1, *, detached: bool = True
 ) -> tuple[Server, bool]:
     """Gives the server once it is healthy, and whether this call started it."""
-    log_file = _run_folder(settings) / "server.log"
+    log_file = run_folder(settings.data) / "server.log"
     with filelock.FileLock(log_file.with_name("starting.lock")):
         child = None
         if not running_servers(settings):
@@ -94,7 +76,7 @@ def start_server(
                     stdout=log,
                     stderr=log,
                     env=settings_environment(settings),
-                    **_DETACHED,
+                    **(_DETACHED if detached else {}),
                 )
         deadline = time.monotonic() + START_SECONDS
         while time.monotonic() < deadline:

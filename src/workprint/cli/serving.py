@@ -10,7 +10,7 @@ from contextlib import ExitStack
 import uvicorn
 from uvicorn.supervisors import Multiprocess
 
-from workprint.cli.background import announced
+from workprint.cli.background import announced_server
 from workprint.cli.logs import LOG_CONFIG
 from workprint.contract.errors import Conflict
 from workprint.contract.settings import Settings
@@ -25,7 +25,7 @@ SHUTDOWN_SECONDS = 20
 def serve(settings: Settings, addresses: Addresses, workers: int, on_listening: Callable[[], None]) -> None:
     with ExitStack() as stack:
         sockets = [stack.enter_context(_listen(addresses.host, port)) for port in dict.fromkeys(addresses.ports)]
-        stack.enter_context(announced(settings, addresses))
+        stack.enter_context(announced_server(settings, addresses))
         on_listening()
         config = uvicorn.Config(
             functools.partial(_application, settings, addresses),

@@ -71,8 +71,6 @@ def _rows(result: Result) -> Iterator[tuple[str, str]]:
 
 
 def _origins(result: Result) -> str:
-    chars: Counter[str] = Counter()
-    for file in result.files.values():
-        chars.update(file.chars_by_origin)
+    chars = Counter(result.code_by_origin)
     shares = [f"{origin} {count / chars.total():.0%}" for origin, count in chars.most_common() if count]
-    return ", ".join(shares) or "unknown"
+    return ", ".join(shares) or "no code was added"

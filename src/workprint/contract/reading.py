@@ -1,6 +1,7 @@
 """Turns JSON from outside into events and records, or says which event and field is wrong."""
 
 import codecs
+import re
 from collections.abc import Mapping
 from typing import Any, Generic, TypeVar
 
@@ -26,6 +27,18 @@ class Batch(Struct, Generic[T], omit_defaults=True):
         return listed if self.event is None else [self.event, *listed]
 
 
+class SentBatch(Struct):
+    """A batch that `read_batch` has accepted, with each event left as the client wrote it."""
+
+    # msgspec cannot decode `Raw | None`.
+    event: Raw = msgspec.field(default_factory=lambda: Raw(b"null"))
+    events: list[Raw] | None = None
+
+    @property
+    def contents(self) -> list[Raw]:
+        return Batch(None if self.event == Raw(b"null") else self.event, self.events).contents
+
+
 class _SessionFile(Struct, Generic[T]):
     events: list[T]
     session_context: SessionContext | None = None
@@ -37,10 +50,31 @@ _decode_file = msgspec.json.Decoder(_SessionFile[Event] | list[Event]).decode
 _decode_event = msgspec.json.Decoder(Event).decode
 
 
+MAX_DEPTH = 64
+_ESCAPE = re.compile(rb"\\.", re.DOTALL)
+_BRACES_AS_BRACKETS = bytes.maketrans(b"{}", b"[]")
+_NOT_STRUCTURE = bytes(set(range(256)) - set(b'[]{}"'))
+
+
+def check_storable(json: bytes) -> None:
+    """The decoder skips unknown keys without looking inside. What is stored must be readable again, whole."""
+    if not json.isascii():
+        try:
+            json.decode()
+        except UnicodeError as error:
+            raise BadInput(f"The events are not valid UTF-8: {error}.") from None
+    marks = _ESCAPE.sub(b"", json).translate(_BRACES_AS_BRACKETS, _NOT_STRUCTURE).replace(b'""', b"")
+    brackets = b"".join(marks.split(b'"')[::2])
+    for _ in range(MAX_DEPTH):
+        if not (brackets := brackets.replace(b"[]", b"")):
+            return
+    raise BadInput(f"The events are nested over {MAX_DEPTH} levels deep.")
+
+
 def read_json(data: bytes | Raw, shape: type[T], what: str) -> T:
     """Decodes one JSON document, as a person may have saved it."""
     try:
-        return msgspec.json.decode(_as_utf8(bytes(data)), type=shape)
+        return msgspec.json.decode(as_utf8(bytes(data)), type=shape)
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         raise BadInput(f"{what} is not valid: {error}.") from None
 
@@ -67,7 +101,7 @@ def read_batch(body: bytes) -> list[Event]:
 
 def read_record(data: bytes) -> Record:
     """Reads a session file: an object with `events`, an array of events, or one event on each line."""
-    data = _as_utf8(data)
+    data = as_utf8(data)
     try:
         found = _decode_file(data)
     except (msgspec.DecodeError, UnicodeError, RecursionError):
@@ -81,15 +115,15 @@ def read_record(data: bytes) -> Record:
 
 def read_sent_events(data: bytes) -> list[dict[str, Any]]:
     """The events of a file that `read_record` has accepted, with every key that they were written with."""
-    data = _as_utf8(data)
+    data = as_utf8(data)
     if _has_event_lines(data):
-        return msgspec.json.Decoder(dict[str, Any]).decode_lines(data)
-    found = msgspec.json.decode(data)
-    events: list[dict[str, Any]] = found if isinstance(found, list) else found["events"]
-    return events
+        return [read_json(line, dict[str, Any], "An event") for line in data.split(b"\n") if line.strip()]
+    if data.lstrip().startswith(b"["):
+        return read_json(data, list[dict[str, Any]], "The session")
+    return read_json(data, _SessionFile[dict[str, Any]], "The session").events
 
 
-def _as_utf8(data: bytes) -> bytes:
+def as_utf8(data: bytes) -> bytes:
     # PowerShell's > writes UTF-16, and Notepad may put a mark before UTF-8.
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return data.decode("utf-16", "replace").encode()

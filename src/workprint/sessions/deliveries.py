@@ -13,7 +13,7 @@ from msgspec import Raw, Struct
 from sqlalchemy import Connection, delete, select, update
 
 from workprint.contract.events import Event
-from workprint.contract.reading import Batch, read_batch
+from workprint.contract.reading import Batch, SentBatch, read_batch
 from workprint.contract.records import Receipt, Record, SessionContext, Writer
 from workprint.store.database import Database
 from workprint.store.tables.sessions import batches
@@ -58,7 +58,7 @@ def as_record(stored: bytes, context: SessionContext) -> Record:
 
 def sent_events(stored: bytes) -> list[Raw]:
     """The events as their clients wrote them, with unknown keys and repeats."""
-    return [event for each in _decode(stored, Batch[Raw]) for event in each.body.contents]
+    return [event for each in _decode(stored, SentBatch) for event in each.body.contents]
 
 
 def distinct_events(stored: bytes) -> list[Raw]:

@@ -14,7 +14,7 @@ from sqlalchemy import Connection, insert, select, update
 from workprint.accounts.principals import Principal
 from workprint.contract.errors import BadInput, Conflict
 from workprint.contract.manifests import Manifest
-from workprint.contract.reading import read_json, read_record, read_sent_events
+from workprint.contract.reading import as_utf8, check_storable, read_json, read_record, read_sent_events
 from workprint.contract.records import Receipt, Record
 from workprint.contract.sessions import Session
 from workprint.sessions.deliveries import ARCHIVE_LEVEL, delivery_bytes
@@ -41,6 +41,7 @@ def import_session(
     """Stores and scores the session. Importing the same file again changes nothing."""
     export, key = _read_export(data, expected_key)
     record = read_record(data)
+    check_storable(as_utf8(data))
     if not (record.events or export):
         raise BadInput("The session file has no events.")
     digest = hashlib.sha256(data).hexdigest()

@@ -13,7 +13,7 @@ from sqlalchemy import Connection, Row, bindparam, insert, select, update
 from workprint.accounts.principals import Access, Principal, require
 from workprint.contract.errors import Conflict, Forbidden, NotFound, TooFast, TooLarge, Unavailable, WorkprintError
 from workprint.contract.events import Event
-from workprint.contract.reading import Batch, read_batch
+from workprint.contract.reading import SentBatch, as_utf8, check_storable, read_batch
 from workprint.contract.records import Writer
 from workprint.sessions.deliveries import INGEST_LEVEL, delivery_bytes
 from workprint.sessions.lifecycle import owe_scoring
@@ -91,14 +91,16 @@ class Ingest:
 
 
 def split_request(body: bytes, writer: Writer) -> list[Delivery]:
+    body = as_utf8(body)
     events = read_batch(body)
+    check_storable(body)
     session_ids = set(map(_session_of, events))
     if len(session_ids) == 1:
         return [Delivery(session_ids.pop(), writer, events, body)]
     if len(session_ids) > MAX_SESSIONS_PER_REQUEST:
         raise TooLarge(f"One request may hold events of {MAX_SESSIONS_PER_REQUEST} sessions. Split it.")
     parts: dict[str, tuple[list[Event], list[Raw]]] = defaultdict(lambda: ([], []))
-    for event, sent in zip(events, msgspec.json.decode(body, type=Batch[Raw]).contents, strict=True):
+    for event, sent in zip(events, msgspec.json.decode(body, type=SentBatch).contents, strict=True):
         parts[event.session_id][0].append(event)
         parts[event.session_id][1].append(sent)
     return [Delivery(key, writer, own, msgspec.json.encode({"events": sent})) for key, (own, sent) in parts.items()]

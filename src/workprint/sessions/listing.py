@@ -1,6 +1,6 @@
 """Finding sessions. Everything here reads counters, never events."""
 
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import Any, Literal
 
 from msgspec import Struct
@@ -120,8 +120,8 @@ def _session(row: Row[*tuple[Any, ...]]) -> Session:
         present_streams=sorted(counts),
         missing_streams=[source for source in required if source not in counts],
         event_counts_by_source=counts,
-        first_event_at=tally.first_event_at and tally.first_event_at.astimezone(UTC),
-        last_event_at=tally.last_event_at and tally.last_event_at.astimezone(UTC),
+        first_event_at=tally.first_event_at,
+        last_event_at=tally.last_event_at,
         integrity_verdict=verdict,
         policy_recommendation=recommendation,
         invalidation_reasons=reasons,

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import UTC, datetime
 from itertools import groupby
 from operator import attrgetter, itemgetter
 
@@ -65,7 +65,7 @@ class Tally(Struct, array_like=True):
         times = list(map(_time_of, events))
         if self.first_event_at and self.last_event_at:
             times += (self.first_event_at, self.last_event_at)
-        self.first_event_at, self.last_event_at = min(times), max(times)
+        self.first_event_at, self.last_event_at = _in_utc(min(times)), _in_utc(max(times))
 
         streams = {_stream_of(stream): stream for stream in self.streams}
         for key, group in groupby(events, _stream_of):
@@ -81,6 +81,11 @@ class Tally(Struct, array_like=True):
             else:
                 for number in sorted(numbers):
                     stream.see(number, number)
+
+
+def _in_utc(moment: datetime) -> datetime:
+    # A time in the calendar's first or last year may have no UTC form.
+    return moment.replace(year=min(max(moment.year, 2), 9998)).astimezone(UTC)
 
 
 encode_tally = msgspec.json.encode

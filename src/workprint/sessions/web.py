@@ -64,6 +64,9 @@ class Call(Request[Principal, None, State]):
             raise BadInput(f"Content-Encoding {encoding!r} is not supported. Send gzip, or no encoding.")
         return body
 
+    async def json(self) -> Any:
+        return read_json(await self.body(), object, "The request")
+
     async def read(self, shape: type[T], limit: int = MAX_BODY_BYTES) -> T:
         return read_json(await self.read_bytes(limit), shape, "The request")
 

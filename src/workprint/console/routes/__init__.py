@@ -1,6 +1,6 @@
 """The console's pages. Each module lists its handlers in ROUTES."""
 
 from workprint.console.pages import page_routes
-from workprint.console.routes import signing_in, static
+from workprint.console.routes import live, signing_in, static
 
-ROUTER = page_routes([*static.ROUTES, *signing_in.ROUTES])
+ROUTER = page_routes([*live.ROUTES, *static.ROUTES, *signing_in.ROUTES])

@@ -6,19 +6,17 @@ import signal
 import socket
 import threading
 import webbrowser
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
-import filelock
 import uvicorn
 
-from workprint.contract.errors import Conflict
+from workprint.contract.presence import announced, controller_note
 from workprint.contract.settings import Settings
 from workprint.recorder.controller.autopilot import Autopilot
 from workprint.recorder.controller.organiser import Organiser
 from workprint.recorder.controller.page import controller_page
 from workprint.recorder.controller.steps import Controller
 from workprint.recorder.controller.view import Ended
-from workprint.recorder.saved import live_folder
 
 
 def run_controller(
@@ -30,7 +28,9 @@ def run_controller(
     with socket.create_server(("127.0.0.1", 0)) as listener:
         port = listener.getsockname()[1]
         address = f"http://127.0.0.1:{port}/{secret}/"
-        with _alone(settings, address), contextlib.closing(Controller(settings, organiser)) as controller:
+        # Two controllers would both take over an interrupted session.
+        alone = announced(controller_note(settings.data), address, "The controller")
+        with alone, contextlib.closing(Controller(settings, organiser)) as controller:
             if controller.view().phase == "idle":
                 # A wrong manifest or a used invitation is said here, before any page opens.
                 controller.offer()
@@ -44,22 +44,6 @@ def run_controller(
             if open_pages:
                 threading.Thread(target=_open_pages, args=(controller, address, stopping), daemon=True).start()
             return autopilot.fly(controller, stopping)
-
-
-@contextlib.contextmanager
-def _alone(settings: Settings, address: str) -> Iterator[None]:
-    """Two controllers would both take over an interrupted session."""
-    note = live_folder(settings.data) / "address"
-    lock = filelock.FileLock(note.with_suffix(".lock"), blocking=False)
-    try:
-        lock.acquire()
-    except filelock.Timeout:
-        raise Conflict(f"The controller is running already. Open {note.read_text()} or stop it first.") from None
-    try:
-        note.write_text(address)
-        yield
-    finally:
-        lock.release()
 
 
 def _open_pages(controller: Controller, address: str, stopping: threading.Event) -> None:

@@ -5,7 +5,7 @@ from typing import Annotated
 from urllib.parse import urlencode
 
 from litestar import Response, delete, get, post
-from msgspec import Meta
+from litestar.params import FromPath, FromQuery, JSONBody, QueryParameter
 
 from workprint.accounts.principals import Access
 from workprint.contract.errors import BadInput
@@ -28,13 +28,13 @@ def list_manifests(request: Call) -> list[Manifest]:
 
 
 @post("/api/manifests", status_code=200, sync_to_thread=True)
-def save_manifest(request: Call, data: Manifest) -> Manifest:
+def save_manifest(request: Call, data: JSONBody[Manifest]) -> Manifest:
     """Adds a manifest, or replaces the one with its id."""
     return manifests.save_manifest(request.db, request.user, data)
 
 
 @post("/api/sessions", status_code=200, sync_to_thread=True)
-def create_session(request: Call, data: NewSession) -> CreatedSession:
+def create_session(request: Call, data: JSONBody[NewSession]) -> CreatedSession:
     """Creates a session. This is the only time that its token is shown."""
     return lifecycle.create_session(request.db, request.user, data)
 
@@ -42,16 +42,16 @@ def create_session(request: Call, data: NewSession) -> CreatedSession:
 @get("/api/sessions", access=Access.REVIEWER, sync_to_thread=True)
 def list_sessions(
     request: Call,
-    limit: Annotated[int, Meta(ge=1, le=MAX_PAGE)] = PAGE,
-    after: str | None = None,
-    status: Status | None = None,
-    kind: Kind | None = None,
-    manifest_id: str | None = None,
-    candidate_id: str | None = None,
-    integrity_verdict: Verdict | None = None,
-    policy_recommendation: Recommendation | None = None,
-    predicted_archetype: Archetype | None = None,
-    search: str | None = None,
+    limit: Annotated[int, QueryParameter(ge=1, le=MAX_PAGE)] = PAGE,
+    after: FromQuery[str | None] = None,
+    status: FromQuery[Status | None] = None,
+    kind: FromQuery[Kind | None] = None,
+    manifest_id: FromQuery[str | None] = None,
+    candidate_id: FromQuery[str | None] = None,
+    integrity_verdict: FromQuery[Verdict | None] = None,
+    policy_recommendation: FromQuery[Recommendation | None] = None,
+    predicted_archetype: FromQuery[Archetype | None] = None,
+    search: FromQuery[str | None] = None,
 ) -> Response[list[Session]]:
     """Sessions, newest first. The Link header gives the next page."""
     asked = dict(request.query_params)
@@ -77,20 +77,20 @@ def _read_cursor(after: str) -> tuple[datetime, str]:
 
 
 @get("/api/sessions/{session_id:str}", access=Access.REVIEWER, sync_to_thread=True)
-def get_session(request: Call, session_id: str) -> Session:
+def get_session(request: Call, session_id: FromPath[str]) -> Session:
     """One session."""
     with request.db.read() as connection:
         return listing.get_session(connection, session_id)
 
 
 @delete("/api/sessions/{session_id:str}", sync_to_thread=True)
-def erase_session(request: Call, session_id: str) -> None:
+def erase_session(request: Call, session_id: FromPath[str]) -> None:
     """Erases the session and everything about it, before answering."""
     lifecycle.erase_session(request.db, request.user, session_id)
 
 
 @get("/api/sessions/{session_id:str}/bootstrap", access=Access.SESSION, sync_to_thread=True)
-def bootstrap(request: Call, session_id: str) -> Bootstrap:
+def bootstrap(request: Call, session_id: FromPath[str]) -> Bootstrap:
     """What a recorder needs to know."""
     with request.db.read() as connection:
         session = listing.get_session(connection, session_id)
@@ -113,7 +113,7 @@ def bootstrap(request: Call, session_id: str) -> Bootstrap:
 
 
 @post("/api/sessions/{session_id:str}/status", access=Access.SESSION, status_code=200, sync_to_thread=True)
-def change_status(request: Call, session_id: str, data: StatusChange) -> Session:
+def change_status(request: Call, session_id: FromPath[str], data: JSONBody[StatusChange]) -> Session:
     """Submits or abandons the session. An impossible change is a 409."""
     session = lifecycle.change_status(request.db, request.user, session_id, data)
     return lifecycle.without_result(session) if request.user.role == "candidate" else session

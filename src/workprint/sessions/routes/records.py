@@ -1,6 +1,7 @@
 """Events in and out."""
 
 from litestar import Response, get, post
+from litestar.params import FromPath, FromQuery
 
 from workprint.accounts.principals import Access
 from workprint.contract.events import Event
@@ -22,20 +23,20 @@ async def post_events(request: Call) -> Received:
 
 
 @get("/api/sessions/{session_id:str}/events", access=Access.REVIEWER, responses=gives(SessionEvents))
-async def get_events(request: Call, session_id: str) -> Response[bytes]:
+async def get_events(request: Call, session_id: FromPath[str]) -> Response[bytes]:
     """Each event once, as it was sent, in the order of arrival."""
     return encoded(await request.node.workers.run(events_json, request.user, session_id))
 
 
 @get("/api/sessions/{session_id:str}/export", access=Access.REVIEWER, responses=gives(Record))
-async def export(request: Call, session_id: str) -> Response[bytes]:
+async def export(request: Call, session_id: FromPath[str]) -> Response[bytes]:
     """The session as a sealed file."""
     sealed = await request.node.workers.run(export_session, request.user, session_id)
     return encoded(sealed, {"Content-Disposition": f'attachment; filename="workprint-{session_id}.json"'})
 
 
 @post("/api/imports", status_code=200, operation_class=takes(Record))
-async def post_import(request: Call, key: str | None = None) -> Session:
+async def post_import(request: Call, key: FromQuery[str | None] = None) -> Session:
     """Stores and scores an export or a session file. With `key`, it must be an export sealed by that key."""
     data = await request.read_bytes(MAX_FILE_BYTES)
     return await request.node.workers.run(import_session, request.user, data, key)

@@ -4,7 +4,8 @@ import asyncio
 from typing import Annotated
 
 from litestar import Response, get, post
-from msgspec import Meta, Struct
+from litestar.params import FromPath, JSONBody, QueryParameter
+from msgspec import Struct
 
 from workprint.accounts.audit import audit_view
 from workprint.accounts.principals import Access
@@ -25,14 +26,14 @@ _TAKES_FILE = takes(Record)
 
 
 @post("/api/sessions/{session_id:str}/score", status_code=200, responses=gives(Result))
-async def score(request: Call, session_id: str) -> Response[bytes]:
+async def score(request: Call, session_id: FromPath[str]) -> Response[bytes]:
     """Scores the session, submitting it first if it is open."""
     return encoded(await request.node.workers.run(submit_and_score, request.user, session_id))
 
 
 @get("/api/sessions/{session_id:str}/scoring", access=Access.REVIEWER, responses=gives(Result), sync_to_thread=True)
 def scoring(
-    request: Call, session_id: str, revision: Annotated[int, Meta(ge=1, le=10**9)] | None = None
+    request: Call, session_id: FromPath[str], revision: Annotated[int | None, QueryParameter(ge=1, le=10**9)] = None
 ) -> Response[bytes]:
     """The newest result, or an earlier revision of it."""
     with request.db.read() as connection:
@@ -76,7 +77,7 @@ class ReplayedFixture(Struct):
 
 
 @post("/api/demo/replay-fixture", status_code=200)
-async def replay_fixture(request: Call, data: FixtureChoice | None = None) -> ReplayedFixture:
+async def replay_fixture(request: Call, data: JSONBody[FixtureChoice | None] = None) -> ReplayedFixture:
     """Ingests and scores the built-in sample, as a synthetic session."""
     choice = data or FixtureChoice()
     new = NewSession(choice.manifest_id, choice.candidate_id, "synthetic")
@@ -84,7 +85,7 @@ async def replay_fixture(request: Call, data: FixtureChoice | None = None) -> Re
     return await asyncio.to_thread(_replayed, request, session_id)
 
 
-def _replayed(request: Call, session_id: str) -> ReplayedFixture:
+def _replayed(request: Call, session_id: FromPath[str]) -> ReplayedFixture:
     runtime = runtime_of(request)
     with request.db.read() as connection:
         session, result = get_session(connection, session_id), get_result(connection, session_id)

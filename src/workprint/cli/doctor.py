@@ -1,0 +1,85 @@
+"""Checks that Workprint works on this machine, without touching the installation's data."""
+
+import importlib
+import shutil
+import socket
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from datetime import UTC, datetime
+from pathlib import Path
+
+from workprint.cli.background import admin_token, start_server, stop_server
+from workprint.contract.errors import WorkprintError
+from workprint.contract.manifests import DEFAULT_MANIFEST_ID
+from workprint.contract.results import Result
+from workprint.contract.sessions import CreatedSession, NewSession
+from workprint.contract.settings import Settings
+from workprint.hiring.sandbox.isolation import sandbox_problem
+from workprint.recorder.browser.program import find_browser
+from workprint.recorder.editor.programs import find_editor
+from workprint.recorder.link import Link
+from workprint.sessions.addresses import LOOPBACK
+from workprint.sessions.ingest import Received
+from workprint.synthetic.builder import SessionBuilder
+
+_CODE = "def greet(name):\n    return f'Hello, {name}'\n\n\nprint(greet('doctor'))\n"
+
+
+def smoke_run() -> Iterator[str]:
+    """Gives each step as it succeeds."""
+    with socket.create_server((LOOPBACK, 0)) as probe:
+        port = probe.getsockname()[1]
+    with tempfile.TemporaryDirectory(prefix="workprint-doctor-", ignore_cleanup_errors=True) as scratch:
+        settings = Settings(data=Path(scratch))
+        server, _ = start_server(settings, port=port, detached=False)
+        try:
+            yield "started a scratch server"
+            with closing(Link(server.url, admin_token(settings))) as admin:
+                yield from _record_and_score(admin)
+        finally:
+            stop_server(settings, server)
+    yield "stopped the server"
+
+
+def _record_and_score(admin: Link) -> Iterator[str]:
+    session = admin.post("/api/sessions", NewSession(DEFAULT_MANIFEST_ID, "Doctor", "synthetic"), CreatedSession)
+    events = SessionBuilder(session_id=session.id, start=datetime.now(UTC)).types(_CODE).saves().events()
+    with closing(Link(admin.server, session.session_token)) as recorder:
+        yield f"recorded {recorder.post('/api/events', {'events': events}, Received).received} events"
+    result = admin.post(f"/api/sessions/{session.id}/score", {}, Result)
+    verdict, replay = result.integrity.verdict, result.files["main.py"].replay
+    if (verdict, replay) != ("clean", "exact"):
+        raise WorkprintError(f"A plain session came out {verdict}, with replay {replay}. Reinstall Workprint.")
+    yield f"scored the session: {verdict}, replay {replay}"
+
+
+def optional_parts(settings: Settings) -> Iterator[tuple[str, str | None]]:
+    """Each part, and how to get it where it is missing."""
+    yield "VS Code, for live sessions", _refusal(lambda: find_editor(settings.editor))
+    yield "A browser, for manifests that record browsing", _refusal(lambda: find_browser(settings))
+    has_upstream = settings.openai_base_url or settings.openai_api_key
+    has_upstream = has_upstream or settings.anthropic_base_url or settings.anthropic_api_key
+    how = "Set WORKPRINT_OPENAI_BASE_URL and WORKPRINT_OPENAI_API_KEY, or the same two for ANTHROPIC."
+    yield "An AI provider, for the AI panel and coding agents", None if has_upstream else how
+    yield "The sandbox, for hidden tests", sandbox_problem(settings)
+    yield "PostgreSQL's driver, for several nodes", _unimportable("psycopg", 'Run pip install ".[postgres]".')
+    yield "Tk, for assistant qualification", _unimportable("tkinter", "Install Python's Tk (python3-tk on Debian).")
+    how = "Install it (tesseract-ocr on Debian)."
+    yield "Tesseract, for the reference assistant", None if shutil.which("tesseract") else how
+
+
+def _refusal(find: Callable[[], object]) -> str | None:
+    try:
+        find()
+    except WorkprintError as error:
+        return str(error)
+    return None
+
+
+def _unimportable(module: str, how: str) -> str | None:
+    try:
+        importlib.import_module(module)
+    except ImportError:
+        return how
+    return None

@@ -1,0 +1,23 @@
+"""The way from the console to this machine's controller."""
+
+from litestar import get
+
+from workprint.console.pages import Page, page, redirect
+from workprint.contract.presence import announcement, controller_note
+from workprint.sessions.web import Call
+
+
+@get("/live", sync_to_thread=True)
+def live(request: Call) -> Page:
+    if address := announcement(controller_note(request.installation.settings.data)):
+        return redirect(address)
+    return page(
+        request,
+        "error.html",
+        heading="Start the controller first",
+        sentence="Run `workprint desktop` on the machine where the candidate will work. "
+        "For a candidate somewhere else, send an invitation.",
+    )
+
+
+ROUTES = [live]

@@ -1,0 +1,51 @@
+"""A backup is a zip file: the database as SQLite, whichever kind it came from, and the data folder's lasting files."""
+
+import os
+import tempfile
+import zipfile
+import zlib
+from pathlib import Path
+
+from workprint.contract.errors import BadInput, Conflict
+from workprint.store.copying import copy_database
+from workprint.store.database import DATABASE_FILE, Database, sqlite_url
+
+# Frozen thresholds and qualification attempts. The data folder's other folders hold only work in progress.
+LASTING_FOLDERS = ("assist",)
+
+
+def back_up(database: Database, data: Path, file: Path) -> None:
+    """The server may be running. `file` is replaced only once the new backup is whole and on disk."""
+    with tempfile.TemporaryDirectory(dir=file.parent, prefix=".workprint-backup-") as scratch:
+        snapshot, draft = Path(scratch, DATABASE_FILE), Path(scratch, "draft")
+        with Database(sqlite_url(snapshot)) as copy:
+            copy_database(database, copy)
+        draft.touch(0o600)
+        with draft.open("wb") as output:
+            with zipfile.ZipFile(output, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+                archive.write(snapshot, DATABASE_FILE)
+                for path in (path for folder in LASTING_FOLDERS for path in (data / folder).rglob("*")):
+                    archive.write(path, path.relative_to(data))
+            output.flush()
+            os.fsync(output.fileno())
+        draft.replace(file)
+
+
+def restore(database: Database, data: Path, file: Path) -> None:
+    """Fills an empty installation, migrating a backup from an older release on the way."""
+    with tempfile.TemporaryDirectory(dir=data) as scratch:
+        try:
+            with zipfile.ZipFile(file) as archive:
+                archive.getinfo(DATABASE_FILE)
+                archive.extractall(scratch)
+        except (zipfile.BadZipFile, KeyError, zlib.error, EOFError):
+            raise BadInput(f"{file} is not a Workprint backup, or is damaged. Nothing was changed.") from None
+        folders = [folder for folder in LASTING_FOLDERS if Path(scratch, folder).exists()]
+        if taken := [folder for folder in folders if (data / folder).exists()]:
+            raise Conflict(f"{data / taken[0]} already exists, and nothing was changed. Use an empty data folder.")
+        with Database(sqlite_url(Path(scratch, DATABASE_FILE))) as snapshot:
+            copy_database(snapshot, database)
+        for folder in folders:
+            # A zip does not bring back file modes, and these hold signing keys.
+            Path(scratch, folder).chmod(0o700)
+            Path(scratch, folder).rename(data / folder)
