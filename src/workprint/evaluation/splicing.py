@@ -3,6 +3,7 @@
 import random
 from collections.abc import Sequence
 
+from workprint.analysis.origins.tokens import squeeze
 from workprint.contract.events import FILE_PREFIX
 from workprint.evaluation.conversion import PATH
 from workprint.evaluation.datasets import Trace, Turn
@@ -78,9 +79,9 @@ def without_echo(code: str, turns: Sequence[Turn]) -> str:
     asked: set[str] = set()
     answered: set[str] = set()
     for turn in turns:
-        asked |= {line.strip() for line in turn.prompt.splitlines()} - answered
-        answered |= {line.strip() for line in turn.response.splitlines()}
-    return "".join(line for line in code.splitlines(True) if not line.strip() or line.strip() not in asked)
+        asked |= {squeeze(line) for line in turn.prompt.splitlines()} - answered
+        answered |= {squeeze(line) for line in turn.response.splitlines()}
+    return "".join(line for line in code.splitlines(True) if not line.strip() or squeeze(line) not in asked)
 
 
 def seeded(*key: object) -> random.Random:

@@ -10,7 +10,7 @@ from typing import Literal
 
 from msgspec import Struct, field
 
-from workprint.analysis.origins.copies import BULK, Copies, Copy
+from workprint.analysis.origins.copies import Copies, Copy
 from workprint.analysis.origins.differences import common_runs
 from workprint.analysis.origins.draft import Draft, Passage
 from workprint.analysis.origins.ledger import STARTER, TOOL, TYPED, Atoms, Ledger, Mark, atoms_of
@@ -32,8 +32,6 @@ SNIPPET_CHARS = 80
 SLIGHT_CHARS = 40
 # A rewrite that keeps this share of its tokens is an edit, and even short runs in common are the old text.
 SIMILAR = 0.6
-# Amid text that is mostly a response's, a gap this short is a changed name or value, not another source.
-ALTERED_CHARS = 40
 # An agent's command takes effect within this many responses of the one that gave it.
 AGENT_TURNS = 3
 # Stands for the task's statement where the position of an event is expected.
@@ -64,12 +62,12 @@ class Arrival(Struct):
 
 
 class Tracer:
-    def __init__(self, ledger: Ledger) -> None:
+    def __init__(self, ledger: Ledger, statement: str) -> None:
         self.ledger = ledger
         self.vocabulary = Vocabulary()
         self.own = Memory()
         self.responses = Responses(self.own, self.vocabulary)
-        self.copies = Copies(self.responses.all)
+        self.copies = Copies(self.responses)
         # Typed characters erased before they were ever remembered. Undo may bring back as many.
         self.erased = 0
         # By mark: the characters that arrived with it.
@@ -79,6 +77,9 @@ class Tracer:
         # Text seen outside the files. In place of atoms it holds the position of the event that showed it.
         self._shown = Memory()
         self._shown_as: dict[int, Whence] = {}
+        self.task_words = frozenset(Tokens(statement, self.vocabulary).words)
+        self.show(statement, TASK, "task")
+        self.responses.note_prompt(statement)
 
     def show(self, text: str, position: int, whence: Whence) -> None:
         self._shown.remember(Passage(text, atoms_of([position]) * len(text)))
@@ -149,26 +150,10 @@ class Tracer:
         tokens = Tokens(draft.text, self.vocabulary)
         if arrival.kind == "completion" and len(tokens.words) == 1:
             return
-        copies = self.copies.whole(tokens, arrival.response_id)
-        if copies is None:
-            copies = self.copies.within(tokens, [len(self.responses.all)] * len(tokens.words), BULK)
-            copies += self._altered(draft, tokens, copies)
-        for copy in copies:
+        for copy in self.copies.in_bulk(tokens, draft.untraced, arrival.response_id):
             self._give_ai(draft, tokens.starts[copy.first], tokens.starts[copy.end], copy, arrival)
         if arrival.kind == "disk" and draft.untraced:
             self._from_commands(draft, tokens, arrival)
-
-    def _altered(self, draft: Draft, tokens: Tokens, copies: list[Copy]) -> list[Copy]:
-        """The short gaps before, between and after copies that make up most of what is new."""
-        starts = tokens.starts
-        if not copies or 2 * sum(starts[copy.end] - starts[copy.first] for copy in copies) < draft.untraced:
-            return []
-        edges = zip([0, *(copy.end for copy in copies)], [*(c.first for c in copies), len(tokens.words)], strict=True)
-        return [
-            Copy(first, end, beside.response, beside.probable)
-            for (first, end), beside in zip(edges, [copies[0], *copies], strict=True)
-            if 0 < starts[end] - starts[first] < ALTERED_CHARS
-        ]
 
     def _agents(self) -> list[Response]:
         return [response for response in self.responses.all[: -AGENT_TURNS - 1 : -1] if response.used_tools]

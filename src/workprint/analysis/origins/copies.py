@@ -1,18 +1,28 @@
 """Decides which matches with a response are strong enough to call text `ai`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator
 from itertools import groupby
 
 from msgspec import Struct
 
-from workprint.analysis.origins.matching import Match, Matcher
-from workprint.analysis.origins.responses import FROM_PROMPT, NEW, Response
+from workprint.analysis.origins.matching import Match, Matcher, Writing
+from workprint.analysis.origins.responses import FROM_PROMPT, NEW, Response, Responses
 from workprint.analysis.origins.tokens import Tokens
 
 # Responses searched for the whole of a short paste, the latest first.
 RECENT = 50
 # With more of its names changed than this, a match rests on structure and is shown as probable.
 PROBABLE_FROM = 0.25
+# Matches with one response that lie within this many tokens of each other are weighed together, each less a toll.
+BESIDE, TOLL = 6, 8
+# A typed line is called retyped only if this much of it matches: half a line in common is how code is written.
+MOST_OF_LINE = 0.85
+# Text that arrives in bulk is a response's, however weak each match, if this much of it matches.
+MOST_OF_TEXT = 0.6
+# Amid such text, a gap of fewer solid characters than this is a changed name or value, not another source.
+ALTERED_CHARS = 40
+
+Claims = list[tuple[Response, bool] | None]
 
 
 class Standard(Struct, frozen=True):
@@ -24,9 +34,9 @@ class Standard(Struct, frozen=True):
 
 
 # People who solve one task type much the same lines, so typing needs a long match.
-TYPING = Standard(wording=40, structure=60, further=20)
+TYPING = Standard(wording=30, structure=33, further=20)
 # Text that arrives in bulk was not written there and then, and the question is only whose it is.
-BULK = Standard(wording=24, structure=36, further=8)
+BULK = Standard(wording=24, structure=34, further=8)
 
 
 class Copy(Struct):
@@ -39,45 +49,99 @@ class Copy(Struct):
 
 
 class Copies:
-    def __init__(self, responses: list[Response]) -> None:
+    def __init__(self, responses: Responses) -> None:
         self._responses = responses
-        self._wording = Matcher(responses, structural=False)
-        self._structure = Matcher(responses, structural=True)
+        self._wording = Matcher(responses.all, structural=False)
+        self._structure = Matcher(responses.all, structural=True)
 
-    def whole(self, tokens: Tokens, response_id: str | None) -> list[Copy] | None:
+    def in_bulk(self, tokens: Tokens, new_chars: int, response_id: str | None) -> list[Copy]:
+        """Copies in text that arrived at once, of which `new_chars` solid characters are not the candidate's own."""
+        if (whole := self._quotation(tokens, response_id)) is not None:
+            return whole
+        strong, weak = self._matches(Writing(tokens, [len(self._responses.all)] * len(tokens.words)), BULK)
+        claims: Claims = [None] * len(tokens.words)
+        for first, end, line in tokens.lines:
+            if response := self._responses.by_line.get(line):
+                claims[first:end] = [(response, False)] * (end - first)
+        copies = _copies(_claimed(claims, weak + strong, typed=False))
+        starts = tokens.starts
+        if sum(starts[copy.end] - starts[copy.first] for copy in copies) < MOST_OF_TEXT * new_chars:
+            return _copies(_claimed([None] * len(claims), strong, typed=False))
+        edges = zip([0, *(copy.end for copy in copies)], [*(copy.first for copy in copies), len(claims)], strict=True)
+        return copies + [
+            Copy(first, end, beside.response, beside.probable)
+            for (first, end), beside in zip(edges, [copies[0], *copies], strict=True)
+            if 0 < starts[end] - starts[first] < ALTERED_CHARS
+        ]
+
+    def in_typing(self, writing: Writing) -> list[Copy]:
+        tokens, known = writing.tokens, writing.known
+        strong, _ = self._matches(writing, TYPING)
+        if not strong:
+            return []
+        claims, words = _claimed([None] * len(tokens.words), strong, typed=True), tokens.words
+        for first, end, _line in tokens.lines:
+            if claim := next(filter(None, claims[first:end]), None):
+                typed = [token for token in range(first, end) if known[token]]
+                rest = [token for token in typed if not claims[token]]
+                if len(rest) == 1 and len(typed) > 3:
+                    # A slip in a line's first or last word has nothing beyond it to resume on.
+                    claims[rest[0]] = claim if rest[0] in (first, end - 1) else None
+                elif sum(len(words[t]) for t in rest) > (1 - MOST_OF_LINE) * sum(len(words[t]) for t in typed):
+                    claims[first:end] = [None] * (end - first)
+        return _copies(claims)
+
+    def _quotation(self, tokens: Tokens, response_id: str | None) -> list[Copy] | None:
         """The text as one unbroken quotation, from the response that the recorder named if that holds it."""
-        latest = self._responses[: -RECENT - 1 : -1]
+        latest = self._responses.all[: -RECENT - 1 : -1]
         for response in sorted(latest, key=lambda response: response.response_id != response_id):
             if (at := response.tokens.wording.codes.find(tokens.wording.codes)) >= 0:
                 echo = response.echo[at : at + len(tokens.words)]
                 return _copies([None if kind == FROM_PROMPT else (response, False) for kind in echo])
         return None
 
-    def within(self, tokens: Tokens, known: Sequence[int], standard: Standard) -> list[Copy]:
-        """`known` says for each token how many of the responses it can have come from."""
-        claims: list[tuple[Response, bool] | None] = [None] * len(tokens.words)
-        worded = list(self._wording.matches(tokens, known, standard.further))
-        shaped = list(self._structure.matches(tokens, known, standard.further * 1.5))
-        strong = [match for match in worded if match.evidence >= standard.wording]
-        strong += [match for match in shaped if match.evidence >= standard.structure]
-        in_use = {match.response for match in strong}
-        taken = [match for match in worded + shaped if match.response in in_use]
-        # The strongest match has the last word.
-        for match in sorted(taken, key=lambda match: match.evidence):
-            _claim(claims, match, typed=standard is TYPING)
-        return _copies(claims)
+    def _matches(self, writing: Writing, standard: Standard) -> tuple[list[Match], list[Match]]:
+        """The matches that are with a response that meets the standard, and the rest. The strongest are last."""
+        worded = list(self._wording.matches(writing, standard.further))
+        shaped = list(self._structure.matches(writing, standard.further * 1.5))
+        in_use: dict[Response, float] = {}
+        for match in (*_enough(worded, standard.wording), *_enough(shaped, standard.structure)):
+            in_use[match.response] = max(match.renamed, in_use.get(match.response, 0.0))
+        strong: list[Match] = []
+        weak: list[Match] = []
+        for match in sorted(worded + shaped, key=lambda match: match.evidence):
+            # Whoever kept a response's names in one place has not changed them all in another.
+            alike = match.renamed <= in_use.get(match.response, -1.0) + PROBABLE_FROM
+            (strong if alike else weak).append(match)
+        return strong, weak
 
 
-def _claim(claims: list[tuple[Response, bool] | None], match: Match, *, typed: bool) -> None:
-    claim, echo = (match.response, match.renamed > PROBABLE_FROM), match.response.echo
-    for ours, theirs in match.pairs:
-        if echo[theirs] == NEW or not (typed or echo[theirs] == FROM_PROMPT):
+def _enough(matches: list[Match], enough: float) -> Iterator[Match]:
+    """The matches with enough evidence, alone or with those just before them in the text."""
+    chains: dict[Response, tuple[int, float]] = {}
+    for match in matches:
+        first, last = match.pairs[0][0], match.pairs[-1][0]
+        end, evidence = chains.get(match.response, (-BESIDE - 1, 0.0))
+        fresh = max(0, last - max(end, first - 1)) / (last - first + 1)
+        evidence = max(match.evidence, evidence + match.evidence * fresh - TOLL if first - end <= BESIDE else 0)
+        chains[match.response] = (max(last, end), evidence)
+        if evidence >= enough:
+            yield match
+
+
+def _claimed(claims: Claims, matches: list[Match], *, typed: bool) -> Claims:
+    """Each match overrides those before it."""
+    for match in matches:
+        claim, echo = (match.response, match.renamed > PROBABLE_FROM), match.response.echo
+        for ours, theirs in match.pairs:
+            if echo[theirs] == NEW or not (typed or echo[theirs] == FROM_PROMPT):
+                claims[ours] = claim
+        for ours in match.slipped:
             claims[ours] = claim
-    for ours in match.slipped:
-        claims[ours] = claim
+    return claims
 
 
-def _copies(claims: Sequence[tuple[Response, bool] | None]) -> list[Copy]:
+def _copies(claims: Claims) -> list[Copy]:
     copies, first = [], 0
     for claim, run in groupby(claims):
         end = first + len(list(run))

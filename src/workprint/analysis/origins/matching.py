@@ -7,6 +7,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import compress, pairwise
+from math import log2
 
 from msgspec import Struct
 from rapidfuzz.distance import OSA, Prefix
@@ -26,11 +27,31 @@ _SLIPS = sorted(((a, b) for a in range(5) for b in range(5) if a or b), key=lamb
 OVERLAP = 150
 
 # Evidence, in units of one token of punctuation.
-OWN_WORD = 3.0  # a name or number that the author chose, the first time that it agrees
-RENAMED_AGAIN = 1.0  # a changed name that is changed in the same way again
+OWN_WORD = 3.0  # a name that the author chose, the first time that it agrees
+USED_AGAIN = 1.0  # a name that comes again in the same role
 CONTRADICTION = -4.0  # a name that stands for two different ones, or a difference that is no slip
+DETOUR = -12.0  # the writer went back, or did other work, between one word and the next: copying goes straight through
+# Detours take no more than this share of the evidence, so typing a long answer out of order does not hide it.
+MOST_LOST = 0.65
+# People copy from a recent answer, and the more answers there are, the likelier that one agrees by chance. This is
+# the cost of each doubling of the number of responses that have come since.
+STALE = -9.0
+# Keys between two words, beyond the text between them, that indenting and corrected slips account for.
+STRAY_KEYS = 50
 
 Run = tuple[int, int, int]
+
+
+class Writing(Struct):
+    """How a text came to be written."""
+
+    tokens: Tokens
+    # By token: how many of the responses it can have come from.
+    known: Sequence[int]
+    # By token: how many characters had been entered before it. Empty for text that arrived at once.
+    order: Sequence[int] = ()
+    # Words that the task or the file supplied, which the writer would have used anyway.
+    given: frozenset[str] = frozenset()
 
 
 class Match(Struct):
@@ -54,11 +75,11 @@ class Matcher:
         self._places: defaultdict[str, list[tuple[int, int]]] = defaultdict(list)
         self._indexed = 0
 
-    def matches(self, tokens: Tokens, known: Sequence[int], least: float) -> Iterator[Match]:
-        """Matches with at least `least` evidence. `known` says for each token how many responses it can follow."""
+    def matches(self, writing: Writing, least: float) -> Iterator[Match]:
+        """Matches with at least `least` evidence."""
         self._index()
-        view, size, places = self._view(tokens), self._seed, self._places
-        codes = view.codes
+        view, size, places = self._view(writing.tokens), self._seed, self._places
+        codes, known = view.codes, writing.known
         seeds = [codes[start : start + size] for start in range(len(codes) - size + 1)]
         resume = covered = 0
         for start in compress(range(len(seeds)), map(places.__contains__, seeds)):
@@ -74,7 +95,7 @@ class Matcher:
             # The next seed takes in the token at which this match broke off.
             resume = covered - size + 1
             if sum(length for _, _, length in runs) * OWN_WORD >= least:
-                match = self._weigh(tokens, known, response, runs)
+                match = self._weigh(writing, response, runs)
                 if match.evidence >= least:
                     yield match
 
@@ -102,8 +123,8 @@ class Matcher:
         ]
         return max(zip(lengths, places, strict=True))[1]
 
-    def _weigh(self, tokens: Tokens, known: Sequence[int], number: int, runs: list[Run]) -> Match:
-        response = self._responses[number]
+    def _weigh(self, writing: Writing, number: int, runs: list[Run]) -> Match:
+        response, tokens, known = self._responses[number], writing.tokens, writing.known
         ours, theirs = self._view(tokens).numbers, self._view(response.tokens).numbers
         words, said = tokens.words, response.tokens.words
         pairs = [
@@ -112,7 +133,12 @@ class Matcher:
             for pair in zip(ours[a : a + length], theirs[b : b + length], strict=True)
             if known[pair[0]] > number
         ]
-        evidence, renamed = _evidence([(words[a], said[b]) for a, b in pairs if response.echo[b] == NEW])
+        evidence, renamed = _evidence([(words[a], said[b]) for a, b in pairs if response.echo[b] == NEW], writing.given)
+        if writing.order and pairs:
+            # Names that were changed may have been changed later, so only the others show the order of writing.
+            kept = [a for a, b in pairs if words[a] == said[b] and words[a][0].isalnum()]
+            evidence += max(DETOUR * _detours(writing, kept), -MOST_LOST * abs(evidence))
+            evidence += STALE * log2(max(1, (known[pairs[0][0]] - number) / 2))
         slipped: list[int] = []
         for (a, b, length), (next_a, next_b, _) in pairwise(runs):
             between = ours[a + length : next_a]
@@ -125,30 +151,38 @@ class Matcher:
         return Match(response, pairs, slipped, evidence, renamed)
 
 
+def _detours(writing: Writing, words: list[int]) -> int:
+    order, starts = writing.order, writing.tokens.starts
+    return sum(not 0 < order[b] - order[a] <= 2 * (starts[b] - starts[a]) + STRAY_KEYS for a, b in pairwise(words))
+
+
 def _is_slip(written: str, meant: str) -> bool:
     return OSA.distance(written, meant) <= 1 + len(meant) // 5
 
 
-def _evidence(pairs: list[tuple[str, str]]) -> tuple[float, float]:
+def _is_misspelt(written: str, meant: str) -> bool:
+    """Any short name is a slip away from another, so only longer ones can be told from a renaming."""
+    return len(meant) > 3 and _is_slip(written, meant)
+
+
+def _evidence(pairs: list[tuple[str, str]], given: frozenset[str]) -> tuple[float, float]:
     """How much these agreeing tokens say, and the share of chosen names among them that were changed."""
     evidence = 0.0
     stands_for: dict[str, str] = {}
     written_as: dict[str, str] = {}
     chosen = changed = 0
     for written, meant in pairs:
-        if not is_name(meant) or (
-            written != meant and len(meant) > 3 and meant not in written and _is_slip(written, meant)
-        ):
+        if not is_name(meant) or (written != meant and _is_misspelt(written, meant)):
             evidence += 1
         elif written not in stands_for and meant not in written_as:
             stands_for[written], written_as[meant] = meant, written
             own = meant not in STOCK_WORDS
             chosen += own
             changed += own and written != meant
-            evidence += (OWN_WORD if own else 1) if written == meant else 0
+            evidence += (OWN_WORD if own and meant not in given else 1) if written == meant else 0
         elif stands_for.get(written) == meant or written == meant:
-            evidence += RENAMED_AGAIN
-        elif not (len(written) > 3 and _is_slip(written, written_as.get(meant, ""))):
+            evidence += USED_AGAIN
+        elif not _is_misspelt(written, written_as.get(meant, "")):
             evidence += CONTRADICTION
     return evidence, changed / chosen if chosen else 0.0
 

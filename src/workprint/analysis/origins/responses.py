@@ -1,9 +1,8 @@
 """What the AI said, and which of it was only an echo of what it had been shown."""
 
 import re
-from bisect import bisect_left
 from collections.abc import Iterator
-from itertools import accumulate, groupby
+from itertools import groupby
 from typing import Any
 
 import msgspec
@@ -38,6 +37,8 @@ class Responses:
 
     def __init__(self, own: Memory, vocabulary: Vocabulary) -> None:
         self.all: list[Response] = []
+        # The latest response to hold each line that the AI wrote first.
+        self.by_line: dict[str, Response] = {}
         self._own = own
         self._vocabulary = vocabulary
         self._asked: set[str] = set()
@@ -51,20 +52,19 @@ class Responses:
         tokens = Tokens(to_units("\n".join(dict.fromkeys(parts))), self._vocabulary)
         if tokens.words:
             self.all.append(Response(position, payload, tokens, self._echoes(tokens)))
+            self.by_line.update((line, self.all[-1]) for _, _, line in tokens.lines if self._first_seen[line] == NEW)
 
     def _echoes(self, tokens: Tokens) -> bytearray:
         echo = bytearray(len(tokens.words))
-        lines = list(filter(None, solid_lines(tokens.text)))
         # A line that the AI wrote first stays the AI's, though it has since been in the file or in a prompt.
-        for line in set(lines).difference(self._first_seen):
-            self._first_seen[line] = FROM_FILE if line in self._own else FROM_PROMPT if line in self._asked else NEW
-        starts = list(accumulate(map(len, lines), initial=0))
-        for echoed, group in groupby(range(len(lines)), lambda number: self._first_seen[lines[number]] != NEW):
-            numbers = list(group)
-            if echoed and starts[numbers[-1] + 1] - starts[numbers[0]] >= TELLING_CHARS:
-                for number in numbers:
-                    first, end = (bisect_left(tokens.starts, start) for start in starts[number : number + 2])
-                    echo[first:end] = bytes([self._first_seen[lines[number]]]) * (end - first)
+        for _, _, line in tokens.lines:
+            if line not in self._first_seen:
+                self._first_seen[line] = FROM_FILE if line in self._own else FROM_PROMPT if line in self._asked else NEW
+        for echoed, group in groupby(tokens.lines, lambda line: self._first_seen[line[2]] != NEW):
+            lines = list(group) if echoed else []
+            if sum(len(line) for _, _, line in lines) >= TELLING_CHARS:
+                for first, end, line in lines:
+                    echo[first:end] = bytes([self._first_seen[line]]) * (end - first)
         return echo
 
 

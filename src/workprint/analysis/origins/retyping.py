@@ -5,11 +5,12 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable
 from itertools import accumulate, compress
+from operator import not_
 
 from workprint.analysis.origins.arrivals import Tracer
-from workprint.analysis.origins.copies import TYPING
 from workprint.analysis.origins.draft import Passage
 from workprint.analysis.origins.ledger import TOOL, TYPED, Mark
+from workprint.analysis.origins.matching import Writing
 from workprint.analysis.origins.tokens import Tokens, solid_flags
 
 # Fewer characters than this cannot hold enough evidence of retyping.
@@ -34,11 +35,10 @@ def _mark_passage(tracer: Tracer, arrived: list[int], path: str, passage: Passag
     if born[max(passage.atoms)] < arrived[0] or TYPED not in map(marked.__getitem__, passage.atoms):
         return
     tokens = Tokens(passage.text, tracer.vocabulary)
-    known = [
-        bisect_left(arrived, born[atom]) if marked[atom] <= TOOL else 0
-        for atom in map(passage.solid_atoms.__getitem__, tokens.starts[:-1])
-    ]
-    copies = tracer.copies.within(tokens, known, TYPING) if any(known) else []
+    order = list(map(passage.solid_atoms.__getitem__, tokens.starts[:-1]))
+    known = [bisect_left(arrived, born[atom]) if marked[atom] <= TOOL else 0 for atom in order]
+    given = tracer.task_words.union(compress(tokens.words, map(not_, known)))
+    copies = tracer.copies.in_typing(Writing(tokens, known, order, given)) if any(known) else []
     offsets = list(compress(range(len(passage.text)), solid_flags(passage.text))) if copies else []
 
     retyped: defaultdict[tuple[int, str | None, bool], set[int]] = defaultdict(set)

@@ -3,6 +3,7 @@
 import builtins
 import keyword
 import re
+from bisect import bisect_left
 from functools import cached_property
 from itertools import accumulate, compress
 
@@ -105,6 +106,13 @@ class Tokens:
     def starts(self) -> list[int]:
         """Where each token starts among the solid characters, and last where they end."""
         return list(accumulate(map(len, self.words), initial=0))
+
+    @cached_property
+    def lines(self) -> list[tuple[int, int, str]]:
+        """Each line that is not blank: its first token, the token after its last, and its solid characters."""
+        lines = list(filter(None, solid_lines(self.text)))
+        firsts = [bisect_left(self.starts, start) for start in accumulate(map(len, lines), initial=0)]
+        return list(zip(firsts, firsts[1:], lines, strict=False))
 
     @cached_property
     def structure(self) -> View:

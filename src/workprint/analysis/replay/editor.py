@@ -54,7 +54,7 @@ class File:
 class Editor:
     def __init__(self, timeline: Timeline, paired: dict[int, int]) -> None:
         self.ledger = Ledger()
-        self.tracer = Tracer(self.ledger)
+        self.tracer = Tracer(self.ledger, to_units(timeline.context.problem_statement))
         self.edits: list[Edit] = []
         self.drifts: list[Drift] = []
         self.history: list[Splice | Keystrokes] = []

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Callable
 
-from workprint.analysis.origins.arrivals import TASK, Arrival, Kind
+from workprint.analysis.origins.arrivals import Arrival, Kind
 from workprint.analysis.origins.draft import Passage
 from workprint.analysis.origins.ledger import STARTER, TOOL, TYPED, Mark
 from workprint.analysis.origins.units import from_units, to_units
@@ -39,9 +39,6 @@ class Workspace:
         self._seen: set[str] = set()
 
     def run(self) -> None:
-        statement = to_units(self.timeline.context.problem_statement)
-        self._tracer.show(statement, TASK, "task")
-        self._tracer.responses.note_prompt(statement)
         on_file: dict[str, Callable[[int, Event, str], None]] = {
             "ide.document.opened": self._opened,
             "ide.snapshot": self._opened,

@@ -64,7 +64,7 @@ class Tally:
 
 
 def measure(data: DataSets) -> list[Figure]:
-    return [*_spliced(data), *_unrelated(data), *_independent(data)]
+    return [*_spliced(data), *_unrelated(data), *_independent(data), _classmates(data)]
 
 
 def called_ai(record: Record, path: str = PATH) -> bytearray:
@@ -130,7 +130,7 @@ def _unrelated(data: DataSets) -> list[Figure]:
     for attempt in data.attempts[: data.limit]:
         assignment, _, student = attempt.name.partition("/")
         others = [o for o in data.attempts if not (o.name.startswith(assignment) or o.name.endswith(f"/{student}"))]
-        dart.append(_traced_beside(attempt, [f"```dart\n{other.end_content}\n```" for other in others]))
+        dart.append(_traced_beside(attempt, [_as_answer(other) for other in others]))
 
     traces = [_traced_beside(t, seeded(t.name).sample(answers, BESIDE)) for t in data.traces[: data.limit]]
     sets = [
@@ -160,6 +160,21 @@ def _independent(data: DataSets) -> list[Figure]:
         Figure(f"{name} everyone's responses at once: called `ai`", *pooled(every_chat), basis, at_most=0.05),
         Figure(f"{name} one person's responses, verbatim lines counted too", *pooled(verbatim_too), basis),
     ]
+
+
+def _classmates(data: DataSets) -> Figure:
+    """The worst case: a ten-line exercise with hardly more than one solution."""
+    shares = []
+    for attempt in data.attempts[: data.limit]:
+        assignment = attempt.name.partition("/")[0]
+        others = [other for other in data.attempts if other is not attempt and other.name.startswith(assignment)]
+        shares.append(_traced_beside(attempt, [_as_answer(other) for other in seeded(attempt.name).sample(others, 3)]))
+    name = "Beginners' Dart edits, beside three classmates' solutions to the same exercise: called `ai`"
+    return Figure(name, *pooled(shares), f"{len(shares)} attempts")
+
+
+def _as_answer(attempt: Trace) -> str:
+    return f"```dart\n{attempt.end_content}\n```"
 
 
 def _independent_shares(solution: str, responses: list[str]) -> tuple[Share, Share]:

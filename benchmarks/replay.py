@@ -1,0 +1,134 @@
+"""Times the timeline, replay and origins, and how they grow with ten times the events, file size or AI turns.
+
+python -m benchmarks.replay                          constructed sessions, from a fresh seed
+python -m benchmarks.replay --data ../shared/data    and the real editing traces, through `workprint score`
+"""
+
+import argparse
+import random
+import subprocess
+import sys
+import sysconfig
+import tempfile
+import time
+import tracemalloc
+from datetime import timedelta
+from pathlib import Path
+
+import msgspec
+
+from workprint.analysis.replay import replay
+from workprint.analysis.timeline import build_timeline
+from workprint.contract.events import Change, Event, Payload
+from workprint.contract.records import Record
+from workprint.evaluation.conversion import trace_record
+from workprint.evaluation.datasets import DataSets
+from workprint.synthetic.builder import START
+
+
+def code(chance, chars):
+    """Real Python, from the standard library."""
+    modules = sorted(Path(sysconfig.get_path("stdlib")).glob("[a-z]*.py"))
+    chance.shuffle(modules)
+    parts, size = [], 0
+    for module in modules:
+        parts.append(module.read_text(encoding="utf-8").encode("ascii", "ignore").decode())
+        size += len(parts[-1])
+        if size >= chars:
+            break
+    return "".join(parts)[:chars]
+
+
+def session(seed, keys, file_chars, turns):
+    """Typing with slips and a jump every few lines. Of the answers, a third are pasted and a third written by an agent."""
+    chance = random.Random(seed)
+    source = code(chance, keys + file_chars + 900 * turns)
+    typed, starter, answers = source[:keys], source[keys : keys + file_chars], source[keys + file_chars :]
+    events, length, cursor = [], len(starter), len(starter)
+
+    def emit(event_type, **payload):
+        number, ms = len(events) + 1, len(events) * 180
+        at = START + timedelta(milliseconds=ms)
+        events.append(
+            Event(f"e{number}", "s", at, "ide", event_type, number, "file:main.py", Payload(**payload), "a", ms)
+        )
+
+    def change(text, source="typing", deleted=0):
+        nonlocal length, cursor
+        emit("ide.document.changed", changes=[Change(cursor - deleted, deleted, text)], change_source=source)
+        length, cursor = length + len(text) - deleted, cursor + len(text) - deleted
+
+    emit("ide.document.opened", text=starter)
+    turn = 0
+    for character in typed:
+        if len(events) >= keys:
+            break
+        if chance.random() < 0.04:
+            change("x")
+            change("", deleted=1)
+        change(character)
+        if character == "\n" and chance.random() < 0.3:
+            cursor = chance.randint(0, length)
+        while turn < turns * len(events) // keys:
+            answer = answers[900 * turn : 900 * turn + 900]
+            turn += 1
+            emit("ide.ai.prompt", prompt_text=f"How do I do step {turn}?")
+            emit("ide.ai.response", response_id=f"r{turn}", response_text=f"Like this:\n```python\n{answer}\n```")
+            if turn % 3:
+                change(answer[:600].replace("self", "this"), "paste" if turn % 3 == 1 else "disk")
+    return Record(events=events)
+
+
+def cpu(record):
+    times = []
+    for _ in range(5):
+        start = time.process_time()
+        replay(build_timeline(record))
+        times.append(time.process_time() - start)
+    return min(times)
+
+
+def peak(record):
+    tracemalloc.start()
+    replay(build_timeline(record))
+    size = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return size
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--seed", type=int, default=random.randrange(10**6))
+    parser.add_argument("--data", type=Path)
+    options = parser.parse_args()
+    print(f"seed {options.seed}; CPU time, the least of five runs")
+    for turns in (0, 30):
+        print(f"100,000 keystrokes, {turns} AI turns: {cpu(session(options.seed, 100_000, 2_000, turns)):.3f} s")
+
+    usual = {"keys": 10_000, "file_chars": 50_000, "turns": 30}
+    record = session(options.seed, **usual)
+    seconds, memory = cpu(record), peak(record)
+    print(f"usual session {usual}: {seconds:.3f} s, {memory / 1e6:.1f} MB")
+    for name in usual:
+        record = session(options.seed, **{**usual, name: usual[name] * 10})
+        print(f"  ten times the {name}: {cpu(record) / seconds:.1f}x the time, {peak(record) / memory:.1f}x the memory")
+
+    for trace in DataSets(options.data).traces if options.data else ():
+        record = trace_record(trace)
+        with tempfile.TemporaryDirectory() as folder:
+            file = Path(folder, "session.json")
+            file.write_bytes(msgspec.json.encode(record))
+            start = time.perf_counter()
+            subprocess.run(
+                [sys.executable, "-m", "workprint", "score", file, "--json"], check=True, capture_output=True
+            )
+            wall = time.perf_counter() - start
+        count = len(record.events)
+        print(
+            f"{trace.name}: {count:,} events, replay {cpu(record):.3f} s; workprint score {wall:.2f} s of wall time"
+            f" with start-up, {wall * 100_000 / count:.2f} s per 100,000"
+        )
+
+
+if __name__ == "__main__":
+    main()
