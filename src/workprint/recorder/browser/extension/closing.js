@@ -1,0 +1,12 @@
+// The recorder opens this page at the end, to collect what the other pages still hold.
+import { report } from "./delivery.js";
+
+// A tab that the browser has frozen never answers.
+const PATIENCE_MS = 4000;
+
+const tabs = await chrome.tabs.query({ url: ["http://*/*", "https://*/*"] });
+await Promise.race([
+  Promise.allSettled(tabs.map((tab) => chrome.tabs.sendMessage(tab.id, "drain", { frameId: 0 }))),
+  new Promise((resolve) => setTimeout(resolve, PATIENCE_MS)),
+]);
+await report({ kind: "drained" });

@@ -1,0 +1,53 @@
+// A page's reports stay here until the recorder has them, whatever becomes of the worker in between.
+globalThis.outbox = (() => {
+  const RETRY_MS = 500;
+  // Far more than a file of code or an answer. A longer text keeps its start.
+  const LONGEST_TEXT = 200_000;
+
+  const sender = crypto.getRandomValues(new Uint32Array(3)).join("-");
+  const waiting = [];
+  const gatherers = [];
+  let first = 0;
+  let retry;
+
+  async function send() {
+    clearTimeout(retry);
+    // The id is gone once the extension has been switched off.
+    if (!waiting.length || !chrome.runtime?.id) return;
+    retry = setTimeout(send, RETRY_MS);
+    const end = first + waiting.length;
+    const acknowledged = await chrome.runtime.sendMessage({ sender, first, reports: waiting }).catch(() => false);
+    if (acknowledged && end > first) {
+      waiting.splice(0, end - first);
+      first = end;
+    }
+  }
+
+  function gather() {
+    for (const gatherer of gatherers) gatherer();
+  }
+
+  async function drain() {
+    gather();
+    while (waiting.length) await send();
+  }
+
+  chrome.runtime.onMessage.addListener((_, __, done) => {
+    drain().then(done);
+    return true;
+  });
+  addEventListener("pagehide", () => {
+    gather();
+    send();
+  });
+
+  return {
+    add(entry) {
+      waiting.push("text" in entry ? { ...entry, text: entry.text.slice(0, LONGEST_TEXT).toWellFormed() } : entry);
+      send();
+    },
+    /** Asks those who report with a delay to do so now. */
+    gather,
+    onGather: (gatherer) => gatherers.push(gatherer),
+  };
+})();

@@ -1,0 +1,73 @@
+"""What the extension tells the recorder. It reports what it saw; the events are made from that on this side."""
+
+from msgspec import Struct
+
+
+class Report(Struct, tag_field="kind", tag=str.lower):
+    pass
+
+
+class Alive(Report):
+    focused: bool
+
+
+class Committed(Report):
+    """A tab shows a new page, as the worker saw it."""
+
+    url: str
+    # The address that was asked for, before any redirect by a server.
+    asked: str
+    # webNavigation's transitionType.
+    transition: str
+    redirected: bool
+
+
+class Loaded(Report):
+    """The same as the page saw it, which counts only if the worker was stopped before it could tell."""
+
+    url: str
+
+
+class Moved(Report):
+    """A page changed its address without loading."""
+
+    url: str
+
+
+class Copied(Report):
+    url: str
+    text: str
+
+
+class Prompted(Report):
+    provider: str
+    turn: str
+    text: str
+    # Found on the page while it was being answered, so it may be known already: a retry, or a reloaded tab.
+    found: bool = False
+
+
+class Answering(Report):
+    """The whole answer so far."""
+
+    turn: str
+    text: str
+    busy: bool
+
+
+class Unreadable(Report):
+    provider: str
+
+
+class Drained(Report):
+    """Every page has handed over what it held."""
+
+
+class Delivery(Struct):
+    """A sender repeats its reports until they are acknowledged. They are numbered from `first`."""
+
+    sender: str
+    first: int
+    reports: list[Alive | Committed | Loaded | Moved | Copied | Prompted | Answering | Unreadable | Drained]
+    tab: int = -1
+    document: str = ""

@@ -1,0 +1,46 @@
+"""Turns looks at the desktop into focus, idle and sleep events."""
+
+from workprint.contract.events import Payload
+from workprint.recorder.desktop.apps import App
+from workprint.recorder.spool import Stream
+
+# Looks come several times a second, so a gap this long means that the machine did not run us. That also catches
+# Windows' modern standby, which freezes programs though the system counts itself awake.
+SLEEP_SECONDS = 10
+# Anything shorter is reading or thinking.
+IDLE_SECONDS = 60
+
+
+class Presence:
+    def __init__(self, stream: Stream, now: float) -> None:
+        self._stream = stream
+        self._looked = now
+        self._awake_since = now
+        self._idle = 0.0
+        self._glimpsed: App | None = None
+        self._reported: App | None = None
+
+    def look(self, now: float, app: App | None, idle_seconds: float) -> None:
+        """`now` is from a clock that runs on in sleep."""
+        if now - self._looked >= SLEEP_SECONDS:
+            self._stream.emit("os.suspended", Payload(seconds=round(now - self._looked, 1)))
+            self._awake_since = now
+        self._looked = now
+
+        # Systems differ on whether their idle time counts sleep, and it can date from before the session.
+        idle = min(idle_seconds, now - self._awake_since)
+        if idle < self._idle:
+            self.end_idle()
+        self._idle = idle
+
+        # It takes two looks in a row, so that a task switcher or a passing title is no change of focus.
+        if app and app == self._glimpsed and app != self._reported:
+            self._reported = app
+            focus = Payload(app_category=app.category, app_name=app.name, managed=app.managed)
+            self._stream.emit("os.focus.changed", focus)
+        self._glimpsed = app
+
+    def end_idle(self) -> None:
+        if self._idle >= IDLE_SECONDS:
+            self._stream.emit("os.idle", Payload(idle_seconds=round(self._idle, 1)))
+        self._idle = 0.0
