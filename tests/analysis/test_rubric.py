@@ -59,7 +59,7 @@ def test_haci_is_the_weighted_mean_of_its_parts():
     [
         ("do it", 0),
         ("please " * 200, 0),
-        (TASK, 11.7),
+        (TASK, 35),
         (SPECIFIC, 70),
         ("pls make count_words(text), give dict of count, split on whitespce, plain no import", 70),
         ("Escribe count_words(text): devuelve un dict llano, con split por whitespace y sin imports (plain).", 70),
@@ -119,6 +119,25 @@ def test_ownership_grows_with_what_is_done_about_taken_code():
     assert prompt_id in part(asked, "ownership").evidence
 
 
+def test_asking_about_a_function_does_not_repeat_asking_for_it():
+    explanation = "It counts each word."
+    assert part(pasted("Write count_words").asks("Explain count_words", explanation), "ownership").score == 70
+    assert part(pasted("Write count_words").asks("Write count_words please", explanation), "ownership").score == 0
+
+
+def test_a_bare_request_to_explain_counts_only_if_the_code_was_explained():
+    explanation = "It splits the text, and counts.get gives 0 for a new word."
+    assert part(pasted().asks("Can you explain this line by line?", explanation), "ownership").score == 70
+    assert part(pasted().asks("Can you explain this line by line?", "Sure."), "ownership").score == 0
+    assert part(pasted().asks("Can you explain this line by line?", ANSWER), "ownership").score == 0
+    assert part(pasted().asks("asdf", explanation), "ownership").score == 0
+
+
+@pytest.mark.parametrize("mash", ["a" * 300, "asdf\n" * 30, "asdf jkl;\njkl; asdf\nasdf;\n" * 10, "# notes\n" * 30])
+def test_mashing_the_keys_is_not_code(mash):
+    assert analyse(SessionBuilder().types(mash).saves().tests().record()).haci_score == 0
+
+
 def test_a_question_before_the_code_arrived_is_not_about_it():
     session = SessionBuilder().asks("Why does counts.get need the 0?", "It is the count of a new word.")
     assert part(session.asks("do it", ANSWER).pastes(CODE), "ownership").score == 0
@@ -133,6 +152,7 @@ def test_one_question_does_not_speak_for_a_long_file():
 def test_typing_a_taken_line_again_under_new_names_leaves_it_taken():
     line = "counts[word] = counts.get(word, 0) + 1"
     assert part(pasted().replaces(line, line.replace("counts", "tally")), "ownership").score == 0
+    assert part(pasted().replaces(CODE, CODE.replace("counts", "all").replace("text", "input")), "ownership").score == 0
 
 
 @pytest.mark.parametrize(

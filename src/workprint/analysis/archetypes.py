@@ -60,7 +60,7 @@ def probabilities(work: Work, assessment: Assessment) -> dict[Archetype, float]:
         "Blind Copier": took * (1 - engaged) * (1 - checked),
         "Exploratory Learner": (1 - took) * (1 - failing) * explored + took * engaged * (1 - checked),
     }
-    acts = len(work.cycles) + len(work.revisions) + sum(p.counts or bool(p.turn.intakes) for p in work.prompts)
+    acts = len(work.cycles) + len(work.revisions) + sum(prompt.judged for prompt in work.prompts)
     # A little weight is always kept, so that even a thin session leans the way that its evidence does.
     trust = max(_degree(code, ENOUGH_CODE) ** 0.5 * _degree(acts, ENOUGH_ACTS) ** 0.5 * (1 - DOUBT), DOUBT)
     return {name: trust * shares[name] + (1 - trust) / len(ARCHETYPES) for name in ARCHETYPES}

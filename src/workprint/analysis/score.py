@@ -44,6 +44,7 @@ def result_of(work: Work) -> Result:
         files=work.replay.results,
         hidden_tests=context.hidden_tests,
         source_mix=work.source_mix,
+        code_by_origin=work.code_by_origin,
     )
     result.policy_recommendation = _recommend(work, result)
     result.review_required = result.policy_recommendation != "auto-advance"

@@ -157,3 +157,5 @@ class Result(Struct):
     hidden_tests: HiddenTests | None
     # Events from each source, repeats left out.
     source_mix: dict[Source, int] = {}
+    # The final characters of the source files that were changed.
+    code_by_origin: dict[Origin, int] = {}

@@ -17,9 +17,9 @@ MANIFEST_ID = "manifest-python-cli"
 @dataclass(frozen=True)
 class Sample:
     candidate_id: str
-    # What the script sets out to show. The result comes from the events alone.
-    archetype: Archetype
     script: Callable[[SessionBuilder], None]
+    # What the script sets out to show. The result comes from the events alone.
+    archetype: Archetype | None = None
     manifest_id: str = MANIFEST_ID
     task: str = TASK_PROMPT
     files: Mapping[str, str] = field(default_factory=STARTER.copy)
@@ -50,18 +50,18 @@ class Sample:
         return self.build().elapsed_ms / 1000
 
 
-_COLLABORATOR = Sample("Sample D", "Structured Collaborator", with_ai.structured_collaborator)
+_COLLABORATOR = Sample("Sample D", with_ai.structured_collaborator, "Structured Collaborator")
 
 
 def demo_sessions() -> list[Sample]:
     return [
-        Sample("Sample A", "Iterative Debugger", by_hand.iterative_debugger),
-        Sample("Sample B", "Prompt Engineer Solver", with_ai.prompt_engineer_solver),
-        Sample("Sample C", "Blind Copier", with_ai.blind_copier),
+        Sample("Sample A", by_hand.iterative_debugger, "Iterative Debugger"),
+        Sample("Sample B", with_ai.prompt_engineer_solver, "Prompt Engineer Solver"),
+        Sample("Sample C", with_ai.blind_copier, "Blind Copier"),
         _COLLABORATOR,
-        Sample("Sample E", "Independent Solver", by_hand.independent_solver),
-        Sample("Sample F", "AI-Dependent Constructor", with_ai.ai_dependent_constructor),
-        Sample("Sample G", "Exploratory Learner", by_hand.exploratory_learner),
+        Sample("Sample E", by_hand.independent_solver, "Independent Solver"),
+        Sample("Sample F", with_ai.ai_dependent_constructor, "AI-Dependent Constructor"),
+        Sample("Sample G", by_hand.exploratory_learner, "Exploratory Learner"),
     ]
 
 

@@ -12,14 +12,14 @@ from workprint.synthetic.samples import Sample, demo_sessions
 from workprint.synthetic.scripts import brief
 
 BRIEF_SESSIONS = [
-    Sample(script.__name__.replace("_", " "), archetype, script, task=brief.TASK, files={"main.py": ""})
-    for archetype, script in (
-        ("Blind Copier", brief.pastes_and_submits),
-        ("AI-Dependent Constructor", brief.pastes_and_tests),
-        ("AI-Dependent Constructor", brief.pastes_and_gives_up),
-        ("Independent Solver", brief.types_and_submits),
-        ("Independent Solver", brief.types_tests_and_fixes),
-        ("Structured Collaborator", brief.asks_tests_and_fixes),
+    Sample(script.__name__.replace("_", " "), script, task=brief.TASK, files={"main.py": ""})
+    for script in (
+        brief.pastes_and_submits,
+        brief.pastes_and_tests,
+        brief.pastes_and_gives_up,
+        brief.types_and_submits,
+        brief.types_tests_and_fixes,
+        brief.asks_tests_and_fixes,
     )
 ]
 BASES = [*BRIEF_SESSIONS, *demo_sessions()]

@@ -18,6 +18,8 @@ def _on_trust(work: Work) -> Iterator[str]:
         yield "This session was made by a program, as a sample."
     if late := work.late_events:
         yield f"{counted(late, 'event')} reached the server after submission, as happens after an outage."
+    if overtime := len(work.timeline.after_deadline):
+        yield f"{counted(overtime, 'event')} happened after submission, and {'was' if overtime == 1 else 'were'} left out."
 
 
 def _on_the_ai(work: Work) -> Iterator[str]:
@@ -25,7 +27,7 @@ def _on_the_ai(work: Work) -> Iterator[str]:
     extensions = {name for at in timeline.of("ide.extensions.active") for name in work.payload(at).extensions or ()}
     if extensions:
         yield f"AI extensions were active, and their chats are not recorded: {listed(sorted(extensions))}."
-    if "browser.ai.capture_partial" in timeline.by_type:
+    if work.unread_answers:
         yield "Part of an AI conversation in the browser could not be read, so some AI code may show as external."
     started = {name for at in timeline.of("ide.task.started") for name in programs(work.payload(at).command)}
     if (agents := started & AGENTS) and "ai" not in work.source_mix:

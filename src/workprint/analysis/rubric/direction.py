@@ -9,11 +9,8 @@ from workprint.contract.results import Dimension
 
 # Naming this many things is full marks, so a longer prompt earns no more.
 ENOUGH_TERMS = 3
-# Pasted code or output gives the AI context, though less than picking out what matters. The pasted task gives least.
+# Pasted code or output gives the AI context, though less than picking out what matters.
 QUOTED_WORK_TERMS = 2
-QUOTED_TASK_TERMS = 1
-# Any request names a couple of things just to say what it is about. Constraints are what it names beyond those.
-SUBJECT_TERMS = 2
 # The rest is for context and constraints, in equal parts.
 FOLLOW_UP_SHARE = 0.3
 # Pasting a failure back without a word about it is half of a follow-up.
@@ -27,14 +24,14 @@ _FOLLOW_UPS = {
 
 
 def direction(work: Work) -> Dimension:
-    judged = _judged(work.prompts)
+    judged = [prompt for prompt in work.prompts if prompt.judged]
     if not judged:
         return Dimension(None, [], "No prompt was about this work." if work.prompts else "No AI was asked.")
     quality = fmean(map(_quality, judged))
     best_first = sorted(judged, key=_quality, reverse=True)
     evidence = work.evidence(prompt.turn.position for prompt in best_first)
     specific = sum(_quality(prompt) >= 2 / 3 for prompt in judged)
-    reason = f"{specific} of {counted(len(judged), 'prompt')} gave specifics of the task, the code or a failure."
+    reason = f"{specific} of {counted(len(judged), 'prompt')} gave specifics of their own."
 
     first_taken = next((index for index, prompt in enumerate(judged) if prompt.turn.intakes), None)
     if first_taken is None:
@@ -47,18 +44,9 @@ def direction(work: Work) -> Dimension:
     )
 
 
-def _judged(prompts: list[Prompt]) -> list[Prompt]:
-    """Junk and repeats are passed over, unless code was taken from the answer."""
-    return [prompt for prompt in prompts if prompt.counts or prompt.turn.intakes]
-
-
 def _quality(prompt: Prompt) -> float:
-    if prompt.repeats:
-        return 0
-    quoted = max(QUOTED_WORK_TERMS * prompt.quotes_work, QUOTED_TASK_TERMS * prompt.quotes_task)
-    context = min((len(prompt.named) + quoted) / ENOUGH_TERMS, 1)
+    context = min((len(prompt.named) + QUOTED_WORK_TERMS * prompt.quotes_work) / ENOUGH_TERMS, 1)
     if not prompt.turn.intakes:
         # A question has no code to constrain.
         return context
-    constraints = max(len(prompt.beyond_task), len(prompt.named | prompt.beyond_task) - SUBJECT_TERMS)
-    return (context + min(constraints / ENOUGH_TERMS, 1)) / 2
+    return (context + min(len(prompt.beyond_task) / ENOUGH_TERMS, 1)) / 2

@@ -16,7 +16,7 @@ CATEGORIES = (EDITOR, RHYTHM, EVOLUTION, PROMPTING, TIMING)
 def measure(work: Work) -> FeatureVector:
     """The vector is complete when nothing of the record is lost. A null signal does not count against it."""
     damaged = {gap.event.source for gap in work.timeline.gaps} | set(work.missing_streams)
-    if "browser.ai.capture_partial" in work.timeline.by_type:
+    if work.unread_answers:
         damaged.add("browser")
     replays = all(file.result.replay == "exact" for file in work.sources.values())
     signals = [

@@ -1,7 +1,7 @@
 """The facts of a session that signals, flags and the rubric share. Each is worked out once, when first needed."""
 
 from bisect import bisect_right
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -22,7 +22,7 @@ from workprint.analysis.work.syntax import is_source
 from workprint.analysis.work.turns import Conversation, read_conversation
 from workprint.contract.events import Payload, Source
 from workprint.contract.records import Record, SessionContext
-from workprint.contract.results import Intent
+from workprint.contract.results import Intent, Origin
 
 # Enough to check a claim by, and few enough to read.
 MOST_EVIDENCE = 8
@@ -109,9 +109,24 @@ class Work:
         return {path: file for path, file in self.replay.files.items() if is_source(path)}
 
     @cached_property
+    def changed(self) -> dict[str, FinalFile]:
+        """The source files that hold anything but starter text."""
+        return {
+            path: file
+            for path, file in self.sources.items()
+            if any(chars for origin, chars in file.result.chars_by_origin.items() if origin != "starter")
+        }
+
+    @cached_property
+    def code_by_origin(self) -> dict[Origin, int]:
+        chars: Counter[Origin] = Counter()
+        for file in self.changed.values():
+            chars.update(file.result.chars_by_origin)
+        return dict(chars)
+
+    @cached_property
     def added_chars(self) -> int:
-        by_origin = (file.result.chars_by_origin for file in self.sources.values())
-        return sum(chars for counts in by_origin for origin, chars in counts.items() if origin != "starter")
+        return sum(chars for origin, chars in self.code_by_origin.items() if origin != "starter")
 
     @cached_property
     def _all_lines(self) -> list[Line]:
@@ -137,8 +152,7 @@ class Work:
 
     @cached_property
     def runs(self) -> list[Run]:
-        changed = {path for path, file in self.sources.items() if any(s.origin != "starter" for s in file.stretches)}
-        return find_runs(self.timeline, {path: file.text for path, file in self.sources.items()}, changed)
+        return find_runs(self.timeline, {path: file.text for path, file in self.sources.items()}, set(self.changed))
 
     @cached_property
     def own_runs(self) -> list[Run]:
@@ -166,7 +180,16 @@ class Work:
     @cached_property
     def prompts(self) -> list[Prompt]:
         texts = {path: (self.replay.starters.get(path, ""), file.text or "") for path, file in self.sources.items()}
-        return read_prompts(self.timeline, self.conversation.turns, texts, self.runs)
+        return read_prompts(self.timeline, self.conversation.turns, self.intents, texts, self.runs)
+
+    @cached_property
+    def unread_answers(self) -> list[float]:
+        """The times at which the browser's recorder missed some or all of an answer."""
+        events = self.timeline.events
+        unanswered = [
+            t.position for t in self.conversation.turns if not t.responses and events[t.position].source == "browser"
+        ]
+        return sorted(self.timeline.ms[at] for at in [*self.timeline.of("browser.ai.capture_partial"), *unanswered])
 
     @cached_property
     def focus(self) -> list[Focus]:

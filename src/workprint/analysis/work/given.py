@@ -3,12 +3,11 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from itertools import zip_longest
 
-from workprint.analysis.origins.tokens import STOCK_WORDS, without_comments
+from workprint.analysis.origins.tokens import KEYWORDS, STOCK_WORDS, without_comments
 from workprint.analysis.replay.model import Intake
 
-# Two people write a shorter line in the same shape by chance, so only its very words match.
-SHAPE_TOKENS = 8
 # Of the lines with one shape, only the first few are compared.
 MOST_ALIKE = 20
 
@@ -37,8 +36,7 @@ class Given:
             if line not in self._givers:
                 self._givers[line] = giver
                 self._words.update(line)
-                if len(line) >= SHAPE_TOKENS:
-                    self._by_shape[_shape(line)].append(line)
+                self._by_shape[_shape(line)].append(line)
 
     def keep(self, lines: Iterable[Tokens]) -> None:
         """These still stand as they were given, so typing one again would add to the file."""
@@ -46,7 +44,7 @@ class Given:
 
     def claim(self, line: Tokens, written: int) -> tuple[bool, Intake | None]:
         """Whether the line was given before it was written, and by what."""
-        alike = self._by_shape.get(_shape(line), [])[:MOST_ALIKE] if len(line) >= SHAPE_TOKENS else []
+        alike = self._by_shape.get(_shape(line), [])[:MOST_ALIKE]
         for given in (line, *alike):
             giver = self._givers.get(given)
             # A change to a name that is already in use is a change of meaning.
@@ -58,6 +56,10 @@ class Given:
 
 
 def _shape(line: Tokens) -> Tokens:
-    return tuple(
-        "" if token.isidentifier() and (token not in STOCK_WORDS or len(token) == 1) else token for token in line
-    )
+    return tuple("" if _is_chosen(token, following) else token for token, following in zip_longest(line, line[1:]))
+
+
+def _is_chosen(token: str, following: str | None) -> bool:
+    """Whether the token is a name that the programmer is free to change, as `min` in `min(` and `KeyError` are not."""
+    is_builtin = token in STOCK_WORDS and (following == "(" or token[0].isupper())
+    return token.isidentifier() and token not in KEYWORDS and not is_builtin

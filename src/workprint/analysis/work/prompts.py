@@ -11,13 +11,18 @@ from workprint.analysis.work import syntax
 from workprint.analysis.work.runs import Run
 from workprint.analysis.work.terms import Speller, terms, words
 from workprint.analysis.work.turns import Turn
+from workprint.contract.results import Intent
 
-# This many words in a row from the task statement were copied, not composed.
-COPIED_WORDS = 5
 # A shorter line, such as `else:`, matches the code by chance.
 QUOTED_LINE_CHARS = 12
-# Names from the task alone put a prompt on the subject only when there are this many: the task's title has about three.
+# Terms of the task alone put a prompt on the subject only when there are this many: its title has about three.
 TASK_TERMS = 4
+# A prompt with this share of the task's terms passes the task on, whether pasted or reworded.
+RESTATED_SHARE = 0.6
+# A task with fewer terms is restated by any question about it, so the identifiers in it still point at something.
+LONG_TASK_TERMS = 8
+# A prompt with this share of an earlier one's words, and nothing new to name, is that prompt again.
+REPEATED_SHARE = 0.8
 # Enough of any prompt, answer or report to see what it is about.
 READ_CHARS = 8000
 
@@ -28,109 +33,122 @@ _AS_CODE = re.compile(r"`(\w+)|\b(\w++)(?=\(|\.\w)|(?<=\w\.)(\w+)|\b([A-Za-z]++[
 class Prompt(Struct):
     turn: Turn
     words: list[str]
-    # Terms, in the candidate's own words, that are in the task, the code or a run's output.
+    # Its terms, outside quoted lines, that are in the task, the code or a run's output.
     named: set[str]
-    # Terms that the task does not have and that the answer, the code or a run's output does.
+    # Those that the task does not have and that the answer, the code or a run's output does.
     beyond_task: set[str]
-    # Terms of the code that it names or, when it only asks, quotes.
+    # Terms of the code that it names or refers to.
     about: set[str]
-    quotes_task: bool
+    # It has whole lines of the code, a run's output or an earlier answer, or plainly refers to them.
     quotes_work: bool
-    # Its own words are about this task or code, and not ones that would fit any.
+    # It picks out something in this work, and would not fit any other.
     pointed: bool
     # It is about this work, says something not said before, and was answered to the point.
     counts: bool
-    repeats: bool
+    # It counts or brought code, and is not an earlier such prompt again.
+    judged: bool
 
 
-class _Subject:
-    """Everything that a prompt could be about."""
+class _Reader:
+    """Knows everything that a prompt could be about, and what has been said so far."""
 
     def __init__(self, task: str, sources: Mapping[str, Iterable[str]], runs: list[Run]) -> None:
         texts = [(path, text) for path, versions in sources.items() for text in set(versions)]
         reports = {run.output[-READ_CHARS:] for run in runs if run.passed is False}
-        self.identifiers = {name for path, text in texts for name in syntax.NAME.findall(syntax.code_of(path, text))}
-        task_words, code_words = words(task), words(" ".join(self.identifiers))
-        self.speller = Speller({*task_words, *code_words})
-        self.task = terms(task_words)
-        self.code = terms(code_words)
-        self.work = self.code | terms(words(" ".join(reports)))
-        self.task_phrases = set(_phrases(task_words))
-        self.lines = {line for text in chain(reports, (text for _, text in texts)) for line in _lines(text)}
+        names = {name for path, text in texts for name in syntax.NAME.findall(syntax.code_of(path, text))}
+        task_words, code_words = words(task), words(" ".join(names))
+        self._identifiers = names - syntax.KEYWORDS
+        self._speller = Speller({*task_words, *code_words})
+        self._task = terms(task_words)
+        self._task_identifiers = set(syntax.NAME.findall(task)) if len(self._task) >= LONG_TASK_TERMS else set()
+        self._code = terms(code_words)
+        self._work = self._code | terms(words(" ".join(reports)))
+        self._lines = {line for text in chain(reports, (text for _, text in texts)) for line in _lines(text)}
+        # The first prompt with each gist, among those that brought code and among those that did not.
+        self._said: dict[tuple[frozenset[str], bool], Prompt] = {}
+        # Code was taken, and nothing has been asked about it since.
+        self._is_unexplained = False
+
+    def read(self, turn: Turn, intent: Intent, answer: str) -> Prompt:
+        text = "\n".join([turn.text[:READ_CHARS], turn.text[READ_CHARS:][-READ_CHARS:]])
+        quoted = {line for line in self._lines.intersection(_lines(text)) if len(line) >= QUOTED_LINE_CHARS}
+        own_text, new_in_answer = self._unquoted(text), self._unquoted(answer)
+        # Code from an answer is the AI's wording even after it has been replaced in the file.
+        self._lines.update(_lines(answer))
+
+        in_answer = Speller(set(words(answer)))
+        each = [self._speller.known(word) or in_answer.known(word) or terms([word]) for word in set(words(own_text))]
+        own = set().union(*each)
+        named = (own & self._work) | (own & self._task)
+        beyond_task = ((own & self._work) | (own & in_answer.terms)) - self._task
+        # With no word around the names, it is a list of keywords.
+        is_sentence = any(found.isdisjoint(named) for found in each)
+        took = bool(turn.intakes)
+        pointed = is_sentence and self._points(own_text, named)
+
+        # A question may leave it to a quotation to say what it is about or, like "explain this", to the answer.
+        referred = terms(words(" ".join(quoted))) if is_sentence and not took else set()
+        if intent in ("clarification", "review") and self._is_unexplained and not (took or pointed or referred):
+            referred = terms(words(" ".join(self._identifiers_in(new_in_answer))))
+
+        all_words = words(text)
+        gists = frozenset(terms(all_words)), frozenset(named | beyond_task | quoted)
+        repeated = list(self._repeated(gists, set(all_words), took))
+        answered = not answer.strip() or bool(in_answer.terms & own or in_answer.terms & self._work)
+        counts = answered and bool(pointed or referred or (quoted and took)) and not repeated
+        prompt = Prompt(
+            turn,
+            all_words,
+            named,
+            beyond_task,
+            about=(own | referred) & self._code,
+            quotes_work=bool(quoted or referred),
+            pointed=pointed or bool(referred),
+            counts=counts,
+            judged=counts or (took and not any(earlier.judged for earlier in repeated)),
+        )
+        self._is_unexplained = took or (self._is_unexplained and not counts)
+        for gist in gists:
+            self._said.setdefault((gist, took), prompt)
+        return prompt
+
+    def _unquoted(self, text: str) -> str:
+        return "\n".join(line for line in _lines(text) if line not in self._lines)
+
+    def _identifiers_in(self, text: str) -> set[str]:
+        return self._identifiers.intersection(chain.from_iterable(_AS_CODE.findall(text)))
+
+    def _repeated(self, gists: Iterable[frozenset[str]], wording: set[str], took: bool) -> Iterator[Prompt]:
+        """The earlier prompts that this one repeats. Asking about a function does not repeat asking for it."""
+        for gist in filter(None, gists):
+            if alike := self._said.get((gist, took)):
+                yield alike
+            other = self._said.get((gist, not took))
+            if other and len(wording.intersection(other.words)) >= REPEATED_SHARE * len(set(other.words)):
+                yield other
+
+    def _points(self, text: str, named: set[str]) -> bool:
+        identifiers = self._identifiers_in(text)
+        if self._task and len(named & self._task) >= RESTATED_SHARE * len(self._task):
+            return bool(identifiers - self._task_identifiers) or len(named - self._task) > (
+                1 if self._task_identifiers else 0
+            )
+        return bool(identifiers) or len(named) >= (2 if named - self._task else TASK_TERMS)
 
 
 def read_prompts(
-    timeline: Timeline, turns: list[Turn], sources: Mapping[str, Iterable[str]], runs: list[Run]
+    timeline: Timeline, turns: list[Turn], intents: list[Intent], sources: Mapping[str, Iterable[str]], runs: list[Run]
 ) -> list[Prompt]:
     if not turns:
         return []
-    subject = _Subject(timeline.context.problem_statement, sources, runs)
-    said: set[frozenset[str]] = set()
+    reader = _Reader(timeline.context.problem_statement, sources, runs)
     prompts = []
-    for turn in turns:
+    for turn, intent in zip(turns, intents, strict=True):
         replies = [timeline.events[position].payload for position in turn.responses]
-        answer = " ".join(f"{reply.response_text or ''} {reply.tool_calls or ''}"[:READ_CHARS] for reply in replies)
-        prompts.append(_read(turn, answer, subject, said))
-        # Code from an answer is the AI's wording even after it has been replaced in the file.
-        subject.lines.update(_lines(answer))
+        answer = "\n".join(f"{reply.response_text or ''}\n{reply.tool_calls or ''}"[:READ_CHARS] for reply in replies)
+        prompts.append(reader.read(turn, intent, answer))
     return prompts
-
-
-def _read(turn: Turn, answer: str, subject: _Subject, said: set[frozenset[str]]) -> Prompt:
-    text = (
-        turn.text
-        if len(turn.text) <= READ_CHARS
-        else f"{turn.text[:READ_CHARS]}\n{turn.text[READ_CHARS:][-READ_CHARS:]}"
-    )
-    quoted = {line for line in subject.lines.intersection(_lines(text)) if len(line) >= QUOTED_LINE_CHARS}
-    own_text = "\n".join(line for line in _lines(text) if line not in subject.lines)
-    all_words = words(own_text)
-    own_words = _without_copied(all_words, subject.task_phrases)
-    own_terms = [subject.speller.term(word) for word in set(own_words)]
-    own = set(filter(None, own_terms))
-    in_work = own & subject.work
-    named = in_work | (own & subject.task)
-    answered = terms(words(answer))
-    quoted_terms = terms(words(" ".join(quoted)))
-
-    written_as_code = subject.identifiers.intersection(chain.from_iterable(_AS_CODE.findall(own_text)))
-    names_identifier = any(
-        name not in syntax.KEYWORDS and not set(own_words).isdisjoint(words(name)) for name in written_as_code
-    )
-    # With no word around the names, it is a list of keywords.
-    is_sentence = not named.issuperset(own_terms)
-    pointed = is_sentence and (
-        names_identifier or (len(named) > 1 and bool(in_work - subject.task)) or len(named) >= TASK_TERMS
-    )
-    asks_about_quote = is_sentence and bool(quoted) and not turn.intakes
-    to_the_point = not answer.strip() or bool(answered & own or answered & subject.work)
-    gist = frozenset(named | quoted)
-    is_new = gist not in said
-    said.add(gist)
-    return Prompt(
-        turn,
-        words(text),
-        named,
-        beyond_task=(in_work | (own & answered)) - subject.task,
-        about=(own | quoted_terms if asks_about_quote else own) & subject.code,
-        quotes_task=len(own_words) < len(all_words),
-        quotes_work=bool(quoted),
-        pointed=pointed or asks_about_quote,
-        repeats=not is_new,
-        counts=is_new and to_the_point and (pointed or asks_about_quote or bool(quoted and turn.intakes)),
-    )
 
 
 def _lines(text: str) -> Iterator[str]:
     return map(str.strip, text.splitlines())
-
-
-def _phrases(found: list[str]) -> Iterator[tuple[str, ...]]:
-    return zip(*(found[skip:] for skip in range(COPIED_WORDS)), strict=False)
-
-
-def _without_copied(found: list[str], phrases: set[tuple[str, ...]]) -> list[str]:
-    copied = {
-        at + step for at, phrase in enumerate(_phrases(found)) if phrase in phrases for step in range(COPIED_WORDS)
-    }
-    return [word for at, word in enumerate(found) if at not in copied]

@@ -72,7 +72,7 @@ class _Workspace:
 def find_runs(timeline: Timeline, texts: Mapping[str, str | None], changed: set[str]) -> list[Run]:
     workspace = _Workspace(texts, changed)
     runs = []
-    for position, end, payload in _tasks(timeline):
+    for position, end, payload in tasks(timeline):
         output = payload.output or ""
         kinds = {_kind(words, payload.task_type, workspace) for words in _commands(payload.command)}
         if not payload.command and payload.task_type in _RUN_KINDS:
@@ -90,7 +90,7 @@ def programs(command: str | None) -> list[str]:
     return [words[0] for words in _commands(command)]
 
 
-def _tasks(timeline: Timeline) -> Iterator[tuple[int, int, Payload]]:
+def tasks(timeline: Timeline) -> Iterator[tuple[int, int, Payload]]:
     """Pairs each end with the latest start of the same command. Either may be absent."""
     waiting: list[int] = []
     for position in timeline.of("ide.task.started", "ide.task.ended", "ai.tool_result"):

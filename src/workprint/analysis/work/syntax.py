@@ -31,7 +31,8 @@ NAME = re.compile(r"[^\W\d]\w*")
 _WORDS_IN_A_ROW = re.compile(r"\b\w++(?: ++\w++)++")
 _PROPERTY = re.compile(r" +[\w-]+: [^:]+[;,]\s*")
 _USE = re.compile(r"\s*\w+(?:\.\w\w|\[| = )")
-_ONLY_WORDS = re.compile(r"[\w\s]*")
+# An operator, a bracket, a member, or an item alone on its line.
+_STRUCTURE = re.compile(r"[=()\[\]{}<>:+*\"]|\w\.\w|^\s+\w+,?\s*$")
 _FUNCTION_START = (
     r"(?:def|fn|func|function)[ \t]+(?:\([^)\n]*\)[ \t]*)?(\w+)|(?:public|private|static)\b[^(\n=]{0,200}?(\w+)\("
 )
@@ -69,7 +70,7 @@ def reads_as_code(line: str, names: tuple[str, ...], used_elsewhere: set[str]) -
         return False
     if not telling and not all(name in used_elsewhere or name in KEYWORDS for name in names):
         return False
-    if _ONLY_WORDS.fullmatch(line) and len(names) > 1 and names[0].lower() not in KEYWORDS:
+    if not _STRUCTURE.search(line) and names[0].lower() not in KEYWORDS:
         return False
     return not any(_is_prose(row) for row in _WORDS_IN_A_ROW.findall(line) if row.count(" ") >= MOST_PLAIN_WORDS)
 

@@ -34,8 +34,8 @@ _ENDING = re.compile(r"(?<=...)(?:ing|ed|er|e)?(?:(?<!s)s)?$")
 
 # Word endings and late slips fall outside a stem of this length.
 STEM_CHARS = 6
-# In a shorter word, one slip often makes another real word.
-SLIP_CHARS = 5
+# In a shorter word one slip often makes another real word, so only a swap of two letters is taken for a slip.
+SLIP_CHARS = 6
 
 
 def words(text: str) -> list[str]:
@@ -72,24 +72,28 @@ def terms(found: Iterable[str]) -> set[str]:
 
 
 class Speller:
-    """Finds terms as `terms` does, but reads a word one slip away from a known word as that word."""
+    """Recognises some known words, even with a slip in them."""
 
     def __init__(self, known: set[str]) -> None:
-        self._terms = terms(known)
-        self._known: defaultdict[tuple[str, int], list[str]] = defaultdict(list)
-        for word in sorted(filter(_term, known)):
-            if len(word) >= SLIP_CHARS - 1:
-                for length in range(len(word) - 1, len(word) + 2):
-                    self._known[word[0], length].append(word)
-        self._respelt: dict[str, str | None] = {}
+        self.terms = terms(known)
+        # Each known word and stem, by its first letter, with its term.
+        self._spellings: defaultdict[str, dict[str, str]] = defaultdict(dict)
+        for word in sorted(known):
+            if term := _term(word):
+                self._spellings[word[0]].update({word: term, term: term})
+        self._found: dict[str, set[str]] = {}
 
-    def term(self, word: str) -> str | None:
-        term = _term(word)
-        if term is None or term in self._terms or len(word) < SLIP_CHARS - 1:
-            return term
-        if word not in self._respelt:
-            near = process.extractOne(word, self._known[word[0], len(word)], scorer=OSA.distance, score_cutoff=1)
-            # Between short words only a swap of two letters is taken for a slip.
-            slip = near is not None and (len(near[0]) >= SLIP_CHARS or sorted(near[0]) == sorted(word))
-            self._respelt[word] = _term(near[0]) if near and slip else term
-        return self._respelt[word]
+    def known(self, word: str) -> set[str]:
+        """The known term that the word stands for, if any."""
+        if word not in self._found:
+            term = _term(word)
+            found = term and (term if term in self.terms else self._near(word) or self._near(term))
+            self._found[word] = {found} if found else set()
+        return self._found[word]
+
+    def _near(self, spelling: str) -> str | None:
+        spellings = self._spellings[spelling[0]]
+        near = process.extractOne(spelling, spellings.keys(), scorer=OSA.distance, score_cutoff=1)
+        if near and (len(near[0]) >= SLIP_CHARS or (len(spelling) > 3 and sorted(near[0]) == sorted(spelling))):
+            return spellings[near[0]]
+        return None
