@@ -69,6 +69,17 @@ def upgrade() -> None:
     op.create_index(op.f("ix_sessions_manifest_id"), "sessions", ["manifest_id"], unique=False)
     op.create_index("ix_sessions_newest", "sessions", ["created_at", "id"], unique=False)
     op.create_table(
+        "tasks",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("version", sa.Integer(), nullable=False),
+        sa.Column("added_at", sa.DateTime(), nullable=False),
+        sa.Column("terms", sa.Text(), nullable=False),
+        sa.Column("hidden_tests", sa.Integer(), nullable=False),
+        sa.Column("starter_passes", sa.Integer(), nullable=True),
+        sa.Column("task", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("id", "version", name=op.f("pk_tasks")),
+    )
+    op.create_table(
         "users",
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("role", sa.Text(), nullable=False),
@@ -76,6 +87,15 @@ def upgrade() -> None:
         sa.Column("disabled", sa.Boolean(), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.PrimaryKeyConstraint("name", name=op.f("pk_users")),
+    )
+    op.create_table(
+        "webhooks",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("url", sa.Text(), nullable=False),
+        sa.Column("secret", sa.Text(), nullable=False),
+        sa.Column("allow_private", sa.Boolean(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_webhooks")),
     )
     op.create_table(
         "batches",
@@ -131,6 +151,34 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_frames")),
     )
     op.create_index(op.f("ix_frames_session_id"), "frames", ["session_id"], unique=False)
+    op.create_table(
+        "invitations",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("code_sha256", sa.Text(), nullable=False),
+        sa.Column("task_id", sa.Text(), nullable=False),
+        sa.Column("task_version", sa.Integer(), nullable=False),
+        sa.Column("candidate", sa.Text(), nullable=False),
+        sa.Column("email", sa.Text(), nullable=True),
+        sa.Column("extra_minutes", sa.Integer(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("expires_at", sa.DateTime(), nullable=False),
+        sa.Column("practice_runs", sa.Integer(), nullable=False),
+        sa.Column("session_id", sa.Text(), nullable=True),
+        sa.Column("claim_sha256", sa.Text(), nullable=True),
+        sa.Column("workplace", sa.Text(), nullable=True),
+        sa.Column("notice", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["session_id"], ["sessions.id"], name=op.f("fk_invitations_session_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["task_id", "task_version"], ["tasks.id", "tasks.version"], name=op.f("fk_invitations_task_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_invitations")),
+        sa.UniqueConstraint("code_sha256", name=op.f("uq_invitations_code_sha256")),
+    )
+    op.create_index(op.f("ix_invitations_created_at"), "invitations", ["created_at"], unique=False)
+    op.create_index(op.f("ix_invitations_session_id"), "invitations", ["session_id"], unique=False)
+    op.create_index(op.f("ix_invitations_task_id"), "invitations", ["task_id"], unique=False)
     op.create_table(
         "jobs",
         sa.Column("id", sa.Text(), nullable=False),
@@ -195,3 +243,40 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_tokens_session_id"), "tokens", ["session_id"], unique=False)
     op.create_index(op.f("ix_tokens_user_name"), "tokens", ["user_name"], unique=False)
+    op.create_table(
+        "webhook_messages",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("webhook_id", sa.Text(), nullable=False),
+        sa.Column("session_id", sa.Text(), nullable=True),
+        sa.Column("type", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("state", sa.Text(), nullable=False),
+        sa.Column("attempts", sa.Integer(), nullable=False),
+        sa.Column("problem", sa.Text(), nullable=True),
+        sa.Column("body", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["session_id"], ["sessions.id"], name=op.f("fk_webhook_messages_session_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["webhook_id"], ["webhooks.id"], name=op.f("fk_webhook_messages_webhook_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_webhook_messages")),
+    )
+    op.create_index(op.f("ix_webhook_messages_created_at"), "webhook_messages", ["created_at"], unique=False)
+    op.create_index(op.f("ix_webhook_messages_session_id"), "webhook_messages", ["session_id"], unique=False)
+    op.create_index(op.f("ix_webhook_messages_webhook_id"), "webhook_messages", ["webhook_id"], unique=False)
+    op.create_table(
+        "practice_runs",
+        sa.Column("session_id", sa.Text(), nullable=False),
+        sa.Column("invitation_id", sa.Text(), nullable=True),
+        sa.Column("claim_sha256", sa.Text(), nullable=False),
+        sa.Column("workplace", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["invitation_id"], ["invitations.id"], name=op.f("fk_practice_runs_invitation_id"), ondelete="SET NULL"
+        ),
+        sa.ForeignKeyConstraint(
+            ["session_id"], ["sessions.id"], name=op.f("fk_practice_runs_session_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("session_id", name=op.f("pk_practice_runs")),
+    )
+    op.create_index(op.f("ix_practice_runs_invitation_id"), "practice_runs", ["invitation_id"], unique=False)
