@@ -43,9 +43,9 @@ def test_our_own_pages_are_told_apart_in_an_everyday_browser(tmp_path, title, ca
 def test_on_macos_the_front_window_is_not_a_menu_or_a_tooltip():
     def entry(program, layer, height):
         bounds = {"X": 10, "Y": 25.0, "Width": 800, "Height": height}
-        keys = {"OwnerName": program, "OwnerPID": 7, "Layer": layer, "Alpha": 1, "Bounds": bounds}
+        keys = {"OwnerName": program, "OwnerPID": 7, "Number": 42, "Layer": layer, "Alpha": 1, "Bounds": bounds}
         return {f"kCGWindow{key}": value for key, value in keys.items()}
 
     windows = [entry("Dock", 20, 900), entry("Mail", 0, 22), entry("Safari", 0, 600), entry("Code", 0, 600)]
     listed = plistlib.dumps(windows, fmt=plistlib.FMT_BINARY)
-    assert front_window(listed) == Window("Safari", 7, None, Box(10, 25, 800, 600))
+    assert front_window(listed) == Window("Safari", 7, None, Box(10, 25, 800, 600), 42)

@@ -25,6 +25,7 @@ class _Bounds(msgspec.Struct, rename="pascal"):
 
 
 class _Entry(msgspec.Struct):
+    number: int = msgspec.field(name="kCGWindowNumber")
     layer: int = msgspec.field(name="kCGWindowLayer")
     alpha: float = msgspec.field(name="kCGWindowAlpha")
     pid: int = msgspec.field(name="kCGWindowOwnerPID")
@@ -39,7 +40,7 @@ def front_window(window_list: bytes) -> Window | None:
     for entry in msgspec.convert(plistlib.loads(window_list), list[_Entry]):
         if entry.layer == 0 and entry.alpha and entry.bounds.height >= LEAST_HEIGHT:
             box = Box(*map(round, msgspec.structs.astuple(entry.bounds)))
-            return Window(entry.program, entry.pid, entry.title or None, box)
+            return Window(entry.program, entry.pid, entry.title or None, box, entry.number)
     return None
 
 

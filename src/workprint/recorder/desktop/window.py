@@ -18,6 +18,8 @@ class Window(Struct, frozen=True):
     # Read only to recognise Workprint's own pages, and never recorded. None where the system withholds it.
     title: str | None
     box: Box | None = None
+    # The system's own number for it.
+    handle: int | None = None
 
 
 class Hooks(Protocol):

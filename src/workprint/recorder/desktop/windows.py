@@ -38,7 +38,7 @@ class WindowsHooks:
             return None
         title = ctypes.create_unicode_buffer(LONGEST_TITLE)
         self._user.GetWindowTextW(window, title, len(title))
-        return Window(self._program(pid.value), pid.value, title.value, self._box(window))
+        return Window(self._program(pid.value), pid.value, title.value, self._box(window), window.value)
 
     def idle_seconds(self) -> float:
         last = _LastInput(size=ctypes.sizeof(_LastInput))

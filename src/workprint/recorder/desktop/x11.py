@@ -51,6 +51,7 @@ class X11Hooks:
             pid=pid[0] if pid else None,
             title=bytes(title).decode(errors="replace"),
             box=Box(corner.x, corner.y, size.width, size.height),
+            handle=window.id,
         )
 
     def _property(self, window: Any, name: str) -> Any:
