@@ -67,6 +67,12 @@ def set_disabled(database: Database, actor: Principal, name: str, disabled: bool
         audit(connection, actor, "user.disabled" if disabled else "user.enabled", name)
 
 
+def has_password(database: Database, name: str) -> bool:
+    """The built-in admin starts without one, and signs in by link."""
+    with database.read() as connection:
+        return connection.scalar(select(users.c.password_hash).where(users.c.name == name)) is not None
+
+
 def list_users(database: Database) -> list[User]:
     query = select(users.c.name, users.c.role, users.c.disabled, users.c.created_at).order_by(users.c.name)
     with database.read() as connection:
