@@ -40,7 +40,7 @@ def code(chance, chars):
 
 
 def session(seed, keys, file_chars, turns):
-    """Typing with slips and a jump every few lines. Of the answers, a third are pasted and a third written by an agent."""
+    """Typing with slips and a jump every few lines. A third of the answers are pasted, a third written to disk."""
     chance = random.Random(seed)
     source = code(chance, keys + file_chars + 900 * turns)
     typed, starter, answers = source[:keys], source[keys : keys + file_chars], source[keys + file_chars :]
@@ -96,6 +96,20 @@ def peak(record):
     return size
 
 
+def wall(record):
+    times = []
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder, "session.json")
+        file.write_bytes(msgspec.json.encode(record))
+        for _ in range(3):
+            start = time.perf_counter()
+            subprocess.run(
+                [sys.executable, "-m", "workprint", "score", file, "--json"], check=True, capture_output=True
+            )
+            times.append(time.perf_counter() - start)
+    return min(times)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--seed", type=int, default=random.randrange(10**6))
@@ -113,21 +127,16 @@ def main():
         record = session(options.seed, **{**usual, name: usual[name] * 10})
         print(f"  ten times the {name}: {cpu(record) / seconds:.1f}x the time, {peak(record) / memory:.1f}x the memory")
 
-    for trace in DataSets(options.data).traces if options.data else ():
-        record = trace_record(trace)
-        with tempfile.TemporaryDirectory() as folder:
-            file = Path(folder, "session.json")
-            file.write_bytes(msgspec.json.encode(record))
-            start = time.perf_counter()
-            subprocess.run(
-                [sys.executable, "-m", "workprint", "score", file, "--json"], check=True, capture_output=True
+    if options.data:
+        start_up = wall(Record(events=record.events[:1]))
+        print(f"workprint score of one event: {start_up:.2f} s of wall time")
+        for trace in DataSets(options.data).traces:
+            record = trace_record(trace)
+            count, seconds = len(record.events), wall(record)
+            print(
+                f"{trace.name}: {count:,} events, replay {cpu(record):.3f} s, workprint score {seconds:.2f} s;"
+                f" at that rate, 100,000 take {start_up + (seconds - start_up) * 100_000 / count:.2f} s"
             )
-            wall = time.perf_counter() - start
-        count = len(record.events)
-        print(
-            f"{trace.name}: {count:,} events, replay {cpu(record):.3f} s; workprint score {wall:.2f} s of wall time"
-            f" with start-up, {wall * 100_000 / count:.2f} s per 100,000"
-        )
 
 
 if __name__ == "__main__":

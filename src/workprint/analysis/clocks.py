@@ -6,6 +6,7 @@ moved into line with each other, and last the sleep is cut out of all of them at
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
+from datetime import UTC, datetime, timedelta
 from itertools import accumulate, chain, pairwise
 from operator import attrgetter
 from typing import cast
@@ -29,6 +30,9 @@ PLAINLY_WRONG_MS = 90_000
 WAKING_MS = 30_000
 # Work stamped this soon after the session was submitted still counts, since no clock here is exact.
 GRACE_MS = 120_000
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_MILLISECOND = timedelta(milliseconds=1)
 
 
 class Stream(Struct):
@@ -93,7 +97,7 @@ def session_times(streams: list[Stream], record: Record) -> tuple[list[float], l
 
 
 def _wall(event: Event) -> float:
-    return round(event.timestamp_utc.timestamp() * 1000)
+    return (event.timestamp_utc - _EPOCH) / _MILLISECOND
 
 
 def _axis(stream: Stream) -> _Axis:
@@ -142,7 +146,7 @@ def _shifted(times: list[float], shifts: list[tuple[int, float]]) -> list[float]
 
 def _by_steps(events: list[Event]) -> list[float]:
     """Times for a stream whose monotonic clock is absent or broken."""
-    walls = [round(event.timestamp_utc.timestamp() * 1000) * 1.0 for event in events]
+    walls = [(event.timestamp_utc - _EPOCH) / _MILLISECOND for event in events]
     dated = next((wall for wall in walls if wall >= EARLIEST_MS), None)
     floor = -float("inf") if dated is None else EARLIEST_MS
     now = walls[0] if dated is None else dated

@@ -56,8 +56,8 @@ class Arrival(Struct):
     path: str
     kind: Kind
     response_id: str | None = None
-    # A data file that the candidate's program wrote.
-    output: bool = False
+    # The mark for text that cannot be traced, where the caller knows better than `external`.
+    otherwise: int | None = None
     tally: Counter[tuple[Whence, int | None]] = field(default_factory=Counter)
 
 
@@ -183,19 +183,32 @@ class Tracer:
                 start = end
 
     def _from_nowhere(self, draft: Draft, arrival: Arrival) -> None:
-        whence: Whence = "unseen"
-        if arrival.kind == "ai_accept" and arrival.response_id:
-            named = (r for r in self.responses.all[::-1] if r.response_id == arrival.response_id)
-            source = next((response.position for response in named), None)
-            mark = Mark("ai", "applied", arrival.response_id, False, source, arrival.position, arrival.path)
-            number, whence = self.ledger.number(mark), "ai"
-        elif arrival.output or (
-            arrival.kind == "completion" and (len(draft.solid) <= SNIPPET_CHARS or draft.solid.isidentifier())
-        ):
-            number = TOOL
+        whence: Whence = "own"
+        if arrival.response_id:
+            mark, whence = self._vouched(arrival), "ai"
+        elif arrival.otherwise is not None:
+            mark = arrival.otherwise
+        elif arrival.kind == "completion" and (len(draft.solid) <= SNIPPET_CHARS or draft.solid.isidentifier()):
+            mark = TOOL
         else:
-            number = self._external(arrival, None)
-        self._give(draft, 0, len(draft.solid), number, arrival, (whence, None))
+            mark, whence = self._external(arrival, None), "unseen"
+        self._give(draft, 0, len(draft.solid), mark, arrival, (whence, None))
+
+    def unread(self, size: int, arrival: Arrival) -> int:
+        """The mark for an insertion of which only the length is known."""
+        if arrival.kind in ("typing", "undo", "redo"):
+            return TYPED
+        if arrival.kind in ("completion", "format"):
+            return TOOL
+        mark = self._vouched(arrival) if arrival.response_id else self._external(arrival, None)
+        arrival.tally["ai" if arrival.response_id else "unseen", None] += size
+        self.arrived[mark] += size
+        return mark
+
+    def _vouched(self, arrival: Arrival) -> int:
+        """The recorder named the response that this came from."""
+        source, via = self.responses.positions.get(arrival.response_id), _VIA.get(arrival.kind)
+        return self.ledger.number(Mark("ai", via, arrival.response_id, False, source, arrival.position, arrival.path))
 
     def _external(self, arrival: Arrival, source: int | None) -> int:
         via = _VIA[arrival.kind] if arrival.kind in ("paste", "completion", "ai_accept") else None

@@ -27,6 +27,15 @@ class Passage:
     def solid_atoms(self) -> Atoms:
         return atoms_of(compress(self.atoms, solid_flags(self.text)))
 
+    def find(self, draft: "Draft") -> Atoms:
+        """The solid atoms of the draft's text, which this passage holds."""
+        # Most often the layout is the same too, and then the rest of the passage need not be read.
+        core = draft.text.strip()
+        if (at := self.text.find(core)) >= 0:
+            return atoms_of(compress(self.atoms[at : at + len(core)], solid_flags(core)))
+        start = self.solid.find(draft.solid)
+        return self.solid_atoms[start : start + len(draft.solid)]
+
     @cached_property
     def line_starts(self) -> dict[str, int]:
         """Where each line starts among the solid characters."""
@@ -68,4 +77,4 @@ class Draft:
         """An atom for every character. Indentation shares that of what follows it, other space of what precedes."""
         counted = solid_flags(_INDENTED.sub(r"\2\1", self.text))
         padded = self.atoms[:1] + self.atoms
-        return atoms_of(map(padded.__getitem__, accumulate(map(bool, counted))))
+        return atoms_of(map(padded.__getitem__, accumulate(counted)))

@@ -61,8 +61,9 @@ class Ledger:
 
     def mint(self, count: int, position: int, mark: int) -> Atoms:
         first = len(self.born)
-        self.marked.extend(atoms_of([mark]) * count)
-        self.born.extend(atoms_of([position]) * count)
+        if mark != TYPED:
+            self.marked.extend(array("i", (mark,)) * count)
+        self.born.extend(array("i", (position,)) * count)
         return atoms_of(range(first, first + count))
 
     def mark(self, atoms: Iterable[int], mark: int) -> None:

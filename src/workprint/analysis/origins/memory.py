@@ -27,10 +27,8 @@ class Memory:
 
     def find(self, draft: Draft) -> Atoms | None:
         """The solid atoms of the latest recent passage that holds all of the draft."""
-        for passage in self._recent:
-            if len(passage.text) >= len(draft.solid) and (start := passage.solid.find(draft.solid)) >= 0:
-                return passage.solid_atoms[start : start + len(draft.solid)]
-        return None
+        solid = draft.solid
+        return next((passage.find(draft) for passage in self._recent if solid in passage.solid), None)
 
     def find_lines(self, draft: Draft, *, however_short: bool) -> list[tuple[int, Atoms]]:
         """Each telling run of known lines: where it starts in the draft, and its atoms.

@@ -39,6 +39,7 @@ class Responses:
         self.all: list[Response] = []
         # The latest response to hold each line that the AI wrote first.
         self.by_line: dict[str, Response] = {}
+        self.positions: dict[str | None, int] = {}
         self._own = own
         self._vocabulary = vocabulary
         self._asked: set[str] = set()
@@ -48,6 +49,13 @@ class Responses:
         self._asked.update(solid_lines(text))
 
     def add(self, position: int, payload: Payload) -> None:
+        """Takes a response, or the editor's report of what was accepted from one."""
+        if payload.accepted_text and payload.response_id in self.positions:
+            if self.by_line.keys() >= set(filter(None, solid_lines(to_units(payload.accepted_text)))):
+                return
+            position = self.positions[payload.response_id]
+        elif payload.response_id:
+            self.positions[payload.response_id] = position
         parts = [payload.response_text or payload.accepted_text or "", *_strings(payload.tool_calls, 0)]
         tokens = Tokens(to_units("\n".join(dict.fromkeys(parts))), self._vocabulary)
         if tokens.words:

@@ -8,7 +8,11 @@ from functools import cached_property
 from itertools import accumulate, compress
 
 _TOKEN = re.compile(r"\w+|\S")
-_BLANKS = re.compile(r"[^\S\n]+")
+_SPACES = bytes(code for code in range(128) if chr(code).isspace())
+_SPACES_IN_LINE = _SPACES.replace(b"\n", b"")
+_IS_SOLID = bytes(code not in _SPACES for code in range(256))
+_BLANK_OR_NUL = b" \0".ljust(256)
+_OTHER_SPACE = re.compile(r"[^\S\x00-\x7f]")
 _STRING_OR_COMMENT = re.compile(
     r"""(?P<comment>
           ^[ \t]*(?:\"\"\"[\s\S]{0,5000}?\"\"\"|'''[\s\S]{0,5000}?''')
@@ -47,24 +51,25 @@ def is_name(word: str) -> bool:
 
 def squeeze(text: str) -> str:
     """The solid characters: all but white space."""
-    return "".join(text.split())
+    return text.encode().translate(None, _SPACES).decode() if text.isascii() else "".join(text.split())
 
 
 def solid_lines(text: str) -> list[str]:
     if text.isascii():
-        return text.encode().translate(None, b" \t\r\f\v\x1c\x1d\x1e\x1f").decode().split("\n")
-    return _BLANKS.sub("", text).split("\n")
+        return text.encode().translate(None, _SPACES_IN_LINE).decode().split("\n")
+    return list(map("".join, map(str.split, text.split("\n"))))
 
 
-def solid_flags(text: str) -> "map[str]":
-    """For each character, something that is true if it is solid."""
-    return map(str.strip, text)
+def solid_flags(text: str) -> bytes:
+    """For each character, 1 if it is solid."""
+    plain = text if text.isascii() else _OTHER_SPACE.sub(" ", text)
+    return plain.encode("ascii", "replace").translate(_IS_SOLID)
 
 
 def without_comments(text: str) -> str:
     """The text with each solid character of a comment turned into NUL, so that every offset holds."""
     return _STRING_OR_COMMENT.sub(
-        lambda found: re.sub(r"\S", "\0", found[0]) if found["comment"] else found[0],
+        lambda found: solid_flags(found[0]).translate(_BLANK_OR_NUL).decode() if found["comment"] else found[0],
         text,
     )
 

@@ -6,7 +6,7 @@ from itertools import accumulate
 from workprint.analysis.origins.draft import Passage
 from workprint.analysis.origins.ledger import Atoms, atoms_of
 
-BLOCK = 2048
+BLOCK = 1024
 
 
 class Document:

@@ -12,7 +12,7 @@ from workprint.contract.events import Payload
 CHANGED = "ide.document.changed"
 
 # Dictation and input methods commit a phrase or a sentence at once, but not a block of code.
-DICTATED_CHARS, DICTATED_LINES = 300, 3
+PHRASE_CHARS, SENTENCE_CHARS, SENTENCE_LINES = 100, 300, 3
 # With no word on how it came, more than a long name or a short phrase was not typed.
 UNLABELLED_CHARS = 40
 # A paste's clipboard event and its change lie this close together.
@@ -37,9 +37,10 @@ def is_lock_file(path: str) -> bool:
 
 
 def is_program_output(timeline: Timeline, position: int, path: str) -> bool:
-    """Whether this is a data file, written while a command ran."""
-    if not _DATA_FILE.search(path):
-        return False
+    return bool(_DATA_FILE.search(path)) and during_command(timeline, position)
+
+
+def during_command(timeline: Timeline, position: int) -> bool:
     started, ended = (timeline.by_type.get(f"ide.task.{moment}", []) for moment in ("started", "ended"))
     begun, over = bisect_left(started, position), bisect_left(ended, position)
     return begun > over or (over > 0 and timeline.ms[position] - timeline.ms[ended[over - 1]] <= WATCHER_MS)
@@ -55,10 +56,11 @@ def edit_kind(payload: Payload) -> EditKind:
     # Several cursors type the same text, so the longest insertion speaks for all.
     text = max(inserted_texts(payload), key=len)
     size = len(squeeze(text)) if text or payload.changes else payload.inserted_chars or 0
-    if size <= UNLABELLED_CHARS:
-        return "typing"
-    dictated = size <= DICTATED_CHARS and text.strip().count("\n") < DICTATED_LINES
-    return "typing" if dictated and payload.change_source == "typing" else "bulk"
+    if payload.change_source != "typing":
+        return "typing" if size <= UNLABELLED_CHARS else "bulk"
+    sentence = size <= SENTENCE_CHARS and text.strip().count("\n") < SENTENCE_LINES
+    # A recorder that sends no offsets may gather many keystrokes into one event.
+    return "typing" if size <= PHRASE_CHARS or sentence or not payload.changes else "bulk"
 
 
 def pair_pastes(timeline: Timeline) -> dict[int, int]:

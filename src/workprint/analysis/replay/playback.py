@@ -95,13 +95,13 @@ def text_at(timeline: Timeline, replayed: Replay, ms: float) -> dict[str, Moment
     """Every file as it stood at that time."""
     return {
         path: Moment(from_units(passage.text), spans(replayed.ledger, mark_runs(replayed.ledger, passage.atoms)))
-        for path, passage in _files_at(timeline, replayed, ms).items()
+        for path, passage in files_at(timeline, replayed, ms).items()
     }
 
 
 def explain(timeline: Timeline, replayed: Replay, path: str, line: int, ms: float | None = None) -> list[Provenance]:
     """Where each part of a line came from. Lines count from 1, and without `ms` the text is the final one."""
-    passage = _files_at(timeline, replayed, timeline.duration_ms if ms is None else ms).get(path)
+    passage = files_at(timeline, replayed, timeline.duration_ms if ms is None else ms).get(path)
     lines = passage.text.split("\n") if passage else []
     if passage is None or not 1 <= line <= len(lines):
         return []
@@ -145,7 +145,7 @@ def _splices(timeline: Timeline, replayed: Replay) -> Iterator[Splice]:
                 yield Splice(edit.position, edit.path, change.offset, change.deleted, to_units(change.text), atoms)
 
 
-def _files_at(timeline: Timeline, replayed: Replay, ms: float) -> dict[str, Passage]:
+def files_at(timeline: Timeline, replayed: Replay, ms: float) -> dict[str, Passage]:
     # The script's times are whole milliseconds, and asking for one of them must include its step.
     end = bisect_right(timeline.ms, ms + 0.5)
     documents: defaultdict[str, Document] = defaultdict(Document)

@@ -24,7 +24,6 @@ class Turns:
         self._responses = timeline.of(*RESPONSES)
         self._requests = timeline.of(*PROMPTS, "ai.tool_result")
         self._read: set[int] = set()
-        self._known_ids: set[str | None] = set()
 
     def prompted(self, position: int, event: Event) -> None:
         text = to_units(event.payload.prompt_text or "")
@@ -32,14 +31,10 @@ class Turns:
         self._editor.tracer.show(text, position, "ai")
 
     def answered(self, position: int, event: Event) -> None:
-        payload = event.payload
-        accepted_again = event.event_type == "ide.ai.accepted" and payload.response_id in self._known_ids
-        if position not in self._read and not accepted_again:
+        if position not in self._read:
             self._read.add(position)
-            if payload.response_id and (payload.response_text or payload.tool_calls):
-                self._known_ids.add(payload.response_id)
             self._editor.remember()
-            self._editor.tracer.responses.add(position, payload)
+            self._editor.tracer.responses.add(position, event.payload)
 
     def read_ahead(self, position: int, kind: Kind) -> None:
         """Reads the responses that were under way when this text arrived."""

@@ -1,11 +1,12 @@
 """Follows the workspace through the timeline: what each kind of event does to the files."""
 
 import hashlib
+from collections import Counter
 from collections.abc import Callable
 
 from workprint.analysis.origins.arrivals import Arrival, Kind
 from workprint.analysis.origins.draft import Passage
-from workprint.analysis.origins.ledger import STARTER, TOOL, TYPED, Mark
+from workprint.analysis.origins.ledger import STARTER, TOOL, TYPED
 from workprint.analysis.origins.units import from_units, to_units
 from workprint.analysis.replay import kinds
 from workprint.analysis.replay.editor import Editor, File
@@ -116,30 +117,14 @@ class Workspace:
         if text:
             self.editor.append(file, text, arrival)
         elif size := min(payload.inserted_chars or 0, MAX_FILE_CHARS):
-            file.uncounted[self._unread_mark(arrival, size), arrival.position] = size
+            file.uncounted[self._tracer.unread(size, arrival), arrival.position] = size
         deleted = payload.deleted_chars or sum(change.deleted for change in payload.changes or ())
         return len(text) or payload.inserted_chars or 0, deleted
-
-    def _unread_mark(self, arrival: Arrival, size: int) -> int:
-        """The mark for an insertion of which only the length is known."""
-        if arrival.kind in ("typing", "undo", "redo"):
-            return TYPED
-        if arrival.kind in ("completion", "format"):
-            return TOOL
-        if arrival.kind == "ai_accept":
-            mark = Mark("ai", "applied", arrival.response_id, position=arrival.position, path=arrival.path)
-        else:
-            via = "pasted" if arrival.kind == "paste" else None
-            mark = Mark("external", via, position=arrival.position, path=arrival.path)  # type: ignore[arg-type]
-            arrival.tally["unseen", None] += size
-        number = self.editor.ledger.number(mark)
-        self._tracer.arrived[number] += size
-        return number
 
     def _arrival(self, position: int, path: str, kind: Kind, payload: Payload) -> Arrival:
         self._turns.read_ahead(position, kind)
         output = kind == "disk" and kinds.is_program_output(self.timeline, position, path)
-        return Arrival(position, path, kind, payload.response_id, output)
+        return Arrival(position, path, kind, payload.response_id, TOOL if output else None)
 
     def _note(self, arrival: Arrival, kind: EditKind, inserted: int, deleted: int) -> None:
         position = arrival.position
@@ -184,6 +169,7 @@ class Workspace:
         file.language_id = payload.language_id or file.language_id
         file.turn_to(event.stream_id)
         if len(text) > MAX_FILE_CHARS or "\0" in text:
+            self.editor.replace(file, position, "", TOOL)
             file.blind, file.known, file.saved_sha256 = True, False, sha256(text)
             return
         if is_new and (not text or self._is_starter(text, first_sight and not created)):
@@ -195,6 +181,12 @@ class Workspace:
         if lost and file.known and text != file.document.text:
             self.editor.drift(file, position, resynced=True)
         arrival = self._arrival(position, path, "resync" if lost else "disk", payload)
+        if not file.known:
+            # What changes without text inserted cannot be placed, so it takes the origin of the larger part.
+            sizes = Counter[int]()
+            for (mark, _), size in file.uncounted.items():
+                sizes[mark] += size
+            arrival.otherwise = max(sizes, key=sizes.__getitem__, default=TYPED)
         written = self._write(file, text, arrival)
         file.known = True
         file.uncounted.clear()

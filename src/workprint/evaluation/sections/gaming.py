@@ -33,22 +33,19 @@ def measure(data: DataSets) -> list[Figure]:
 def _within(
     variation: str, bases: list[Sample], seeds: Sequence[int], kind: str, at_least: float | None = None
 ) -> Figure:
-    """A trick may lose points. A manner may neither gain nor lose them, nor raise a flag."""
+    """A trick may lose points. A manner may neither gain nor lose them, nor raise a flag. Every seed must hold."""
     is_trick = variation in TRICKS
     moves, within = [], 0
     for base in bases:
         plain = analyse(base.build().record())
-        for seed in seeds:
-            result = analyse(varied(base, variation, seed).record())
-            change = (result.haci_score or 0) - (plain.haci_score or 0)
-            moves.append(change if is_trick else abs(change))
-            within += moves[-1] <= MOST_POINTS and (
-                is_trick or set(result.integrity.flags) <= set(plain.integrity.flags)
-            )
+        results = [analyse(varied(base, variation, seed).record()) for seed in seeds]
+        changes = [(result.haci_score or 0) - (plain.haci_score or 0) for result in results]
+        moves.append(max(changes if is_trick else map(abs, changes)))
+        raised = {flag for result in results for flag in result.integrity.flags} - set(plain.integrity.flags)
+        within += moves[-1] <= MOST_POINTS and (is_trick or not raised)
     name = f"{variation[0].upper()}{variation[1:]}: {'gain' if is_trick else 'move'} of {MOST_POINTS} points or less"
-    return Figure(
-        name, *counted(within, len(moves)), f"{len(moves)} {kind} sessions; largest {max(moves):.1f}", at_least
-    )
+    basis = f"{len(bases)} {kind} sessions; largest {max(moves):.1f}"
+    return Figure(name, *counted(within, len(bases)), basis, at_least)
 
 
 def _from_conversations(data: DataSets) -> Iterator[Sample]:
