@@ -31,7 +31,12 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
-        build_cli()(prog_name="workprint")
+        sys.exit(build_cli()(prog_name="workprint", standalone_mode=False))
+    except typer.TyperException as error:
+        print(error.format_message(), "Add --help to see how to call it.", sep="\n", file=sys.stderr)
+        sys.exit(error.exit_code)
+    except typer.Abort:
+        sys.exit(1)
     except WorkprintError as error:
         sys.exit(f"workprint: {error}")
     except OSError as error:
