@@ -132,9 +132,12 @@ def test_a_search_result_that_bounces_to_a_site_is_a_choice(surfer, seen):
     assert seen.visits(2)[1] == ("https://answers.example/task", False)
 
 
-def test_the_engine_behind_the_address_bar_is_not_held_against_the_person(surfer, seen):
+def test_a_new_tab_and_the_engine_behind_the_address_bar_are_not_held_against_the_person(surfer, seen):
     surfer.page.goto("https://docs.python.org/")
     surfer.page.bring_to_front()
+    with surfer.context.expect_page() as new_tab:
+        subprocess.run([program("xdotool"), "key", "ctrl+t"], check=True)
+    new_tab.value.wait_for_url("about:blank")
     subprocess.run([program("xdotool"), "key", "ctrl+l", "type", "count words in python\n"], check=True)
     assert seen("search", 1)[0]["query"] == "count words in python"
     assert seen.visits(2)[1][1] is True

@@ -19,8 +19,10 @@ SEARCHES = {
     r"developer\.mozilla\.org/[^/]+/search": "q",
     r"docs\.python\.org(/.*)?/search\.html": "q",
 }
-# Pages that a browser loads by itself to fill a new tab.
-_NEW_TAB = re.compile(r"ntp\.msn\.(com|cn)/.*|(www\.)?(google|bing|duckduckgo)\.[a-z.]+/(_/)?chrome[/_]newtab")
+# Pages that a browser loads by itself to fill a new tab, if it ignores the profile's blank one.
+_NEW_TAB = re.compile(
+    r"ntp\.msn\.(com|cn)/.*|start\.duckduckgo\.com/|(www\.)?(google|bing|duckduckgo)\.[a-z.]+/(_/)?chrome[/_]newtab"
+)
 
 _SIGN_IN = r"(o?auth[0-9n]?|authori[sz]e|authenticate|(service)?log[-_]?[io]n|sign[-_]?in|sso|saml2?|idp|mfa|consent)"
 _SIGN_IN_HOST = re.compile(rf"({_SIGN_IN}|accounts|appleid)\.[^.]+\..+")

@@ -15,6 +15,8 @@ PREFERENCES = {
     "credentials_enable_service": False,
     "autofill": {"profile_enabled": False, "credit_card_enabled": False},
     "signin": {"allowed": False, "allowed_on_next_startup": False},
+    # A new tab would otherwise load a page of the search engine's, which the person never chose.
+    "newtab_page_location_override": "about:blank",
     # No page is loaded on a guess at what the person will choose next.
     "net": {"network_prediction_options": 2},
 }

@@ -37,10 +37,13 @@ chrome.runtime.onMessage.addListener((delivery, { tab, documentId }, acknowledge
 });
 
 chrome.runtime.onInstalled.addListener(async () => {
-  // Tabs that loaded before the extension did, such as restored ones, have none of its scripts.
-  for (const tab of await chrome.tabs.query({})) {
-    if ((tab.pendingUrl ?? tab.url) === "about:blank") chrome.tabs.update(tab.id, { url: "start.html" });
-    else if (tab.url.startsWith("http")) chrome.tabs.reload(tab.id);
+  const tabs = await chrome.tabs.query({});
+  await chrome.tabs.create({ url: "start.html" });
+  for (const tab of tabs) {
+    const url = tab.pendingUrl ?? tab.url;
+    if (url === "about:blank") chrome.tabs.remove(tab.id);
+    // Tabs that loaded before the extension did, such as restored ones, have none of its scripts.
+    else if (url.startsWith("http")) chrome.tabs.reload(tab.id);
   }
 });
 
