@@ -97,6 +97,15 @@ INNOCENT = {
     "pasting an answer that could not be read": lambda: (
         session().emit("browser", "browser.ai.capture_partial", provider="openai").pastes(CODE).record()
     ),
+    "a file that a command wrote": lambda: (
+        session()
+        .emit("ide", "ide.task.started", command="protoc")
+        .emit("ide", "ide.file.created", "file:a.py", text=CODE)
+        .record()
+    ),
+    "a copy of one's own file": lambda: (
+        session().types(CODE).saves().emit("ide", "ide.file.created", "file:copy.py", text="x = 1\n" + CODE).record()
+    ),
     "going between editor and managed browser": lambda: switching("browser"),
     "going to the terminal": lambda: switching("terminal"),
     "using dictation": lambda: switching("other", "natspeak.exe"),
@@ -160,6 +169,16 @@ def test_an_hour_of_work_cannot_arrive_in_a_minute():
     result = analyse(delivered(session(created_at=START).waits(3600), 60))
     assert result.integrity.flags == ["tamper_signal_detected"]
     assert result.policy_recommendation == "invalid-session"
+
+
+def test_a_solution_copied_into_the_folder_is_bulk():
+    built = session().emit("ide", "ide.file.created", "file:solution.py", text=CODE)
+    assert analyse(built.record()).integrity.flags == ["suspicious_bulk_paste"]
+
+
+def test_an_unread_answer_excuses_pastes_only_for_a_while():
+    built = session().emit("browser", "browser.ai.capture_partial").waits(1200).pastes(CODE)
+    assert analyse(built.record()).integrity.flags == ["suspicious_bulk_paste"]
 
 
 def test_a_solution_pasted_in_pieces_is_still_bulk():

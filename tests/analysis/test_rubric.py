@@ -138,6 +138,17 @@ def test_mashing_the_keys_is_not_code(mash):
     assert analyse(SessionBuilder().types(mash).saves().tests().record()).haci_score == 0
 
 
+def test_a_generated_project_is_nobodys_work_but_a_copied_one_is_taken():
+    def after(command):
+        session = typed().emit("ide", "ide.task.started", command=command, task_type="other")
+        text = "export function start(options) {\n  return createServer(options).listen(options.port);\n}\n"
+        session.emit("ide", "ide.file.created", "file:web/index.js", text=text)
+        return part(session.emit("ide", "ide.task.ended", command=command, exit_code=0), "ownership").score
+
+    assert after("npm create vite") == 100
+    assert after("cp ~/index.js web/") < 70
+
+
 def test_a_question_before_the_code_arrived_is_not_about_it():
     session = SessionBuilder().asks("Why does counts.get need the 0?", "It is the count of a new word.")
     assert part(session.asks("do it", ANSWER).pastes(CODE), "ownership").score == 0

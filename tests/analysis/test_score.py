@@ -84,12 +84,55 @@ def test_any_events_in_any_order_give_a_result_within_its_ranges(oddities):
         texts = ("prompt_text", "response_text", "command", "url", "domain", "content", "text", "inserted_text", "to")
         event = record.events[place % len(record.events)]
         event.event_type, event.payload = event_type, Payload(**dict.fromkeys(texts, text))
+    assert_within_ranges(record)
+
+
+def assert_within_ranges(record):
     work = Work.of(record)
     result = result_of(work)
     assert result.haci_score is None or 0 <= result.haci_score <= 100
     assert sum(result.archetype_probabilities.values()) == pytest.approx(1, abs=1e-3)
     assert all(value is None or 0 <= value < 1e12 for value in result.feature_vector.signal_values.values())
     assert tell(work).sentences
+
+
+FRAGMENTS = [
+    *CODE.splitlines(keepends=True),
+    "/*",
+    "*/",
+    '"""',
+    "'",
+    "\\",
+    "#",
+    "//",
+    "\r\n",
+    "\n",
+    "😀",
+    "数",
+    "\x0c",
+    "def ",
+]
+ACTS = ["types", "pastes", "applies", "overwrites", "asks", "saves", "fails", "passes", "removes"]
+
+
+@settings(max_examples=150)
+@given(
+    st.sampled_from(["main.py", "main.js"]),
+    st.lists(
+        st.tuples(st.sampled_from(ACTS), st.lists(st.sampled_from(FRAGMENTS), max_size=8).map("".join)), max_size=12
+    ),
+)
+def test_any_text_written_in_any_way_gives_a_result_within_its_ranges(path, acts):
+    session = SessionBuilder(files={path: CODE[:23]})
+    for act, text in acts:
+        {
+            "asks": lambda text: session.asks(text, text),
+            "saves": lambda _: session.saves(),
+            "fails": lambda text: session.tests(False, text),
+            "passes": lambda _: session.tests(),
+            "removes": lambda text: session.deletes(session.text[len(text) // 2 :][:20]),
+        }.get(act, getattr(session, act, None))(text)
+    assert_within_ranges(session.record())
 
 
 def test_a_record_with_no_events_has_no_signals():

@@ -1,11 +1,15 @@
 """Flags about what happened in the session. Each states a fact for a person to weigh."""
 
 import re
+from bisect import bisect_right
 from collections import defaultdict
 from itertools import chain
 
 from workprint.analysis.integrity.registry import Fact, Flags
 from workprint.analysis.integrity.sites import unlisted_sites
+from workprint.analysis.origins.tokens import squeeze
+from workprint.analysis.replay.kinds import during_command
+from workprint.analysis.replay.model import Intake
 from workprint.analysis.wording import counted, lasting, listed, times
 from workprint.analysis.work import Work
 from workprint.analysis.work.desk import Focus
@@ -22,6 +26,10 @@ ELSEWHERE_SECONDS = 60
 BULK_CHARS = 300
 # Pieces of a line or two are snippets however many there are.
 SNIPPET_CHARS = 80
+# A file is new, and not a copy of something in the workspace, when this share of it is.
+NEARLY_ALL = 0.8
+# How long an answer that could not be read may plausibly be copied from.
+UNREAD_ANSWER_MS = 900_000
 # Leaving this often, and at this rate, is a pattern and not an interruption.
 MANY_DEPARTURES = 30
 DEPARTURES_A_MINUTE = 0.5
@@ -107,24 +115,27 @@ def unmanaged_tool_detected(work: Work) -> Fact | None:
 
 @CONDUCT.flag("review")
 def suspicious_bulk_paste(work: Work) -> Fact | None:
-    """300 or more non-blank characters were pasted into source files from nowhere that was recorded, counting pastes
-    of 80 or more. Text from a recorded AI, a recorded page, the task or the workspace is no offence. Nor is a paste
-    that follows an answer which the recorder failed to read."""
-    unread = work.timeline.of("browser.ai.capture_partial")
-    unread += [turn.position for turn in work.conversation.turns if not turn.responses]
-    excused_from = min(unread, default=len(work.timeline.events))
-    pastes = [
-        paste
+    """300 or more non-blank characters came into source files from nowhere that was recorded, in pastes or new files of
+    80 or more. Text from a recorded AI, a recorded page, the task or the workspace is no offence. Nor is a file that a
+    command wrote, or a paste within 15 minutes of a browser answer that the recorder failed to read."""
+    arrivals = [
+        (paste.position, paste.path, paste.unseen)
         for paste in work.replay.pastes
-        if paste.unseen >= SNIPPET_CHARS and is_source(paste.path) and paste.position < excused_from
+        if not _follows_unread(work, paste.ms)
     ]
-    unseen = sum(paste.unseen for paste in pastes)
+    arrivals += [
+        (intake.position, intake.path, len(squeeze(work.payload(intake.position).text or "")))
+        for intake in work.replay.intakes
+        if _is_copied_in(work, intake)
+    ]
+    bulk = [(chars, position, path) for position, path, chars in arrivals if chars >= SNIPPET_CHARS and is_source(path)]
+    unseen = sum(chars for chars, _, _ in bulk)
     if unseen < BULK_CHARS:
         return None
-    paths = listed(sorted({paste.path for paste in pastes}))
+    paths = listed(sorted({path for *_, path in bulk}))
     return Fact(
-        f"{unseen:,} characters were pasted into {paths} from a source that was not recorded.",
-        work.evidence(paste.position for paste in sorted(pastes, key=lambda paste: -paste.unseen)),
+        f"{unseen:,} characters came into {paths} from a source that was not recorded.",
+        work.evidence(position for _, position, _ in sorted(bulk, reverse=True)),
     )
 
 
@@ -157,6 +168,19 @@ def excessive_idle_time(work: Work) -> Fact | None:
         f"The machine was untouched for {lasting(work.idle_seconds)} of {lasting(duration)}.",
         work.evidence(work.timeline.of("os.idle")),
     )
+
+
+def _follows_unread(work: Work, ms: float) -> bool:
+    before = bisect_right(work.unread_answers, ms)
+    return before > 0 and ms - work.unread_answers[before - 1] <= UNREAD_ANSWER_MS
+
+
+def _is_copied_in(work: Work, intake: Intake) -> bool:
+    """A whole file from outside, as a file manager or an unrecorded agent would leave it."""
+    event = work.timeline.events[intake.position]
+    is_whole = event.event_type == "ide.file.created" and intake.chars >= NEARLY_ALL * len(event.payload.text or "")
+    unseen = intake.origin == "external" and intake.source is None
+    return is_whole and unseen and not during_command(work.timeline, intake.position)
 
 
 def _stays(work: Work) -> list[Focus]:

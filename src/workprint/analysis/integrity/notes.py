@@ -19,7 +19,7 @@ def _on_trust(work: Work) -> Iterator[str]:
     if late := work.late_events:
         yield f"{counted(late, 'event')} reached the server after submission, as happens after an outage."
     if overtime := len(work.timeline.after_deadline):
-        yield f"{counted(overtime, 'event')} happened after submission, and {'was' if overtime == 1 else 'were'} left out."
+        yield f"{counted(overtime, 'event')} from after submission had no part in the score."
 
 
 def _on_the_ai(work: Work) -> Iterator[str]:

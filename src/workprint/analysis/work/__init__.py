@@ -17,7 +17,7 @@ from workprint.analysis.work.lines import Line, added_lines
 from workprint.analysis.work.prompts import Prompt, read_prompts
 from workprint.analysis.work.revisions import Revision, find_revisions
 from workprint.analysis.work.rhythm import Rhythm, rhythm_of
-from workprint.analysis.work.runs import Run, find_runs
+from workprint.analysis.work.runs import Run, find_runs, is_scaffolding
 from workprint.analysis.work.syntax import is_source
 from workprint.analysis.work.turns import Conversation, read_conversation
 from workprint.contract.events import Payload, Source
@@ -142,7 +142,12 @@ class Work:
     @cached_property
     def lines(self) -> list[Line]:
         """The added lines that count as code."""
-        return [line for line in self._all_lines if line.weight and not line.noise]
+        return [line for line in self._all_lines if line.weight and not line.noise and not self._is_generated(line)]
+
+    def _is_generated(self, line: Line) -> bool:
+        taken = line.taken
+        unplaced = taken is not None and taken.origin == "external" and not taken.via and not line.corrected
+        return unplaced and is_scaffolding(self.timeline, line.begun)
 
     @cached_property
     def noise_weight(self) -> int:

@@ -5,19 +5,21 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from itertools import zip_longest
 
-from workprint.analysis.origins.tokens import KEYWORDS, STOCK_WORDS, without_comments
+from workprint.analysis.origins.tokens import KEYWORDS, STOCK_WORDS
 from workprint.analysis.replay.model import Intake
+from workprint.analysis.work.syntax import code_of
 
 # Of the lines with one shape, only the first few are compared.
 MOST_ALIKE = 20
 
-_TOKEN = re.compile(r"""\.\w+|\w+|"[^"\n]*"|'[^'\n]*'|[^\s\0]""")
+_TOKEN = re.compile(r"""\.\w+|\w+|"[^"\n]*"|\S""")
 
 Tokens = tuple[str, ...]
 
 
-def tokens_by_line(text: str) -> list[Tokens]:
-    return [tuple(_TOKEN.findall(line)) for line in without_comments(text).replace("'", '"').split("\n")]
+def tokens_by_line(path: str, text: str) -> list[Tokens]:
+    code = code_of(path, text, keep_strings=True).replace("'", '"')
+    return [tuple(_TOKEN.findall(line)) for line in code.split("\n")]
 
 
 class Given:
@@ -29,9 +31,9 @@ class Given:
         self._by_shape: defaultdict[Tokens, list[Tokens]] = defaultdict(list)
         self._words: set[str] = set()
 
-    def add(self, text: str, giver: Intake | None) -> None:
+    def add(self, lines: list[Tokens], giver: Intake | None) -> None:
         """The starter has no giver."""
-        for line, copies in Counter(tokens_by_line(text)).items():
+        for line, copies in Counter(lines).items():
             self._left[line] = max(self._left[line], copies)
             if line not in self._givers:
                 self._givers[line] = giver

@@ -77,7 +77,7 @@ def added_lines(files: dict[str, FinalFile], givings: Mapping[str, list[tuple[st
             for index, stretches in _stretches_by_line(shown, file.stretches)
             if names[index] and (how := _authorship(stretches))
         ]
-        lines += _without_put_back(found, file.text, givings.get(path, []))
+        lines += _without_put_back(found, path, file.text, givings.get(path, []))
 
     used_elsewhere = syntax.recurring(everywhere)
     copies: Counter[str] = Counter()
@@ -91,15 +91,17 @@ def added_lines(files: dict[str, FinalFile], givings: Mapping[str, list[tuple[st
     return lines + untold
 
 
-def _without_put_back(lines: list[Line], text: str, givings: list[tuple[str, Intake | None]]) -> Iterator[Line]:
+def _without_put_back(
+    lines: list[Line], path: str, text: str, givings: list[tuple[str, Intake | None]]
+) -> Iterator[Line]:
     """Deleting a line and typing it again leaves it whose it was."""
     own = {line.number for line in lines if line.own}
     if not own or not givings:
         yield from lines
         return
-    given, tokens = Given(), tokens_by_line(text)
-    for giving in givings:
-        given.add(*giving)
+    given, tokens = Given(), tokens_by_line(path, text)
+    for given_text, giver in givings:
+        given.add(tokens_by_line(path, given_text), giver)
     given.keep(line for number, line in enumerate(tokens, 1) if number not in own)
     for line in lines:
         put_back, giver = given.claim(tokens[line.number - 1], line.written) if line.own else (False, None)

@@ -1,11 +1,13 @@
 """The commands that exercised the candidate's code, and how each ended."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator, Mapping
 from pathlib import PurePosixPath
 
 from msgspec import Struct
 
+from workprint.analysis.replay.kinds import during_command
 from workprint.analysis.timeline import Timeline
 from workprint.contract.events import Payload
 
@@ -23,6 +25,10 @@ _INTERPRETER = re.compile(r"(python|py|pypy|node|deno|bun|tsx|ts-node|ruby|php|p
 _TEST_RUNNERS = frozenset("pytest py.test unittest doctest tox nox jest vitest mocha rspec phpunit ctest".split())
 _ONLY_ASKS = frozenset("--version -V --help -h --collect-only --co --fixtures install add init".split())
 _SCRIPT = re.compile(r"[^-].*\.(py|[cm]?[jt]sx?|rb|php|pl|java|sh|ps1|r)", re.IGNORECASE)
+_GENERATOR = re.compile(
+    r"(npm|pnpm|yarn|bun|deno|cargo|dotnet|uv|poetry|go mod|gradle|mvn|rails|ng|django-admin|python3? manage\.py) "
+    r"(create|init|new|generate|archetype|start(project|app)|makemigrations)|npx create-"
+)
 _INLINE = re.compile(r"\s-[ce]\s")
 _QUOTED = r""""[^"]*+"?|'[^']*+'?"""
 _SEGMENT = re.compile(rf"""(?:{_QUOTED}|[^;|&\n"'])++""")
@@ -83,6 +89,15 @@ def find_runs(timeline: Timeline, texts: Mapping[str, str | None], changed: set[
         by_agent = timeline.events[end].event_type == "ai.tool_result"
         runs.append(Run(position, end, payload.command or "", "test" in kinds, passed, output, by_agent))
     return sorted(runs, key=lambda run: run.position)
+
+
+def is_scaffolding(timeline: Timeline, position: int) -> bool:
+    """Whether a project generator, such as `npm create` or `cargo new`, was running at this event."""
+    started = timeline.by_type.get("ide.task.started", [])
+    before = bisect_left(started, position)
+    if not before or not during_command(timeline, position):
+        return False
+    return bool(_GENERATOR.match((timeline.events[started[before - 1]].payload.command or "")[:_READ_CHARS]))
 
 
 def programs(command: str | None) -> list[str]:

@@ -50,10 +50,15 @@ def is_source(path: str) -> bool:
     return (file.suffix or file.name) not in _DATA_SUFFIXES and not file.name.endswith("-lock.yaml")
 
 
-def code_of(path: str, text: str) -> str:
-    """The text without comments and with its strings emptied. Every line stays where it was."""
-    style = _HASH_STYLE if PurePosixPath(path.lower()).suffix in _HASH_SUFFIXES else _SLASH_STYLE
-    return style.sub(lambda found: ('""' if found["string"] else "") + "\n" * found[0].count("\n"), text)
+def code_of(path: str, text: str, *, keep_strings: bool = False) -> str:
+    """The text without comments and, unless they are kept, with its strings emptied. Every line stays where it was."""
+
+    def kept(found: re.Match[str]) -> str:
+        if found["string"] and keep_strings:
+            return found[0]
+        return ('""' if found["string"] else "") + "\n" * found[0].count("\n")
+
+    return (_HASH_STYLE if PurePosixPath(path.lower()).suffix in _HASH_SUFFIXES else _SLASH_STYLE).sub(kept, text)
 
 
 def recurring(names_by_line: Iterable[tuple[str, ...]]) -> set[str]:

@@ -8,6 +8,7 @@ from msgspec import Struct
 from workprint.analysis.replay.model import Intake
 from workprint.analysis.timeline import Timeline
 
+# The gateway's type stands first in each.
 PROMPT_TYPES = ("ai.prompt", "ide.ai.prompt", "browser.ai.prompt")
 RESPONSE_TYPES = ("ai.response", "ide.ai.response", "browser.ai.response")
 
