@@ -8,6 +8,8 @@ import time
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
 
+import psutil
+
 from workprint.capture.local import local_access
 from workprint.capture.reader import Reader
 from workprint.capture.receipts import Frame
@@ -30,6 +32,8 @@ logger = logging.getLogger(__name__)
 EVERY_SECONDS = 10.0
 # How soon to look again when none of our windows could be pictured, and to send what is waiting.
 LOOK_SECONDS = 2.0
+# Time for the extension to say that a file which was opened just before the picture is not to be recorded.
+MARK_SECONDS = 0.3
 # Frames are read as they come, so the run itself needs little room.
 RUN_BYTES = 32 << 20
 
@@ -132,7 +136,13 @@ class _Camera:
         window = self._hooks.foreground()
         if not window or not window.handle or not (app := identify(window, self._folder)).own_profile:
             return []
-        image, after = picture_of(window.handle), self._hooks.foreground()
+        if app.category == "editor" and self._shows_unrecorded_file():
+            return []
+        image = picture_of(window.handle)
+        time.sleep(MARK_SECONDS)
+        if app.category == "editor" and self._shows_unrecorded_file():
+            return []
+        after = self._hooks.foreground()
         if not image or not after or (after.handle, after.pid) != (window.handle, window.pid):
             return []
         self._taken = time.monotonic()
@@ -141,3 +151,8 @@ class _Camera:
             return []
         self._last[app.category] = png
         return [png]
+
+    def _shows_unrecorded_file(self) -> bool:
+        """Such as .env, or one outside the workspace. Each editor window's extension marks it, under its process id."""
+        marks = (self._folder / "editor").glob("unrecorded-shown-*")
+        return any(psutil.pid_exists(int(mark.name.rpartition("-")[2])) for mark in marks)

@@ -15,6 +15,7 @@ const MODULES = [
   require("./editing"),
   require("./runs"),
   require("./surroundings"),
+  require("./unrecorded-shown"),
 ];
 
 const STOP_POLL_MS = 200;
