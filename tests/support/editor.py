@@ -1,10 +1,13 @@
 """Drives the controller's page, and real VS Code (code-server) behind it, in Chromium."""
 
+import hashlib
 import json
 import os
 import re
+import shlex
 import subprocess
 import sys
+import zipfile
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -29,6 +32,7 @@ class Controller:
         # The terminal has this Python, and none of the developer's own start-up files.
         folders = [Path(sys.executable).parent, Path(program("code-server")).parent, os.environ["PATH"]]
         own = {"HOME": str(self.home), "SHELL": program("bash"), "PATH": os.pathsep.join(map(str, folders))}
+        (self.home / ".bashrc").write_text(f"PATH={shlex.quote(own['PATH'])}\nPS1='$ '\n")
         self.env = {**server.env, **own, "WORKPRINT_EDITOR": program("code-server"), **(env or {})}
         self.page = context.new_page()
         self.page.set_default_timeout(PATIENCE_MS)
@@ -66,7 +70,17 @@ class Controller:
         link.wait_for()
         page = self.context.new_page()
         page.goto(self.url + link.get_attribute("href"), timeout=PATIENCE_MS)
-        return Editor(page).wait_until_recording()
+        return Editor(page, self).wait_until_recording()
+
+    def install(self, manifest, script):
+        """Installs another extension in the session's profile, before the editor is opened."""
+        self.page.get_by_role("link", name="Open the editor").wait_for()
+        (profile,) = Path(self.env["WORKPRINT_DATA"]).glob("live/*/editor")
+        with zipfile.ZipFile(profile / "other.vsix", "w") as package:
+            package.writestr("extension/package.json", json.dumps({**manifest, "main": "main.js"}))
+            package.writestr("extension/main.js", script)
+        options = ["--user-data-dir=.", "--extensions-dir=extensions", "--install-extension=other.vsix"]
+        subprocess.run([program("code-server"), *options], cwd=profile, env=self.env, check=True, capture_output=True)
 
     def wait_for(self, phase):
         self.page.locator(f"body[data-phase={phase}]").wait_for(state="attached")
@@ -98,10 +112,13 @@ class Controller:
         events = self.server.admin.get(f"/api/sessions/{self.session_id}/events").raise_for_status().json()["events"]
         return [event for event in events if event_type in (None, event["event_type"])]
 
-    def spooled(self):
-        """What is on the candidate's disk, delivered or not."""
-        segments = sorted(Path(self.env["WORKPRINT_DATA"]).glob("live/*/spool/*.jsonl"))
-        return [json.loads(line) for segment in segments for line in segment.read_bytes().split(b"\n")[:-1]]
+    def spooled(self, event_type=None):
+        """What is on the candidate's disk: everything undelivered, and the newest 256 KB or so of each stream."""
+        events = []
+        for segment in sorted(Path(self.env["WORKPRINT_DATA"]).glob("live/*/spool/*.jsonl")):
+            with suppress(FileNotFoundError):
+                events += map(json.loads, segment.read_bytes().split(b"\n")[:-1])
+        return [event for event in events if event_type in (None, event["event_type"])]
 
     def kill(self):
         """A crash of the controller alone. The editor lives on."""
@@ -120,8 +137,8 @@ class Controller:
 
 
 class Editor:
-    def __init__(self, page):
-        self.page = page
+    def __init__(self, page, controller):
+        self.page, self.controller = page, controller
         self.keyboard = page.keyboard
         page.set_default_timeout(PATIENCE_MS)
         page.context.grant_permissions(["clipboard-read", "clipboard-write"])
@@ -185,19 +202,32 @@ class Editor:
         )
 
     def run(self, command, wait=True):
-        """Runs a command in the terminal. Gives whether it succeeded, and leaves the focus there."""
-        self.page.bring_to_front()
+        """Runs a command in the terminal, and leaves the focus there. Gives the payload of its ide.task.ended."""
         self.command("Terminal: Focus on Terminal View")
-        # The shell's integration draws a mark beside the prompt, and colours it when the command has ended.
-        prompt = self.page.locator(".terminal-wrapper.active .terminal-command-decoration.default")
-        prompt.first.wait_for(state="attached")
-        self.page.locator(".terminal-wrapper.active .xterm-helper-textarea").focus()
-        self.keyboard.press("Control+L")
-        ended = self.page.locator(".terminal-wrapper.active .terminal-command-decoration:is(.success, .error):visible")
-        expect(ended).to_have_count(0, timeout=PATIENCE_MS)
-        self.keyboard.insert_text(command)
+        # The shell's integration draws this beside a prompt that is waiting.
+        self.page.locator(".terminal-wrapper.active .terminal-command-decoration.default").first.wait_for()
+        self.page.locator(".terminal-wrapper.active .xterm-helper-textarea").first.focus()
+        earlier = self.controller.spooled("ide.task.ended")
+        self.keyboard.type(command)
         self.keyboard.press("Enter")
-        return "success" in ended.last.get_attribute("class") if wait else None
+        if not wait:
+            return None
+        ended = eventually(
+            lambda: [one for one in self.controller.spooled("ide.task.ended") if one not in earlier], 180
+        )
+        return ended[0]["payload"]
+
+
+def text_by_origin(result, workspace, path):
+    """What each origin wrote of a file on disk, once its replay is shown to equal that file."""
+    text = (workspace / path).read_bytes().decode("utf-8-sig")
+    file = result["files"][path]
+    assert (file["replay"], file["sha256"]) == ("exact", hashlib.sha256(text.encode()).hexdigest()), path
+    units, found = text.encode("utf-16-le"), {}
+    for span in file["spans"]:
+        origin = "/".join(filter(None, [span["origin"], span["via"]]))
+        found[origin] = found.get(origin, "") + units[2 * span["start"] : 2 * span["end"]].decode("utf-16-le")
+    return found
 
 
 @contextmanager

@@ -1,12 +1,12 @@
 """The recorder's one door to the server."""
 
-import ipaddress
 from http import HTTPStatus
 from typing import TypeVar
 
 import httpx
 import msgspec
 
+from workprint.contract.addresses import is_loopback
 from workprint.contract.errors import Unavailable, WorkprintError
 
 T = TypeVar("T")
@@ -46,7 +46,7 @@ class Link:
         if token:
             headers["Authorization"] = f"Bearer {token}"
         self._client = httpx.Client(
-            base_url=self.server, headers=headers, timeout=TIMEOUT, trust_env=not _is_loopback(self.server)
+            base_url=self.server, headers=headers, timeout=TIMEOUT, trust_env=not is_loopback(self.server)
         )
 
     def get(self, path: str, shape: type[T]) -> T:
@@ -82,11 +82,3 @@ class Link:
             raise Refused(message, answer.status_code)
         wait = answer.headers.get("Retry-After", "")
         raise Unreachable(message, min(float(wait), LONGEST_RETRY_AFTER_SECONDS) if wait.isdecimal() else 0)
-
-
-def _is_loopback(url: str) -> bool:
-    host = httpx.URL(url).host
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"

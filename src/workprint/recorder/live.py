@@ -21,6 +21,7 @@ from workprint.recorder.lineup import recorders_for
 from workprint.recorder.link import Link, Refused
 from workprint.recorder.recording import Readiness, Recorder, Recording
 from workprint.recorder.saved import Saved, live_folder, new_folder
+from workprint.recorder.screenshot_spool import deliver_screenshots
 from workprint.recorder.shipper import REFUSED, Shipper
 from workprint.recorder.spool import sources_in
 
@@ -108,8 +109,15 @@ class LiveSession:
         Waits out an outage. Gives the file that holds any events which the server refused one by one.
         """
         self._close_streams()
-        self.shipper.drain()
-        self.shipper.persist(self._tell_server)
+        try:
+            self.shipper.drain()
+            self.shipper.persist(self._tell_server)
+        except Refused:
+            # The server erases a practice run when the real one starts.
+            if not self.saved.practice:
+                raise
+        with contextlib.suppress(Refused):
+            self.shipper.persist(lambda: deliver_screenshots(self.recording, self.link))
         self.shipper.stop()
         refused = self.recording.spool / REFUSED
         kept = live_folder(self.recording.settings.data) / f"refused-{self.recording.folder.name}.ndjson"

@@ -20,6 +20,8 @@ class Saved(msgspec.Struct):
     workspace: str
     # The link that began it, or None under `workprint desktop`.
     invitation: str | None = None
+    practice: bool = False
+    test_command: str | None = None
     # Set once the candidate has ended it. `closed` follows when its last event is in the spool.
     ending: StatusChange | None = None
     closed: bool = False

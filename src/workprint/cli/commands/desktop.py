@@ -30,6 +30,22 @@ def desktop(
     _report(run_controller(settings, supervisor, autopilot, typer.echo, open_pages))
 
 
+@app.command()
+def join(
+    url: Annotated[str, typer.Argument(metavar="URL", help="The link in your invitation.")],
+    open_pages: OpenPages = True,
+) -> None:
+    """Take an assessment on this machine, from an invitation. Run it again to resume."""
+    from workprint.contract.settings import load_settings
+    from workprint.recorder.controller.autopilot import Autopilot
+    from workprint.recorder.controller.invitee import Invitee
+    from workprint.recorder.controller.running import run_controller
+
+    settings = load_settings()
+    # No variable starts it unattended, because only the candidate can consent.
+    run_controller(settings, Invitee(url, settings.data), Autopilot(), typer.echo, open_pages)
+
+
 def _report(ended: "Ended | None") -> None:
     from workprint.contract.errors import Conflict
 

@@ -3,12 +3,13 @@
 import os
 import threading
 from collections.abc import Mapping
-from typing import Annotated, Literal
+from typing import Annotated
 
 import msgspec
 
-from workprint.contract.errors import BadInput, Conflict
+from workprint.contract.errors import Conflict
 from workprint.contract.manifests import DEFAULT_MANIFEST_ID
+from workprint.contract.settings import read_environment
 from workprint.recorder.controller.steps import Controller
 from workprint.recorder.controller.view import Ended, Start
 
@@ -22,7 +23,7 @@ class Autopilot(msgspec.Struct, frozen=True):
     manifest_id: str = DEFAULT_MANIFEST_ID
     auto_start_workspace: str | None = None
     auto_start_delay_ms: _Delay = 1000
-    auto_end_when_ready: Literal["1", "true", "yes", "0", "false", "no"] = "no"
+    auto_end_when_ready: Annotated[str, msgspec.Meta(pattern="(?i)^(1|true|yes|0|false|no)$")] = "no"
     auto_end_delay_ms: _Delay = 1500
 
     def fly(self, controller: Controller, stopping: threading.Event) -> Ended | None:
@@ -30,12 +31,12 @@ class Autopilot(msgspec.Struct, frozen=True):
         if self.auto_start_workspace and not stopping.wait(self.auto_start_delay_ms / 1000):
             if controller.view().phase == "interrupted":
                 raise Conflict(
-                    f"An earlier session was interrupted. Run `workprint desktop` without {_PREFIX}AUTO_START_WORKSPACE "
-                    "to resume, end or abandon it."
+                    "An earlier session was interrupted. To resume, end or abandon it, "
+                    f"run the command without {_PREFIX}AUTO_START_WORKSPACE."
                 )
             controller.start(Start(controller.offer().chosen, self.auto_start_workspace))
         while not stopping.wait(_POLL_SECONDS):
-            if self.auto_end_when_ready not in ("1", "true", "yes"):
+            if self.auto_end_when_ready.lower() not in ("1", "true", "yes"):
                 continue
             view = controller.view()
             if view.ended and view.ended.done:
@@ -47,10 +48,4 @@ class Autopilot(msgspec.Struct, frozen=True):
 
 
 def load_autopilot(environment: Mapping[str, str] = os.environ) -> Autopilot:
-    given = {name: environment.get(_PREFIX + name.upper(), "").strip() for name in Autopilot.__struct_fields__}
-    given["auto_end_when_ready"] = given["auto_end_when_ready"].lower()
-    try:
-        return msgspec.convert({name: value for name, value in given.items() if value}, Autopilot, strict=False)
-    except msgspec.ValidationError as error:
-        problem, _, field = str(error).partition(" - at `$.")
-        raise BadInput(f"{_PREFIX}{field.rstrip('`').upper()} is not valid: {problem}.") from None
+    return read_environment(Autopilot, _PREFIX, environment)

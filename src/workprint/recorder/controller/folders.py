@@ -1,5 +1,6 @@
 """Choosing the folder that a session records."""
 
+from collections.abc import Mapping
 from datetime import datetime
 from itertools import count
 from pathlib import Path
@@ -44,6 +45,19 @@ def list_folders(typed: str) -> Listing:
     inside = sorted(filter(Path.is_dir, shown), key=lambda one: one.name.casefold())[:MOST_LISTED]
     parent = None if folder.parent == folder else str(folder.parent)
     return Listing(str(folder), parent, {one.name: str(one) for one in inside})
+
+
+def is_empty(folder: Path) -> bool:
+    """Finder and Explorer leave a file of their own in a folder that they have shown."""
+    return all(one.name in (".DS_Store", "desktop.ini") for one in folder.iterdir())
+
+
+def write_files(folder: Path, files: Mapping[str, str]) -> None:
+    if outside := [path for path in files if not (folder / path).resolve().is_relative_to(folder)]:
+        raise BadInput(f"The task has a file outside its folder ({outside[0]!r}). Tell whoever sent it.")
+    for path, text in files.items():
+        (folder / path).parent.mkdir(parents=True, exist_ok=True)
+        (folder / path).write_bytes(text.encode())
 
 
 def _home() -> Path:

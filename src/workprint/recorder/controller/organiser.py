@@ -9,11 +9,12 @@ from workprint.contract.errors import NotFound
 from workprint.contract.manifests import Manifest
 from workprint.contract.results import Result
 from workprint.contract.sessions import Bootstrap, CreatedSession, NewSession
-from workprint.recorder.controller.folders import suggested_folder
-from workprint.recorder.controller.view import Choice, Offer, Score, Start, what_is_recorded
+from workprint.recorder.controller.folders import is_empty, suggested_folder, write_files
+from workprint.recorder.controller.view import Choice, Offer, Score, Start, notice_for
 from workprint.recorder.editor.workspace import read_starters
 from workprint.recorder.link import Link
 from workprint.recorder.saved import Saved
+from workprint.synthetic.task import STARTER, TASK_PROMPT
 
 
 class Organiser(Protocol):
@@ -47,10 +48,7 @@ class Supervisor:
             manifests = link.get("/api/manifests", list[Manifest])
         if self._manifest_id not in (ids := [manifest.id for manifest in manifests]):
             raise NotFound(f"There is no manifest {self._manifest_id!r}. Choose one of: {', '.join(ids)}.")
-        choices = [
-            Choice(one.id, one.name, what_is_recorded(one.required_streams, one.evidence_settings.screenshots_enabled))
-            for one in manifests
-        ]
+        choices = [Choice(one.id, one.name, notice_for(one)) for one in manifests]
         return Offer(choices, self._manifest_id, str(suggested_folder()))
 
     def open_session(self, start: Start, workspace: Path) -> tuple[Saved, dict[str, str]]:
@@ -59,6 +57,8 @@ class Supervisor:
         with closing(self._link()) as link:
             session = link.post("/api/sessions", new, CreatedSession)
             bootstrap = link.get(f"/api/sessions/{session.id}/bootstrap", Bootstrap)
+        if bootstrap.manifest.task_prompt == TASK_PROMPT and is_empty(workspace):
+            write_files(workspace, starters := dict(STARTER))
         return Saved(link.server, session.session_token, bootstrap, str(workspace)), starters
 
     def server_for(self, saved: Saved) -> str:

@@ -62,10 +62,19 @@ def controller_page(controller: Controller, port: int, secret: str) -> ASGIApp:
         address, cookie = controller.session().editor.code_server.sign_in()
         return Response(b"", status_code=303, headers={"Location": address, "Set-Cookie": cookie})
 
+    @get("/own-record", sync_to_thread=True)
+    def own_record() -> Response[bytes]:
+        download = {"Content-Disposition": 'attachment; filename="my-record.json"'}
+        return Response(controller.own_record(), media_type="application/json", headers=download)
+
     steps = [step(name) for name in ("resume", "submit", "abandon", "dismiss")]
     files = create_static_files_router("/", [_STATIC], html_mode=True)
     app = Litestar(
-        [Router(f"/{secret}", route_handlers=[state, offer, folders, start, reopen, *steps, editor, files])],
+        [
+            Router(
+                f"/{secret}", route_handlers=[state, offer, folders, start, reopen, *steps, editor, own_record, files]
+            )
+        ],
         response_headers=[ResponseHeader(name=name, value=value) for name, value in _HEADERS.items()],
         exception_handlers=dict.fromkeys((WorkprintError, OSError, HTTPException), _refusal),
         openapi_config=None,

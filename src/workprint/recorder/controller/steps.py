@@ -4,6 +4,8 @@ import contextlib
 import threading
 from pathlib import Path
 
+import msgspec
+
 from workprint.contract.errors import Conflict, NotFound, WorkprintError
 from workprint.contract.sessions import StatusChange
 from workprint.contract.settings import Settings
@@ -18,8 +20,8 @@ from workprint.recorder.controller.view import (
     Start,
     View,
     missing_in_words,
+    notice_for,
     task_html,
-    what_is_recorded,
 )
 from workprint.recorder.editor.programs import find_editor
 from workprint.recorder.live import LiveSession
@@ -99,6 +101,13 @@ class Controller:
             return session
         raise Conflict("No session is open.")
 
+    def own_record(self) -> bytes:
+        """What the server holds of the session that has just ended."""
+        if self._last is None:
+            raise Conflict("No session has ended.")
+        session = self._last[0]
+        return bytes(session.link.get(f"/api/sessions/{session.id}/own-record", msgspec.Raw))
+
     def view(self) -> View:
         """Takes no lock, so that the page stays alive during a slow step."""
         session, last, invited = self._open, self._last, self._organiser.invitation is not None
@@ -122,10 +131,10 @@ class Controller:
         launched = self._launch is not None and not self._launch.is_alive()
         return Live(
             session.id,
-            manifest.name,
+            f"Practice: {manifest.name}" if session.saved.practice else manifest.name,
             session.saved.workspace,
-            task_html(manifest),
-            what_is_recorded(manifest.required_streams, manifest.evidence_settings.screenshots_enabled),
+            task_html(manifest, session.saved.test_command),
+            notice_for(manifest),
             [Part(one.name, session.readiness(one)) for one in reversed(session.recorders) if launched],
             missing_in_words(session.missing_streams()),
             self._deadline.seconds_left() if self._deadline else None,
@@ -139,7 +148,7 @@ class Controller:
         session = LiveSession(self._settings, folder, saved)
         self._sessions.append(session)
         if saved.ending:
-            self._finish_later(session, shown=ours and saved.invitation is not None)
+            self._finish_later(session, shown=ours and saved.invitation is not None and not saved.practice)
         elif ours and self._open is None:
             self._make_open(session)
 
@@ -166,7 +175,7 @@ class Controller:
 
     def _finish_later(self, session: LiveSession, note: str | None = None, shown: bool = True) -> None:
         abandoned = session.saved.ending is not None and session.saved.ending.status == "invalid"
-        ended = Ended(session.id, abandoned, note=note)
+        ended = Ended(session.id, abandoned, session.saved.practice, note=note)
         if shown:
             self._last = session, ended
         threading.Thread(target=self._finish, args=(session, ended), name="finish", daemon=True).start()

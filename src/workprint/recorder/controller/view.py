@@ -4,6 +4,7 @@ from markdown_it import MarkdownIt
 from msgspec import Struct
 
 from workprint.contract.events import Source
+from workprint.contract.invitations import NoticeSection
 from workprint.contract.manifests import Manifest
 from workprint.contract.results import Archetype, Verdict
 from workprint.recorder.recording import Readiness
@@ -19,7 +20,7 @@ class Choice(Struct):
 
     id: str
     name: str
-    recorded: list[str]
+    notice: list[NoticeSection]
 
 
 class Offer(Struct):
@@ -31,6 +32,7 @@ class Offer(Struct):
     # An invitation names its candidate, brings its own files and needs consent.
     invited: bool = False
     terms: list[str] = []
+    can_practise: bool = False
     warning: str | None = None
 
 
@@ -39,6 +41,7 @@ class Start(Struct):
     folder: str
     candidate: str = ""
     consent: bool = False
+    practice: bool = False
 
 
 class Part(Struct):
@@ -51,7 +54,7 @@ class Live(Struct):
     name: str
     folder: str
     task_html: str
-    recorded: list[str]
+    notice: list[NoticeSection]
     parts: list[Part]
     missing: str | None
     seconds_left: float | None
@@ -69,6 +72,7 @@ class Score(Struct):
 class Ended(Struct):
     id: str
     abandoned: bool
+    practice: bool
     done: bool = False
     score: Score | None = None
     note: str | None = None
@@ -86,8 +90,9 @@ class View(Struct):
     outage: str | None = None
 
 
-def task_html(manifest: Manifest) -> str:
-    return str(_markdown.render(manifest.task_prompt))
+def task_html(manifest: Manifest, test_command: str | None) -> str:
+    tests = f"\n\nTo run the tests:\n\n    {test_command}" if test_command else ""
+    return str(_markdown.render(manifest.task_prompt + tests))
 
 
 def missing_in_words(missing: list[Source]) -> str | None:
@@ -95,15 +100,24 @@ def missing_in_words(missing: list[Source]) -> str | None:
     return f"Nothing has come from the {names} yet." if missing else None
 
 
-def what_is_recorded(streams: list[Source], screenshots: bool) -> list[str]:
-    lines = [
-        "The files in the session’s folder, and each edit, copy and paste that you make in them.",
+def notice_for(manifest: Manifest) -> list[NoticeSection]:
+    recorded = [
+        "The files in the session’s folder, unsaved tabs, and each edit, copy and paste that you make in them.",
         "Commands that you run in the editor’s terminal, and the output of runs, tests and builds.",
-        "What you ask AI Assist or a coding agent in the editor, and its answers.",
+        "What you ask AI Assist or a coding agent in the editor, its answers, and which AI extensions are on.",
         "The name of the program in front, and when you are idle or the computer sleeps.",
     ]
-    if "browser" in streams:
-        lines.append("In the session’s own browser: pages, searches, copied text, and chats with AI sites.")
-    if screenshots:
-        lines.append("Screenshots of the session’s editor and browser windows.")
-    return lines
+    if "browser" in manifest.required_streams:
+        recorded.append("In the session’s own browser: pages, searches, copied text, and chats with AI sites.")
+    if manifest.evidence_settings.screenshots_enabled:
+        recorded.append(
+            "Every 10 seconds, a picture of the session’s own editor or browser window, when it is in front. "
+            "Never anything else on your screen."
+        )
+    left_out = [
+        "What you type, read or copy in other programs, or their window titles.",
+        "Files outside the folder, and .env and other ignored files in it.",
+        "Your everyday browser, your camera and your microphone.",
+        "Anything before you start, or after you end.",
+    ]
+    return [NoticeSection("What is recorded", recorded), NoticeSection("What is not", left_out)]

@@ -1,18 +1,16 @@
 // Reports terminal commands, tasks and debugging.
 const vscode = require("vscode");
 const { knownSecrets, redact } = require("./secrets");
-const { lastOutput, taskTypeOf } = require("./shell");
+const { taskTypeOf } = require("./shell");
 
 // A test run's verdict and a traceback's cause both stand at the end.
 const OUTPUT_CHARS = 8000;
-// Enough raw data to give that much text when it is thick with colours.
-const RAW_CHARS = 8 * OUTPUT_CHARS;
-// Output reaches an extension a little after the news that its command ended.
-const OUTPUT_LAG_MS = 100;
+// The news that a command ended comes just ahead of its output.
+const OUTPUT_LAG_MS = 250;
 
 exports.activate = (context, session) => {
-  const printed = new WeakMap();
   const running = new WeakMap();
+  const newest = new WeakMap();
   const clean = (text) => redact(text, [session.token, ...knownSecrets(session.workspace, process.env)]);
 
   function started(key, command, task_type = taskTypeOf(command)) {
@@ -22,42 +20,39 @@ exports.activate = (context, session) => {
     session.emit("ide.task.started", running.get(key));
   }
 
-  function ended(key, exit_code, data) {
+  function ended(key, exit_code, printed) {
     const run = running.get(key);
     if (!running.delete(key)) return;
     session.disk.look();
     // cat, env and ssh print what is nobody's business. Only the output of the work itself is kept.
-    const output = data && run.task_type !== "other" ? clean(lastOutput(data)).slice(-OUTPUT_CHARS) : undefined;
+    const output = printed && run.task_type !== "other" ? clean(printed.trim()).slice(-OUTPUT_CHARS) : undefined;
     session.emit("ide.task.ended", { ...run, exit_code, output });
   }
 
   // A task's terminal reports its command too, and the task's own events say more.
-  const isTask = (terminal) => vscode.tasks.taskExecutions.some(({ task }) => terminal.name === task.name);
+  const taskIn = (terminal) => vscode.tasks.taskExecutions.find(({ task }) => terminal.name === task.name);
 
   context.subscriptions.push(
     vscode.window.onDidStartTerminalShellExecution(({ terminal, execution }) => {
-      if (execution.commandLine.value.trim() && !isTask(terminal)) started(execution, execution.commandLine.value);
+      const task = taskIn(terminal);
+      newest.set(terminal, task ?? execution);
+      if (!task && execution.commandLine.value.trim()) started(execution, execution.commandLine.value);
     }),
-    vscode.window.onDidEndTerminalShellExecution(({ terminal, execution, exitCode }) => {
-      setTimeout(() => ended(execution, exitCode, printed.get(terminal)), OUTPUT_LAG_MS);
-    }),
+    vscode.window.onDidEndTerminalShellExecution((end) => setTimeout(ended, OUTPUT_LAG_MS, end.execution, end.exitCode)),
     vscode.tasks.onDidStartTaskProcess(({ execution }) => {
       const command = commandOf(execution.task);
       started(execution, command, execution.task.group?.id === "test" ? "test" : taskTypeOf(command));
     }),
-    vscode.tasks.onDidEndTaskProcess(({ execution, exitCode }) => {
-      const terminal = vscode.window.terminals.findLast(({ name }) => name === execution.task.name);
-      setTimeout(() => ended(execution, exitCode, printed.get(terminal)), OUTPUT_LAG_MS);
-    }),
+    vscode.tasks.onDidEndTaskProcess((end) => setTimeout(ended, OUTPUT_LAG_MS, end.execution, end.exitCode)),
     vscode.debug.onDidStartDebugSession((debug) => debug.parentSession || started(debug, `Debug: ${debug.name}`, "run")),
     vscode.debug.onDidTerminateDebugSession((debug) => ended(debug)),
   );
 
   try {
     // The stable way to read a command's output loses that of quick commands.
-    const listener = vscode.window.onDidWriteTerminalData(({ terminal, data }) => {
-      printed.set(terminal, ((printed.get(terminal) ?? "") + data).slice(-RAW_CHARS));
-    });
+    const listener = vscode.window.onDidExecuteTerminalCommand(({ terminal, exitCode, output }) =>
+      ended(newest.get(terminal), exitCode, output),
+    );
     context.subscriptions.push(listener);
   } catch {
     // This editor lacks the proposed API. Commands and exit codes are still recorded.

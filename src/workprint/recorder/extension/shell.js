@@ -1,5 +1,4 @@
-// Reads a command line and what the terminal printed for it.
-const { stripVTControlCharacters } = require("node:util");
+// Says whether a command line is a run, a test, a build or something else.
 
 // What stands before the program that matters.
 const WRAPPERS = /^(?:\s|&|\w+=\S*|time\s|env\s|timeout\s+\S+|npx\s|(?:uv|poetry|pipenv|pdm|hatch)\s+run\s|(?:pnpm|bundle)\s+exec\s)+/;
@@ -27,15 +26,4 @@ function taskTypeOf(command) {
   return ["test", "run", "build"].find((type) => types.includes(type)) ?? "other";
 }
 
-/** The last command's output as it read on screen, from data with VS Code's shell integration marks in it. */
-function lastOutput(data) {
-  /* eslint-disable no-control-regex -- terminal sequences are made of control characters */
-  const printed = data.split(/\x1b\](?:633|133);C[^\x07\x1b]*(?:\x07|\x1b\\)/).at(-1).split(/\x1b\](?:633|133);D/)[0];
-  const plain = stripVTControlCharacters(printed.replace(/\x1b\][^\x07\x1b]*(?:\x07|\x1b\\)/g, ""));
-  /* eslint-enable no-control-regex */
-  // A progress bar redraws its line.
-  const lines = plain.split("\n").map((line) => line.trimEnd().split("\r").at(-1));
-  return lines.join("\n").trim();
-}
-
-module.exports = { taskTypeOf, lastOutput };
+module.exports = { taskTypeOf };

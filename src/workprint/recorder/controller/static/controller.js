@@ -1,5 +1,5 @@
 // Shows the controller's state, and passes on what the person asks for.
-import { $, answerOf, ask, element, list, redraw, say } from "./dom.js";
+import { $, answerOf, ask, element, list, redraw, say, showNotice } from "./dom.js";
 import { showOffer, startRequest } from "./setup.js";
 
 const POLL_MS = 700;
@@ -53,7 +53,7 @@ function showLive({ phase, live, invited }) {
   $("submit").classList.toggle("primary", phase !== "interrupted");
   $("resume").hidden = phase !== "interrupted";
   list("parts", live.parts, partRow);
-  list("recorded-now", live.recorded);
+  showNotice("notice-now", live.notice);
   redraw("task", live.task_html, (task) => {
     // The controller renders it from Markdown, with any HTML escaped.
     task.innerHTML = live.task_html;
@@ -74,17 +74,20 @@ function partRow({ name, readiness }) {
   return row;
 }
 
+function outcomeOf({ done, score, failure, abandoned, practice }, invited) {
+  if (!done) return ["Finishing…", "Your files are being saved and the record sent. Keep the Workprint command running."];
+  if (failure && !score) return ["The session has ended, with a problem", "Your files are still in their folder."];
+  if (practice) return ["The practice run is over", "Nobody reviews it, and your invitation is still unused."];
+  if (abandoned) return ["Session abandoned", "Recording has stopped, and it will not be scored."];
+  if (invited) return ["Your work is submitted", "Recording has stopped. You can close this page and stop the Workprint command."];
+  return ["Session scored", "Recording has stopped."];
+}
+
 function showEnded({ ended, invited }) {
-  const { done, score, failure } = ended;
-  const [outcome, detail] = !done
-    ? ["Finishing…", "Your files are being saved and the record sent. Keep the Workprint command running."]
-    : failure && !score
-      ? ["The session has ended, with a problem", "Recording has stopped, and your files are still in their folder."]
-      : ended.abandoned
-        ? ["Session abandoned", "Recording has stopped, and it will not be scored."]
-        : invited
-          ? ["Your work is submitted", "Recording has stopped. You can close this page and stop the Workprint command."]
-          : ["Session scored", "Recording has stopped."];
+  const { done, score, failure, practice } = ended;
+  const [outcome, detail] = outcomeOf(ended, invited);
+  say("dismiss", invited ? practice && "Go to the real task" : "Start another session");
+  $("own-record").hidden = !invited || !done;
   say("outcome", outcome);
   say("outcome-detail", [ended.note, detail].filter(Boolean).join(" "));
   say("failure", failure);
@@ -132,7 +135,7 @@ async function poll() {
 $("start-form").addEventListener("submit", async (event) => {
   event.preventDefault();
   $("start").disabled = true;
-  await take("start", startRequest());
+  await take("start", startRequest(event.submitter));
   $("start").disabled = false;
 });
 $("resume").addEventListener("click", () => take("resume"));
@@ -141,6 +144,6 @@ $("submit").addEventListener("click", () =>
   takeIfSure("submit", "End this session?", "Open files are saved, the editor closes, and you cannot come back to it.", "Yes, end it"),
 );
 $("abandon").addEventListener("click", () =>
-  takeIfSure("abandon", "Abandon this session?", "It is marked invalid and never scored. Your files stay in their folder.", "Yes, abandon it"),
+  takeIfSure("abandon", "Abandon this session?", "It is never scored, and you cannot come back to it. Your files stay in their folder.", "Yes, abandon it"),
 );
 poll();

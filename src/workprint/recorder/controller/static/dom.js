@@ -11,7 +11,7 @@ export function element(tag, properties, ...children) {
 /** Shows the text, or hides the element if there is none. */
 export function say(id, text) {
   $(id).hidden = !text;
-  if ($(id).textContent !== (text ?? "")) $(id).textContent = text ?? "";
+  if ($(id).textContent !== (text || "")) $(id).textContent = text || "";
 }
 
 const drawn = new Map();
@@ -24,6 +24,14 @@ export function redraw(id, data, draw) {
 
 export function list(id, items, draw = (text) => element("li", {}, text)) {
   redraw(id, items, (parent) => parent.replaceChildren(...items.map(draw)));
+}
+
+export function showNotice(id, sections) {
+  const drawSection = ({ heading, points }) => [
+    element("h2", {}, heading),
+    element("ul", {}, ...points.map((point) => element("li", {}, point))),
+  ];
+  redraw(id, sections, (parent) => parent.replaceChildren(...sections.flatMap(drawSection)));
 }
 
 /** Opens a dialog, and gives the value of the button that closed it. */

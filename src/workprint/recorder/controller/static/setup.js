@@ -1,5 +1,5 @@
 // The form that starts a session.
-import { $, answerOf, ask, element, list, say } from "./dom.js";
+import { $, answerOf, ask, element, list, say, showNotice } from "./dom.js";
 
 let offer;
 
@@ -13,19 +13,21 @@ export async function showOffer() {
   say("setup-title", offer.invited ? offer.choices[0].name : "Start a session");
   say("warning", offer.warning);
   list("terms", offer.terms);
-  showNotice();
+  $("practise").hidden = !offer.can_practise;
+  showChosen();
   $("start").disabled = false;
 }
 
-export const startRequest = () => ({
+export const startRequest = (button) => ({
   manifest_id: $("manifest").value,
   folder: $("folder").value,
   candidate: $("candidate").value,
   consent: $("consent").checked,
+  practice: button === $("practise"),
 });
 
-function showNotice() {
-  list("recorded", offer.choices.find(({ id }) => id === $("manifest").value).recorded);
+function showChosen() {
+  showNotice("notice", offer.choices.find(({ id }) => id === $("manifest").value).notice);
 }
 
 async function showFolder(path) {
@@ -42,7 +44,7 @@ async function showFolder(path) {
   }
 }
 
-$("manifest").addEventListener("change", showNotice);
+$("manifest").addEventListener("change", showChosen);
 $("browse").addEventListener("click", async () => {
   await showFolder($("folder").value);
   $("folder").value = (await answerOf("chooser")) || $("folder").value;

@@ -1,0 +1,81 @@
+"""A session that comes from an invitation link, on the candidate's own machine."""
+
+import hashlib
+import re
+import secrets
+from contextlib import closing
+from pathlib import Path
+
+from workprint.contract.errors import BadInput, Conflict
+from workprint.contract.invitations import JOIN_PATH, LINK_PATH, Admission, Joining, Notice
+from workprint.contract.sessions import Bootstrap
+from workprint.recorder.controller.folders import is_empty, suggested_folder, write_files
+from workprint.recorder.controller.view import Choice, Offer, Start
+from workprint.recorder.editor.workspace import read_starters
+from workprint.recorder.link import Link
+from workprint.recorder.saved import Saved, live_folder
+
+# Mail programs add brackets, a full stop or tracking parameters.
+_LINK = re.compile(rf"""[\s<"']*(https?://[^\s?#]+){LINK_PATH}([\w-]+)/?(?:[?#]\S*)?[\s>"'.]*""", re.IGNORECASE)
+
+
+class Invitee:
+    def __init__(self, link: str, data: Path) -> None:
+        if not (parts := _LINK.fullmatch(link)):
+            raise BadInput(f"That is not an invitation link. Paste all of it: it looks like https://…{LINK_PATH}CODE.")
+        self._server, code = parts.groups()
+        self._path = JOIN_PATH + code
+        self._data = data
+        self.invitation = self._server + LINK_PATH + code
+
+    def offer(self) -> Offer:
+        with closing(Link(self._server)) as link:
+            notice = link.get(self._path, Notice)
+        if notice.state == "finished":
+            raise Conflict("This assessment has ended, so there is nothing more to do.")
+        if notice.state == "expired":
+            raise Conflict("This invitation has expired. Ask whoever sent it for a new one.")
+        if "desktop" not in notice.sections:
+            raise Conflict(f"This task is done in the browser. Open {self.invitation}")
+        clock = (
+            "The clock is running already. Starting brings back your work, as far as the server has it."
+            if notice.state == "started"
+            else f"You have {notice.minutes} minutes, from when you press Start. The clock cannot be paused."
+        )
+        return Offer(
+            [Choice("invitation", notice.task_name, notice.sections["desktop"])],
+            "invitation",
+            str(suggested_folder()),
+            invited=True,
+            terms=[f"This invitation is for {notice.candidate}.", clock],
+            can_practise=notice.state == "waiting",
+        )
+
+    def open_session(self, start: Start, workspace: Path) -> tuple[Saved, dict[str, str]]:
+        if not start.consent:
+            raise BadInput("Nothing is recorded without your consent. Read the notice, and tick the box to start.")
+        if not is_empty(workspace):
+            raise Conflict(f"{workspace} is not empty. Choose an empty folder, so that none of your files is recorded.")
+        with closing(Link(self._server)) as link:
+            admission = link.post(self._path, Joining(True, "desktop", self._claim(), start.practice), Admission)
+        if admission.status not in ("created", "active"):
+            raise Conflict("This assessment has ended, so there is nothing more to do.")
+        with closing(Link(self._server, admission.session_token)) as link:
+            bootstrap = link.get(f"/api/sessions/{admission.session_id}/bootstrap", Bootstrap)
+        write_files(workspace, admission.files)
+        saved = Saved(self._server, admission.session_token, bootstrap, str(workspace), self.invitation)
+        saved.practice, saved.test_command = admission.practice, admission.test_command
+        return saved, read_starters(workspace)
+
+    def server_for(self, saved: Saved) -> str:
+        return saved.server
+
+    def score(self, saved: Saved) -> None:
+        return None
+
+    def _claim(self) -> str:
+        """Kept before it is used, so that a lost answer never uses up the invitation."""
+        file = live_folder(self._data) / f"claim-{hashlib.sha256(self._path.encode()).hexdigest()[:16]}"
+        if not file.exists() or not file.stat().st_size:
+            file.write_text(secrets.token_urlsafe(32))
+        return file.read_text()
