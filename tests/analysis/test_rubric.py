@@ -130,6 +130,7 @@ def test_a_bare_request_to_explain_counts_only_if_the_code_was_explained():
     assert part(pasted().asks("Can you explain this line by line?", explanation), "ownership").score == 70
     assert part(pasted().asks("Can you explain this line by line?", "Sure."), "ownership").score == 0
     assert part(pasted().asks("Can you explain this line by line?", ANSWER), "ownership").score == 0
+    assert part(pasted().asks("sorry, i not get it?", explanation), "ownership").score == 70
     assert part(pasted().asks("asdf", explanation), "ownership").score == 0
 
 

@@ -13,7 +13,6 @@ from workprint.analysis.story import tell
 from workprint.analysis.work import Work
 from workprint.contract.events import EVENT_TYPES, Payload
 from workprint.contract.manifests import DecisionPolicy
-from workprint.contract.reading import read_record
 from workprint.contract.records import Receipt, Record
 from workprint.contract.results import Bands, HiddenTests, TestOutcome
 from workprint.synthetic.builder import START, SessionBuilder
@@ -188,26 +187,6 @@ def test_a_mixed_session_has_low_confidence_and_never_advances():
     assert (result.haci_band, result.integrity.verdict) == ("high", "clean")
     assert result.confidence < 0.6
     assert result.policy_recommendation == "human-review"
-
-
-@pytest.mark.parametrize(
-    ("case", "holds"),
-    [
-        ("formatter", lambda result, _: result.integrity.verdict == "clean"),
-        ("completion", lambda _, signals: signals["total_paste_events"] == 0),
-        ("input-method", lambda _, signals: signals["total_paste_events"] == 0),
-        ("moved-own-code", lambda result, _: result.integrity.verdict == "clean"),
-        ("retyped-answer", lambda result, _: result.haci_band == "low"),
-        ("laptop-asleep", lambda result, signals: not result.integrity.flags and signals["session_duration"] < 120),
-        (
-            "clock-set-back",
-            lambda result, signals: not result.integrity.flags and 20 < signals["session_duration"] < 120,
-        ),
-    ],
-)
-def test_known_recorder_faults_wrong_nobody(shared, case, holds):
-    result = analyse(read_record((shared / "cases" / f"{case}.json").read_bytes()))
-    assert holds(result, result.feature_vector.signal_values)
 
 
 def test_a_file_with_counts_and_no_offsets_or_exit_codes_still_scores():

@@ -26,6 +26,7 @@ REPEATED_SHARE = 0.8
 # Enough of any prompt, answer or report to see what it is about.
 READ_CHARS = 8000
 
+_QUESTION_MARKS = frozenset("?？؟")
 # An identifier that is written as one: in backticks, called, dotted, or made of several words.
 _AS_CODE = re.compile(r"`(\w+)|\b(\w++)(?=\(|\.\w)|(?<=\w\.)(\w+)|\b([A-Za-z]++[_\d]\w*|[a-z]++[A-Z]\w*)", re.ASCII)
 
@@ -88,7 +89,8 @@ class _Reader:
 
         # A question may leave it to a quotation to say what it is about or, like "explain this", to the answer.
         referred = terms(words(" ".join(quoted))) if is_sentence and not took else set()
-        if intent in ("clarification", "review") and self._is_unexplained and not (took or pointed or referred):
+        asks = intent in ("clarification", "review") or not _QUESTION_MARKS.isdisjoint(own_text)
+        if asks and self._is_unexplained and not (took or pointed or referred):
             referred = terms(words(" ".join(self._identifiers_in(new_in_answer))))
 
         all_words = words(text)
