@@ -35,7 +35,7 @@ class Product:
         headers = {"Authorization": f"Bearer {token}", "Content-Type": "application/json"}
         self.http = httpx.Client(base_url=url, headers=headers, timeout=600, trust_env=False)
         self.runtime = self.http.get("/api/runtime").json()
-        self.events_url = self.runtime["ingestion_url"] + "/api/events"
+        self.events_url = self.runtime["ingestion_url"].removesuffix("/api/events") + "/api/events"
 
     def new_session(self):
         session = self.http.post("/api/sessions", json={"manifest_id": MANIFEST, "candidate_id": "Simulated"}).json()

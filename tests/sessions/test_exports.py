@@ -49,7 +49,7 @@ def test_a_seal_by_another_key_fails_verify(exported, server, tmp_path):
     workprint("verify", file, "--key", key)
 
     with open_installation(load_settings()) as forger:
-        file.write_bytes(export_session(forger, OWNER, import_session(forger, OWNER, exported[0]).id))
+        file.write_bytes(export_session(forger, OWNER, import_session(forger, OWNER, file).id))
     assert workprint("verify", file, "--key", key, check=False).returncode == 1
 
 

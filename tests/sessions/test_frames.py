@@ -1,6 +1,5 @@
 import hashlib
 import random
-import uuid
 from datetime import UTC, datetime, timedelta
 
 import msgspec
@@ -9,6 +8,7 @@ from PIL import Image
 from sqlalchemy import func, select, update
 
 from tests.support.capture_faults import tiny_png
+from tests.support.screenshots import manifest_with_screenshots
 from workprint.contract.errors import Conflict
 from workprint.contract.frames import NewFrame
 from workprint.contract.png import write_png
@@ -26,10 +26,7 @@ def shot(second=0, png=None):
 
 class Candidate:
     def __init__(self, server, screenshots=True):
-        manifest = server.admin.get("/api/manifests").json()[0]
-        manifest |= {"id": str(uuid.uuid4()), "evidence_settings": {"screenshots_enabled": screenshots}}
-        server.admin.post("/api/manifests", json=manifest).raise_for_status()
-        session = server.new_session(manifest["id"])
+        session = server.new_session(manifest_with_screenshots(server, screenshots))
         self.id, self.client = session["id"], server.client(session["session_token"])
         self.frames = f"/api/sessions/{self.id}/frames"
 

@@ -16,7 +16,7 @@ from workprint.sessions.ingest import MAX_REQUEST_BYTES
 from workprint.sessions.metrics import REQUEST_SECONDS
 from workprint.sessions.node import Node
 from workprint.sessions.refusals import Refusal, explain
-from workprint.sessions.web import receive_body, refuse_past
+from workprint.sessions.uploads import plain_parts
 
 INGEST_PATH = "/api/events"
 
@@ -86,8 +86,8 @@ class Gate:
 
     async def _ingest(self, principal: Principal, headers: dict[bytes, bytes], receive: Receive, send: Send) -> int:
         try:
-            refuse_past(MAX_REQUEST_BYTES, int(headers.get(b"content-length", 0)))
-            received = await self._node.ingest.accept(principal, await receive_body(receive, MAX_REQUEST_BYTES))
+            parts = plain_parts(receive, int(headers.get(b"content-length", 0)), MAX_REQUEST_BYTES)
+            received = await self._node.ingest.accept(principal, b"".join([part async for part in parts]))
         except Exception as error:
             return await _refuse(send, error)
         await _answer(send, 200, received, [])

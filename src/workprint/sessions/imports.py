@@ -4,6 +4,7 @@ import hashlib
 import re
 import uuid
 from itertools import islice
+from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -36,9 +37,10 @@ class _Labelled(Struct):
 
 
 def import_session(
-    installation: Installation, actor: Principal, data: bytes, expected_key: str | None = None
+    installation: Installation, actor: Principal, file: Path, expected_key: str | None = None
 ) -> Session:
     """Stores and scores the session. Importing the same file again changes nothing."""
+    data = file.read_bytes()
     export, key = _read_export(data, expected_key)
     record = read_record(data)
     check_storable(as_utf8(data))

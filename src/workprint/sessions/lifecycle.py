@@ -146,7 +146,8 @@ def _move(
     if change.status in _DEFAULT_REASONS:
         values["invalidation_reasons"] = [change.reason or _DEFAULT_REASONS[change.status]]
     connection.execute(update(sessions).where(sessions.c.id == session.id).values(values))
-    if change.status == "submitted":
+    if change.status in ("submitted", "invalid"):
+        # For an abandoned session the job only compacts the record.
         owe_scoring(connection, session.id, scoring_delay)
     audit(connection, actor, f"session.{change.status}", session.id)
     return get_session(connection, session.id)

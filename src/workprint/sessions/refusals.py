@@ -1,5 +1,6 @@
 """How a failure becomes an HTTP answer."""
 
+import errno
 import logging
 from typing import Any
 
@@ -7,7 +8,7 @@ from litestar import Request, Response
 from litestar.exceptions import HTTPException
 from msgspec import Struct
 
-from workprint.contract.errors import WorkprintError
+from workprint.contract.errors import Unavailable, WorkprintError
 
 RETRY_AFTER_SECONDS = 2
 
@@ -20,6 +21,8 @@ class Refusal(Struct):
 
 def explain(error: Exception) -> tuple[int, str, dict[str, str]]:
     """The status, the sentence for the user, and the headers."""
+    if isinstance(error, OSError) and error.errno == errno.ENOSPC:
+        error = Unavailable("The server's disk is full. Make room and try again.")
     if isinstance(error, WorkprintError):
         headers = {"Retry-After": str(RETRY_AFTER_SECONDS)} if error.status in (429, 503) else {}
         return error.status, str(error), {"WWW-Authenticate": "Bearer"} if error.status == 401 else headers

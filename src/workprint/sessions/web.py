@@ -1,7 +1,10 @@
 """What every route is given, and the guard that every route passes."""
 
 import asyncio
-import zlib
+import tempfile
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from pathlib import Path
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
@@ -9,14 +12,14 @@ from litestar import Request
 from litestar.connection import ASGIConnection
 from litestar.datastructures import Cookie, Headers, State
 from litestar.handlers import BaseRouteHandler
-from litestar.types import Receive
 
 from workprint.accounts.principals import Access, Principal, require
 from workprint.accounts.tokens import COOKIE_LIFE, identify
-from workprint.contract.errors import BadInput, Forbidden, NotSignedIn, TooLarge
+from workprint.contract.errors import Forbidden, NotSignedIn
 from workprint.contract.reading import read_json
 from workprint.sessions.installation import Installation
 from workprint.sessions.node import Node
+from workprint.sessions.uploads import body_parts
 from workprint.store.database import Database
 
 T = TypeVar("T")
@@ -55,49 +58,23 @@ class Call(Request[Principal, None, State]):
 
     async def read_bytes(self, limit: int) -> bytes:
         """The body, which may be gzipped. `limit` holds both before and after decompression."""
-        refuse_past(limit, int(self.headers.get("content-length", 0)))
-        body = await receive_body(self.receive, limit)
-        encoding = self.headers.get("content-encoding", "identity").lower()
-        if encoding == "gzip":
-            return await asyncio.to_thread(_gunzip, body, limit)
-        if encoding != "identity":
-            raise BadInput(f"Content-Encoding {encoding!r} is not supported. Send gzip, or no encoding.")
-        return body
+        return b"".join([part async for part in body_parts(self.receive, self.headers, limit)])
+
+    @asynccontextmanager
+    async def saved_body(self, limit: int) -> AsyncIterator[Path]:
+        """As `read_bytes`, in a scratch file: a large body then takes no memory here, and reaches a worker sooner."""
+        with tempfile.TemporaryDirectory(prefix="workprint-", ignore_cleanup_errors=True) as scratch:
+            path = Path(scratch, "body")
+            with path.open("wb") as file:
+                async for part in body_parts(self.receive, self.headers, limit):
+                    file.write(part)
+            yield path
 
     async def json(self) -> Any:
         return read_json(await self.body(), object, "The request")
 
     async def read(self, shape: type[T], limit: int = MAX_BODY_BYTES) -> T:
         return read_json(await self.read_bytes(limit), shape, "The request")
-
-
-async def receive_body(receive: Receive, limit: int) -> bytes:
-    parts = []
-    size = 0
-    while (message := await receive())["type"] == "http.request":
-        parts.append(message["body"])
-        size += len(message["body"])
-        refuse_past(limit, size)
-        if not message.get("more_body"):
-            return b"".join(parts)
-    raise BadInput("The request was cut off.")
-
-
-def refuse_past(limit: int, size: int) -> None:
-    if size > limit:
-        raise TooLarge(f"The request is over this route's limit of {limit / 2**20:g} MiB.")
-
-
-def _gunzip(body: bytes, limit: int) -> bytes:
-    inflater = zlib.decompressobj(wbits=31)
-    try:
-        plain = inflater.decompress(body, limit + 1)
-    except zlib.error as error:
-        raise BadInput(f"The request is not valid gzip: {error}.") from None
-    refuse_past(limit, len(plain))
-    if not inflater.eof or inflater.unused_data:
-        raise BadInput("The request is not one whole gzip stream.")
-    return plain
 
 
 def sent_token(headers: Headers) -> str | None:

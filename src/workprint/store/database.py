@@ -127,5 +127,8 @@ def insert_if_absent(connection: Connection, table: Table) -> Insert:
 def _prepare_sqlite(connection: sqlite3.Connection, _: object) -> None:
     # The driver would begin a transaction only at the first write, after the reads that it depends on.
     connection.isolation_level = None
+    if connection.execute("PRAGMA page_count").fetchone() == (0,):
+        # Compaction and erasure then give their space back. Only a new file can be told so.
+        connection.execute("PRAGMA auto_vacuum=FULL")
     for pragma in _PRAGMAS:
         connection.execute(f"PRAGMA {pragma}")

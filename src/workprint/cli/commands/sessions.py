@@ -40,9 +40,8 @@ def import_(file: Path, key: Key = None) -> None:
     """Store and score an export or a session file, and print the session's id."""
     from workprint.sessions.imports import import_session
 
-    data = file.read_bytes()
     with this_installation() as installation:
-        print(import_session(installation, OWNER, data, key).id)
+        print(import_session(installation, OWNER, file, key).id)
 
 
 @app.command()

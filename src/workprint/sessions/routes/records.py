@@ -38,8 +38,8 @@ async def export(request: Call, session_id: FromPath[str]) -> Response[bytes]:
 @post("/api/imports", status_code=200, operation_class=takes(Record))
 async def post_import(request: Call, key: FromQuery[str | None] = None) -> Session:
     """Stores and scores an export or a session file. With `key`, it must be an export sealed by that key."""
-    data = await request.read_bytes(MAX_FILE_BYTES)
-    return await request.node.workers.run(import_session, request.user, data, key)
+    async with request.saved_body(MAX_FILE_BYTES) as file:
+        return await request.node.workers.run(import_session, request.user, file, key)
 
 
 ROUTES = [post_events, get_events, export, post_import]

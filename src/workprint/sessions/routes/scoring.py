@@ -61,7 +61,8 @@ async def integrity(request: Call) -> Response[bytes]:
 
 
 async def _analyse(request: Call, part: Part | None) -> Response[bytes]:
-    return encoded(await request.node.workers.compute(analyse_file, await request.read_bytes(MAX_FILE_BYTES), part))
+    async with request.saved_body(MAX_FILE_BYTES) as file:
+        return encoded(await request.node.workers.compute(analyse_file, file, part))
 
 
 class FixtureChoice(Struct):
