@@ -2,12 +2,12 @@
 
 import contextlib
 import io
+import os
 import shutil
 import signal
 import subprocess
 import time
 import types
-import uuid
 from datetime import UTC, datetime, timedelta
 
 import msgspec
@@ -19,10 +19,12 @@ from Xlib.display import Display
 
 from tests.support.desk import x_server
 from tests.support.parts import QUIET_CHROMIUM, eventually, free_port, program
+from tests.support.screenshots import manifest_with_screenshots
 from tests.support.server import serving
 from workprint.contract.sessions import Bootstrap
 from workprint.recorder import screenshots
 from workprint.recorder.browser.process import BrowserProcess
+from workprint.recorder.desktop.apps import App
 from workprint.recorder.desktop.hooks import open_hooks
 from workprint.recorder.lineup import recorders_for
 from workprint.recorder.link import Link, Unreachable
@@ -85,10 +87,7 @@ def server(tmp_path_factory):
 
 
 def recording_of(server, folder, *, enabled=True, url=None):
-    manifest = server.admin.get("/api/manifests").json()[0]
-    manifest |= {"id": str(uuid.uuid4()), "evidence_settings": {"screenshots_enabled": enabled}}
-    server.admin.post("/api/manifests", json=manifest).raise_for_status()
-    session = server.new_session(manifest["id"])
+    session = server.new_session(manifest_with_screenshots(server, enabled))
     bootstrap = msgspec.json.decode(
         server.admin.get(f"/api/sessions/{session['id']}/bootstrap").content, type=Bootstrap
     )
@@ -179,6 +178,20 @@ def test_screenshots_resume_after_their_server_is_killed(desk, server, monkeypat
         first.kill()
         eventually(lambda: capture_servers() - {first} and "being taken" in recorder.readiness().detail)
     shutil.rmtree(desk.folder / "screenshots-1", ignore_errors=True)
+
+
+def test_the_editor_is_not_pictured_while_it_shows_an_unrecorded_file(desk, server, tmp_path, monkeypatch):
+    # A browser stands in for the editor's window.
+    monkeypatch.setattr(screenshots, "identify", lambda *_: App("editor", "Code", managed=True, own_profile=True))
+    camera = screenshots._Camera(desk.hooks, recording_of(server, tmp_path))
+    (tmp_path / "editor").mkdir()
+    mark = tmp_path / "editor" / f"unrecorded-shown-{os.getpid()}"
+    assert eventually(camera.grab)
+
+    camera = screenshots._Camera(desk.hooks, recording_of(server, tmp_path))
+    monkeypatch.setattr(screenshots, "picture_of", lambda handle: mark.touch() or Image.new("RGB", (9, 9)))
+    assert camera.grab() == []
+    assert mark.exists()
 
 
 def test_a_window_half_off_the_screen_gives_the_half_that_is_there(desk):
