@@ -11,6 +11,7 @@ from litestar.types import ControllerRouterHandler
 from workprint.console import routes as console
 from workprint.console.pages import refuse
 from workprint.contract.settings import Settings
+from workprint.hiring import routes as hiring
 from workprint.hiring.review import routes as review
 from workprint.sessions.addresses import Addresses
 from workprint.sessions.gate import Gate
@@ -26,6 +27,7 @@ ROUTES: list[ControllerRouterHandler] = [
     *records.ROUTES,
     *frames.ROUTES,
     *scoring.ROUTES,
+    *hiring.ROUTES,
     *review.ROUTES,
     console.ROUTER,
 ]

@@ -1,15 +1,20 @@
 """Wires the parts that take part in a session's life. Servers, workers and commands all open an installation here."""
 
 from workprint.contract.settings import Settings
+from workprint.hiring.assignments import add_hidden_tests
+from workprint.hiring.privacy import erase_what_is_due
+from workprint.hiring.sandbox.isolation import check_sandbox
+from workprint.hiring.webhooks import outbox
 from workprint.sessions.installation import Installation, Stages
 from workprint.sessions.lifecycle import SCORING_JOB
 from workprint.sessions.scoring import SCORING
 
 STAGES = Stages(
-    jobs={SCORING_JOB: SCORING},
-    examiners=[],
-    on_scored=[],
-    sweeps=[],
+    jobs={SCORING_JOB: SCORING, outbox.WEBHOOK_JOB: outbox.DELIVERY},
+    examiners=[add_hidden_tests],
+    on_scored=[outbox.announce_scored],
+    on_decided=[outbox.announce_decided],
+    sweeps=[check_sandbox, erase_what_is_due],
 )
 
 

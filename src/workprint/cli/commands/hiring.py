@@ -1,0 +1,186 @@
+"""tasks, invite, invitations, webhooks."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from workprint.accounts.principals import OWNER
+from workprint.cli.opening import this_installation
+
+if TYPE_CHECKING:
+    from workprint.contract.settings import Settings
+    from workprint.contract.tasks import Task
+
+app = typer.Typer()
+tasks = typer.Typer(help="Write, check and add tasks.", no_args_is_help=True)
+invitations = typer.Typer(help="List, renew and withdraw invitations.", no_args_is_help=True)
+webhooks = typer.Typer(help="Tell other systems when a session is scored or decided.", no_args_is_help=True)
+app.add_typer(tasks, name="tasks")
+app.add_typer(invitations, name="invitations")
+app.add_typer(webhooks, name="webhooks")
+
+Source = Annotated[str, typer.Argument(metavar="TASK", help="A folder, a zip, or the name of a shipped task.")]
+Id = Annotated[str, typer.Argument(metavar="ID")]
+Days = Annotated[int, typer.Option(min=1, max=365, help="Days until the link expires.")]
+
+
+@tasks.command("new")
+def new_task(
+    folder: Path, like: Annotated[str, typer.Option(help="The shipped task to copy.")] = "partial-refunds"
+) -> None:
+    """Copy a shipped task to a new folder, to make your own from."""
+    from workprint.hiring.tasks.reading import copy_shipped
+
+    copy_shipped(like, folder)
+    print(f"Wrote {folder}. Give it its own id in task.toml, then try `workprint tasks check`.")
+
+
+@tasks.command("check")
+def check_task(source: Source) -> None:
+    """Check that a task's solution passes its tests and its starter does not."""
+    from workprint.contract.settings import load_settings
+    from workprint.hiring.tasks.library import check_task
+
+    task = _task(source)
+    passes = check_task(load_settings(), task)
+    print(f"{task.terms.id}: the solution passes all {len(task.hidden)} hidden tests, and the starter {passes}.")
+
+
+@tasks.command("add")
+def add_task(source: Source) -> None:
+    """Check a task and add it, or add its next version."""
+    from workprint.hiring.sandbox.isolation import sandbox_problem
+    from workprint.hiring.tasks.library import add_task
+
+    task = _task(source)
+    with this_installation() as installation:
+        added = add_task(installation, OWNER, task)
+        if cause := sandbox_problem(installation.settings):
+            print(f"workprint: The task was not checked. {cause}", file=sys.stderr)
+    print(f"{added.id} is at version {added.version}. Next: workprint invite {added.id} NAME")
+
+
+@tasks.command("list")
+def list_tasks() -> None:
+    """List the tasks that were added, then the shipped ones that were not."""
+    from workprint.hiring.tasks.library import list_tasks
+    from workprint.hiring.tasks.reading import shipped_names, shipped_task
+
+    with this_installation() as installation, installation.db.read() as connection:
+        rows = {each.id: (f"version {each.version}", each.terms) for each in list_tasks(connection)}
+    for name in shipped_names():
+        rows.setdefault(name, ("shipped, not added", shipped_task(name).terms))
+    for name, (state, terms) in rows.items():
+        print(f"{name}\t{state}\t{terms.language}\t{terms.minutes} min\t{terms.name}")
+
+
+@app.command()
+def invite(
+    task: Annotated[str, typer.Argument(help="The id of a task that was added.")],
+    name: Annotated[str, typer.Argument(help="The candidate's name.")] = "",
+    email: str = "",
+    extra_time: Annotated[str, typer.Option(help="An accommodation: minutes, or a share such as 25%.")] = "",
+    csv: Annotated[Path | None, typer.Option(help="A list of people. Prints it back with their links.")] = None,
+    days: Days = 7,
+) -> None:
+    """Print a single-use link to send to a candidate."""
+    from workprint.hiring.invitations import ledger, roster
+    from workprint.hiring.tasks.library import newest_version
+
+    if bool(csv) == bool(name or email or extra_time):
+        raise typer.BadParameter("Give one candidate's name, or --csv FILE.")
+    with this_installation() as installation:
+        with installation.db.read() as connection:
+            minutes = newest_version(connection, task).terms.minutes
+        if csv:
+            with csv.open("rb") as file:
+                people = roster.read_roster(file.read(roster.MAX_ROSTER_BYTES + 1), minutes)
+        else:
+            people = [roster.new_invitee(name, email, extra_time, minutes)]
+        new = ledger.NewInvitations(task, people, days)
+        links = ledger.invite(installation.db, OWNER, new, _server_url(installation.settings))
+    print(roster.links_csv(links).rstrip("\n") if csv else links[0].link)
+
+
+@invitations.command("list")
+def list_invitations(search: Annotated[str, typer.Argument(help="Part of a name, address or task.")] = "") -> None:
+    """List the invitations, newest first."""
+    from workprint.hiring.invitations.ledger import list_invitations
+
+    with this_installation() as installation, installation.db.read() as connection:
+        for each in list_invitations(connection, search=search):
+            print(each.id, each.state, each.task_id, each.candidate, each.email or "", each.session_id or "", sep="\t")
+
+
+@invitations.command("renew")
+def renew(invitation_id: Id, days: Days = 7) -> None:
+    """Print a new link in place of a lost or expired one. It carries on a session that has started."""
+    from workprint.hiring.invitations.ledger import renew
+
+    with this_installation() as installation:
+        print(renew(installation.db, OWNER, invitation_id, days, _server_url(installation.settings)).link)
+
+
+@invitations.command("withdraw")
+def withdraw(invitation_id: Id) -> None:
+    """Erase an invitation that was not used."""
+    from workprint.hiring.invitations.ledger import withdraw
+
+    with this_installation() as installation:
+        withdraw(installation.db, OWNER, invitation_id)
+    print("The invitation is withdrawn.")
+
+
+@webhooks.command("add")
+def add_webhook(
+    url: str,
+    allow_private: Annotated[bool, typer.Option("--allow-private", help="It is on your own network.")] = False,
+) -> None:
+    """Add an address, and print its signing secret."""
+    from workprint.hiring.webhooks.endpoints import NewWebhook, add_webhook
+
+    with this_installation() as installation:
+        print(add_webhook(installation.db, OWNER, NewWebhook(url, allow_private)).secret)
+
+
+@webhooks.command("list")
+def list_webhooks() -> None:
+    """List the addresses, each with its latest problem."""
+    from workprint.hiring.webhooks.endpoints import list_webhooks
+    from workprint.hiring.webhooks.outbox import recent_messages
+
+    with this_installation() as installation, installation.db.read() as connection:
+        for each in list_webhooks(connection):
+            print(each.id, each.url, *(one.problem or "" for one in recent_messages(connection, each.id, 1)), sep="\t")
+
+
+@webhooks.command("remove")
+def remove_webhook(webhook_id: Id) -> None:
+    """Remove an address."""
+    from workprint.hiring.webhooks.endpoints import remove_webhook
+
+    with this_installation() as installation:
+        remove_webhook(installation.db, OWNER, webhook_id)
+    print("The webhook is removed.")
+
+
+def _task(source: str) -> "Task":
+    from workprint.hiring.tasks.files import read_path
+    from workprint.hiring.tasks.reading import read_task, shipped_task
+
+    return read_task(read_path(Path(source))) if Path(source).exists() else shipped_task(source)
+
+
+def _server_url(settings: "Settings") -> str:
+    from workprint.cli.background import running_servers
+    from workprint.sessions.addresses import LOOPBACK, Addresses, Ports
+
+    if settings.public_url:
+        return settings.public_url.rstrip("/")
+    addresses = next((server.addresses for server in running_servers(settings)), Addresses(LOOPBACK, Ports(), None))
+    url = addresses.url(addresses.ports.control)
+    if LOOPBACK in url:
+        print("workprint: Links work on this machine only, until WORKPRINT_PUBLIC_URL is set.", file=sys.stderr)
+    return url

@@ -1,0 +1,68 @@
+"""A task as it is stored: what its folder said, with nothing left to interpret."""
+
+from typing import Annotated, Any, Literal
+
+from msgspec import UNSET, Meta, Struct, UnsetType, field
+
+from workprint.contract.invitations import Workplace
+from workprint.contract.manifests import Identifier, Label
+
+Language = Literal["python", "javascript"]
+Provider = Literal["openai", "anthropic", "google"]
+Command = Annotated[str, Meta(min_length=1, max_length=1000, pattern=r"^[^\x00]*\Z")]
+
+WEEK_MINUTES = 7 * 24 * 60
+
+
+class AiPolicy(Struct, frozen=True, forbid_unknown_fields=True):
+    # Empty allows no AI.
+    providers: list[Provider] = field(default_factory=lambda: ["openai", "anthropic", "google"])
+    # Empty means any.
+    models: list[Label] = []
+    token_budget: Annotated[int, Meta(ge=0, le=2**53)] = 5_000_000
+
+
+class Terms(Struct, frozen=True, forbid_unknown_fields=True):
+    """task.toml"""
+
+    id: Identifier
+    name: Label
+    language: Language
+    minutes: Annotated[int, Meta(ge=1, le=WEEK_MINUTES)]
+    test_command: Command
+    # Processor time for each hidden test.
+    test_seconds: Annotated[float, Meta(ge=0.5, le=30)] = 5
+    workplaces: Annotated[list[Workplace], Meta(min_length=1)] = field(default_factory=lambda: ["browser", "desktop"])
+    # With any, `workprint join` also opens a recorded browser, in which these are allowed.
+    sites: list[Label] = []
+    ai: AiPolicy = field(default_factory=AiPolicy)
+
+
+class HiddenTest(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    """Either `code`, which calls answer(value), or a `command` that prints."""
+
+    name: Label
+    code: str | None = None
+    expect: Any | UnsetType = UNSET
+    # For a value that TOML cannot write, such as null.
+    expect_json: str | None = None
+    command: Command | None = None
+    input: str = ""
+    output: str | None = None
+
+    def __post_init__(self) -> None:
+        expectations = (self.expect is not UNSET) + (self.expect_json is not None)
+        calls = self.code and expectations == 1 and not (self.command or self.input or self.output)
+        prints = self.command and (self.output or "").strip() and not (self.code or expectations)
+        if not (calls or prints):
+            raise ValueError("A test needs `code` and `expect`, or `command` and an `output` that is not empty")
+
+
+class Task(Struct, frozen=True):
+    terms: Terms
+    statement: str
+    starter: dict[str, str]
+    # Laid over the starter.
+    solution: dict[str, str]
+    hidden: list[HiddenTest]
+    format: Literal["workprint/task@1"] = "workprint/task@1"

@@ -1,0 +1,77 @@
+"""Which task a session is for, and the files that its candidate has made of it."""
+
+import msgspec
+from sqlalchemy import Connection, select
+
+from workprint.contract.records import Record, SessionContext
+from workprint.contract.results import HiddenTests
+from workprint.contract.sessions import Session
+from workprint.contract.tasks import Task
+from workprint.hiring.sandbox.bubblewrap import Limits
+from workprint.hiring.sandbox.isolation import sandbox_problem
+from workprint.hiring.tasks.files import path_fault
+from workprint.hiring.tasks.judge import run_hidden_tests
+from workprint.hiring.tasks.reading import practice_task
+from workprint.sessions.deliveries import as_record, read_stored
+from workprint.sessions.installation import Installation
+from workprint.sessions.listing import get_session, session_manifest
+from workprint.sessions.results import starting_context
+from workprint.store.tables.hiring import invitations, tasks
+
+# Half of the sandbox's disk and files, which leaves the program room to write.
+MAX_WORK_BYTES = Limits.disk_bytes // 2
+MAX_WORK_FILES = Limits.files // 4
+
+
+def assigned_task(connection: Connection, session: Session) -> Task | None:
+    if session.kind == "practice":
+        is_javascript = session_manifest(connection, session.id).language == "javascript"
+        return practice_task("javascript" if is_javascript else "python")
+    task: Task | None = connection.scalar(
+        select(tasks.c.task).join(invitations).where(invitations.c.session_id == session.id)
+    )
+    return task
+
+
+def work_so_far(installation: Installation, session_id: str) -> dict[str, str]:
+    """Replays the record, so it runs in a worker."""
+    with installation.db.read() as connection:
+        task = assigned_task(connection, get_session(connection, session_id))
+        record = as_record(read_stored(connection, session_id), starting_context(installation, connection, session_id))
+    return _files_of(record, task.starter if task else {})
+
+
+def add_hidden_tests(installation: Installation, session: Session, record: Record) -> SessionContext:
+    """The examiner. It tests the files that the record replays to, so a reviewer sees exactly what was tested."""
+    with installation.db.read() as connection:
+        task = None if session.kind == "practice" else assigned_task(connection, session)
+    if task is None:
+        return record.session_context
+    files = _files_of(record, task.starter)
+    if cause := sandbox_problem(installation.settings) or _too_much(files):
+        found = HiddenTests(not_run=cause)
+    else:
+        found = run_hidden_tests(installation.settings, task, files)
+    return msgspec.structs.replace(record.session_context, hidden_tests=found)
+
+
+def _too_much(files: dict[str, str]) -> str | None:
+    if len(files) > MAX_WORK_FILES or sum(len(text.encode()) for text in files.values()) > MAX_WORK_BYTES:
+        return f"The work is over {MAX_WORK_FILES:,} files or {MAX_WORK_BYTES // 2**20} MiB, which is too much to run."
+    return None
+
+
+def _files_of(record: Record, starter: dict[str, str]) -> dict[str, str]:
+    from workprint.analysis.replay import replay
+    from workprint.analysis.timeline import build_timeline
+
+    timeline = build_timeline(record)
+    # A recorder need not send a starter file that was never opened, so those are followed here.
+    files = dict(starter)
+    for event in (timeline.events[position] for position in timeline.of("ide.file.deleted", "ide.file.renamed")):
+        for path in [path for path in files if event.path and f"{path}/".startswith(f"{event.path}/")]:
+            text = files.pop(path)
+            if event.payload.to:
+                files[event.payload.to + path.removeprefix(event.path or "")] = text
+    files |= {path: file.text for path, file in replay(timeline).files.items() if file.text is not None}
+    return {path: text for path, text in files.items() if not path_fault(path, files)}

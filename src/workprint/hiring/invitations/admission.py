@@ -1,0 +1,147 @@
+"""A candidate's way in. Reading a link uses nothing up: the first consent does, and binds it to that client's claim."""
+
+from datetime import timedelta
+
+import msgspec
+from sqlalchemy import Connection, insert, select, update
+
+from workprint.accounts.principals import Principal
+from workprint.accounts.tokens import digest, issue
+from workprint.contract.errors import BadInput, Conflict
+from workprint.contract.events import Source
+from workprint.contract.invitations import Admission, Joining, Notice, Workplace
+from workprint.contract.manifests import Manifest
+from workprint.contract.sessions import Kind
+from workprint.contract.settings import Settings
+from workprint.contract.tasks import Task
+from workprint.hiring.invitations.ledger import Invitation, by_code, erase_practice
+from workprint.hiring.invitations.notice import notice_sections
+from workprint.hiring.tasks.library import get_task
+from workprint.hiring.tasks.reading import practice_task
+from workprint.sessions.installation import Installation
+from workprint.sessions.lifecycle import is_open, open_session
+from workprint.sessions.listing import get_session, session_manifest
+from workprint.store.schema import now
+from workprint.store.tables.hiring import invitations, practice_runs
+
+CANDIDATE = Principal("candidate", "candidate")
+# Enough to try both workplaces and every button, and too little to use a link as a free AI service.
+MAX_PRACTICE_RUNS = 10
+PRACTICE_TOKENS = 100_000
+
+_PLACES: dict[Workplace | None, str] = {"browser": "in the browser", "desktop": "with `workprint join`"}
+
+
+def read_notice(installation: Installation, code: str) -> Notice:
+    with installation.db.read() as connection:
+        found = by_code(connection, code)
+        terms = get_task(connection, found.task_id, found.task_version).terms
+    sections = {place: notice_sections(installation.settings, terms, place) for place in terms.workplaces}
+    return Notice(found.candidate, terms.name, terms.language, found.minutes, found.expires_at, found.state, sections)
+
+
+def admit(installation: Installation, code: str, joining: Joining) -> Admission:
+    """`files` is the starter. For a resumed session the caller replaces it, since that takes a replay."""
+    if not joining.consent:
+        raise BadInput("Nothing is recorded without your consent, so the task cannot start without it.")
+    with installation.db.write() as connection:
+        invitation = by_code(connection, code, lock=True)
+        task = get_task(connection, invitation.task_id, invitation.task_version)
+        if invitation.state == "expired":
+            raise Conflict("This invitation has expired. Ask the person who sent it for a new link.")
+        if joining.workplace not in task.terms.workplaces:
+            raise Conflict(f"This task is done {_PLACES[task.terms.workplaces[0]]} only.")
+        if joining.practice:
+            return _practise(connection, invitation, task, joining)
+        if invitation.session_id:
+            _check_claim(connection, invitation, joining)
+            return _admission(connection, invitation.session_id, task, None)
+        return _start(connection, installation.settings, invitation, task, joining)
+
+
+def _start(
+    connection: Connection, settings: Settings, invitation: Invitation, task: Task, joining: Joining
+) -> Admission:
+    erase_practice(connection, invitation.id)
+    admission = _open(connection, task, joining.workplace, invitation.candidate, "remote", invitation.minutes)
+    _change(
+        connection,
+        invitation,
+        session_id=admission.session_id,
+        claim_sha256=digest(joining.claim),
+        workplace=joining.workplace,
+        notice=notice_sections(settings, task.terms, joining.workplace),
+    )
+    return admission
+
+
+def _check_claim(connection: Connection, invitation: Invitation, joining: Joining) -> None:
+    claimed = connection.scalar(select(invitations.c.claim_sha256).where(invitations.c.id == invitation.id))
+    taken = claimed != digest(joining.claim) and (claimed is not None or now() >= invitation.expires_at)
+    if taken or joining.workplace != invitation.workplace:
+        raise Conflict(
+            f"This link was already used, {_PLACES[invitation.workplace]}. Carry on where you started. "
+            "If you cannot, ask the person who sent it for a new link: your work so far is kept."
+        )
+    _change(connection, invitation, claim_sha256=digest(joining.claim))
+
+
+def _practise(connection: Connection, invitation: Invitation, real: Task, joining: Joining) -> Admission:
+    if invitation.session_id:
+        raise Conflict("The task itself has started, so there is no more practice.")
+    # The real task's rules, so that practice shows what the real thing will.
+    task = practice_task(real.terms.language)
+    policy = msgspec.structs.replace(real.terms.ai, token_budget=min(real.terms.ai.token_budget, PRACTICE_TOKENS))
+    task = msgspec.structs.replace(task, terms=msgspec.structs.replace(task.terms, ai=policy, sites=real.terms.sites))
+
+    run = {"invitation_id": invitation.id, "claim_sha256": digest(joining.claim), "workplace": joining.workplace}
+    earlier = connection.scalar(select(practice_runs.c.session_id).filter_by(**run))
+    if earlier and is_open(get_session(connection, earlier)):
+        return _admission(connection, earlier, task, None)
+    used = connection.execute(select(invitations.c.practice_runs).filter_by(id=invitation.id)).scalar_one()
+    if used >= MAX_PRACTICE_RUNS:
+        raise Conflict(f"This link has had its {MAX_PRACTICE_RUNS} practice runs. You can still start the task.")
+    erase_practice(connection, invitation.id)
+    admission = _open(connection, task, joining.workplace, "Practice", "practice", task.terms.minutes)
+    connection.execute(insert(practice_runs), {"session_id": admission.session_id, **run})
+    _change(connection, invitation, practice_runs=used + 1)
+    return admission
+
+
+def _open(connection: Connection, task: Task, workplace: Workplace, name: str, kind: Kind, minutes: int) -> Admission:
+    terms = task.terms
+    streams: list[Source] = ["ide"] if workplace == "browser" else ["desktop", "ide"]
+    manifest = Manifest(
+        id=terms.id,
+        name=terms.name,
+        task_prompt=task.statement,
+        language=terms.language,
+        allowed_ai_providers=list(terms.ai.providers),
+        allowed_sites=terms.sites,
+        required_streams=[*streams, "browser"] if workplace == "desktop" and terms.sites else streams,
+        allowed_models=terms.ai.models,
+        ai_token_budget=terms.ai.token_budget,
+    )
+    session = open_session(connection, CANDIDATE, manifest, name, kind, deadline_at=now() + timedelta(minutes=minutes))
+    return _admission(connection, session.id, task, session.session_token)
+
+
+def _admission(connection: Connection, session_id: str, task: Task, first_token: str | None) -> Admission:
+    session = get_session(connection, session_id)
+    return Admission(
+        session_id=session_id,
+        session_token=first_token or issue(connection, "session", session_id=session_id),
+        # A candidate is not told the verdict, which `invalid` and `scored` would give away.
+        status=session.status if is_open(session) else "submitted",
+        practice=session.kind == "practice",
+        resumed=first_token is None,
+        manifest=session_manifest(connection, session_id),
+        files=task.starter,
+        test_command=task.terms.test_command,
+        deadline_at=session.deadline_at or now(),
+        server_time=now(),
+    )
+
+
+def _change(connection: Connection, invitation: Invitation, **values: object) -> None:
+    connection.execute(update(invitations).where(invitations.c.id == invitation.id).values(values))

@@ -1,0 +1,165 @@
+"""Making, listing, renewing and withdrawing invitations. Only a link's digest is stored, so it is shown once."""
+
+import secrets
+from datetime import datetime, timedelta
+from typing import Annotated, Any
+
+from msgspec import Meta, Struct
+from sqlalchemy import ColumnElement, Connection, Row, delete, insert, select, update
+
+from workprint.accounts.audit import audit
+from workprint.accounts.principals import Principal
+from workprint.accounts.tokens import digest
+from workprint.contract.errors import Conflict, NotFound
+from workprint.contract.invitations import LINK_PATH, InvitationState, Workplace
+from workprint.contract.manifests import Identifier, Label
+from workprint.contract.tasks import WEEK_MINUTES
+from workprint.hiring.tasks.library import newest_version
+from workprint.sessions.lifecycle import OPEN
+from workprint.store.database import Database
+from workprint.store.schema import now
+from workprint.store.tables.hiring import invitations, practice_runs, tasks
+from workprint.store.tables.sessions import sessions
+
+DEFAULT_DAYS = 7
+MAX_AT_ONCE = 20_000
+
+Days = Annotated[int, Meta(ge=1, le=365)]
+Email = Annotated[str, Meta(max_length=200, pattern=r"^[^@\s\x00<>,;]+@[^@\s\x00<>,;]+\Z")]
+
+
+class Invitee(Struct, frozen=True):
+    candidate: Label
+    email: Email | None = None
+    # An accommodation. Reviewers are not told of it.
+    extra_minutes: Annotated[int, Meta(ge=0, le=WEEK_MINUTES)] = 0
+
+
+class NewInvitations(Struct):
+    task_id: Identifier
+    invitees: Annotated[list[Invitee], Meta(min_length=1, max_length=MAX_AT_ONCE)]
+    days: Days = DEFAULT_DAYS
+
+
+class InvitationLink(Struct):
+    id: str
+    candidate: str
+    email: str | None
+    minutes: int
+    expires_at: datetime
+    link: str
+
+
+class Invitation(Struct):
+    id: str
+    task_id: str
+    task_version: int
+    candidate: str
+    email: str | None
+    extra_minutes: int
+    created_at: datetime
+    expires_at: datetime
+    session_id: str | None
+    workplace: Workplace | None
+    minutes: int
+    state: InvitationState
+
+
+_INVITATIONS = select(
+    *invitations.c[*Invitation.__struct_fields__[:-2]], tasks.c.terms, sessions.c.status, sessions.c.deadline_at
+).select_from(invitations.join(tasks).outerjoin(sessions))
+
+
+def invite(database: Database, actor: Principal, new: NewInvitations, server_url: str) -> list[InvitationLink]:
+    """Invites everyone or nobody, to the task's newest version."""
+    created_at = now()
+    expires_at = created_at + timedelta(days=new.days)
+    rows, links = [], []
+    with database.write() as connection:
+        task = newest_version(connection, new.task_id)
+        shared = {"task_id": task.id, "task_version": task.version, "created_at": created_at, "expires_at": expires_at}
+        for each in new.invitees:
+            key, code, minutes = secrets.token_hex(6), _new_code(), task.terms.minutes + each.extra_minutes
+            links.append(InvitationLink(key, each.candidate, each.email, minutes, expires_at, _link(server_url, code)))
+            person = {"candidate": each.candidate, "email": each.email, "extra_minutes": each.extra_minutes}
+            rows.append({"id": key, "code_sha256": digest(code), "practice_runs": 0, **shared, **person})
+        connection.execute(insert(invitations), rows)
+        audit(connection, actor, "invitations.made", links[0].id if len(links) == 1 else f"{len(links)} to {task.id}")
+    return links
+
+
+def list_invitations(
+    connection: Connection, *, search: str = "", limit: int | None = None, offset: int = 0
+) -> list[Invitation]:
+    query = _INVITATIONS.order_by(invitations.c.created_at.desc(), invitations.c.candidate, invitations.c.id)
+    if words := search.strip():
+        name, email, task = (invitations.c[column].icontains(words, autoescape=True) for column in _SEARCHED)
+        query = query.where(name | email | task)
+    return [_invitation(row) for row in connection.execute(query.limit(limit).offset(offset))]
+
+
+_SEARCHED = ("candidate", "email", "task_id")
+
+
+def by_code(connection: Connection, code: str, *, lock: bool = False) -> Invitation:
+    missing = "This link is not valid. It may be cut short, replaced by a newer one, or withdrawn. Ask who sent it."
+    return _one(connection, invitations.c.code_sha256 == digest(code), missing, lock)
+
+
+def renew(database: Database, actor: Principal, invitation_id: str, days: int, server_url: str) -> InvitationLink:
+    """Replaces the link. In a session that has started, the new link carries on where the old one was."""
+    code, expires_at = _new_code(), now() + timedelta(days=days)
+    with database.write() as connection:
+        found = _by_id(connection, invitation_id)
+        values = {"code_sha256": digest(code), "claim_sha256": None, "expires_at": expires_at}
+        connection.execute(update(invitations).where(invitations.c.id == found.id).values(values))
+        audit(connection, actor, "invitation.renewed", found.id)
+    return InvitationLink(found.id, found.candidate, found.email, found.minutes, expires_at, _link(server_url, code))
+
+
+def withdraw(database: Database, actor: Principal, invitation_id: str) -> None:
+    """Erases an invitation that was not used, name and all."""
+    with database.write() as connection:
+        if session_id := _by_id(connection, invitation_id).session_id:
+            raise Conflict(f"This invitation was used. Erasing session {session_id} erases it too.")
+        erase_practice(connection, invitation_id)
+        connection.execute(delete(invitations).where(invitations.c.id == invitation_id))
+        audit(connection, actor, "invitation.withdrawn", invitation_id)
+    database.scrub()
+
+
+def erase_practice(connection: Connection, invitation_id: str) -> None:
+    runs = select(practice_runs.c.session_id).where(practice_runs.c.invitation_id == invitation_id)
+    connection.execute(delete(sessions).where(sessions.c.id.in_(runs)))
+
+
+def _by_id(connection: Connection, invitation_id: str) -> Invitation:
+    missing = f"There is no invitation {invitation_id!r}. `workprint invitations list` shows their ids."
+    return _one(connection, invitations.c.id == invitation_id, missing, lock=True)
+
+
+def _one(connection: Connection, condition: ColumnElement[bool], missing: str, lock: bool) -> Invitation:
+    if lock:
+        # Apart from the read, which on PostgreSQL would not see a session that was made while it waited.
+        connection.execute(select(invitations.c.id).where(condition).with_for_update())
+    if (row := connection.execute(_INVITATIONS.where(condition)).first()) is None:
+        raise NotFound(missing)
+    return _invitation(row)
+
+
+def _invitation(row: Row[*tuple[Any, ...]]) -> Invitation:
+    state: InvitationState
+    if row.session_id is None:
+        state = "waiting" if now() < row.expires_at else "expired"
+    else:
+        state = "started" if row.status in OPEN and now() < row.deadline_at else "finished"
+    return Invitation(*row[:-3], minutes=row.terms.minutes + row.extra_minutes, state=state)  # type: ignore[misc]
+
+
+def _new_code() -> str:
+    # Hexadecimal, because mail and chat programs leave a closing - or _ out of a link.
+    return secrets.token_hex(20)
+
+
+def _link(server_url: str, code: str) -> str:
+    return server_url + LINK_PATH + code

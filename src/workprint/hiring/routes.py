@@ -1,0 +1,137 @@
+"""The API of a hiring round: tasks, invitations and webhooks for admins, and a candidate's way in and out."""
+
+import asyncio
+from typing import Annotated
+
+from litestar import Response, delete, get, post
+from litestar.params import FromPath, FromQuery, JSONBody
+from msgspec import Meta
+
+from workprint.accounts.principals import Access
+from workprint.contract.invitations import JOIN_PATH, Admission, Joining, Notice
+from workprint.hiring import privacy
+from workprint.hiring.assignments import work_so_far
+from workprint.hiring.invitations import admission, ledger
+from workprint.hiring.running import TestQueue, Work
+from workprint.hiring.tasks import library
+from workprint.hiring.tasks.files import MAX_BYTES, read_zip
+from workprint.hiring.tasks.judge import TestRun
+from workprint.hiring.tasks.reading import read_task
+from workprint.hiring.webhooks import endpoints, outbox
+from workprint.sessions.routes.bodies import encoded, gives, takes
+from workprint.sessions.web import Call
+
+
+def server_url(request: Call) -> str:
+    """Where links that are sent to candidates lead."""
+    return request.url_of(request.node.addresses.ports.control)
+
+
+@get("/api/tasks", sync_to_thread=True)
+def list_tasks(request: Call) -> list[library.TaskVersion]:
+    """The newest version of each task."""
+    with request.db.read() as connection:
+        return library.list_tasks(connection)
+
+
+@post("/api/tasks", status_code=200)
+async def add_task(request: Call) -> library.TaskVersion:
+    """Checks and adds a task. The body is a zip of its folder."""
+    data = await request.read_bytes(MAX_BYTES)
+    task = await asyncio.to_thread(lambda: read_task(read_zip(data)))
+    return await asyncio.to_thread(library.add_task, request.installation, request.user, task)
+
+
+@get("/api/invitations", sync_to_thread=True)
+def list_invitations(
+    request: Call,
+    search: FromQuery[str] = "",
+    limit: FromQuery[Annotated[int, Meta(ge=1, le=ledger.MAX_AT_ONCE)]] = 1000,
+    offset: FromQuery[Annotated[int, Meta(ge=0, le=2**31 - 1)]] = 0,
+) -> list[ledger.Invitation]:
+    """Invitations, newest first. `search` is part of a name, an address or a task's id."""
+    with request.db.read() as connection:
+        return ledger.list_invitations(connection, search=search, limit=limit, offset=offset)
+
+
+@post("/api/invitations", status_code=200, sync_to_thread=True, request_max_body_size=MAX_BYTES)
+def invite(request: Call, data: JSONBody[ledger.NewInvitations]) -> list[ledger.InvitationLink]:
+    """Makes a link for each person. This is the only time that the links are shown."""
+    return ledger.invite(request.db, request.user, data, server_url(request))
+
+
+@post("/api/invitations/{invitation_id:str}/link", status_code=200, sync_to_thread=True)
+def renew(
+    request: Call, invitation_id: FromPath[str], days: FromQuery[ledger.Days] = ledger.DEFAULT_DAYS
+) -> ledger.InvitationLink:
+    """Replaces the link. If the session has started, the new link carries it on from another browser or machine."""
+    return ledger.renew(request.db, request.user, invitation_id, days, server_url(request))
+
+
+@delete("/api/invitations/{invitation_id:str}", sync_to_thread=True)
+def withdraw(request: Call, invitation_id: FromPath[str]) -> None:
+    """Erases an invitation that was not used."""
+    ledger.withdraw(request.db, request.user, invitation_id)
+
+
+@get(JOIN_PATH + "{code:str}", access=Access.OPEN, sync_to_thread=True)
+def read_notice(request: Call, code: FromPath[str]) -> Notice:
+    """What the candidate is asked to agree to. Reading it uses nothing up."""
+    return admission.read_notice(request.installation, code)
+
+
+@post(JOIN_PATH + "{code:str}", access=Access.OPEN, status_code=200)
+async def join(request: Call, code: FromPath[str], data: JSONBody[Joining]) -> Admission:
+    """Starts the session and its clock, or a practice run. Asking again with the same claim resumes it."""
+    admitted = await asyncio.to_thread(admission.admit, request.installation, code, data)
+    if admitted.resumed:
+        admitted.files = await request.node.workers.run(work_so_far, admitted.session_id)
+    return admitted
+
+
+@post("/api/sessions/{session_id:str}/test-runs", access=Access.SESSION, status_code=200, operation_class=takes(Work))
+async def run_tests(request: Call, session_id: FromPath[str]) -> TestRun:
+    """Runs the task's visible tests on these files, in the sandbox."""
+    queue: TestQueue = request.app.state.setdefault("test_queue", TestQueue())
+    return await queue.run(request.installation, session_id, await request.read(Work, 2 * MAX_BYTES))
+
+
+@get("/api/sessions/{session_id:str}/own-record", access=Access.SESSION, responses=gives(privacy.OwnRecord))
+async def own_record(request: Call, session_id: FromPath[str]) -> Response[bytes]:
+    """What was recorded of the candidate, without scores, hidden tests or reviewers' notes."""
+    record = await request.node.workers.run(privacy.own_record, request.user, session_id)
+    return encoded(record, {"Content-Disposition": 'attachment; filename="my-workprint-record.json"'})
+
+
+@get("/api/webhooks", sync_to_thread=True)
+def list_webhooks(request: Call) -> list[endpoints.Webhook]:
+    """The addresses that are told when a session is scored or decided."""
+    with request.db.read() as connection:
+        return endpoints.list_webhooks(connection)
+
+
+@post("/api/webhooks", status_code=200, sync_to_thread=True)
+def add_webhook(request: Call, data: JSONBody[endpoints.NewWebhook]) -> endpoints.CreatedWebhook:
+    """Adds an address. This is the only time that its signing secret is shown."""
+    return endpoints.add_webhook(request.db, request.user, data)
+
+
+@delete("/api/webhooks/{webhook_id:str}", sync_to_thread=True)
+def remove_webhook(request: Call, webhook_id: FromPath[str]) -> None:
+    """Removes the address, and the messages that wait for it."""
+    endpoints.remove_webhook(request.db, request.user, webhook_id)
+
+
+@get("/api/webhooks/{webhook_id:str}/messages", sync_to_thread=True)
+def list_messages(request: Call, webhook_id: FromPath[str]) -> list[outbox.Message]:
+    """How the latest messages fared, the undelivered first."""
+    with request.db.read() as connection:
+        return outbox.recent_messages(connection, webhook_id)
+
+
+ROUTES = [
+    *(list_tasks, add_task),
+    *(list_invitations, invite, renew, withdraw),
+    *(read_notice, join, run_tests, own_record),
+    *(list_webhooks, add_webhook, remove_webhook, list_messages),
+]

@@ -1,0 +1,77 @@
+"""Tries the sandbox's walls from inside before anyone's code runs in it."""
+
+import logging
+import os
+import platform
+import shutil
+import socket
+import sys
+
+from workprint.contract.settings import Settings
+from workprint.hiring.sandbox.bubblewrap import Limits, SandboxOff, run_sandboxed
+from workprint.hiring.sandbox.seccomp import MACHINES
+from workprint.sessions.installation import Installation
+
+log = logging.getLogger(__name__)
+
+_LIMITS = Limits(processes=8)
+_PROBE = """
+import _thread, os, socket, sys, time
+data, port, network = sys.argv[1:]
+
+def works(attempt):
+    try:
+        return attempt()
+    except (OSError, RuntimeError):
+        return False
+
+attempts = {
+    "see the data folder": lambda: os.listdir(data),
+    "share the server's network": lambda: os.readlink("/proc/self/ns/net") == network,
+    "connect to the server's machine": lambda: socket.socket().connect_ex(("127.0.0.1", int(port))) == 0,
+    "write outside its folder": lambda: any(os.access(place, os.W_OK) for place in ("/", "/dev", "/usr/bin")),
+    "reach the process that watches it": lambda: os.readlink("/proc/1/fd/1"),
+    "pass its process limit": lambda: [_thread.start_new_thread(time.sleep, (9,)) for _ in range(12)],
+}
+print(", ".join(name for name, attempt in attempts.items() if works(attempt)) or "held", flush=True)
+os._exit(0)
+"""
+
+# Only success is remembered, so that a fix or a passing shortage needs no restart.
+_proven: set[Settings] = set()
+
+
+def require_sandbox(settings: Settings) -> None:
+    if cause := sandbox_problem(settings):
+        raise SandboxOff(cause)
+
+
+def sandbox_problem(settings: Settings) -> str | None:
+    """Why code cannot be run on this server, if it cannot."""
+    if settings not in _proven and (cause := _try_walls(settings)):
+        return f"Running code on this server is off. {cause}"
+    _proven.add(settings)
+    return None
+
+
+def check_sandbox(installation: Installation) -> None:
+    """For a node's start: what was proven is proven again, and a failure is in the log before a candidate meets it."""
+    _proven.discard(installation.settings)
+    if cause := sandbox_problem(installation.settings):
+        log.warning("%s Sessions are still recorded and scored, without Run Tests or hidden tests.", cause)
+
+
+def _try_walls(settings: Settings) -> str | None:
+    if platform.system() != "Linux" or platform.machine() not in MACHINES or sys.maxsize < 2**32:
+        return "It needs Linux on x86-64 or ARM64."
+    if not shutil.which("bwrap"):
+        return "It needs bubblewrap 0.8 or later: install the `bubblewrap` package."
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        facts = [str(settings.data), str(listener.getsockname()[1]), os.readlink("/proc/self/ns/net")]  # noqa: PTH115
+        try:
+            run = run_sandboxed(settings, ["python3", "-I", "-S", "-c", _PROBE, *facts], {}, _LIMITS)
+        except SandboxOff as error:
+            return f"{error} It needs bubblewrap 0.8 or later, unprivileged user namespaces, and /usr/bin/python3."
+    if run.exit_code != 0:
+        return f"The sandbox's check did not finish: {run.stderr.strip()[-200:] or run.limit}"
+    return None if run.stdout == "held\n" else f"A program in the sandbox could {run.stdout.strip()}."

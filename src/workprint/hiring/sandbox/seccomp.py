@@ -1,0 +1,56 @@
+"""The system calls that a program in the sandbox may not make, as a classic BPF program."""
+
+import errno
+import struct
+
+# Each machine's AUDIT_ARCH, and its column in the table below.
+MACHINES = {"x86_64": (0xC000003E, 0), "aarch64": (0xC00000B7, 1)}
+
+_REFUSED = {
+    # Memory that belongs to no process, so that the warden could not count it.
+    "memfd_create": (319, 279),
+    "memfd_secret": (447, 447),
+    "shmget": (29, 194),
+    "semget": (64, 190),
+    "msgget": (68, 186),
+    "mq_open": (240, 180),
+    "vmsplice": (278, 75),
+    "socket": (41, 198),
+    # Ways to watch, slow or outrun the warden.
+    "ptrace": (101, 117),
+    "setsid": (112, 157),
+    "setpriority": (141, 140),
+    "sched_setscheduler": (144, 119),
+    "sched_setattr": (314, 274),
+    "sched_setaffinity": (203, 122),
+    # Parts of the kernel that no namespace divides, or that have a record of escapes.
+    "add_key": (248, 217),
+    "request_key": (249, 218),
+    "keyctl": (250, 219),
+    "bpf": (321, 280),
+    "perf_event_open": (298, 241),
+    "userfaultfd": (323, 282),
+    "io_uring_setup": (425, 425),
+}
+_MMAP = (9, 222)
+_SHARED_AND_ANONYMOUS = 0x21
+_X32_CALLS = 0x40000000
+
+_LOAD, _AND, _IF_EQUAL, _IF_AT_LEAST, _RETURN = 0x20, 0x54, 0x15, 0x35, 0x06
+# Offsets in struct seccomp_data.
+_NUMBER, _ARCH, _FOURTH_ARGUMENT = 0, 4, 40
+_ALLOW = (_RETURN, 0, 0, 0x7FFF0000)
+_REFUSE = (_RETURN, 0, 0, 0x00050000 | errno.EPERM)
+
+
+def seccomp_filter(machine: str) -> bytes:
+    """An instruction is an operation, how many to skip if it is true and if false, and an operand."""
+    arch, column = MACHINES[machine]
+    program = [(_LOAD, 0, 0, _ARCH), (_IF_EQUAL, 1, 0, arch), _REFUSE]
+    program += [(_LOAD, 0, 0, _NUMBER), (_IF_AT_LEAST, 0, 1, _X32_CALLS), _REFUSE]
+    for numbers in _REFUSED.values():
+        program += [(_IF_EQUAL, 0, 1, numbers[column]), _REFUSE]
+    program += [(_IF_EQUAL, 1, 0, _MMAP[column]), _ALLOW]
+    program += [(_LOAD, 0, 0, _FOURTH_ARGUMENT), (_AND, 0, 0, _SHARED_AND_ANONYMOUS)]
+    program += [(_IF_EQUAL, 0, 1, _SHARED_AND_ANONYMOUS), _REFUSE, _ALLOW]
+    return b"".join(struct.pack("=HBBI", *instruction) for instruction in program)

@@ -1,0 +1,161 @@
+"""The sandbox's first process. It reads one job, runs it, holds it to its limits, and prints what happened.
+
+This file's text is run by the system's Python inside the sandbox, so it imports only the standard library. The kernel
+delivers no signal to a namespace's first process from within, and ends every other process when that one exits.
+"""
+
+from __future__ import annotations
+
+import ctypes
+import json
+import os
+import re
+import resource
+import select
+import signal
+import sys
+import time
+
+PR_SET_DUMPABLE, PR_SET_SECCOMP, SECCOMP_MODE_FILTER = 4, 22, 2
+WATCH_SECONDS = 0.02
+# The program's standard output and error, and descriptor 3, on which a hidden test gives its answer.
+CHANNELS = ("stdout", "stderr", "answer")
+MEMORY = re.compile(rb"(?:RssAnon|VmPTE|VmSwap):\s+(\d+)")
+
+libc = ctypes.CDLL(None, use_errno=True)
+
+
+class Job:
+    command: list[str]
+    files: dict[str, str]
+    stdin: str
+    merge_output: bool
+    rlimits: dict[str, int]
+    seccomp: str
+    cpu_seconds: float
+    wall_seconds: float
+    memory_bytes: int
+    output_bytes: int
+    most_files: int
+
+
+def write(path: str, text: str) -> None:
+    os.makedirs(os.path.dirname(path), exist_ok=True)
+    with open(path, "wb") as file:
+        file.write(text.encode())
+
+
+def read(path: str) -> bytes:
+    with open(path, "rb") as file:
+        return file.read()
+
+
+def become_program(job: Job, writers: list[int]) -> None:
+    os.dup2(os.open("/tmp/.stdin", os.O_RDONLY), 0)
+    for number, writer in enumerate(writers, 1):
+        os.dup2(writers[0] if job.merge_output and number == 2 else writer, number)
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    # Behind the server and this watch.
+    os.nice(5)
+    for name, most in job.rlimits.items():
+        kind = getattr(resource, name)
+        inherited = resource.getrlimit(kind)[1]
+        most = most if inherited == resource.RLIM_INFINITY else min(most, inherited)
+        resource.setrlimit(kind, (most, most))
+    rules = ctypes.create_string_buffer(bytes.fromhex(job.seccomp))
+    program = (ctypes.c_ulong * 2)(len(job.seccomp) // 16, ctypes.addressof(rules))
+    if libc.prctl(PR_SET_SECCOMP, ctypes.c_ulong(SECCOMP_MODE_FILTER), program):
+        raise OSError(ctypes.get_errno(), "the system call filter was refused")
+    os.execvp(job.command[0], job.command)
+
+
+def usage() -> tuple[float, int]:
+    """The processor seconds and the bytes of memory that the program's processes have used between them."""
+    ended = os.times()
+    seconds, memory = ended.children_user + ended.children_system, 0
+    for process in os.listdir("/proc"):
+        if process.isdigit() and process != "1":
+            try:
+                ticks = read(f"/proc/{process}/stat").rpartition(b")")[2].split()[11:15]
+                seconds += sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK")
+                memory += memory_of(process)
+            except OSError:
+                pass  # It ended meanwhile.
+    return seconds, memory
+
+
+def memory_of(process: str) -> int:
+    # A process whose first thread has ended shows its memory only under the others.
+    for thread in os.listdir(f"/proc/{process}/task"):
+        if sizes := MEMORY.findall(read(f"/proc/{process}/task/{thread}/status")):
+            return 1024 * sum(map(int, sizes))
+    return 0
+
+
+def limit_passed(job: Job, started: float) -> str | None:
+    seconds, memory = usage()
+    disk = os.statvfs("/tmp")
+    if memory > job.memory_bytes:
+        return "memory"
+    if disk.f_bavail == 0 or disk.f_files - disk.f_ffree > job.most_files:
+        return "disk"
+    if seconds > job.cpu_seconds or time.monotonic() - started > job.wall_seconds:
+        return "time"
+    return None
+
+
+def watch(job: Job, program: int, output: dict[int, bytearray]) -> tuple[int | None, str | None]:
+    """The program's exit code, or the limit that it passed."""
+    started = looked = time.monotonic()
+    readers, exit_code = list(output), None
+    while True:
+        ready = select.select(readers, [], [], 0 if exit_code is not None else WATCH_SECONDS if readers else 0.002)[0]
+        if exit_code is not None and not ready:
+            return exit_code, None
+        for reader in ready:
+            if chunk := os.read(reader, 65536):
+                output[reader] += chunk
+            else:
+                readers.remove(reader)
+        if sum(map(len, output.values())) > job.output_bytes:
+            return None, "output"
+        if time.monotonic() - looked >= WATCH_SECONDS:
+            looked = time.monotonic()
+            if limit := limit_passed(job, started):
+                return None, limit
+        if exit_code is None and (ended := os.waitpid(-1, os.WNOHANG))[0] == program:
+            exit_code = os.waitstatus_to_exitcode(ended[1])
+
+
+def main() -> None:
+    job = Job()
+    job.__dict__.update(json.loads(sys.stdin.buffer.read()))
+    # The first to go if the machine runs short of memory.
+    write("/proc/self/oom_score_adj", "1000")
+    # Keeps the program out of this process's memory and descriptors.
+    libc.prctl(PR_SET_DUMPABLE, ctypes.c_ulong(0))
+    os.mkdir("/tmp/work")
+    os.chdir("/tmp/work")
+    write("/tmp/.stdin", job.stdin)
+    for path, text in job.files.items():
+        write("./" + path, text)
+    pipes = [os.pipe() for _ in CHANNELS]
+    program = os.fork()
+    if program == 0:
+        try:
+            become_program(job, [writer for _, writer in pipes])
+        except OSError as error:
+            os.write(2, f"{job.command[0]}: {error.strerror}\n".encode())
+        os._exit(127)
+    for _, writer in pipes:
+        os.close(writer)
+    output = {reader: bytearray() for reader, _ in pipes}
+    exit_code, limit = watch(job, program, output)
+    texts = [text[: job.output_bytes].decode(errors="replace") for text in output.values()]
+    json.dump(
+        {"exit_code": exit_code, "limit": limit, **{CHANNELS[n]: text for n, text in enumerate(texts)}}, sys.stdout
+    )
+
+
+if __name__ == "__main__":
+    main()

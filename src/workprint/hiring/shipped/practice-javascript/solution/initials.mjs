@@ -1,0 +1,4 @@
+/** The first letter of each word, in capitals. */
+export function initials(name) {
+  return name.replace(/(\S)\S*\s*/g, "$1").toUpperCase();
+}

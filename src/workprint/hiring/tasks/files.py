@@ -1,0 +1,123 @@
+"""A task's files, from a folder or a zip. Nothing is ever unpacked to disk."""
+
+import io
+import os
+import stat
+import unicodedata
+import zipfile
+import zlib
+from collections.abc import Callable, Collection, Iterable, Iterator
+from functools import partial
+from pathlib import Path, PurePosixPath
+from typing import IO
+
+from workprint.contract.errors import BadInput, TooLarge
+
+# The starter goes to every candidate's editor. The shipped tasks are about 15 KiB each.
+MAX_FILES = 1000
+MAX_BYTES = 8 * 2**20
+MAX_PATH_BYTES = 240
+
+_LITTER = {"__MACOSX", ".DS_Store", "Thumbs.db", "desktop.ini", ".git", "__pycache__", "node_modules", ".venv"}
+_LITTER |= {".pytest_cache", ".mypy_cache", ".ruff_cache", ".idea"}
+_NOT_ON_WINDOWS = set('<>:"|?*\\')
+_WINDOWS_DEVICES = {"con", "prn", "aux", "nul", *(f"{port}{n}" for port in ("com", "lpt") for n in range(1, 10))}
+_UTF8_NAME = 0x800
+
+_Entry = tuple[str, Callable[[], IO[bytes]]]
+
+
+def read_path(path: Path) -> dict[str, bytes]:
+    """A task's folder, its task.toml, or a zip of it."""
+    if path.name == "task.toml" and path.is_file():
+        path = path.parent
+    if path.is_dir():
+        return _collect(_in_folder(path))
+    with path.open("rb") as file:
+        return read_zip(file.read(MAX_BYTES + 1))
+
+
+def read_zip(data: bytes) -> dict[str, bytes]:
+    if len(data) > MAX_BYTES:
+        raise _too_large()
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            files = _collect(_in_zip(archive))
+    except (zipfile.BadZipFile, zlib.error, EOFError, ValueError, RuntimeError) as error:
+        raise BadInput(f"This is not a zip that can be read ({error}). Zip the task's folder again.") from None
+    # Zipping a folder usually puts everything under its name.
+    top = min((name for name in files if PurePosixPath(name).name == "task.toml"), key=len, default="")
+    top = top.removesuffix("task.toml")
+    return {name.removeprefix(top): content for name, content in files.items() if name.startswith(top)}
+
+
+def check_paths(paths: Collection[str]) -> None:
+    if fault := next(filter(None, (path_fault(path, paths) for path in paths)), None):
+        raise BadInput(fault)
+
+
+def path_fault(path: str, others: Collection[str]) -> str | None:
+    """A path must stay inside the workspace, and no name may be both a file and a folder."""
+    parts = path.split("/")
+    if {"", ".", ".."} & set(parts) or not path.isprintable() or len(path.encode()) > MAX_PATH_BYTES:
+        return f"{path[:100]!r} is not a plain path inside the folder, such as src/main.py."
+    if any("/".join(parts[:end]) in others for end in range(1, len(parts))):
+        return f"{path!r} is in a folder that has the same name as a file."
+    return None
+
+
+def _in_folder(root: Path) -> Iterator[_Entry]:
+    for folder, folders, names in os.walk(root):
+        folders[:] = set(folders) - _LITTER
+        for path in (Path(folder, name) for name in (*folders, *set(names) - _LITTER)):
+            name = path.relative_to(root).as_posix()
+            if path.is_symlink() or not (path.is_file() or path.is_dir()):
+                raise _not_a_file(name)
+            if path.is_file():
+                yield name, partial(open, path, "rb")
+
+
+def _in_zip(archive: zipfile.ZipFile) -> Iterator[_Entry]:
+    for entry in archive.infolist():
+        # macOS writes UTF-8 names without saying so, and Windows PowerShell writes backslashes.
+        name = entry.filename if entry.flag_bits & _UTF8_NAME else entry.filename.encode("cp437").decode()
+        name = name.replace("\\", "/").removeprefix("./")
+        if not name or name.endswith("/") or _LITTER & set(name.split("/")):
+            continue
+        if stat.S_ISLNK(entry.external_attr >> 16):
+            raise _not_a_file(name)
+        # zipfile cannot stop the other methods part of the way, so a small file could fill the memory.
+        if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            raise BadInput(f"{name!r} is compressed in an unusual way. Make the zip with the default settings.")
+        yield name, partial(archive.open, entry)
+
+
+def _collect(entries: Iterable[_Entry]) -> dict[str, bytes]:
+    files: dict[str, bytes] = {}
+    folded: set[str] = set()
+    room = MAX_BYTES
+    for name, opener in entries:
+        name = unicodedata.normalize("NFC", name)
+        if PurePosixPath(name).name.startswith("._"):
+            continue
+        devices = _WINDOWS_DEVICES & {part.partition(".")[0] for part in name.lower().split("/")}
+        if devices or _NOT_ON_WINDOWS & set(name):
+            raise BadInput(f"{name!r} cannot be saved on Windows, which some candidates use. Rename it.")
+        if name.casefold() in folded:
+            raise BadInput(f"There are two files named {name!r}, where capitals make no difference. Rename one.")
+        folded.add(name.casefold())
+        with opener() as file:
+            files[name] = file.read(room + 1)
+        room -= len(files[name])
+        if room < 0 or len(files) > MAX_FILES:
+            raise _too_large()
+    check_paths(files)
+    return files
+
+
+def _not_a_file(name: str) -> BadInput:
+    return BadInput(f"{name!r} is a link or a device. A task holds only ordinary files: put a copy there.")
+
+
+def _too_large() -> TooLarge:
+    return TooLarge(f"A task may hold {MAX_FILES:,} files and {MAX_BYTES // 2**20} MiB. Leave out what is not needed.")

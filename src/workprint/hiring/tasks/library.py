@@ -1,0 +1,87 @@
+"""The installation's tasks: checked before they are added, and kept in every version."""
+
+from datetime import datetime
+
+from msgspec import Struct
+from sqlalchemy import Connection, func, select
+
+from workprint.accounts.audit import audit
+from workprint.accounts.principals import Principal
+from workprint.contract.errors import BadInput, Conflict, NotFound
+from workprint.contract.settings import Settings
+from workprint.contract.tasks import Task, Terms
+from workprint.hiring.sandbox.isolation import require_sandbox, sandbox_problem
+from workprint.hiring.tasks.judge import run_hidden_tests, run_visible_tests
+from workprint.sessions.installation import Installation
+from workprint.store.database import insert_if_absent
+from workprint.store.schema import now
+from workprint.store.tables.hiring import tasks
+
+
+class TaskVersion(Struct):
+    id: str
+    version: int
+    added_at: datetime
+    terms: Terms
+    hidden_tests: int
+    # How many of them the untouched starter passes. Null if the task could not be checked.
+    starter_passes: int | None
+
+
+_VERSIONS = select(*tasks.c[*TaskVersion.__struct_fields__])
+
+
+def check_task(settings: Settings, task: Task) -> int:
+    """Refuses a task whose solution fails a test or whose starter fails none. Gives how many the starter passes."""
+    require_sandbox(settings)
+    solved = task.starter | task.solution
+    visible = run_visible_tests(settings, task.terms, solved)
+    if visible.exit_code:
+        raise BadInput(f"The solution fails `{visible.command}`:\n{visible.output.strip()[-1500:]}")
+    if failed := [each for each in run_hidden_tests(settings, task, solved).outcomes if not each.passed]:
+        first = failed[0]
+        raise BadInput(f"The solution fails {len(failed)} of the hidden tests. {first.name!r}: {first.detail}")
+    untouched = run_hidden_tests(settings, task, task.starter)
+    if untouched.all_passed:
+        raise BadInput("The starter already passes every hidden test. Add a test that needs the candidate's work.")
+    return sum(each.passed for each in untouched.outcomes)
+
+
+def add_task(installation: Installation, actor: Principal, task: Task) -> TaskVersion:
+    """A task that differs from the newest with its id becomes the next version."""
+    settings, task_id = installation.settings, task.terms.id
+    starter_passes = None if sandbox_problem(settings) else check_task(settings, task)
+    with installation.db.write() as connection:
+        version = connection.scalar(select(func.max(tasks.c.version)).where(tasks.c.id == task_id)) or 0
+        if version and get_task(connection, task_id, version) == task:
+            return newest_version(connection, task_id)
+        added = TaskVersion(task_id, version + 1, now(), task.terms, len(task.hidden), starter_passes)
+        row = {name: getattr(added, name) for name in added.__struct_fields__} | {"task": task}
+        if not connection.scalar(insert_if_absent(connection, tasks).values(row).returning(tasks.c.version)):
+            raise Conflict(f"Someone else added a version of {task_id} just now. Add yours again to follow it.")
+        audit(connection, actor, "task.added", f"{task_id} version {added.version}")
+    return added
+
+
+def list_tasks(connection: Connection) -> list[TaskVersion]:
+    """The newest version of each."""
+    rows = connection.execute(_VERSIONS.order_by(tasks.c.id, tasks.c.version))
+    return list({row.id: TaskVersion(*row) for row in rows}.values())
+
+
+def list_versions(connection: Connection, task_id: str) -> list[TaskVersion]:
+    rows = connection.execute(_VERSIONS.where(tasks.c.id == task_id).order_by(tasks.c.version.desc())).all()
+    if not rows:
+        raise NotFound(f"There is no task {task_id!r}. `workprint tasks list` shows those that were added.")
+    return [TaskVersion(*row) for row in rows]
+
+
+def newest_version(connection: Connection, task_id: str) -> TaskVersion:
+    return list_versions(connection, task_id)[0]
+
+
+def get_task(connection: Connection, task_id: str, version: int) -> Task:
+    task: Task | None = connection.scalar(select(tasks.c.task).where(tasks.c.id == task_id, tasks.c.version == version))
+    if task is None:
+        raise NotFound(f"Task {task_id!r} has no version {version}.")
+    return task

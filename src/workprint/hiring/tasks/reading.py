@@ -1,0 +1,91 @@
+"""Turns a task's files into a task, or says which file is wrong."""
+
+import functools
+import shutil
+import tomllib
+from collections import Counter
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, TypeVar
+
+import msgspec
+from msgspec import Meta, Struct
+
+from workprint.contract.errors import BadInput, NotFound
+from workprint.contract.tasks import HiddenTest, Language, Task, Terms
+from workprint.hiring.saved_text import saved_text
+from workprint.hiring.tasks.files import read_path
+
+T = TypeVar("T")
+
+MAX_HIDDEN_TESTS = 200
+SHIPPED = Path(__file__).parents[1] / "shipped"
+_PRACTICE = "practice-"
+
+
+class _HiddenFile(Struct, forbid_unknown_fields=True):
+    test: Annotated[list[HiddenTest], Meta(min_length=1, max_length=MAX_HIDDEN_TESTS)]
+
+
+def read_task(files: Mapping[str, bytes]) -> Task:
+    task = Task(
+        terms=_toml(files, "task.toml", Terms),
+        statement=_text(files, "statement.md").strip() + "\n",
+        starter=_folder(files, "starter/"),
+        solution=_folder(files, "solution/"),
+        hidden=_toml(files, "hidden.toml", _HiddenFile).test,
+    )
+    [(name, uses)] = Counter(test.name for test in task.hidden).most_common(1)
+    if uses > 1:
+        raise BadInput(f"hidden.toml has {uses} tests named {name!r}. Give each its own name.")
+    for test in task.hidden:
+        try:
+            msgspec.json.decode(test.expect_json or "null")
+        except msgspec.DecodeError as error:
+            raise BadInput(f"hidden.toml: `expect_json` of {test.name!r} is not valid: {error}.") from None
+    # As it will be read back, so that TOML's dates are text and the same folder always compares equal.
+    return msgspec.json.decode(msgspec.json.encode(task), type=Task)
+
+
+def shipped_names() -> list[str]:
+    return sorted(path.parent.name for path in SHIPPED.glob("*/task.toml") if _PRACTICE not in path.parent.name)
+
+
+def shipped_task(name: str) -> Task:
+    if name not in shipped_names():
+        raise NotFound(f"There is no folder, zip or shipped task {name!r}. Shipped: {', '.join(shipped_names())}.")
+    return _from_package(name)
+
+
+def copy_shipped(name: str, folder: Path) -> None:
+    shipped_task(name)
+    shutil.copytree(SHIPPED / name, folder, ignore=shutil.ignore_patterns("__pycache__"))
+
+
+def practice_task(language: Language) -> Task:
+    return _from_package(_PRACTICE + language)
+
+
+@functools.cache
+def _from_package(name: str) -> Task:
+    return read_task(read_path(SHIPPED / name))
+
+
+def _text(files: Mapping[str, bytes], name: str) -> str:
+    if not (text := saved_text(files.get(name, b""), name)).strip():
+        raise BadInput(f"{name} is missing or empty. `workprint tasks new FOLDER` writes an example task.")
+    return text
+
+
+def _folder(files: Mapping[str, bytes], prefix: str) -> dict[str, str]:
+    names = sorted(name for name in files if name.startswith(prefix))
+    if not names:
+        raise BadInput(f"The task has no files in {prefix}. `workprint tasks new FOLDER` writes an example task.")
+    return {name.removeprefix(prefix): saved_text(files[name], name) for name in names}
+
+
+def _toml(files: Mapping[str, bytes], name: str, shape: type[T]) -> T:
+    try:
+        return msgspec.convert(tomllib.loads(_text(files, name)), shape, strict=False)
+    except (tomllib.TOMLDecodeError, msgspec.ValidationError, RecursionError) as error:
+        raise BadInput(f"{name} is not valid: {str(error).replace('`$.', '`')}.") from None

@@ -1,0 +1,1 @@
+"""Tells other systems when a session is scored or decided, as Standard Webhooks."""
