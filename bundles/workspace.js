@@ -1,0 +1,12 @@
+export { acceptCompletion, autocompletion, closeBrackets, closeBracketsKeymap } from "@codemirror/autocomplete";
+export { defaultKeymap, history, historyKeymap, indentWithTab } from "@codemirror/commands";
+export { javascript } from "@codemirror/lang-javascript";
+export { python } from "@codemirror/lang-python";
+export { bracketMatching, indentOnInput, indentUnit, syntaxHighlighting } from "@codemirror/language";
+export { search, searchKeymap } from "@codemirror/search";
+export { Annotation, EditorState } from "@codemirror/state";
+export { drawSelection, EditorView, highlightActiveLine, keymap, lineNumbers } from "@codemirror/view";
+export { classHighlighter } from "@lezer/highlight";
+export { sha256 } from "@noble/hashes/sha2.js";
+export { bytesToHex } from "@noble/hashes/utils.js";
+export { default as MarkdownIt } from "markdown-it";
