@@ -37,7 +37,7 @@ AGENT_TURNS = 3
 # Stands for the task's statement where the position of an event is expected.
 TASK = -1
 
-_MOVES = ("typing", "paste", "bulk", "undo", "redo", "command")
+_MOVES = ("paste", "bulk", "undo", "redo", "command")
 _VIA: dict[Kind, Via] = {
     "paste": "pasted",
     "bulk": "pasted",
@@ -91,11 +91,11 @@ class Tracer:
         if not draft.solid:
             if replaced.atoms and arrival.kind != "typing":
                 return replaced.atoms[:1] * len(text)
-            return self.ledger.mint(len(text), arrival.position, TYPED if arrival.kind in _MOVES else TOOL)
+            return self.ledger.mint(len(text), arrival.position, TYPED if arrival.kind in (*_MOVES, "typing") else TOOL)
         first_new = len(self.ledger.born)
         self._from_own(draft, replaced, arrival.kind)
         arrival.tally["own", None] += len(draft.solid) - draft.untraced
-        if draft.untraced and (mark := self._harmless(draft, replaced, arrival.kind)) is not None:
+        if draft.untraced and (mark := self._harmless(draft, replaced, arrival)) is not None:
             self._give(draft, 0, len(draft.solid), mark, arrival, ("own", None))
         for search in (self._from_responses, self._from_shown, self._from_nowhere):
             if draft.untraced:
@@ -114,7 +114,8 @@ class Tracer:
         if kind in _MOVES and (atoms := self.own.find(draft)):
             draft.fill(0, atoms)
             return
-        for start, atoms in self.own.find_lines(draft, however_short=kind != "ai_accept"):
+        # Someone who dictates a phrase that the file already holds has not moved it.
+        for start, atoms in self.own.find_lines(draft, however_short=kind not in ("ai_accept", "typing")):
             draft.fill(start, atoms)
         if draft.untraced and replaced.solid:
             self._from_replaced(draft, replaced, always=kind == "format")
@@ -131,9 +132,12 @@ class Tracer:
             if edited or size >= min(TELLING_CHARS, len(replaced.solid)):
                 draft.fill(b, replaced.solid_atoms[a : a + size])
 
-    def _harmless(self, draft: Draft, replaced: Passage, kind: Kind) -> int | None:
+    def _harmless(self, draft: Draft, replaced: Passage, arrival: Arrival) -> int | None:
         """The mark for the untraced rest, if it is no more than this kind of change is expected to add."""
-        if kind == "typing" or (kind in ("resync", "command") and draft.untraced <= SLIGHT_CHARS):
+        kind = arrival.kind
+        if kind in ("typing", "command") and arrival.otherwise == TYPED:
+            return TYPED
+        if kind == "resync" and draft.untraced <= SLIGHT_CHARS:
             return TYPED
         if kind in ("undo", "redo") and draft.untraced <= self.erased + SLIGHT_CHARS:
             return TYPED

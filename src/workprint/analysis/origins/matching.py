@@ -33,9 +33,9 @@ CONTRADICTION = -4.0  # a name that stands for two different ones, or a differen
 DETOUR = -12.0  # the writer went back, or did other work, between one word and the next: copying goes straight through
 # Detours take no more than this share of the evidence, so typing a long answer out of order does not hide it.
 MOST_LOST = 0.65
-# People copy from a recent answer, and the more answers there are, the likelier that one agrees by chance. This is
-# the cost of each doubling of the number of responses that have come since.
-STALE = -9.0
+# People copy from a recent answer, and the more answers there are to one problem, the likelier that one agrees by
+# chance. This is the cost of each doubling of those that have come since. One on another subject counts for less.
+STALE, OTHER_SUBJECT, COMPARED = -9.0, 0.05, 64
 # Keys between two words, beyond the text between them, that indenting and corrected slips account for.
 STRAY_KEYS = 50
 
@@ -123,6 +123,10 @@ class Matcher:
         ]
         return max(zip(lengths, places, strict=True))[1]
 
+    def _rivals(self, number: int, end: int) -> float:
+        response, since = self._responses[number], self._responses[number + 1 : min(end, number + COMPARED)]
+        return 1 + sum(map(response.resembles, since)) + OTHER_SUBJECT * (end - number - 1)
+
     def _weigh(self, writing: Writing, number: int, runs: list[Run]) -> Match:
         response, tokens, known = self._responses[number], writing.tokens, writing.known
         ours, theirs = self._view(tokens).numbers, self._view(response.tokens).numbers
@@ -138,7 +142,7 @@ class Matcher:
             # Names that were changed may have been changed later, so only the others show the order of writing.
             kept = [a for a, b in pairs if words[a] == said[b] and words[a][0].isalnum()]
             evidence += max(DETOUR * _detours(writing, kept), -MOST_LOST * abs(evidence))
-            evidence += STALE * log2(max(1, (known[pairs[0][0]] - number) / 2))
+            evidence += STALE * log2(max(1, self._rivals(number, known[pairs[0][0]]) / 2))
         slipped: list[int] = []
         for (a, b, length), (next_a, next_b, _) in pairwise(runs):
             between = ours[a + length : next_a]

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import groupby
 from typing import Any
 
 import msgspec
 
 from workprint.analysis.origins.memory import TELLING_CHARS, Memory
-from workprint.analysis.origins.tokens import Tokens, Vocabulary, solid_lines
+from workprint.analysis.origins.tokens import STOCK_WORDS, Tokens, Vocabulary, is_name, solid_lines
 from workprint.analysis.origins.units import to_units
 from workprint.contract.events import Payload
 
@@ -16,6 +17,9 @@ NEW, FROM_FILE, FROM_PROMPT = range(3)
 
 # Tool arguments hold JSON within JSON, but never this deep.
 MAX_DEPTH = 12
+# Responses that share more of their names than this are about the same problem.
+SAME_SUBJECT = 0.25
+_CODE = re.compile(r"^[^`#=(]*[=(][^`#]*(?<![.!?])$")
 _ESCAPE = re.compile(r"""\\(u[0-9a-fA-F]{4}|[nrt\\"'`$/])""")
 _ESCAPED = {"n": "\n", "r": "\r", "t": "\t"}
 _PATCH = re.compile(r"^(?:@@|\*\*\* (?:Add|Update) File|\+\+\+ )", re.MULTILINE)
@@ -30,6 +34,16 @@ class Response:
         self.tokens = tokens
         # By token: NEW, FROM_FILE or FROM_PROMPT.
         self.echo = echo
+
+    @cached_property
+    def names(self) -> set[str]:
+        """The names that its code chose, which tell what it is about."""
+        words = self.tokens.words
+        in_code = {word for first, end, line in self.tokens.lines if _CODE.search(line) for word in words[first:end]}
+        return set(filter(is_name, in_code - STOCK_WORDS))
+
+    def resembles(self, other: "Response") -> bool:
+        return len(self.names & other.names) > SAME_SUBJECT * min(len(self.names), len(other.names))
 
 
 class Responses:

@@ -11,12 +11,12 @@ _TOKEN = re.compile(r"\w+|\S")
 _SPACES = bytes(code for code in range(128) if chr(code).isspace())
 _SPACES_IN_LINE = _SPACES.replace(b"\n", b"")
 _IS_SOLID = bytes(code not in _SPACES for code in range(256))
-_BLANK_OR_NUL = b" \0".ljust(256)
+_SOLID_RUN = re.compile(r"\S+")
 _OTHER_SPACE = re.compile(r"[^\S\x00-\x7f]")
 _STRING_OR_COMMENT = re.compile(
     r"""(?P<comment>
           ^[ \t]*(?:\"\"\"[\s\S]{0,5000}?\"\"\"|'''[\s\S]{0,5000}?''')
-        | /\*[\s\S]{0,5000}?\*/
+        | /\*(?:(?!/\*)[\s\S]){0,5000}?\*/
         | (?:^|(?<=[;{},]))[ \t]{0,40}//.*      # elsewhere, // may be Python's division
         | (?<![\w.&$])\#(?![\[!{]|include|define).*
         )
@@ -68,10 +68,11 @@ def solid_flags(text: str) -> bytes:
 
 def without_comments(text: str) -> str:
     """The text with each solid character of a comment turned into NUL, so that every offset holds."""
-    return _STRING_OR_COMMENT.sub(
-        lambda found: solid_flags(found[0]).translate(_BLANK_OR_NUL).decode() if found["comment"] else found[0],
-        text,
-    )
+    return _STRING_OR_COMMENT.sub(lambda found: _blanked(found[0]) if found["comment"] else found[0], text)
+
+
+def _blanked(comment: str) -> str:
+    return _SOLID_RUN.sub(lambda word: "\0" * len(word[0]), comment)
 
 
 class Vocabulary(dict[str, str]):

@@ -10,7 +10,7 @@ from workprint.analysis.origins.retyping import SHORTEST
 from workprint.analysis.origins.units import to_units
 from workprint.analysis.replay.document import Document
 from workprint.analysis.replay.kinds import CHANGED
-from workprint.analysis.replay.model import Drift, Edit, Keystrokes, Splice
+from workprint.analysis.replay.model import Drift, Edit, Keystrokes, Rename, Splice
 from workprint.analysis.timeline import Timeline
 from workprint.contract.events import Change
 
@@ -19,6 +19,11 @@ KEY_CHARS = 11
 
 _AUTO_INDENT = re.compile(r"(\r?\n)[ \t][ \t\r\n]*")
 _NOTHING = Passage("", atoms_of())
+
+
+def _is_slight(text: str) -> bool:
+    """Too little to be a line that was moved."""
+    return text.isspace() or (len(text) <= KEY_CHARS and "\n" not in text)
 
 
 class File:
@@ -57,7 +62,7 @@ class Editor:
         self.tracer = Tracer(self.ledger, to_units(timeline.context.problem_statement))
         self.edits: list[Edit] = []
         self.drifts: list[Drift] = []
-        self.history: list[Splice | Keystrokes] = []
+        self.history: list[Splice | Keystrokes | Rename] = []
         # Deleted passages that are long enough to have been retyped, with their file's path.
         self.discarded: list[tuple[str, Passage]] = []
         self._timeline = timeline
@@ -130,9 +135,10 @@ class Editor:
         for change in changes:
             text = to_units(change.text)
             offset, deleted = self.within(file, change, file.document, arrival.position)
-            if arrival.kind in ("undo", "redo") and text in self._undoable:
+            restoring = arrival.kind in ("undo", "redo") or (arrival.kind == "typing" and not _is_slight(text))
+            if restoring and text in self._undoable:
                 atoms = self._undoable[text]
-            elif not text or (arrival.kind == "typing" and (len(text) <= KEY_CHARS or text.isspace())):
+            elif not text or (arrival.kind in ("typing", "command") and _is_slight(text)):
                 atoms = self._typed(text, arrival.position)
             else:
                 self.remember()

@@ -63,6 +63,12 @@ def edit_kind(payload: Payload) -> EditKind:
     return "typing" if size <= PHRASE_CHARS or sentence or not payload.changes else "bulk"
 
 
+def may_move_text(payload: Payload, kind: EditKind) -> bool:
+    """Whether this may be an editor command, such as moving a line, that is not reported as a paste."""
+    plainly_typed = payload.change_source == "typing" and len(payload.changes or ()) <= 1
+    return payload.change_source == "command" or (kind == "typing" and not plainly_typed)
+
+
 def pair_pastes(timeline: Timeline) -> dict[int, int]:
     """For each paste that was reported twice, the position of its change and that of its clipboard event."""
     events, ms = timeline.events, timeline.ms

@@ -122,6 +122,12 @@ class Keystrokes(Struct, gc=False):
     atom: int
 
 
+class Rename(Struct, gc=False):
+    position: int
+    path: str
+    to: str
+
+
 class Replay(Struct):
     files: dict[str, FinalFile]
     edits: list[Edit]
@@ -133,7 +139,7 @@ class Replay(Struct):
     # Files in dependency folders, which are not the candidate's work.
     ignored_files: int
     # What playback is made from.
-    history: list[Splice | Keystrokes]
+    history: list[Splice | Keystrokes | Rename]
     ledger: Ledger
 
     @property

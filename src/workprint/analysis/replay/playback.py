@@ -11,7 +11,7 @@ from workprint.analysis.origins.ledger import atoms_of
 from workprint.analysis.origins.stretches import mark_runs, spans
 from workprint.analysis.origins.units import from_units, to_units
 from workprint.analysis.replay.document import Document
-from workprint.analysis.replay.model import Replay, Splice
+from workprint.analysis.replay.model import Keystrokes, Rename, Replay, Splice
 from workprint.analysis.replay.turns import PROMPTS
 from workprint.analysis.timeline import Timeline
 from workprint.contract.events import Event
@@ -134,8 +134,32 @@ def _prompt(timeline: Timeline, response: int) -> Event | None:
 
 
 def _splices(timeline: Timeline, replayed: Replay) -> Iterator[Splice]:
+    """A rename needs the text of that moment, so the files are followed only if there is one."""
+    renames = any(isinstance(entry, Rename) for entry in replayed.history)
+    documents: defaultdict[str, Document] = defaultdict(Document)
+    for entry in _history(timeline, replayed):
+        if isinstance(entry, Rename):
+            documents[entry.to] = documents.pop(entry.path, Document())
+            passage = documents[entry.to].passage()
+            yield Splice(entry.position, entry.path, -1, 0, "", atoms_of())
+            yield Splice(entry.position, entry.to, 0, 0, passage.text, passage.atoms)
+        else:
+            if renames:
+                _apply(documents, entry)
+            yield entry
+
+
+def _apply(documents: defaultdict[str, Document], splice: Splice) -> None:
+    if splice.offset < 0:
+        documents.pop(splice.path, None)
+    else:
+        documents[splice.path].splice(splice.offset, splice.deleted, splice.text, splice.atoms)
+
+
+def _history(timeline: Timeline, replayed: Replay) -> Iterator[Splice | Rename]:
+    """The history with each keystroke on its own."""
     for entry in replayed.history:
-        if isinstance(entry, Splice):
+        if not isinstance(entry, Keystrokes):
             yield entry
             continue
         atom = entry.atom
@@ -152,8 +176,5 @@ def files_at(timeline: Timeline, replayed: Replay, ms: float) -> dict[str, Passa
     for splice in _splices(timeline, replayed):
         if splice.position >= end:
             break
-        if splice.offset < 0:
-            documents.pop(splice.path, None)
-        else:
-            documents[splice.path].splice(splice.offset, splice.deleted, splice.text, splice.atoms)
+        _apply(documents, splice)
     return {path: document.passage() for path, document in documents.items()}

@@ -10,7 +10,7 @@ from workprint.analysis.origins.ledger import STARTER, TOOL, TYPED
 from workprint.analysis.origins.units import from_units, to_units
 from workprint.analysis.replay import kinds
 from workprint.analysis.replay.editor import Editor, File
-from workprint.analysis.replay.model import Edit, EditKind, Paste, Version
+from workprint.analysis.replay.model import Edit, EditKind, Paste, Rename, Version
 from workprint.analysis.replay.turns import PROMPTS, RESPONSES, Turns
 from workprint.analysis.timeline import Timeline
 from workprint.contract.events import Event, Payload
@@ -98,7 +98,9 @@ class Workspace:
             return after
 
         kind: EditKind = "paste" if position in self._paired else kinds.edit_kind(payload)
-        arrival = self._arrival(position, path, "command" if payload.change_source == "command" else kind, payload)
+        arrival = self._arrival(position, path, "command" if kinds.may_move_text(payload, kind) else kind, payload)
+        if kind == "typing":
+            arrival.otherwise = TYPED
         if not (payload.changes and file.known):
             inserted, deleted = self._changed_blindly(file, payload, arrival)
         else:
@@ -227,15 +229,15 @@ class Workspace:
     def _renamed(self, position: int, event: Event, path: str) -> None:
         to = (event.payload.to or "").removeprefix("file:")
         for file in self._under(path) if to and to != path else ():
-            old, new, passage = file.path, to + file.path[len(path) :], file.document.passage()
-            self.editor.remove(self.files.pop(old), position)
+            old, new = file.path, to + file.path[len(path) :]
+            del self.files[old]
             if new in self.files:
                 self.editor.remove(self.files[new], position)
             file.path, self.files[new] = new, file
             self._seen.add(new)
             if old in self.starters:
                 self.starters[new] = self.starters.pop(old)
-            self.editor.splice(file, position, 0, 0, passage.text, passage.atoms)
+            self.editor.history.append(Rename(position, old, new))
 
     def _copied(self, position: int, event: Event, path: str) -> None:
         file, text = self.files.get(path), to_units(event.payload.selected_text or "")
