@@ -81,7 +81,7 @@ def size_mb(files):
 
 def installed_mb():
     """The package and what requirements.lock names, as installed here, less compiled caches."""
-    files = [file for file in Path(workprint.__file__).parent.rglob("*")]
+    files = list(Path(workprint.__file__).parent.rglob("*"))
     for name in re.findall(r"^[\w.-]+", (ROOT / "requirements.lock").read_text(), re.MULTILINE):
         with suppress(importlib.metadata.PackageNotFoundError):
             files += [Path(file.locate()) for file in importlib.metadata.files(name)]
