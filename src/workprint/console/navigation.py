@@ -13,7 +13,17 @@ class Link(NamedTuple):
 
 LINKS = [
     Link("Queue", "/sessions"),
+    Link("Tasks", "/tasks", admins_only=True),
+    Link("Invitations", "/invitations", admins_only=True),
     Link("Admin", "/admin", admins_only=True),
+]
+# The tabs of the pages that extend admin/frame.html.
+ADMIN_LINKS = [
+    Link("Health", "/admin"),
+    Link("Manifests", "/admin/manifests"),
+    Link("Users", "/admin/users"),
+    Link("Webhooks", "/admin/webhooks"),
+    Link("Audit log", "/admin/audit"),
 ]
 
 

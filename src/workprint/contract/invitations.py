@@ -34,6 +34,8 @@ class Notice(Struct):
     state: InvitationState
     # What is recorded, who sees it and for how long, for each place where the task may be done.
     sections: dict[Workplace, list[NoticeSection]]
+    # Where it was started, once it has been.
+    workplace: Workplace | None = None
 
 
 class Joining(Struct):

@@ -37,7 +37,8 @@ def read_notice(installation: Installation, code: str) -> Notice:
         found = by_code(connection, code)
         terms = get_task(connection, found.task_id, found.task_version).terms
     sections = {place: notice_sections(installation.settings, terms, place) for place in terms.workplaces}
-    return Notice(found.candidate, terms.name, terms.language, found.minutes, found.expires_at, found.state, sections)
+    task = (terms.name, terms.language, found.minutes)
+    return Notice(found.candidate, *task, found.expires_at, found.state, sections, found.workplace)
 
 
 def admit(installation: Installation, code: str, joining: Joining) -> Admission:

@@ -1,0 +1,32 @@
+"""The candidate's pages: the invitation, and the workspace, which is an empty shell until its script fills it."""
+
+from litestar import Response, get
+from litestar.params import FromPath
+
+from workprint.accounts.principals import Access
+from workprint.console.pages import Page, page
+from workprint.console.routes.static import FOLDER
+from workprint.contract.invitations import LINK_PATH
+from workprint.hiring.invitations.admission import read_notice
+from workprint.hiring.routes import server_url
+from workprint.sessions.web import Call
+
+
+@get(LINK_PATH + "{code:str}", access=Access.OPEN, sync_to_thread=True)
+def invitation(request: Call, code: FromPath[str]) -> Page:
+    notice = read_notice(request.installation, code)
+    return page(request, "hiring/invitation.html", invitation=notice, link=server_url(request) + LINK_PATH + code)
+
+
+@get("/workspace", access=Access.OPEN, sync_to_thread=True)
+def workspace(request: Call) -> Page:
+    return page(request, "hiring/workspace.html")
+
+
+@get("/workspace-offline.js", access=Access.OPEN, sync_to_thread=True)
+def service_worker() -> Response[bytes]:
+    """Not under /static/, because a service worker may serve only the folder that it came from."""
+    return Response((FOLDER / "workspace" / "offline.js").read_bytes(), media_type="text/javascript")
+
+
+ROUTES = [invitation, workspace, service_worker]

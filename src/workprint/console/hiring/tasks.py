@@ -1,0 +1,86 @@
+"""Adding tasks, and reading one."""
+
+import asyncio
+from collections.abc import Callable
+
+import msgspec
+from litestar import get, post
+from litestar.params import FromPath, FromQuery
+from markupsafe import Markup
+
+from workprint.console.hiring.uploads import read_upload
+from workprint.console.pages import Form, Page, page, redirect
+from workprint.contract.errors import NotFound, WorkprintError
+from workprint.contract.tasks import HiddenTest, Task
+from workprint.hiring.sandbox.isolation import sandbox_problem
+from workprint.hiring.tasks import library
+from workprint.hiring.tasks.files import MAX_BYTES, read_zip
+from workprint.hiring.tasks.reading import read_task, shipped_names, shipped_task
+from workprint.sessions.web import MAX_BODY_BYTES, Call
+
+LANGUAGES = {"python": "Python", "javascript": "JavaScript"}
+
+
+@get("/tasks", sync_to_thread=True)
+def tasks(request: Call) -> Page:
+    return _tasks(request)
+
+
+@post("/tasks", request_max_body_size=MAX_BYTES + MAX_BODY_BYTES)
+async def upload_task(request: Call) -> Page:
+    data, _ = await read_upload(request)
+    return await asyncio.to_thread(_add, request, lambda: read_task(read_zip(data)))
+
+
+@post("/tasks/shipped", sync_to_thread=True)
+def add_shipped_task(request: Call, data: Form) -> Page:
+    return _add(request, lambda: shipped_task(data.get("name", "")))
+
+
+@get("/tasks/{task_id:str}", sync_to_thread=True)
+def task(request: Call, task_id: FromPath[str], version: FromQuery[int | None] = None) -> Page:
+    from markdown_it import MarkdownIt
+
+    with request.db.read() as connection:
+        versions = library.list_versions(connection, task_id)
+        if (shown := next((each for each in versions if version in (None, each.version)), None)) is None:
+            raise NotFound(f"Task {task_id!r} has no version {version}.")
+        found = library.get_task(connection, task_id, shown.version)
+    # This preset escapes HTML.
+    statement = Markup(MarkdownIt("js-default").disable("image").render(found.statement))
+    hidden = [(test.name, _in_words(test)) for test in found.hidden]
+    return page(
+        request, "hiring/task.html", task=found, shown=shown, versions=versions, statement=statement, hidden=hidden
+    )
+
+
+def _in_words(test: HiddenTest) -> str:
+    if test.code:
+        return f"{test.code.strip()}\n\nExpected: {test.expect_json or msgspec.json.encode(test.expect).decode()}"
+    return f"$ {test.command}\n{test.input}\nExpected:\n{test.output}"
+
+
+def _add(request: Call, read: Callable[[], Task]) -> Page:
+    try:
+        added = library.add_task(request.installation, request.user, read())
+    except WorkprintError as error:
+        return _tasks(request, error.status, str(error))
+    return redirect("/tasks", said=f"{added.terms.name} is at version {added.version}.")
+
+
+def _tasks(request: Call, status: int = 200, problem: str | None = None) -> Page:
+    with request.db.read() as connection:
+        added = library.list_tasks(connection)
+    return page(
+        request,
+        "hiring/tasks.html",
+        status=status,
+        problem=problem,
+        tasks=added,
+        shipped=[shipped_task(name).terms for name in shipped_names() if name not in {each.id for each in added}],
+        languages=LANGUAGES,
+        sandbox_problem=sandbox_problem(request.installation.settings),
+    )
+
+
+ROUTES = [tasks, upload_task, add_shipped_task, task]

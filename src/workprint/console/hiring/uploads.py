@@ -1,0 +1,15 @@
+"""A form that carries one file."""
+
+from litestar.datastructures import UploadFile
+
+from workprint.contract.errors import BadInput
+from workprint.sessions.web import Call
+
+
+async def read_upload(request: Call) -> tuple[bytes, dict[str, str]]:
+    """The file named `file`, and the form's other fields. The route's limit on its body bounds both."""
+    form = await request.form()
+    file = form.get("file")
+    if not isinstance(file, UploadFile):
+        raise BadInput("Choose a file first.")
+    return await file.read(), {name: value for name, value in form.items() if isinstance(value, str)}

@@ -1,0 +1,62 @@
+// The time left. The server keeps the clock: this page only shows it, and asks again now and then.
+import { say } from "/static/js/say.js";
+import { $ } from "./elements.js";
+
+const CHECK_MS = 30_000;
+const QUICK_TIMEOUT_MS = 4000;
+const WARN_AT_MINUTES = [1, 5];
+
+export class Clock {
+  /** Whether the server has said that the session is over. */
+  over = false;
+  #spool;
+  #door;
+
+  constructor(spool, door) {
+    this.#spool = spool;
+    this.#door = door;
+  }
+
+  get msLeft() {
+    const { notes } = this.#spool;
+    return Date.parse(notes.get("admission").deadline_at) - Date.now() - notes.get("clockOffset");
+  }
+
+  get running() {
+    return !this.over && this.msLeft > 0;
+  }
+
+  /** Without an answer, the last reading stands. */
+  async check() {
+    const asked = Date.now();
+    const answer = await this.#door("bootstrap", { timeoutMs: QUICK_TIMEOUT_MS }).catch(() => null);
+    if (!answer) return;
+    this.#spool.put("notes", "clockOffset", Math.round(Date.parse(answer.server_time) - (asked + Date.now()) / 2));
+    this.over = !["created", "active"].includes(answer.status);
+  }
+
+  /** Resolves when time is up. */
+  async run() {
+    const checking = setInterval(() => this.check(), CHECK_MS);
+    const warning = () => WARN_AT_MINUTES.find((minutes) => this.msLeft <= minutes * 60_000);
+    let warned = warning();
+    while (this.running) {
+      this.#draw();
+      if (warning() !== warned && (warned = warning())) say(`${warned} min left. Your work is submitted by itself at the end.`);
+      await new Promise((resolve) => setTimeout(resolve, 250));
+      // The machine's own clock may have been set forward.
+      if (!this.running) await this.check();
+    }
+    clearInterval(checking);
+  }
+
+  #draw() {
+    const seconds = Math.ceil(this.msLeft / 1000);
+    const minutes = Math.ceil(seconds / 60);
+    const close = minutes <= Math.max(...WARN_AT_MINUTES);
+    // Seconds that tick away for an hour help nobody.
+    const rough = minutes >= 100 ? `${Math.floor(minutes / 60)} h ${minutes % 60} min` : `${minutes} min`;
+    $("clock").textContent = `${close ? `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}` : rough} left`;
+    $("clock").classList.toggle("close", close);
+  }
+}

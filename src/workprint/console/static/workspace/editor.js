@@ -1,0 +1,100 @@
+// CodeMirror, and how its transactions read as recorded changes.
+import * as cm from "/static/vendor/workspace.js";
+import { say } from "/static/js/say.js";
+
+// Well above any source file, and small enough to record whole.
+const MAX_FILE_CHARS = 500_000;
+
+/** Marks a transaction as taken from the AI response with this id. */
+export const fromResponse = cm.Annotation.define();
+
+const LANGUAGES = [
+  [/\.py$/, "python", () => [cm.python(), cm.indentUnit.of("    ")]],
+  [/\.[cm]?jsx?$/, "javascript", () => cm.javascript({ jsx: true })],
+  [/\.json$/, "json", () => cm.javascript()],
+  [/\.md$/, "markdown", () => cm.EditorView.lineWrapping],
+  [/^/, "plaintext", () => []],
+];
+
+// By CodeMirror's name for what the person did. All else is typing: input methods, dead keys, closed brackets.
+const SOURCES = {
+  "input.paste": "paste",
+  "input.drop": "paste",
+  "input.complete": "completion",
+  "input.copyline": "command",
+  "input.replace": "command",
+  move: "command",
+  undo: "undo",
+  redo: "redo",
+};
+
+const language = (path) => LANGUAGES.find(([pattern]) => pattern.test(path));
+export const languageId = (path) => language(path)[1];
+
+/** The payload of ide.document.changed. Each offset is into the text as the changes before it left it. */
+function changeOf(transaction) {
+  const changes = [];
+  transaction.changes.iterChanges((from, to, offset, _, text) => {
+    changes.push({ offset, deleted: to - from, text: text.toString() });
+  });
+  const responseId = transaction.annotation(fromResponse);
+  if (responseId !== undefined) return { changes, change_source: "ai_accept", response_id: responseId };
+  const known = Object.keys(SOURCES).find((name) => transaction.isUserEvent(name));
+  return { changes, change_source: SOURCES[known] ?? "typing" };
+}
+
+/** With nothing selected, CodeMirror copies the line. */
+function copiedText({ selection, doc }) {
+  const chosen = selection.ranges.filter((range) => !range.empty);
+  const ranges = chosen.length ? chosen : selection.ranges.map((range) => doc.lineAt(range.head));
+  return ranges.map(({ from, to }) => doc.sliceString(from, to)).join("\n");
+}
+
+const withinLimit = cm.EditorState.changeFilter.of(({ changes }) => {
+  const fits = changes.newLength <= Math.max(MAX_FILE_CHARS, changes.length);
+  if (!fits) say(`A file can hold ${MAX_FILE_CHARS.toLocaleString()} characters, so that was not added.`);
+  return fits;
+});
+
+export function newState(path, text, { changed, copied }) {
+  const onCopy = (_, view) => void copied(copiedText(view.state));
+  return cm.EditorState.create({
+    doc: text,
+    extensions: [
+      language(path)[2](),
+      cm.lineNumbers(),
+      cm.history(),
+      cm.drawSelection(),
+      cm.highlightActiveLine(),
+      cm.bracketMatching(),
+      cm.closeBrackets(),
+      cm.indentOnInput(),
+      cm.autocompletion(),
+      cm.search({ top: true }),
+      cm.syntaxHighlighting(cm.classHighlighter),
+      cm.EditorState.allowMultipleSelections.of(true),
+      withinLimit,
+      cm.keymap.of([
+        { key: "Tab", run: cm.acceptCompletion },
+        ...cm.closeBracketsKeymap,
+        // Ctrl+Enter runs the tests.
+        ...cm.defaultKeymap.filter(({ key }) => key !== "Mod-Enter"),
+        ...cm.searchKeymap,
+        ...cm.historyKeymap,
+        cm.indentWithTab,
+      ]),
+      cm.EditorView.contentAttributes.of({ "aria-label": `Code of ${path}`, tabindex: "0" }),
+      cm.EditorView.domEventHandlers({ copy: onCopy, cut: onCopy }),
+      cm.EditorView.updateListener.of(({ transactions }) => {
+        for (const each of transactions) if (each.docChanged) changed(changeOf(each), each.newDoc.toString());
+      }),
+    ],
+  });
+}
+
+/** In a shadow root, where CodeMirror adopts its styles and so needs no exception to the page's security policy. */
+export function mountEditor(host) {
+  const root = host.attachShadow({ mode: "open" });
+  root.append(Object.assign(document.createElement("link"), { rel: "stylesheet", href: "/static/workspace/editor.css" }));
+  return new cm.EditorView({ parent: root, root });
+}

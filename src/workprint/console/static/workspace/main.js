@@ -1,0 +1,121 @@
+// The browser workspace. The page is the same for everyone: the session comes from this browser's own storage.
+import { say } from "/static/js/say.js";
+import { Clock } from "./clock.js";
+import { $, download } from "./elements.js";
+import { finish, showOnly } from "./ending.js";
+import { Files } from "./files.js";
+import { showMarkdown } from "./markdown.js";
+import { Recording } from "./recording.js";
+import { offerTests } from "./running.js";
+import { randomId, sessionDoor } from "./server.js";
+import { Shipper } from "./shipper.js";
+import { Spool } from "./spool.js";
+
+const sessionId = location.hash.slice(1);
+
+/** Only one tab may edit, or each would overwrite the other. The newest wins. */
+function takeOver(stepAside) {
+  const key = `workprint-tab-${sessionId}`;
+  localStorage.setItem(key, randomId());
+  addEventListener("storage", (event) => event.key === key && stepAside());
+}
+
+/** Keeps a copy of the page, so that it reloads during an outage. Browsers allow that on HTTPS and loopback only. */
+async function keepForOutages() {
+  if (!navigator.serviceWorker) return;
+  await navigator.serviceWorker.register("/workspace-offline.js", { scope: "/workspace" });
+  await document.fonts.ready;
+  const loaded = performance.getEntriesByType("resource").map(({ name }) => new URL(name).pathname);
+  const needed = new Set(["/workspace", "/static/workspace/editor.css", ...loaded.filter((path) => path.startsWith("/static/"))]);
+  await (await caches.open("workprint-workspace")).addAll(needed);
+}
+
+function showDelivery({ spool, shipper }) {
+  const offline = shipper.trouble && !shipper.refused;
+  const [tone, text] = shipper.refused ? ["bad", "Not sent"] : offline ? ["warn", "Offline"] : ["good", "Saved"];
+  if ($("delivery").textContent !== text) Object.assign($("delivery"), { className: `badge ${tone}`, textContent: text });
+  $("offline").hidden = !offline || spool.failing;
+  $("unkept").hidden = !offline || !spool.failing;
+  $("refused").hidden = !shipper.refused;
+  if (shipper.refused) $("refusal").textContent = shipper.trouble.message;
+}
+
+function offerPanes() {
+  for (const button of $("panes").children) {
+    button.onclick = () => {
+      $("desk").dataset.pane = button.value;
+      for (const other of $("panes").children) other.ariaCurrent = other === button || null;
+    };
+  }
+}
+
+/** Resolves when the candidate submits or time is up. */
+async function work(session) {
+  const { spool, clock, admission } = session;
+  showOnly("working");
+  const recording = (session.recording = new Recording(spool));
+  const files = (session.files = new Files(spool, recording));
+  showMarkdown($("statement"), admission.manifest.task_prompt);
+  offerPanes();
+  offerTests(session);
+  addEventListener("keydown", (event) => {
+    if (!(event.ctrlKey || event.metaKey) || !["s", "Enter"].includes(event.key)) return;
+    event.preventDefault();
+    if (event.key === "Enter") return $("run").click();
+    files.save();
+    say("Your work is saved as you type.");
+  });
+  $("submit").onclick = () => $("submitting").showModal();
+  const submitted = new Promise((resolve) => ($("submitting").querySelector("form").onsubmit = resolve));
+  await Promise.race([clock.run(), submitted.then(() => spool.put("notes", "submitted", true))]);
+  files.save();
+  recording.emit("session.ended");
+  recording.close();
+}
+
+async function start() {
+  let leave = () => {};
+  takeOver(() => {
+    leave();
+    showOnly("elsewhere");
+  });
+  const spool = await Spool.open(sessionId);
+  const admission = spool.notes.get("admission");
+  if (!admission) return showOnly("unknown");
+  const door = sessionDoor(admission);
+  const session = { spool, admission, door, shipper: new Shipper(spool), clock: new Clock(spool, door) };
+  const { shipper, clock } = session;
+
+  leave = () => {
+    leave = () => {};
+    session.files?.save();
+    session.recording?.close();
+    shipper.part();
+  };
+  addEventListener("pagehide", () => {
+    leave();
+    spool.part();
+  });
+  addEventListener("beforeunload", (event) => {
+    // Work in progress is sent on return, but someone who has submitted may never come back.
+    const sending = !document.querySelector('[data-stage="sending"]').hidden;
+    if (spool.events.size && (sending || spool.failing)) event.preventDefault();
+  });
+  shipper.addEventListener("change", () => showDelivery(session));
+  $("rescue").onclick = () => download("my-work.json", { files: Object.fromEntries(spool.files), events: [...spool.events.values()] });
+  $("back").href = spool.notes.get("admission").link;
+  $("task-name").textContent = admission.manifest.name;
+  document.title = `${admission.manifest.name} · Workprint`;
+
+  await clock.check();
+  keepForOutages().catch(() => {});
+  if (clock.running && !spool.notes.has("submitted") && !spool.notes.has("ended")) await work(session);
+  await finish(session);
+}
+
+for (const button of document.querySelectorAll("[data-close]")) button.onclick = () => button.closest("dialog").close();
+$("here").onclick = () => location.reload();
+// A page that comes back from the browser's history has closed its stream.
+addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
+addEventListener("hashchange", () => location.reload());
+await start();

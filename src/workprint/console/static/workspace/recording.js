@@ -1,0 +1,56 @@
+// One page load is one stream of events. Nothing outside this page is observed.
+import { randomId } from "./server.js";
+
+const HEARTBEAT_MS = 15_000;
+// A tab in the background still gets a timer each minute, so a longer silence was sleep.
+const SLEEP_MS = 150_000;
+
+export class Recording {
+  closed = false;
+  #spool;
+  #sessionId;
+  #streamId = `web-${randomId().slice(0, 12)}`;
+  #next = 0;
+  #started = performance.now();
+  #clockOffset;
+  #lastEventAt = Date.now();
+
+  constructor(spool) {
+    this.#spool = spool;
+    this.#sessionId = spool.notes.get("admission").session_id;
+    this.#clockOffset = spool.notes.get("clockOffset");
+    if (!spool.notes.has("started")) {
+      spool.put("notes", "started", true);
+      this.emit("session.started");
+    }
+    setInterval(() => this.emit("session.heartbeat"), HEARTBEAT_MS);
+    addEventListener("focus", () => this.emit("ide.focus.changed", { focused: true }));
+    addEventListener("blur", () => this.emit("ide.focus.changed", { focused: false }));
+  }
+
+  emit(type, payload = {}, path = null) {
+    if (this.closed) return;
+    const silence = Date.now() - this.#lastEventAt;
+    this.#lastEventAt += silence;
+    if (silence > SLEEP_MS) this.emit("os.suspended", { seconds: Math.round((silence - HEARTBEAT_MS) / 1000) });
+    // Padded, because the spool gives events back in the order of their ids.
+    const id = `${this.#streamId}-${String(this.#next).padStart(7, "0")}`;
+    this.#spool.put("events", id, {
+      event_id: id,
+      session_id: this.#sessionId,
+      timestamp_utc: new Date(Date.now() + this.#clockOffset).toISOString(),
+      monotonic_ms: Math.round(performance.now() - this.#started),
+      source: "ide",
+      stream_id: this.#streamId,
+      sequence_no: this.#next++,
+      event_type: type,
+      artifact_ref: path === null ? "session" : `file:${path}`,
+      payload,
+    });
+  }
+
+  close() {
+    this.emit("stream.closed");
+    this.closed = true;
+  }
+}

@@ -1,0 +1,86 @@
+// Sends the spool to the server, and deletes an event only once the server has it.
+import { ask, Refused, Unreachable } from "./server.js";
+
+const PAUSE_MS = 1000;
+const LONGEST_PAUSE_MS = 8000;
+// Under the 1 MB that proxies allow by default.
+const BATCH_CHARS = 250_000;
+// What a browser will still send for a page that has closed.
+const PARTING_CHARS = 20_000;
+
+export class Shipper extends EventTarget {
+  /** Why the last delivery failed, or null. A "change" event follows each attempt. */
+  trouble = null;
+  #spool;
+  #token;
+  #wake = () => {};
+  #stopped = false;
+
+  constructor(spool) {
+    super();
+    this.#spool = spool;
+    this.#token = spool.notes.get("admission").session_token;
+    addEventListener("online", () => this.#wake());
+    this.#run();
+  }
+
+  get refused() {
+    return this.trouble instanceof Refused;
+  }
+
+  /** Resolves when the server has everything. */
+  async drained() {
+    this.#wake();
+    while (this.#spool.events.size) await new Promise((resolve) => this.addEventListener("change", resolve, { once: true }));
+  }
+
+  /** A last try as the page closes. The events stay in the spool, since nobody will hear the answer. */
+  part() {
+    this.#stopped = true;
+    const events = this.#batch(PARTING_CHARS);
+    if (events.length) ask("/api/events", { token: this.#token, body: { events }, keepalive: true }).catch(() => {});
+  }
+
+  async #run() {
+    let pause = PAUSE_MS;
+    while (!this.#stopped) {
+      try {
+        while (this.#spool.events.size && !this.#stopped) {
+          const more = await this.#deliver();
+          if (!more) break;
+        }
+        [this.trouble, pause] = [null, PAUSE_MS];
+      } catch (error) {
+        [this.trouble, pause] = [error, Math.min(pause * 2, LONGEST_PAUSE_MS)];
+      }
+      this.dispatchEvent(new Event("change"));
+      await new Promise((resolve) => {
+        this.#wake = resolve;
+        // Spread out, so that a room full of candidates does not return in the same instant.
+        setTimeout(resolve, pause * (0.5 + Math.random() / 2));
+      });
+    }
+  }
+
+  /** Returns whether a backlog is left. */
+  async #deliver() {
+    const events = this.#batch(BATCH_CHARS);
+    const more = events.length < this.#spool.events.size;
+    // The server must never know of an edit that a crash could take from this browser's copy of the file.
+    await this.#spool.written();
+    const answer = await ask("/api/events", { token: this.#token, body: { events } });
+    if (answer.received !== events.length) throw new Unreachable("What answered is not Workprint.");
+    for (const event of events) this.#spool.put("events", event.event_id, null);
+    return more;
+  }
+
+  #batch(room) {
+    const events = [];
+    for (const event of this.#spool.events.values()) {
+      room -= JSON.stringify(event).length;
+      if (room < 0 && events.length) break;
+      events.push(event);
+    }
+    return events;
+  }
+}

@@ -1,0 +1,108 @@
+// What this browser keeps of one session: its files, and every event that the server has not yet acknowledged.
+// A file and the events that changed it are written in one transaction, so the two agree after any crash.
+
+const FORMAT = 1;
+const STORES = ["events", "files", "notes"];
+const RETRY_MS = 2000;
+
+const settled = (request) =>
+  new Promise((resolve, reject) => {
+    request.onsuccess = request.oncomplete = () => resolve(request.result);
+    request.onerror = request.onabort = () => reject(request.error);
+  });
+
+export class Spool {
+  /** Whether the last write failed. Events are then kept in memory, and still sent. */
+  failing = false;
+  #database;
+  #partingKey;
+  #contents = Object.fromEntries(STORES.map((store) => [store, new Map()]));
+  // Changes that are not on disk yet, by store and key. A null value is a deletion.
+  #unwritten = new Map();
+  #writing = null;
+
+  static async open(sessionId) {
+    const spool = new Spool();
+    const opening = indexedDB.open(`workprint-${sessionId}`, FORMAT);
+    opening.onupgradeneeded = () => STORES.forEach((store) => opening.result.createObjectStore(store));
+    spool.#database = await settled(opening);
+    spool.#partingKey = `workprint-${FORMAT}-parting-${sessionId}`;
+    await spool.#load();
+    return spool;
+  }
+
+  async #load() {
+    const reading = this.#database.transaction(STORES);
+    await Promise.all(
+      STORES.map(async (name) => {
+        const store = reading.objectStore(name);
+        const [keys, values] = await Promise.all([settled(store.getAllKeys()), settled(store.getAll())]);
+        this.#contents[name] = new Map(keys.map((key, index) => [key, values[index]]));
+      }),
+    );
+    for (const change of JSON.parse(localStorage.getItem(this.#partingKey) ?? "[]")) this.put(...change);
+    await this.written();
+    localStorage.removeItem(this.#partingKey);
+  }
+
+  /** Read these maps freely, and change them only with `put`. */
+  get events() { return this.#contents.events; }
+  get files() { return this.#contents.files; }
+  get notes() { return this.#contents.notes; }
+
+  put(store, key, value) {
+    if (value === null) this.#contents[store].delete(key);
+    else this.#contents[store].set(key, value);
+    this.#unwritten.set(`${store} ${key}`, [store, key, value]);
+    this.#writing ??= this.#write();
+  }
+
+  clear(store) {
+    for (const key of [...this.#contents[store].keys()]) this.put(store, key, null);
+  }
+
+  /** Resolves once everything so far is on disk, or has failed to get there. */
+  async written() {
+    await this.#writing;
+  }
+
+  /** A page that is closing cannot wait for IndexedDB, so what is left goes where it can be written at once. */
+  part() {
+    if (this.#unwritten.size) localStorage.setItem(this.#partingKey, JSON.stringify([...this.#unwritten.values()]));
+  }
+
+  async #write() {
+    // Lets the rest of the same edit join this transaction.
+    await null;
+    try {
+      while (this.#unwritten.size) {
+        const batch = [...this.#unwritten];
+        const writing = this.#database.transaction(STORES, "readwrite", { durability: "strict" });
+        for (const [, [store, key, value]] of batch) {
+          if (value === null) writing.objectStore(store).delete(key);
+          else writing.objectStore(store).put(value, key);
+        }
+        await settled(writing);
+        for (const [name, change] of batch) if (this.#unwritten.get(name) === change) this.#unwritten.delete(name);
+      }
+      this.failing = false;
+    } catch {
+      this.failing = true;
+      setTimeout(() => (this.#writing ??= this.#write()), RETRY_MS);
+    }
+    this.#writing = null;
+  }
+}
+
+/** Keeps what the server gave at the start. Work that is already in this browser stays, unless `replace` is set. */
+export async function keepAdmission({ files, ...admission }, replace) {
+  const spool = await Spool.open(admission.session_id);
+  if (!spool.notes.has("admission") || (replace && !spool.events.size)) {
+    spool.clear("files");
+    for (const [path, text] of Object.entries(files)) spool.put("files", path, text);
+  }
+  spool.put("notes", "admission", admission);
+  spool.put("notes", "clockOffset", Date.parse(admission.server_time) - Date.now());
+  await spool.written();
+  if (spool.failing) throw new Error("This browser could not save the task. Free some disk space, and try again.");
+}
