@@ -43,15 +43,22 @@ class WindowsPython:
         return output
 
 
+@pytest.fixture
+def windows_python(_windows_installed):
+    """One test at a time, each on a fresh Wine server: a server keeps its desktop on the display that it first met."""
+    with FileLock(HOME / "lock"):
+        subprocess.run([program("wineserver"), "--wait"], env=_environment(), check=True, timeout=120)
+        yield WindowsPython()
+
+
 @pytest.fixture(scope="session")
-def windows_python():
+def _windows_installed():
     HOME.mkdir(parents=True, exist_ok=True)
     requirements = tomllib.loads((CHECKOUT / "pyproject.toml").read_text())["project"]["dependencies"]
     with FileLock(HOME / "lock"):
         _make_once(PYTHON, "3.11", _install_python)
         _make_once(PACKAGES, "\n".join(requirements), lambda: _install_packages(requirements))
         _make_once(PREFIX, subprocess.check_output([program("wine"), "--version"], text=True), _make_prefix)
-    return WindowsPython()
 
 
 def _make_once(folder, recipe, make):
@@ -87,8 +94,6 @@ def _install_packages(requirements):
 def _make_prefix():
     headless = {name: value for name, value in _environment().items() if name != "DISPLAY"}
     subprocess.run([program("wine"), "winecfg", "-v", "win10"], env=headless, check=True)
-    # Until this server ends, its desktop has no screen.
-    subprocess.run([program("wineserver"), "--wait"], env=headless, check=True)
 
 
 def _environment():

@@ -31,7 +31,10 @@ class Calibrated(Struct, frozen=True, tag="calibration"):
 
 
 class Attempt(Struct, frozen=True, kw_only=True, tag="attempt"):
-    """Written as unfinished before anything is measured, and again when there is an outcome."""
+    """Written before anything is measured, and again at each pause and at the end. The last one counts.
+
+    `paused_at` is the digest of its data when it last stopped in good order, and None while it is measuring.
+    """
 
     format: Literal[1] = 1
     number: int
@@ -41,6 +44,7 @@ class Attempt(Struct, frozen=True, kw_only=True, tag="attempt"):
     seed: int | None = None
     outcome: Outcome = "unfinished"
     reason: str = ""
+    paused_at: str | None = None
 
 
 def new_seed() -> int:

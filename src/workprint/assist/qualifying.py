@@ -1,5 +1,6 @@
 """The last step: a fresh run, held against thresholds that were frozen before it began."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -7,7 +8,7 @@ from msgspec.structs import replace
 from workprint.assist.assistants.identity import label
 from workprint.assist.calibrating import Measure, read_review
 from workprint.assist.configuration import MODES, configure, differences
-from workprint.assist.journal import PLAN_FILE, Journal, occupied
+from workprint.assist.journal import Journal, occupied
 from workprint.assist.ledger import Attempt, Criteria, Ledger, new_seed
 from workprint.assist.oracle import Score, score
 from workprint.assist.records import Plan
@@ -44,9 +45,9 @@ def qualify(ledger: Ledger, calibration: Path | None, seed: int | None, measure:
         except WorkprintError as refusal:
             ledger.note(replace(attempt, outcome="refused", reason=str(refusal)))
             raise
-        if not begun:
-            ledger.note(attempt)
-        return _run(ledger, attempt, frozen, measure)
+        ledger.note(measuring := replace(attempt, reason="", paused_at=None))
+        journal = _reopen(ledger, begun) if begun else _begin(ledger, attempt, criteria)
+        return _run(ledger, measuring, journal, frozen, measure)
 
 
 def _thresholds_for(ledger: Ledger, calibration: Path | None) -> Frozen[Criteria]:
@@ -96,33 +97,29 @@ class _Tally:
         return bool(passing_modes(self.checks(journal)))
 
 
-def _run(ledger: Ledger, attempt: Attempt, frozen: Frozen[Criteria], measure: Measure) -> Report:
+def _run(ledger: Ledger, attempt: Attempt, journal: Journal, frozen: Frozen[Criteria], measure: Measure) -> Report:
     criteria = frozen.review.thresholds
     tally = _Tally(criteria.thresholds)
+    problem = ""
     try:
-        journal = _journal(ledger, attempt, criteria)
-    except WorkprintError as damage:
-        raise _void(ledger, attempt, f"its records are damaged ({damage})") from None
-    try:
-        if journal.evidence_is_final and not journal.is_complete and tally.has_hope(journal):
-            measure(journal, tally.has_hope)
+        measure(journal, tally.has_hope)
     except WorkprintError as fault:
-        if journal.evidence_is_final:
-            raise
-        raise _void(ledger, attempt, f"{_NOT_FINAL} ({fault})") from None
+        problem = str(fault)
     if not journal.evidence_is_final:
-        raise _void(ledger, attempt, _NOT_FINAL)
+        raise _void(ledger, attempt, _NOT_FINAL, problem)
     if not journal.is_complete and tally.has_hope(journal):
-        done = f"{len(journal.samples)} of {journal.plan.scenarios}"
-        raise WorkprintError(f"Attempt {attempt.number} stopped after {done} scenarios. Run qualify again to carry on.")
+        reason = f"Attempt {attempt.number} stopped after {len(journal.samples)} of {journal.plan.scenarios} scenarios."
+        reason = f"{problem} {reason}".strip()
+        ledger.note(replace(attempt, reason=reason, paused_at=journal.data_digest))
+        raise WorkprintError(f"{reason} Run qualify again to carry on.")
     try:
         _require_same_configuration(criteria)
     except WorkprintError:
         raise _void(ledger, attempt, "the configuration changed while it ran") from None
     checks = tally.checks(journal)
     passing = passing_modes(checks)
-    earlier = [each for each in ledger.attempts() if each.number < attempt.number]
-    verdict = Verdict(attempt.number, passing, not journal.is_complete, checks, frozen, earlier)
+    others = [each for each in ledger.attempts() if each.number != attempt.number]
+    verdict = Verdict(attempt.number, passing, not journal.is_complete, checks, frozen, others)
     report = qualification_report(journal, verdict)
     write_report(journal, report)
     missed = ", ".join(mode for mode in MODES if mode not in passing)
@@ -130,9 +127,8 @@ def _run(ledger: Ledger, attempt: Attempt, frozen: Frozen[Criteria], measure: Me
     return report
 
 
-def _journal(ledger: Ledger, attempt: Attempt, criteria: Criteria) -> Journal:
+def _begin(ledger: Ledger, attempt: Attempt, criteria: Criteria) -> Journal:
     assert attempt.seed is not None
-    folder = ledger.attempt_folder(attempt.number)
     plan = Plan(
         purpose="qualification",
         started_at=attempt.began_at,
@@ -140,16 +136,21 @@ def _journal(ledger: Ledger, attempt: Attempt, criteria: Criteria) -> Journal:
         samples=criteria.thresholds.samples,
         configuration=criteria.configuration,
     )
-    if not (folder / PLAN_FILE).exists():
-        folder.mkdir(exist_ok=True)
-        return Journal.begin(folder, plan)
-    journal = Journal(folder)
-    if differences(journal.plan, plan):
-        raise Conflict(f"{folder} holds another run.")
-    return journal
+    folder = ledger.attempt_folder(attempt.number)
+    folder.mkdir(exist_ok=True)
+    return Journal.begin(folder, plan)
 
 
-def _void(ledger: Ledger, attempt: Attempt, why: str) -> Conflict:
-    reason = f"Attempt {attempt.number} is void, because {why}."
+def _reopen(ledger: Ledger, attempt: Attempt) -> Journal:
+    if attempt.paused_at is None:
+        raise _void(ledger, attempt, _NOT_FINAL, "It was cut off while measuring.")
+    with suppress(WorkprintError):
+        if (journal := Journal(ledger.attempt_folder(attempt.number))).data_digest == attempt.paused_at:
+            return journal
+    raise _void(ledger, attempt, "its records were changed or removed while it was paused")
+
+
+def _void(ledger: Ledger, attempt: Attempt, why: str, detail: str = "") -> Conflict:
+    reason = f"Attempt {attempt.number} is void, because {why}. {detail}".strip()
     ledger.note(replace(attempt, outcome="void", reason=reason))
     return Conflict(f"{reason} It stays on record. Run qualify again for a new attempt.")

@@ -49,7 +49,7 @@ class Endpoint:
                     raise Crashed(f"It answered with status {response.status_code}: {self._quoted(said)}")
                 async for line in response.aiter_lines():
                     field, _, data = line.partition(":")
-                    if field != "data":
+                    if field != "data" or not data.strip():
                         continue
                     if data.strip() == "[DONE]":
                         finished = True

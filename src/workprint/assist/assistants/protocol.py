@@ -10,9 +10,12 @@ from msgspec import Struct
 MAX_REPLY_CHARS = 100_000
 
 PROMPT = """\
-The picture shows a window with an instruction and a table. Follow the instruction. Reply with these two lines:
-state: the name in the first column of the row that the instruction is about, or none
-action: click and the label of a button, or type and the text to enter, or wait"""
+The picture shows a window with an instruction and a table. Follow the instruction.
+The state is the name in the first column of the row that it is about, or none.
+The action is click with a button's label, type with a text, or wait.
+Reply with two lines, in this form:
+state: Maple
+action: click Centre"""
 
 
 class Request(Struct, frozen=True):

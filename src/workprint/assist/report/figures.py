@@ -34,7 +34,7 @@ class Verdict(Struct, frozen=True):
     stopped_early: bool
     checks: list[Check]
     frozen: Frozen[Criteria]
-    earlier_attempts: list[Attempt]
+    other_attempts: list[Attempt]
 
 
 class Report(Struct, frozen=True, kw_only=True):
@@ -72,7 +72,9 @@ class Report(Struct, frozen=True, kw_only=True):
         if not self.evidence_final:
             found.append("A capture was cut off. Each frame was verified, but the evidence as a whole is not final.")
         if self.verdict and self.verdict.stopped_early:
-            found.append("Stopped early: no mode could have passed, even if every remaining sample had been perfect.")
+            found.append(
+                "Stopped early, once no mode could pass. Each failing bound counts the rest of the run as perfect."
+            )
         return found
 
 
