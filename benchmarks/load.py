@@ -137,16 +137,13 @@ async def run(server, options):
             *(load.reviewer(chance) for _ in range(REVIEWERS)),
         )
     cuts = statistics.quantiles(load.latencies, n=100)
-    cpu = sum(server.process.cpu_times()[:2]) / options.seconds
+    cores = [sum(process.cpu_times()[:2]) / options.seconds for process in (server.process, psutil.Process())]
     waiting = len(server.admin.get("/api/sessions", params={"status": "submitted"}).json())
-    print(
-        f"{options.candidates:,} candidates for {options.seconds} s: {len(load.latencies):,} requests, {dict(load.counts)}"
-    )
+    print(f"{options.candidates:,} candidates for {options.seconds} s, seed {options.seed}")
+    print(f"{len(load.latencies):,} deliveries, {dict(load.counts)}, errors {dict(load.errors)}, unscored {waiting}")
     print(f"ingest p50 {cuts[49] * 1e3:.1f} ms, p99 {cuts[98] * 1e3:.1f} ms, worst {max(load.latencies) * 1e3:.0f} ms")
-    print(
-        f"errors {dict(load.errors)}; not yet scored {waiting}; queue, page and replay {statistics.median(load.pages or [0]):.2f} s"
-    )
-    print(f"server {cpu:.0%} of a core, load generator {sum(psutil.Process().cpu_times()[:2]) / options.seconds:.0%}")
+    print(f"queue, session page and replay together: median {statistics.median(load.pages or [0]):.2f} s")
+    print(f"server {cores[0]:.0%} of a core, load generator {cores[1]:.0%}")
     print(f"resident MB of the server and its workers, at each tenth of the run: {memory}")
 
 

@@ -2,7 +2,7 @@
 
 from importlib.metadata import version
 
-from litestar import Litestar, Router
+from litestar import Litestar
 from litestar.datastructures import State
 from litestar.openapi import OpenAPIConfig
 from litestar.openapi.spec import Components, SecurityScheme
@@ -18,6 +18,7 @@ from workprint.sessions.gate import Gate
 from workprint.sessions.node import Node
 from workprint.sessions.refusals import refuse_as_json
 from workprint.sessions.routes import frames, lifecycle, records, scoring, service
+from workprint.sessions.routes.bodies import OpenApiWithBodies
 from workprint.sessions.web import MAX_BODY_BYTES, Call, guard
 from workprint.stages import open_installation
 
@@ -50,7 +51,7 @@ def create_app(settings: Settings, addresses: Addresses) -> Gate:
             use_handler_docstrings=True,
             components=Components(security_schemes={"token": SecurityScheme("http", scheme="bearer")}),
             security=[{"token": []}],
-            openapi_router=Router("/schema", route_handlers=[], include_in_schema=False),
+            render_plugins=[OpenApiWithBodies()],
         ),
     )
     return Gate(app, node)

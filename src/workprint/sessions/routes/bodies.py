@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from typing import Any
 
 import msgspec
-from litestar import Response
+from litestar import Request, Response
 from litestar.openapi import ResponseSpec
+from litestar.openapi.plugins import JsonRenderPlugin
 from litestar.openapi.spec import OpenAPIMediaType, Operation, Reference, RequestBody
 
 _schemas: dict[str, Any] = {}
@@ -25,8 +26,10 @@ def takes(shape: type) -> type[Operation]:
     return Described
 
 
-def body_schemas() -> dict[str, Any]:
-    return _schemas
+class OpenApiWithBodies(JsonRenderPlugin):
+    def render(self, request: Request[Any, Any, Any], openapi_schema: dict[str, Any]) -> bytes:
+        openapi_schema["components"]["schemas"].update(_schemas)
+        return super().render(request, openapi_schema)
 
 
 def gives(shape: type) -> dict[int, ResponseSpec]:

@@ -1,6 +1,4 @@
-"""Health, metrics, addresses and the API's own description."""
-
-from typing import Any
+"""Health, metrics and addresses."""
 
 from litestar import Response, get
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
@@ -9,7 +7,6 @@ from sqlalchemy import select
 from workprint.accounts.principals import Access
 from workprint.contract.sessions import Runtime
 from workprint.sessions.listing import latest_session_id
-from workprint.sessions.routes.bodies import body_schemas
 from workprint.sessions.web import Call
 
 
@@ -33,14 +30,6 @@ def metrics() -> Response[bytes]:
     return Response(generate_latest(), media_type=CONTENT_TYPE_LATEST.partition(";")[0])
 
 
-@get("/openapi.json", sync_to_thread=True)
-def openapi(request: Call) -> dict[str, Any]:
-    """This description."""
-    document = request.app.openapi_schema.to_schema()
-    document["components"]["schemas"].update(body_schemas())
-    return document
-
-
 @get("/api/runtime", sync_to_thread=True)
 def runtime(request: Call) -> Runtime:
     """The server's addresses and its newest sessions."""
@@ -62,4 +51,4 @@ def runtime_of(request: Call) -> Runtime:
         )
 
 
-ROUTES = [health, ready, metrics, openapi, runtime]
+ROUTES = [health, ready, metrics, runtime]
