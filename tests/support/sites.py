@@ -9,6 +9,7 @@ import json
 import shlex
 import ssl
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -18,6 +19,7 @@ import pytest
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
+from websockets.sync.client import connect
 
 from tests.support.parts import QUIET_CHROMIUM, eventually, program
 
@@ -142,11 +144,21 @@ class Surfer:
 
     def __init__(self, playwright, folder):
         port_file = folder / "browser/profile/DevToolsActivePort"
-        port = eventually(lambda: port_file.exists() and port_file.read_text().split())[0]
-        self.browser = playwright.chromium.connect_over_cdp(f"ws://127.0.0.1:{port}{port_file.read_text().split()[1]}")
+        port, path = eventually(lambda: port_file.exists() and port_file.read_text().split())
+        self.devtools_url = f"ws://127.0.0.1:{port}{path}"
+        self.browser = playwright.chromium.connect_over_cdp(self.devtools_url)
         self.context = self.browser.contexts[0]
         self.context.set_default_timeout(60_000)
         self.page = self.context.new_page()
+
+    def signs_in(self):
+        """To ChatGPT, through an identity provider and an employer's own page."""
+        self.page.goto("https://chatgpt.com/login")
+        for following in ("https://employer.example/**", "https://chatgpt.com/"):
+            self.page.fill("[type=password]", "secret password")
+            self.copies("#recovery")
+            self.page.click("button")
+            self.page.wait_for_url(following)
 
     def asks(self, prompt, by_button=False):
         """Returns once the answer is whole."""
@@ -168,3 +180,27 @@ class Surfer:
         devtools.send("ServiceWorker.enable")
         devtools.send("ServiceWorker.stopAllWorkers")
         devtools.detach()
+
+    @contextlib.contextmanager
+    def worker_stopped_at_random(self, choose, longest_pause):
+        """From a thread of its own, so in the middle of whatever the person does. Gives a list of the stops."""
+        done, stops = threading.Event(), []
+
+        def call(method, session=None, **parameters):
+            devtools.send(json.dumps({"id": 1, "method": method, "params": parameters} | (session or {})))
+            return next(answer for answer in map(json.loads, devtools) if "id" in answer)["result"]
+
+        def keep_stopping():
+            while not done.wait(choose.uniform(0, longest_pause)):
+                stops.append(call("ServiceWorker.stopAllWorkers", session))
+
+        with connect(self.devtools_url, proxy=None, max_queue=None) as devtools, ThreadPoolExecutor() as pool:
+            tab = call("Target.createTarget", url="about:blank", background=True)
+            session = call("Target.attachToTarget", **tab, flatten=True)
+            call("ServiceWorker.enable", session)
+            stopping = pool.submit(keep_stopping)
+            try:
+                yield stops
+            finally:
+                done.set()
+            stopping.result()

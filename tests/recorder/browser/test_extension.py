@@ -1,6 +1,7 @@
 """One real Chromium, with the extension loaded as for a candidate, on stand-in sites."""
 
 import ipaddress
+import random
 import socket
 import subprocess
 
@@ -108,13 +109,7 @@ def test_going_back_and_reloading_are_visits_once_each(surfer, seen):
 
 
 def test_signing_in_is_a_detour_and_leaves_no_secret(surfer, seen):
-    surfer.page.goto("https://chatgpt.com/login")
-    surfer.page.fill("[type=password]", "secret password")
-    surfer.copies("#recovery")
-    surfer.page.click("button")
-    surfer.page.wait_for_url("https://employer.example/**")
-    surfer.page.click("button")
-    surfer.page.wait_for_url("https://chatgpt.com/")
+    surfer.signs_in()
     surfer.page.goto("https://employer.example/wiki")
     assert seen.visits(4) == [
         ("https://id.provider.example/", True),
@@ -234,6 +229,17 @@ def test_nothing_is_lost_or_doubled_while_the_worker_is_stopped_again_and_again(
     assert len(seen("clipboard.copy")) == 8
     numbers = [event["sequence_no"] for event in spooled(recording.spool)]
     assert numbers == list(range(len(numbers)))
+
+
+def test_pages_that_are_left_at_once_lose_nothing_to_a_worker_that_cannot_stay_up(surfer, seen):
+    pages = [f"https://stackoverflow.com/questions/{number}" for number in range(10)]
+    with surfer.worker_stopped_at_random(random.Random(0), longest_pause=0.05):
+        for page in pages:
+            surfer.page.goto(page)
+            surfer.copies("#code")
+        surfer.page.goto("about:blank")
+    assert sorted(copy["url"] for copy in seen("clipboard.copy", len(pages))) == pages
+    assert sorted(url for url, _ in seen.visits(len(pages))) == pages
 
 
 def test_a_private_window_is_recorded_too(surfer, seen):

@@ -63,7 +63,7 @@ class Journal:
                 self._visits.moved(tab, report.url)
             case reports.Copied():
                 self._chats.record_answers()
-                self._visits.copied(tab, report)
+                self._visits.copied(report)
             case reports.Prompted():
                 self._chats.prompted(report, time.monotonic())
             case reports.Answering():

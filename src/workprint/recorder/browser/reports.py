@@ -69,5 +69,6 @@ class Delivery(Struct):
     sender: str
     first: int
     reports: list[Alive | Committed | Loaded | Moved | Copied | Prompted | Answering | Unreadable | Drained]
+    # Both are unknown for what a page left behind as it closed.
     tab: int = -1
     document: str = ""

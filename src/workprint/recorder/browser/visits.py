@@ -19,6 +19,7 @@ class Visits:
         self._stream = stream
         self._tabs: dict[int, _Page] = {}
         self._documents: set[str] = set()
+        self._loaded: set[str] = set()
         # Coming back to one of these ends a detour.
         self._chosen_hosts = set(listed_sites)
         self._detours: set[tuple[str, str]] = set()
@@ -30,6 +31,7 @@ class Visits:
         if document in self._documents:
             return
         self._documents.add(document)
+        self._loaded.add(report.url)
         address = Address.parse(report.url)
         if address is None:
             self._tabs.pop(tab, None)
@@ -45,7 +47,8 @@ class Visits:
 
     def loaded(self, tab: int, document: str, url: str) -> None:
         """How the tab got here is lost, so it is given the benefit of a redirect."""
-        self.committed(tab, document, Committed(url, asked=url, transition="", redirected=True))
+        if document or url not in self._loaded:
+            self.committed(tab, document or url, Committed(url, asked=url, transition="", redirected=True))
 
     def moved(self, tab: int, url: str) -> None:
         address, before = Address.parse(url), self._tabs.get(tab)
@@ -57,10 +60,10 @@ class Visits:
             tab, _Page(address, address.is_sign_in or ((onward or known) and address.host not in self._chosen_hosts))
         )
 
-    def copied(self, tab: int, report: Copied) -> None:
-        address, page = Address.parse(report.url), self._tabs.get(tab)
+    def copied(self, report: Copied) -> None:
+        address = Address.parse(report.url)
         # One unbroken word may be a password, a key or a link, and is too little to trace code by.
-        if address and len(report.text.split(maxsplit=1)) > 1 and not (page and page.detour):
+        if address and len(report.text.split(maxsplit=1)) > 1 and (address.host, address.path) not in self._detours:
             copy = Payload(selected_text=report.text, url=address.url, domain=address.host)
             self._stream.emit("browser.clipboard.copy", copy)
 
@@ -81,6 +84,7 @@ class Visits:
             self._detours.add((address.host, address.path))
         else:
             self._chosen_hosts.add(address.host)
+            self._detours.discard((address.host, address.path))
         url = address.origin if page.detour else address.url
         redirect = page.detour or address.host in self._engines
         self._stream.emit("browser.navigation", Payload(url=url, domain=address.host, redirect=redirect))

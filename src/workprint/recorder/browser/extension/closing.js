@@ -1,5 +1,5 @@
 // The recorder opens this page at the end, to collect what the other pages still hold.
-import { report } from "./delivery.js";
+import { deliverLeftovers, report } from "./delivery.js";
 
 // A tab that the browser has frozen never answers.
 const PATIENCE_MS = 4000;
@@ -9,4 +9,5 @@ await Promise.race([
   Promise.allSettled(tabs.map((tab) => chrome.tabs.sendMessage(tab.id, "drain", { frameId: 0 }))),
   new Promise((resolve) => setTimeout(resolve, PATIENCE_MS)),
 ]);
+await deliverLeftovers();
 await report({ kind: "drained" });

@@ -4,15 +4,26 @@ import session from "./session.js";
 let previous = Promise.resolve();
 
 /** Resolves to whether the recorder has dealt with it. What it refuses, it would refuse again. */
-export function deliver(delivery) {
-  const post = () => fetch(session.inbox, { method: "POST", body: JSON.stringify(delivery) });
-  previous = previous.then(post).then(
+function inTurn(task) {
+  previous = previous.then(task).then(
     () => true,
     () => false,
   );
   return previous;
 }
 
-export function report(entry, about = {}) {
-  return deliver({ sender: crypto.randomUUID(), first: 0, reports: [entry], ...about });
-}
+const post = (delivery) => fetch(session.inbox, { method: "POST", body: JSON.stringify(delivery) });
+
+export const deliver = (delivery) => inTurn(() => post(delivery));
+
+export const report = (entry, about = {}) =>
+  deliver({ sender: crypto.randomUUID(), first: 0, reports: [entry], ...about });
+
+/** Delivers what pages left in storage as they closed. */
+export const deliverLeftovers = () =>
+  inTurn(async () => {
+    for (const [key, delivery] of Object.entries(await chrome.storage.local.get())) {
+      await post(delivery);
+      await chrome.storage.local.remove(key);
+    }
+  });

@@ -38,7 +38,8 @@ globalThis.outbox = (() => {
   });
   addEventListener("pagehide", () => {
     gather();
-    send();
+    // This page cannot try again, and storage does not depend on the worker.
+    if (waiting.length && chrome.runtime?.id) chrome.storage.local.set({ [sender]: { sender, first, reports: waiting } });
   });
 
   return {

@@ -16,26 +16,25 @@
   function copied(text) {
     if (!text) return;
     outbox.gather();
-    outbox.add({ kind: "copied", url: isTop ? location.href : null, text });
+    outbox.add({ kind: "copied", url: isTop ? location.href : "", text });
   }
 
   function onCopy(event) {
     const field = event.composedPath()[0];
     // A one-line field can be a password that the person has made visible.
     if (!event.isTrusted || field instanceof HTMLInputElement) return;
-    let text =
+    const selected =
       field instanceof HTMLTextAreaElement
         ? field.value.slice(field.selectionStart, field.selectionEnd)
         : String(getSelection());
     // A page may put a text of its own on the clipboard, which can be read only after its handlers have run.
-    const readOwnText = () => {
-      if (event.defaultPrevented) text = event.clipboardData.getData("text/plain") || text;
+    const finish = () => {
+      clearTimeout(ifSwallowed);
+      removeEventListener(event.type, finish);
+      copied((event.defaultPrevented && event.clipboardData.getData("text/plain")) || selected);
     };
-    addEventListener(event.type, readOwnText);
-    setTimeout(() => {
-      removeEventListener(event.type, readOwnText);
-      copied(text);
-    });
+    const ifSwallowed = setTimeout(finish);
+    addEventListener(event.type, finish);
   }
 
   addEventListener("copy", onCopy, true);

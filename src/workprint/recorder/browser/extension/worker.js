@@ -1,15 +1,23 @@
 // The browser may stop this worker at any moment, so it owns nothing: pages repeat their reports until these are
 // acknowledged, and the recorder does the numbering.
-import { deliver, report } from "./delivery.js";
+import { deliver, deliverLeftovers, report } from "./delivery.js";
 
 const ALIVE_MS = 5000;
+// On Linux no event says that the focus has gone to another program.
+const FOCUS_MS = 500;
 
 // By tab. Losing it loses only the address before a redirect.
 const asked = new Map();
 
+let reported = { focused: null, at: 0 };
+
 async function reportAlive() {
   const windows = await chrome.windows.getAll({ windowTypes: ["normal", "popup", "devtools"] });
-  await report({ kind: "alive", focused: windows.some((each) => each.focused) });
+  const now = { focused: windows.some((each) => each.focused), at: performance.now() };
+  if (now.focused === reported.focused && now.at - reported.at < ALIVE_MS) return;
+  reported = now;
+  deliverLeftovers();
+  report({ kind: "alive", focused: now.focused });
 }
 
 chrome.webNavigation.onBeforeNavigate.addListener(({ frameId, tabId, url }) => {
@@ -31,7 +39,7 @@ chrome.webNavigation.onCommitted.addListener((page) => {
 
 chrome.runtime.onMessage.addListener((delivery, { tab, documentId }, acknowledge) => {
   // A frame does not know the address that the person sees.
-  const reports = delivery.reports.map((entry) => (entry.url === null ? { ...entry, url: tab?.url ?? "" } : entry));
+  const reports = delivery.reports.map((entry) => (entry.url === "" ? { ...entry, url: tab?.url ?? "" } : entry));
   deliver({ ...delivery, reports, tab: tab?.id, document: documentId }).then(acknowledge);
   return true;
 });
@@ -47,8 +55,10 @@ chrome.runtime.onInstalled.addListener(async () => {
   }
 });
 
+chrome.storage.onChanged.addListener(deliverLeftovers);
 chrome.windows.onFocusChanged.addListener(reportAlive);
 chrome.alarms.onAlarm.addListener(reportAlive);
 chrome.alarms.create({ periodInMinutes: 0.25 });
-setInterval(reportAlive, ALIVE_MS);
+setInterval(reportAlive, FOCUS_MS);
+deliverLeftovers();
 reportAlive();

@@ -1,0 +1,147 @@
+"""Runs whole sessions while the browser's worker is stopped, the editor reloaded and the server killed at random."""
+
+import argparse
+import random
+import sys
+import tempfile
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from playwright.sync_api import sync_playwright
+
+from tests.support.full_session import full_desk
+from tests.support.server import serving
+from tests.support.sites import CHAT_LAYOUTS, SNIPPET, stand_in_sites
+
+LINES = 4
+PAGES = 4
+
+
+@dataclass
+class Outcome:
+    events: int = 0
+    worker_stops: int = 0
+    reloads: int = 0
+    restarts: int = 0
+    faults: list[str] = field(default_factory=list)
+
+    def expect(self, what, found, wanted):
+        if found != wanted:
+            self.faults.append(f"{what}: {found!r}, not {wanted!r}")
+
+
+def keep_killing_the_server(server, choose, done, outcome):
+    while not done.wait(choose.uniform(0, 5)) or not outcome.restarts:
+        server.kill()
+        done.wait(choose.uniform(0, 2))
+        server.start()
+        outcome.restarts += 1
+
+
+class Candidate:
+    """Keeps its own account of what it did."""
+
+    def __init__(self, desk, outcome):
+        self.desk, self.outcome = desk, outcome
+        self.lines, self.pages, self.prompts = [], [], []
+        self.at_the_end = False
+
+    def types(self):
+        self.lines.append(f"value{len(self.lines)} = {len(self.lines) * 111}")
+        editor = self.desk.to_editor()
+        if not self.at_the_end:
+            editor.open("main.py")
+        self.at_the_end = True
+        editor.type(self.lines[-1] + "\n")
+        editor.shows(self.lines[-1])
+
+    def reloads(self):
+        self.desk.to_editor().save()
+        self.desk.editor.reload()
+        self.at_the_end = False
+        self.outcome.reloads += 1
+
+    def reads(self):
+        self.pages.append(f"https://docs.python.org/{len(self.pages)}")
+        surfer = self.desk.to_browser()
+        surfer.page.goto(self.pages[-1])
+        surfer.copies("#code")
+
+    def asks(self):
+        host = list(CHAT_LAYOUTS)[len(self.prompts)]
+        self.prompts.append(f"How does {host} count words?")
+        surfer = self.desk.to_browser()
+        surfer.page.goto(f"https://{host}/")
+        surfer.asks(self.prompts[-1])
+
+
+def disturbed_session(playwright, sites, folder, seed):
+    choose, outcome, done = random.Random(seed), Outcome(), threading.Event()
+    with serving(folder) as server, full_desk(playwright, server, sites, folder) as desk:
+        candidate = Candidate(desk.start({"main.py": ""}).sit_down(), outcome)
+        steps = [candidate.reloads, *[candidate.types] * LINES, *[candidate.reads] * PAGES, *[candidate.asks] * 3]
+        choose.shuffle(steps)
+        with ThreadPoolExecutor() as pool, desk.surfer.worker_stopped_at_random(random.Random(seed), 0.8) as stops:
+            killing = pool.submit(keep_killing_the_server, server, choose, done, outcome)
+            try:
+                for step in steps:
+                    step()
+            finally:
+                done.set()
+        killing.result()
+        outcome.worker_stops = len(stops)
+        result = desk.controller.end()
+        check(outcome, candidate, result, desk.controller.events())
+    return outcome
+
+
+def check(outcome, candidate, result, events):
+    def values(event_type, key):
+        found = sorted((each for each in events if each["event_type"] == event_type), key=lambda e: e["sequence_no"])
+        return [each["payload"][key] for each in found]
+
+    outcome.events = len(events)
+    outcome.expect("flags", result["integrity"]["flags"], [])
+    for stream in {event["stream_id"] for event in events}:
+        numbers = sorted(event["sequence_no"] for event in events if event["stream_id"] == stream)
+        outcome.expect(f"numbers of stream {stream}", numbers, list(range(len(numbers))))
+    pages = [url for url in values("browser.navigation", "url") if "docs.python.org" in url]
+    outcome.expect("pages", pages, candidate.pages)
+    outcome.expect("chat pages", len(values("browser.navigation", "url")) - len(pages), 2 * len(candidate.prompts))
+    outcome.expect("copies", values("browser.clipboard.copy", "url"), candidate.pages)
+    outcome.expect("prompts", values("browser.ai.prompt", "prompt_text"), candidate.prompts)
+    answers = [SNIPPET in text for text in values("browser.ai.response", "response_text")]
+    outcome.expect("whole answers", answers, [True] * len(candidate.prompts))
+
+    text, file = (candidate.desk.workspace / "main.py").read_text(), result["files"]["main.py"]
+    outcome.expect("the file", text.splitlines(), candidate.lines)
+    outcome.expect("replay", file["replay"], "exact")
+    outcome.expect("typed characters", file["chars_by_origin"]["typed"], len(text))
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--runs", type=int, default=20)
+    parser.add_argument("--seed", type=int, default=random.randrange(10**6))
+    options = parser.parse_args()
+    outcomes = []
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        sync_playwright() as playwright,
+        stand_in_sites(Path(scratch)) as web,
+    ):
+        for seed in range(options.seed, options.seed + options.runs):
+            (folder := Path(scratch, str(seed))).mkdir()
+            outcomes.append(disturbed_session(playwright, web, folder, seed))
+            print(f"seed {seed}: {outcomes[-1]}", flush=True)
+    for name in ("events", "worker_stops", "reloads", "restarts"):
+        print(f"{name.replace('_', ' ')}: {sum(getattr(outcome, name) for outcome in outcomes)}")
+    faulty = sum(bool(outcome.faults) for outcome in outcomes)
+    print(f"sessions with a gap, or an event lost or doubled: {faulty} of {len(outcomes)}")
+    sys.exit(bool(faulty))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,58 @@
+"""A desk for the full manifest: a screen, the controller and editor in an everyday browser, and the managed one."""
+
+import contextlib
+import os
+from pathlib import Path
+
+from tests.support.desk import x_server
+from tests.support.editor import controlling
+from tests.support.parts import eventually
+from tests.support.sites import Surfer
+
+MANIFEST = "manifest-python-cli-live-full"
+
+
+class Desk:
+    def __init__(self, playwright, controller, workspace):
+        self.playwright, self.controller, self.workspace = playwright, controller, workspace
+        self.editor = self.surfer = None
+
+    def start(self, files):
+        self.workspace.mkdir()
+        for path, text in files.items():
+            (self.workspace / path).write_text(text)
+        self.controller.start(self.workspace, MANIFEST)
+        [self.folder] = [each.parent for each in Path(self.controller.env["WORKPRINT_DATA"]).glob("live/*/spool")]
+        return self
+
+    def sit_down(self):
+        self.editor = self.editor or self.controller.open_editor()
+        self.controller.wait_for("ready_to_score")
+        self.surfer = Surfer(self.playwright, self.folder)
+        return self
+
+    def to_browser(self):
+        self._turn_to(self.surfer.page, "browser")
+        return self.surfer
+
+    def to_editor(self):
+        self._turn_to(self.editor.page, "editor")
+        return self.editor
+
+    def _turn_to(self, page, category):
+        def in_front():
+            page.bring_to_front()
+            changes = self.controller.spooled("os.focus.changed")
+            return changes and changes[-1]["payload"]["app_category"] == category
+
+        eventually(in_front)
+
+
+@contextlib.contextmanager
+def full_desk(playwright, server, sites, folder, browser=None):
+    with x_server("1400x1000") as display:
+        screen = {"DISPLAY": display, "WAYLAND_DISPLAY": "", "XDG_SESSION_TYPE": "x11"}
+        launched = playwright.chromium.launch(executable_path=sites.browser, headless=False, env=os.environ | screen)
+        settings = screen | {"WORKPRINT_BROWSER": str(browser or sites.browser)}
+        with launched, controlling(launched.new_context(no_viewport=True), server, folder, env=settings) as controller:
+            yield Desk(playwright, controller, folder / "Zoë's données")
