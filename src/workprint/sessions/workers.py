@@ -66,9 +66,9 @@ class Workers:
 
     def close(self) -> None:
         # A job that is cut off is still in its table, and runs again.
-        self._pool.shutdown(wait=False, cancel_futures=True)
         for child in multiprocessing.active_children():
             child.terminate()
+        self._pool.shutdown(cancel_futures=True)
 
 
 def _new_pool() -> ProcessPoolExecutor:

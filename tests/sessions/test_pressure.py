@@ -1,0 +1,52 @@
+import asyncio
+import json
+import resource
+
+import pytest
+
+from tests.support.events import event
+from tests.support.limits import past_each_limit
+from workprint.accounts.principals import OWNER, Principal
+from workprint.contract.errors import TooFast, Unavailable
+from workprint.contract.sessions import NewSession
+from workprint.sessions import ingest
+from workprint.sessions.lifecycle import create_session
+from workprint.sessions.listing import get_session
+from workprint.sessions.refusals import explain
+
+
+@pytest.mark.parametrize(
+    ("limit", "value", "refusal"), [("MAX_WAITING_PER_SESSION", 5, TooFast), ("MAX_WAITING_BYTES", 1200, Unavailable)]
+)
+def test_past_its_capacity_ingest_says_when_to_retry_and_then_takes_the_rest(
+    installation, monkeypatch, limit, value, refusal
+):
+    monkeypatch.setattr(ingest, limit, value)
+    session_id = create_session(installation.db, OWNER, NewSession("manifest-python-cli", "Candidate")).id
+    candidate = Principal("candidate", "candidate", session_id)
+
+    async def flood():
+        door, refusals = ingest.Ingest(installation.db), []
+        spool = [json.dumps({"event": event(session_id, number)}).encode() for number in range(20)]
+        while spool:
+            answers = await asyncio.gather(*(door.accept(candidate, body) for body in spool), return_exceptions=True)
+            refusals += [answer for answer in answers if isinstance(answer, Exception)]
+            spool = [body for body, answer in zip(spool, answers, strict=True) if isinstance(answer, Exception)]
+        await door.close()
+        return refusals
+
+    refusals = asyncio.run(flood())
+
+    assert {type(each) for each in refusals} == {refusal}
+    assert "Retry-After" in explain(refusals[0])[2]
+    with installation.db.read() as connection:
+        assert get_session(connection, session_id).event_counts_by_source == {"ide": 20}
+
+
+def test_input_past_each_limit_is_refused_under_a_memory_cap(own_server):
+    session_id = own_server.new_session()["id"]
+    cap = own_server.process.memory_info().data + 200 * 2**20
+    own_server.process.rlimit(resource.RLIMIT_DATA, (cap, cap))
+    for name, (path, body, headers, status) in past_each_limit(session_id).items():
+        assert own_server.admin.post(path, content=body(), headers=headers).status_code == status, name
+    assert own_server.admin.post("/api/events", json={"event": event(session_id, 1)}).is_success
