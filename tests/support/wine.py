@@ -54,10 +54,14 @@ def windows_python(_windows_installed):
 @pytest.fixture(scope="session")
 def _windows_installed():
     HOME.mkdir(parents=True, exist_ok=True)
-    requirements = tomllib.loads((CHECKOUT / "pyproject.toml").read_text())["project"]["dependencies"]
+    project = tomllib.loads((CHECKOUT / "pyproject.toml").read_text())["project"]
+    requirements = project["dependencies"]
     with FileLock(HOME / "lock"):
         _make_once(PYTHON, "3.11", _install_python)
         _make_once(PACKAGES, "\n".join(requirements), lambda: _install_packages(requirements))
+        # The checkout is not installed there, but it asks for its own version.
+        (PACKAGES / "workprint.dist-info").mkdir(exist_ok=True)
+        (PACKAGES / "workprint.dist-info/METADATA").write_text(f"Name: workprint\nVersion: {project['version']}\n")
         _make_once(PREFIX, subprocess.check_output([program("wine"), "--version"], text=True), _make_prefix)
 
 
