@@ -1,2 +1,0 @@
-export { EditorState } from "@codemirror/state";
-export { EditorView } from "@codemirror/view";
