@@ -1,12 +1,22 @@
 """Template filters for times and numbers."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 from markupsafe import Markup
 
+from workprint.console.words import ORIGINS
 from workprint.store.schema import now
+
+_UNITS = {
+    "seconds": "s",
+    "milliseconds": "ms",
+    "milliseconds squared": "ms²",
+    "characters": "chars",
+    "characters a minute": "chars/min",
+}
 
 
 def when(moment: datetime) -> Markup:
@@ -39,15 +49,64 @@ def number(value: float) -> str:
     return f"{value:,.0f}" if abs(value) >= 100 or value == round(value) else f"{value:,.2f}".rstrip("0").rstrip(".")
 
 
+def measured(value: float, unit: str) -> str:
+    """A signal's value. A count needs no unit, as its title says what it counts."""
+    if unit == "share":
+        return f"{value:.0%}"
+    if unit == "seconds" and value >= 90:
+        return length(value)
+    return f"{number(value)} {_UNITS.get(unit, '')}".rstrip()
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def clipped(text: str, most: int) -> str:
+    return text if len(text) <= most else text[:most].rstrip() + "…"
+
+
+class Share(NamedTuple):
+    """`start` and `width` are percentages."""
+
+    origin: str
+    start: float
+    width: float
+    text: str
+
+
+def shares(counts: Mapping[str, int]) -> list[Share]:
+    total, start, found = sum(counts.values()), 0.0, []
+    for origin in ORIGINS:
+        if counts.get(origin):
+            width = 100 * counts[origin] / total
+            text = "<1%" if width < 1 else ">99%" if 99 < width < 100 else f"{width:.0f}%"
+            found.append(Share(origin, round(start, 2), round(width, 2), text))
+            start += width
+    return found
+
+
+def score(value: float) -> int:
+    """Rounded down, so that 69.6 does not show as the 70 at which a band starts."""
+    return int(value)
+
+
+def blocks(text: str) -> list[tuple[bool, str]]:
+    """Splits an AI's Markdown at its fences: whether each block is code, and its text."""
+    pieces = re.split(r"(?m)^[ \t]*```[^`\n]*$", text)
+    return [(index % 2 == 1, piece.strip("\r\n")) for index, piece in enumerate(pieces) if piece.strip()]
+
+
 FILTERS: dict[str, Callable[..., Any]] = {
     "when": when,
+    "shares": shares,
+    "score": score,
+    "clipped": clipped,
+    "blocks": blocks,
     "clock": clock,
     "lasting": length,
     "ago": ago,
     "number": number,
+    "measured": measured,
     "counted": counted,
 }

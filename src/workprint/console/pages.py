@@ -2,25 +2,24 @@
 
 import re
 from collections.abc import Sequence
-from typing import Annotated, Any
+from typing import Any
 from urllib.parse import quote, unquote, urlencode
 
 from litestar import MediaType, Response, Router
 from litestar.datastructures import Cookie
-from litestar.enums import RequestEncodingType
-from litestar.params import Body
+from litestar.params import URLEncodedBody
 from litestar.types import ControllerRouterHandler
 
 from workprint.accounts.principals import Principal
 from workprint.console import names
-from workprint.console.navigation import links_for
+from workprint.console.navigation import ADMIN_LINKS, links_for
 from workprint.console.rendering import render
 from workprint.sessions.refusals import explain, refuse_as_json
 from workprint.sessions.web import Call
 
 Page = Response[str]
 # A handler's `data: Form` is the posted form. `read_fields` gives it a type.
-Form = Annotated[dict[str, str], Body(media_type=RequestEncodingType.URL_ENCODED)]
+Form = URLEncodedBody[dict[str, str]]
 
 HOME = "/sessions"
 _SAID = "workprint-said"
@@ -28,21 +27,35 @@ _HEADINGS = {401: "You are not signed in", 403: "You cannot open this", 404: "No
 
 
 def page(request: Call, template: str, /, *, status: int = 200, **values: Any) -> Page:
+    return drawn(request, render(template, **frame(request) | values), status)
+
+
+def frame(request: Call) -> dict[str, Any]:
+    """What every template is given."""
     user: Principal | None = request.scope.get("user")
     if user and user.role == "candidate":
         user = None
     said = request.cookies.get(_SAID)
-    frame = {
+    return {
         "user": user,
         "links": links_for(user),
+        "admin_links": ADMIN_LINKS,
         "path": request.url.path,
         "here": _address(request) if request.method == "GET" else HOME,
         "names": names_for(request),
         "said": said and unquote(said),
         "problem": None,
     }
-    cookies = [Cookie(_SAID, value="", max_age=0)] if said else []
-    return Response(render(template, **frame | values), status_code=status, media_type=MediaType.HTML, cookies=cookies)
+
+
+def drawn(request: Call, html: str, status: int = 200) -> Page:
+    cookies = [Cookie(_SAID, value="", max_age=0)] if _SAID in request.cookies and is_navigation(request) else []
+    return Response(html, status_code=status, media_type=MediaType.HTML, cookies=cookies)
+
+
+def is_navigation(request: Call) -> bool:
+    """A browser is opening a page. Otherwise it is a script or another program that asks."""
+    return "text/html" in request.headers.get("accept", "")
 
 
 def names_for(request: Call) -> names.Names:
@@ -67,7 +80,7 @@ def page_routes(handlers: Sequence[ControllerRouterHandler]) -> Router:
 
 def refuse(request: Call, error: Exception) -> Response[Any]:
     """A browser gets a page, or the way to sign in. A program gets the same JSON as from the API."""
-    if "text/html" not in request.headers.get("accept", ""):
+    if not is_navigation(request):
         return refuse_as_json(request, error)
     status, sentence, headers = explain(error)
     if status == 401:

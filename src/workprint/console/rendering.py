@@ -1,12 +1,15 @@
 """The template environment. Everything that a template prints is escaped."""
 
 import functools
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from workprint.console import formats, words
 
 if TYPE_CHECKING:
     from jinja2 import Environment
+
+STATIC = Path(__file__).parent / "static"
 
 
 @functools.cache

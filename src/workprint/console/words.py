@@ -8,6 +8,11 @@ ORIGINS = {
     "starter": "Starter code",
 }
 VERDICTS = {"clean": "Clean", "review": "Needs a look", "invalid": "Unreliable"}
+VERDICT_MEANINGS = {
+    "clean": "No flag was raised. This is about the record, and not about the work.",
+    "review": "A flag states a fact. Check it before you draw a conclusion.",
+    "invalid": "The record cannot be relied on. That does not mean that the candidate cheated.",
+}
 STATUSES = {
     "created": "Not started",
     "active": "Live",
@@ -18,3 +23,85 @@ STATUSES = {
 }
 DECISIONS = {"approve": "Approve", "needs_followup": "Follow up", "reject": "Reject"}
 SOURCES = {"desktop": "Desktop", "ide": "Editor", "browser": "Browser", "ai": "AI gateway", "system": "Server"}
+# Beside each line of code, where there is room for one word.
+ORIGIN_TAGS = {"typed": "typed", "ai": "AI", "external": "outside", "tool": "tool", "starter": ""}
+ORIGIN_MEANINGS = {
+    "typed": "Typed by the candidate",
+    "ai": "Matches an earlier answer from an AI",
+    "external": "Arrived in bulk, from a web page or from somewhere that was not recorded",
+    "tool": "Written by the editor: a completion, indent or formatter",
+    "starter": "Part of the starter code",
+}
+ARRIVALS = {
+    "applied": "Applied from the AI's answer",
+    "pasted": "Pasted from the AI's answer",
+    "retyped": "Retyped from the AI's answer",
+    "agent": "Written by an AI agent",
+    None: "Taken from the AI's answer",
+}
+WITNESSES = {
+    "server": "Seen by the server",
+    "client": "Reported by their machine",
+    "imported": "Imported",
+    "synthetic": "Synthetic",
+}
+KINDS = {
+    "synthetic": "A program made this session as a sample. No person took part.",
+    "supervised": "The server ran under the candidate's own account, so nothing here is authoritative.",
+    "imported": "This session came from a file. This server saw none of it happen.",
+}
+RECOMMENDATIONS = {
+    "auto-advance": "Meets your team's bar for advancing. The decision is still yours.",
+    "human-review": "Nothing is decided automatically.",
+    "invalid-session": "The record cannot be relied on, so consider offering another session.",
+}
+ARCHETYPES = {
+    "Independent Solver": "Wrote the code themselves, with little help",
+    "Structured Collaborator": "Took code, then questioned, changed and tested it",
+    "Prompt Engineer Solver": "Directed the AI closely and tested what it wrote",
+    "Iterative Debugger": "Wrote their own code and worked through its failures",
+    "AI-Dependent Constructor": "Left the thinking to the AI, but ran what it wrote",
+    "Blind Copier": "Took code without checking it",
+    "Exploratory Learner": "Asked and read in order to understand",
+}
+ARCHETYPE_CHOICES = [(name, name) for name in ARCHETYPES]
+ORDERS = {
+    "newest": "Newest first",
+    "oldest": "Oldest first",
+    "highest": "Highest HACI",
+    "lowest": "Lowest HACI",
+    "name": "By name",
+}
+DIMENSIONS = {
+    "direction": "Did their prompts steer the AI?",
+    "verification": "Did they run and test the code?",
+    "ownership": "Did they write, question or rework it?",
+    "debugging": "Did they find and fix failures?",
+}
+FLAGS = {
+    "missing_required_streams": "A required recorder sent nothing",
+    "tamper_signal_detected": "The record contradicts itself",
+    "unmanaged_browser_detected": "An unrecorded browser was used",
+    "unsupported_ai_provider": "An unlisted AI was used",
+    "unsupported_site_visited": "An unlisted site was visited",
+    "unmanaged_tool_detected": "An unrecorded AI tool was used",
+    "sequence_gap_detected": "Some events are missing",
+    "telemetry_heartbeat_missing": "The desktop recorder fell silent",
+    "suspicious_bulk_paste": "A large paste has no known source",
+    "excessive_focus_switching": "They often left for other windows",
+    "excessive_idle_time": "The machine was idle for long",
+    "low_information_session": "No work was recorded",
+}
+SIGNAL_GROUPS = {
+    "IDE Interaction": "Editing",
+    "Typing Dynamics": "Typing",
+    "Code Evolution": "How the code grew",
+    "AI Prompt Interaction": "Use of AI",
+    "Temporal Workflow": "Time",
+}
+_SIGNAL_WORDS = {"avg": "average", "max": "longest", "ai": "AI", "vs": "against", "total": ""}
+
+
+def signal_title(name: str) -> str:
+    title = " ".join(filter(None, (_SIGNAL_WORDS.get(word, word) for word in name.split("_"))))
+    return title[0].upper() + title[1:]

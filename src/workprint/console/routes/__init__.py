@@ -2,6 +2,31 @@
 
 from workprint.console import hiring
 from workprint.console.pages import page_routes
-from workprint.console.routes import live, signing_in, static
+from workprint.console.routes import (
+    account,
+    health,
+    live,
+    manifests,
+    opinions,
+    queue,
+    session,
+    signing_in,
+    static,
+    users,
+)
 
-ROUTER = page_routes([*hiring.ROUTES, *live.ROUTES, *static.ROUTES, *signing_in.ROUTES])
+ROUTER = page_routes(
+    [
+        *hiring.ROUTES,
+        *live.ROUTES,
+        *static.ROUTES,
+        *signing_in.ROUTES,
+        *queue.ROUTES,
+        *session.ROUTES,
+        *opinions.ROUTES,
+        *account.ROUTES,
+        *health.ROUTES,
+        *manifests.ROUTES,
+        *users.ROUTES,
+    ]
+)

@@ -2,6 +2,7 @@
 
 from litestar import get, post
 from litestar.datastructures import Cookie
+from litestar.params import FromPath
 
 from workprint.accounts.passwords import sign_in
 from workprint.accounts.principals import Access
@@ -37,7 +38,7 @@ def login(request: Call, data: Form) -> Page:
 
 
 @get("/login/{code:str}", access=Access.OPEN, sync_to_thread=True)
-def login_by_link(request: Call, code: str) -> Page:
+def login_by_link(request: Call, code: FromPath[str]) -> Page:
     going_to = own_path(request.query_params.get("next"))
     try:
         token = redeem_login_link(request.db, code)

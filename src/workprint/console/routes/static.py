@@ -2,15 +2,14 @@
 
 import re
 import zlib
-from pathlib import Path
 
 from litestar import Response, get
+from litestar.params import FromPath
 
 from workprint.accounts.principals import Access
+from workprint.console.rendering import STATIC
 from workprint.contract.errors import NotFound
 from workprint.sessions.web import Call
-
-FOLDER = Path(__file__).parents[1] / "static"
 
 # Not from `mimetypes`: on Windows it reads the registry, where .js is often text/plain, and browsers then refuse it.
 _TYPES = {"css": "text/css", "js": "text/javascript", "svg": "image/svg+xml", "woff2": "font/woff2"}
@@ -18,9 +17,9 @@ _NAME = re.compile(rf"(?:/[\w-]{{1,80}}){{1,6}}\.({'|'.join(_TYPES)})", re.ASCII
 
 
 @get("/static/{name:path}", access=Access.OPEN, sync_to_thread=True)
-def static_file(request: Call, name: str) -> Response[bytes]:
+def static_file(request: Call, name: FromPath[str]) -> Response[bytes]:
     known = _NAME.fullmatch(name)
-    if not known or not (file := FOLDER / name[1:]).is_file():
+    if not known or not (file := STATIC / name[1:]).is_file():
         raise NotFound("There is no such file.")
     content = file.read_bytes()
     headers = {"ETag": f'"{zlib.crc32(content):x}"', "Cache-Control": "no-cache"}

@@ -54,6 +54,7 @@ class Entry(Struct):
     session: Session
     headline: Headline | None
     panel: Panel
+    imported: bool
 
 
 class QueuePage(Struct):
@@ -83,7 +84,12 @@ def queue_page(connection: Connection, viewer: Principal, query: QueueQuery) -> 
 def entries_for(connection: Connection, viewer: Principal, found: Sequence[Session]) -> list[Entry]:
     ids = [session.id for session in found]
     figures, decisions = headlines(connection, ids), panels(connection, viewer, ids)
-    return [Entry(session, figures.get(session.id), decisions[session.id]) for session in found]
+    imported = imported_among(connection, ids)
+    return [Entry(session, figures.get(session.id), decisions[session.id], session.id in imported) for session in found]
+
+
+def imported_among(connection: Connection, session_ids: Sequence[str]) -> set[str]:
+    return set(connection.scalars(select(_s.id).where(_s.id.in_(session_ids), _s.import_sha256.is_not(None))))
 
 
 def next_waiting(connection: Connection, viewer: Principal, after: Session) -> Session | None:

@@ -3,6 +3,7 @@
 from datetime import datetime
 
 from litestar import get, post
+from litestar.params import FromPath, JSONBody
 from msgspec import Struct, structs
 
 from workprint.accounts.principals import Access
@@ -26,7 +27,7 @@ class OwnDecision(Struct, omit_defaults=True):
 
 
 @get(_PATH, access=Access.REVIEWER, sync_to_thread=True)
-def get_decision(request: Call, session_id: str) -> OwnDecision:
+def get_decision(request: Call, session_id: FromPath[str]) -> OwnDecision:
     """The caller's own decision. Other people's are in `history`, once the caller has decided."""
     with request.db.read() as connection:
         get_session(connection, session_id)
@@ -34,7 +35,7 @@ def get_decision(request: Call, session_id: str) -> OwnDecision:
 
 
 @post(_PATH, access=Access.REVIEWER, status_code=200, sync_to_thread=True)
-def post_decision(request: Call, session_id: str, data: NewDecision) -> OwnDecision:
+def post_decision(request: Call, session_id: FromPath[str], data: JSONBody[NewDecision]) -> OwnDecision:
     """Records the caller's decision. An earlier one stays in the history."""
     return _answer(decide(request.installation, request.user, session_id, data))
 

@@ -17,7 +17,7 @@ Cell = str | float | None
 
 ORIGINS: tuple[Origin, ...] = ("typed", "ai", "external", "tool", "starter")
 COLUMNS = (
-    *("session_id", "candidate", "task", "kind", "status", "started_utc", "submitted_utc"),
+    *("session_id", "candidate", "task", "kind", "imported", "status", "started_utc", "submitted_utc"),
     *("haci", "archetype", "integrity", "recommendation", "your_decision", "your_note", "reviewers", "other_decisions"),
     *("band", *Dimensions.__struct_fields__, "flags", "hidden_tests_passed", "hidden_tests"),
     *(f"{origin}_chars" for origin in ORIGINS),
@@ -52,7 +52,7 @@ def results_csv(
 def _about(entry: Entry, name: str) -> tuple[Cell, ...]:
     session, own = entry.session, entry.panel.own
     return (
-        *(session.id, name, session.manifest_name, session.kind, session.status),
+        *(session.id, name, session.manifest_name, session.kind, "yes" if entry.imported else "no", session.status),
         *(_time(session.created_at), _time(session.submitted_at)),
         *(session.haci_score, session.predicted_archetype, session.integrity_verdict, session.policy_recommendation),
         *((own.decision, own.note) if own else (None, None)),

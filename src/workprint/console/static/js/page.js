@@ -1,5 +1,5 @@
 // What every page does: local times, menus, and the data-confirm, data-copy and data-back attributes.
-import { say } from "./say.js";
+import { copy, say } from "./say.js";
 import { localTimes } from "./times.js";
 
 localTimes(document);
@@ -12,16 +12,11 @@ function closeMenus(except) {
   }
 }
 
-document.addEventListener("click", async ({ target }) => {
+document.addEventListener("click", ({ target }) => {
   closeMenus(target);
   if (target.closest("[data-back]")) history.back();
   const copied = target.closest("[data-copy]")?.dataset.copy;
-  if (copied) {
-    // Browsers offer the clipboard only over HTTPS and on loopback.
-    if (!navigator.clipboard) return void prompt("Copy this:", copied);
-    await navigator.clipboard.writeText(copied);
-    say("Copied.");
-  }
+  if (copied) copy(copied);
 });
 
 document.addEventListener("keydown", ({ key, target }) => {

@@ -9,3 +9,13 @@ export function say(text) {
   requestAnimationFrame(() => (message.textContent = text));
   setTimeout(() => message.remove(), SHOWN_MS);
 }
+
+export async function copy(text) {
+  // Browsers offer the clipboard only over HTTPS and on loopback, and may still refuse.
+  try {
+    await navigator.clipboard.writeText(text);
+    say("Copied.");
+  } catch {
+    prompt("Copy this:", text);
+  }
+}

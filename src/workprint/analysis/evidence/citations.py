@@ -1,0 +1,123 @@
+"""An event in plain words, and who vouches for it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+from msgspec import Struct
+
+from workprint.analysis.replay.kinds import inserted_texts
+from workprint.analysis.replay.model import EditKind
+from workprint.analysis.wording import lasting
+from workprint.analysis.work import Work
+from workprint.contract.events import Event
+
+# Only `server` is proof. A candidate's machine can report anything, and an import is as good as its sender.
+Witness = Literal["server", "client", "imported", "synthetic"]
+
+_EDITS: dict[EditKind, str] = {
+    "typing": "Typed",
+    "paste": "Pasted",
+    "completion": "Accepted a completion",
+    "ai_accept": "Applied an AI's edit",
+    "undo": "Undid an edit",
+    "redo": "Redid an edit",
+    "format": "Formatted",
+    "disk": "Changed on disk",
+    "bulk": "Added in bulk",
+}
+_TITLES = {
+    "session.started": "The session started",
+    "session.heartbeat": "The recorder checked in",
+    "session.ended": "The session ended",
+    "stream.closed": "A recorder signed off",
+    "os.focus.changed": "Switched window",
+    "os.idle": "Came back after no input",
+    "os.suspended": "The machine woke from sleep",
+    "ide.workspace.opened": "Opened the workspace",
+    "ide.file.created": "Created a file",
+    "ide.file.renamed": "Renamed a file",
+    "ide.file.deleted": "Deleted a file",
+    "ide.document.opened": "Opened a file",
+    "ide.document.changed": "Edited",
+    "ide.document.saved": "Saved",
+    "ide.snapshot": "The editor reported a file's text",
+    "ide.clipboard.copy": "Copied",
+    "ide.clipboard.paste": "Pasted",
+    "ide.diagnostics.changed": "The editor's error count changed",
+    "ide.task.started": "Started a command",
+    "ide.task.ended": "A command ended",
+    "ide.command.executed": "Used an editor command",
+    "ide.focus.changed": "Entered or left the editor",
+    "ide.extensions.active": "AI extensions were active",
+    "ide.ai.accepted": "Accepted an AI's code",
+    "browser.navigation": "Opened a page",
+    "browser.search": "Searched",
+    "browser.clipboard.copy": "Copied from a page",
+    "browser.focus.changed": "Entered or left the browser",
+    "browser.ai.capture_partial": "Part of this AI conversation could not be read",
+    "ai.tool_result": "The agent ran a command",
+    **dict.fromkeys(("ai.prompt", "ide.ai.prompt", "browser.ai.prompt"), "Asked the AI"),
+    **dict.fromkeys(("ai.response", "ide.ai.response", "browser.ai.response"), "The AI answered"),
+}
+
+
+class Citation(Struct):
+    """`quote` is the candidate's or the AI's text, whole."""
+
+    ms: int
+    title: str
+    quote: str
+    witness: Witness
+    event: Event
+
+
+@dataclass
+class Citations:
+    work: Work
+    imported: bool
+
+    def at(self, position: int) -> Citation:
+        event = self.work.timeline.events[position]
+        title = _TITLES.get(event.event_type, event.event_type)
+        if event.event_type == "ide.document.changed" and (kind := self._edit_kinds.get(position)):
+            title = _EDITS[kind]
+            if kind == "typing" and not any(inserted_texts(event.payload)) and not event.payload.inserted_chars:
+                title = "Deleted"
+        elif event.event_type == "ide.task.ended" and event.payload.exit_code is not None:
+            title = "A command failed" if event.payload.exit_code else "A command succeeded"
+        return Citation(round(self.work.timeline.ms[position]), title, _quote(event), self.witness(event), event)
+
+    def of(self, event_ids: list[str]) -> list[Citation]:
+        return [self.at(self._positions[name]) for name in event_ids if name in self._positions]
+
+    def witness(self, event: Event) -> Witness:
+        kind, receipt = self.work.context.kind, self.work.timeline.receipt(event)
+        if kind == "synthetic":
+            return "synthetic"
+        if self.imported or receipt is None or receipt.writer == "admin":
+            return "imported"
+        return "server" if receipt.writer == "server" and kind != "supervised" else "client"
+
+    @cached_property
+    def _positions(self) -> dict[str, int]:
+        return {event.event_id: position for position, event in enumerate(self.work.timeline.events)}
+
+    @cached_property
+    def _edit_kinds(self) -> dict[int, EditKind]:
+        return {edit.position: edit.kind for edit in self.work.replay.edits}
+
+
+def _quote(event: Event) -> str:
+    said = event.payload
+    if seconds := said.idle_seconds or said.seconds:
+        return lasting(seconds)
+    if said.errors is not None:
+        return f"Errors: {said.errors:,}"
+    texts = (
+        *(said.prompt_text, said.response_text, said.pasted_text, said.selected_text, said.accepted_text),
+        *(said.query, said.url, said.domain, said.command, said.command_id, said.app_name, said.to),
+        ", ".join(said.extensions or ()),
+        "".join(inserted_texts(said)),
+    )
+    return next(filter(None, texts), "")

@@ -1,0 +1,40 @@
+"""The final code, line by line with its origins, for a page that does not replay it."""
+
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from workprint.analysis.evidence.lines import Part
+from workprint.analysis.origins.units import from_units, to_units
+from workprint.analysis.work import Work
+from workprint.contract.results import Origin, Span
+
+
+class ListedLine(Struct):
+    parts: list[Part]
+
+    @property
+    def origins(self) -> list[Origin]:
+        return sorted({part.origin for part in self.parts if part.text.strip()} - {"starter"})
+
+
+def listings(work: Work) -> dict[str, list[ListedLine]]:
+    """The source files that the session changed."""
+    return {
+        path: list(_lines(to_units(file.text), file.result.spans))
+        for path, file in sorted(work.sources.items())
+        if file.text and any(span.origin != "starter" for span in file.result.spans)
+    }
+
+
+def _lines(units: str, spans: list[Span]) -> Iterator[ListedLine]:
+    parts: list[Part] = []
+    for span in spans:
+        for index, piece in enumerate(units[span.start : span.end].split("\n")):
+            if index:
+                yield ListedLine(parts)
+                parts = []
+            if piece := piece.rstrip("\r"):
+                parts.append(Part(span.origin, from_units(piece)))
+    if parts:
+        yield ListedLine(parts)

@@ -1,0 +1,32 @@
+"""The admin's front page: running sessions with their streams, and sessions that went wrong."""
+
+from litestar import get
+
+from workprint.console.pages import Page, page
+from workprint.sessions.lifecycle import OPEN
+from workprint.sessions.listing import count_sessions, list_sessions, stream_health
+from workprint.sessions.web import Call
+from workprint.store.tables.sessions import sessions
+
+# The newest of each. The queue has them all.
+SHOWN = 100
+
+
+@get("/admin", sync_to_thread=True)
+def overview(request: Call) -> Page:
+    status, real = sessions.c.status, sessions.c.kind != "practice"
+    groups = {
+        "live": status.in_(OPEN),
+        "scoring": status == "submitted",
+        "scored": status == "scored",
+        "troubled": status.in_(("failed", "invalid")),
+    }
+    with request.db.read() as connection:
+        counts = {name: count_sessions(connection, real, condition) for name, condition in groups.items()}
+        running = list_sessions(connection, real, groups["live"], limit=SHOWN)
+        live = [(session, stream_health(connection, session.id)) for session in running]
+        troubled = list_sessions(connection, real, groups["troubled"], limit=SHOWN)
+    return page(request, "admin/overview.html", counts=counts, live=live, troubled=troubled)
+
+
+ROUTES = [overview]

@@ -1,0 +1,95 @@
+"""One session's page, the parts of it that load later, its report, and several sessions side by side."""
+
+import asyncio
+from typing import Annotated
+
+from litestar import MediaType, Response, get, post
+from litestar.params import FromPath, FromQuery, QueryParameter
+
+from workprint.accounts.audit import audit_view
+from workprint.accounts.principals import Access
+from workprint.console.pages import Page, drawn, frame, redirect
+from workprint.console.session import drawing
+from workprint.console.session.opinions import read_opinions, view
+from workprint.contract.errors import BadInput
+from workprint.hiring.review.decisions import Panel, panels
+from workprint.sessions.lifecycle import erase_session
+from workprint.sessions.scoring import submit_and_score
+from workprint.sessions.web import Call
+
+# More columns than this are too narrow to read.
+MOST_COMPARED = 4
+
+
+@get("/sessions/{session_id:str}", access=Access.REVIEWER)
+async def session_page(request: Call, session_id: FromPath[str]) -> Page:
+    values = await asyncio.to_thread(_viewing, request, session_id)
+    return drawn(request, await request.node.workers.run(drawing.draw, "session/page.html", session_id, values))
+
+
+@get("/sessions/{session_id:str}/replay", access=Access.REVIEWER)
+async def replay_so_far(request: Call, session_id: FromPath[str], seen: FromQuery[str] = "") -> Page:
+    """The parts of a running session's page that change, or 204 if nothing has since `seen`."""
+    values = await asyncio.to_thread(_viewing, request, session_id)
+    if values["seen"] == seen:
+        return Response("", status_code=204, media_type=MediaType.HTML)
+    return drawn(request, await request.node.workers.run(drawing.draw, "session/so_far.html", session_id, values))
+
+
+@get("/sessions/{session_id:str}/line", access=Access.REVIEWER)
+async def line(
+    request: Call,
+    session_id: FromPath[str],
+    file: FromQuery[str],
+    number: FromQuery[int],
+    ms: Annotated[int, QueryParameter(ge=0, le=2**53)],
+) -> Page:
+    await asyncio.to_thread(view, request.db, request.user, session_id)
+    html = await request.node.workers.run(drawing.draw_line, session_id, file, number, ms, frame(request))
+    return drawn(request, html)
+
+
+@get("/sessions/{session_id:str}/report", access=Access.REVIEWER)
+async def report(request: Call, session_id: FromPath[str]) -> Page:
+    values = await asyncio.to_thread(_viewing, request, session_id)
+    answer = drawn(request, await request.node.workers.run(drawing.draw_report, session_id, values))
+    await asyncio.to_thread(audit_view, request.db, request.user, "session.report_saved", session_id)
+    answer.headers["Content-Disposition"] = f'attachment; filename="workprint-{session_id}.html"'
+    return answer
+
+
+@get("/compare", access=Access.REVIEWER)
+async def compare(request: Call) -> Page:
+    session_ids = list(dict.fromkeys(request.query_params.getall("session", [])))
+    if not 2 <= len(session_ids) <= MOST_COMPARED:
+        raise BadInput(f"Tick 2 to {MOST_COMPARED} sessions in the queue to see them side by side.")
+    values = frame(request) | {"panels": await asyncio.to_thread(_viewing_all, request, session_ids)}
+    return drawn(request, await request.node.workers.run(drawing.draw_comparison, session_ids, values))
+
+
+@post("/sessions/{session_id:str}/score")
+async def score(request: Call, session_id: FromPath[str]) -> Page:
+    await request.node.workers.run(submit_and_score, request.user, session_id)
+    return redirect(f"/sessions/{session_id}", said="The session is scored.")
+
+
+@post("/sessions/{session_id:str}/erase", sync_to_thread=True)
+def erase(request: Call, session_id: FromPath[str]) -> Page:
+    erase_session(request.db, request.user, session_id)
+    return redirect("/sessions", said="The session is erased.")
+
+
+def _viewing(request: Call, session_id: str) -> drawing.Values:
+    session, version = view(request.db, request.user, session_id)
+    opinions = read_opinions(request.db, request.user, session_id)
+    return frame(request) | {"opinions": opinions, "seen": f"{session.status}-{version}"}
+
+
+def _viewing_all(request: Call, session_ids: list[str]) -> dict[str, Panel]:
+    for session_id in session_ids:
+        view(request.db, request.user, session_id)
+    with request.db.read() as connection:
+        return panels(connection, request.user, session_ids)
+
+
+ROUTES = [session_page, replay_so_far, line, report, compare, score, erase]

@@ -1,0 +1,57 @@
+"""What reviewers have said of a session, as one of them may see it, and the record that they looked."""
+
+from datetime import timedelta
+
+from msgspec import Struct
+
+from workprint.accounts.audit import audit_entries, audit_view
+from workprint.accounts.principals import Principal
+from workprint.contract.errors import Forbidden
+from workprint.contract.sessions import Session
+from workprint.hiring.review.decisions import Panel, panel
+from workprint.hiring.review.headlines import headlines
+from workprint.hiring.review.queue import next_waiting
+from workprint.hiring.review.remarks import Dismissal, Note, list_dismissals, list_notes
+from workprint.sessions.listing import get_session, record_version
+from workprint.store.database import Database
+from workprint.store.schema import now
+
+VIEWED = "session.viewed"
+# A live page asks every few seconds, and each clicked line asks too. One entry stands for that long a sitting.
+SITTING = timedelta(minutes=15)
+
+
+class Opinions(Struct):
+    session: Session
+    panel: Panel
+    notes: list[Note]
+    dismissals: list[Dismissal]
+    flags: list[str]
+    following: Session | None
+
+
+def read_opinions(database: Database, viewer: Principal, session_id: str) -> Opinions:
+    with database.read() as connection:
+        session = get_session(connection, session_id)
+        headline = headlines(connection, [session_id]).get(session_id)
+        return Opinions(
+            session,
+            panel(connection, viewer, session_id),
+            list_notes(connection, viewer, session_id),
+            list_dismissals(connection, viewer, session_id),
+            headline.integrity.flags if headline else [],
+            next_waiting(connection, viewer, session),
+        )
+
+
+def view(database: Database, viewer: Principal, session_id: str) -> tuple[Session, int]:
+    """Every page that shows a record passes here first. Gives the session and its record's version."""
+    with database.read() as connection:
+        session, version = get_session(connection, session_id), record_version(connection, session_id)
+    if session.kind == "practice":
+        raise Forbidden("This is a practice run. The candidate was promised that nobody reviews it.")
+    since = now() - SITTING
+    entries = audit_entries(database, subject=session_id)
+    if not any((entry.actor, entry.action) == (viewer.name, VIEWED) and entry.at > since for entry in entries):
+        audit_view(database, viewer, VIEWED, session_id)
+    return session, version

@@ -1,0 +1,22 @@
+export const byId = (id) => document.getElementById(id);
+
+export function element(tag, properties, ...children) {
+  const made = Object.assign(document.createElement(tag), properties);
+  made.append(...children);
+  return made;
+}
+
+/** Asks the server for part of the page. Gives null if it has nothing new, and throws its sentence if it refuses. */
+export async function fetchPart(address, options) {
+  const answer = await fetch(address, options).catch((error) => {
+    throw error.name === "AbortError" ? error : new Error("The server cannot be reached. Try again in a moment.");
+  });
+  if (!answer.ok) {
+    const refusal = await answer.json().catch(() => ({ error: `The server answered ${answer.status}. Try again.` }));
+    const signedOut = "You are signed out. Sign in again in another tab, then try again here.";
+    throw Object.assign(new Error(answer.status === 401 ? signedOut : refusal.error), { status: answer.status });
+  }
+  if (answer.status === 204) return null;
+  // The server has escaped everything that it quotes, and a template element runs no script.
+  return element("template", { innerHTML: await answer.text() }).content;
+}

@@ -1,0 +1,56 @@
+import { byId } from "../dom.js";
+import { clock } from "../times.js";
+
+const timesIn = (list) => [...list.children].filter((item) => item.dataset.ms).map((item) => Number(item.dataset.ms));
+
+export const timesOf = (id) => timesIn(byId(id));
+
+/** Tells `draw` how many of a list's entries have happened, whenever that changes. */
+function follow(player, id, draw) {
+  let times = [];
+  let past;
+  player.watch(({ loaded }) => {
+    if (loaded) times = timesOf(id);
+    const count = times.findLastIndex((ms) => ms <= player.ms) + 1;
+    if (loaded || count !== past) draw(byId(id), count, count !== past);
+    past = count;
+  });
+}
+
+export function scrollToLatest(list) {
+  const latest = list.querySelector(":scope > .latest");
+  if (latest) list.parentElement.scrollTop = latest.offsetTop - 12;
+}
+
+/** The conversation and the terminal show what had happened by the moment, and the key moments mark it. */
+export function followAlong(player) {
+  for (const id of ["conversation", "commands"]) {
+    follow(player, id, (list, count, moved) => {
+      // An answer makes sense only under its question.
+      const items = [...list.children];
+      const latest = items[count - 1]?.matches(".prompt + .response") ? count - 2 : count - 1;
+      items.forEach((item, index) => {
+        item.hidden = index >= count;
+        item.classList.toggle("latest", index === latest);
+      });
+      list.nextElementSibling.hidden = count > 0;
+      if (moved) scrollToLatest(list);
+    });
+  }
+  follow(player, "moments", (list, count) => {
+    list.querySelectorAll("a").forEach((link, index) => (link.ariaCurrent = index === count - 1 ? "step" : null));
+  });
+}
+
+export function showScreenshots(player) {
+  player.watch(() => {
+    for (const figure of document.querySelectorAll("#screen figure")) {
+      const frame = player.recording.frames.findLast(({ window, ms }) => window === figure.dataset.window && ms <= player.ms);
+      const image = figure.querySelector("img");
+      figure.hidden = !frame;
+      if (!frame || image.getAttribute("src") === frame.url) continue;
+      image.src = figure.querySelector("a").href = frame.url;
+      figure.querySelector("span").textContent = clock(frame.ms);
+    }
+  });
+}

@@ -1,0 +1,34 @@
+import { byId, fetchPart } from "../dom.js";
+import { say } from "../say.js";
+import { swap } from "../swap.js";
+
+const EVERY_MS = 2000;
+const CHANGING = ["created", "active", "submitted"];
+
+/** Keeps the page of a session that is running, or being scored, up to date. */
+export async function keepUp(load) {
+  const { status } = byId("recording").dataset;
+  let pause = EVERY_MS;
+  while (CHANGING.includes(status)) {
+    await new Promise((resolve) => setTimeout(resolve, pause));
+    if (document.hidden) continue;
+    const started = performance.now();
+    try {
+      const parts = await fetchPart(`${byId("player").dataset.address}/replay?seen=${byId("recording").dataset.seen}`);
+      if (!parts) continue;
+      const moved = parts.getElementById("recording").dataset.status !== status;
+      if (moved && !byId("new-note").elements.text.value) return location.reload();
+      // Replacing what holds the focus would throw a keyboard's user back to the top.
+      const held = document.activeElement;
+      swap(parts.children);
+      if (!held.isConnected) byId("player").focus({ preventScroll: true });
+      load();
+    } catch (error) {
+      say(error.message);
+      if (error.status < 500 && error.status !== 429) return;
+    } finally {
+      // Each look replays the whole session, so a long one is asked for less often.
+      pause = Math.max(EVERY_MS, 5 * (performance.now() - started));
+    }
+  }
+}

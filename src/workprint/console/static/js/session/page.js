@@ -1,0 +1,32 @@
+import { byId } from "../dom.js";
+import { Code } from "./code.js";
+import { runControls } from "./controls.js";
+import { showFiles } from "./files.js";
+import { followAlong, showScreenshots, timesOf } from "./following.js";
+import { sendFormsInPlace } from "./forms.js";
+import { followLinks } from "./links.js";
+import { keepUp } from "./live.js";
+import { Player } from "./player.js";
+import { runTabs, showLine } from "./side.js";
+import { runTimeline } from "./timeline.js";
+
+const player = new Player();
+const code = new Code(player, (line) => {
+  player.pause();
+  showLine(player, line);
+});
+
+function load() {
+  player.load(JSON.parse(byId("recording").textContent), ["conversation", "commands"].flatMap(timesOf));
+}
+
+showFiles(player);
+followAlong(player);
+showScreenshots(player);
+runTimeline(player);
+runTabs();
+runControls(player, code);
+sendFormsInPlace();
+load();
+followLinks(player, code);
+keepUp(load);

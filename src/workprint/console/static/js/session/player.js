@@ -1,0 +1,99 @@
+import { Tape } from "./tape.js";
+
+// With idle time skipped, no wait on screen is longer than this.
+const LONGEST_WAIT_MS = 400;
+
+/** Which moment and file are on show. Each part of the page watches it. */
+export class Player {
+  ms = 0;
+  path = null;
+  playing = false;
+  speed = 1;
+  skipsIdle = true;
+  #watchers = [];
+  #beats = [];
+  #frame = 0;
+
+  /** `beats` are the times at which something other than an edit happened. A player at the end stays at the end. */
+  load(recording, beats) {
+    const first = !this.tape;
+    const atEnd = first || this.ms >= this.duration;
+    const latest = this.tape?.latest;
+    const veil = recording.veil && new RegExp(recording.veil, "g");
+    this.veil = (text) => (veil ? text.replace(veil, (name) => "•".repeat(name.length)) : text);
+    this.recording = recording;
+    this.duration = recording.script.duration_ms;
+    this.tape = new Tape(recording.script);
+    this.#beats = Float64Array.from([0, ...this.tape.times, ...beats, this.duration]).sort();
+    if (atEnd) this.ms = this.duration;
+    this.tape.wind(this.ms);
+    if (first) this.path = recording.main;
+    this.#show({ loaded: true, edited: true, follow: !first && latest?.ms !== this.tape.latest?.ms });
+  }
+
+  watch(watcher) {
+    this.#watchers.push(watcher);
+  }
+
+  seek(ms) {
+    this.ms = Math.min(Math.max(ms, 0), this.duration);
+    const edited = this.tape.wind(this.ms);
+    this.#show({ edited, follow: edited });
+  }
+
+  /** Stops at a moment, and shows its edit even if the text is already that of the moment. */
+  goTo(ms) {
+    this.pause();
+    this.seek(ms);
+    if (this.tape.latest?.ms === this.ms) this.#show({ follow: true });
+  }
+
+  open(path) {
+    this.path = path;
+    this.#show({});
+  }
+
+  step(direction) {
+    this.goTo(direction > 0 ? this.#nextBeat() : (this.#beats.findLast((beat) => beat < this.ms) ?? 0));
+  }
+
+  play() {
+    if (this.playing) return;
+    this.playing = true;
+    this.seek(this.ms >= this.duration ? 0 : this.ms);
+    let before;
+    const advance = (now) => {
+      // A hidden tab gets no frames, and must not leap when it comes back.
+      const onward = this.ms + Math.min(now - (before ?? now), 250) * this.speed;
+      before = now;
+      this.seek(this.skipsIdle ? Math.max(onward, this.#nextBeat() - LONGEST_WAIT_MS * this.speed) : onward);
+      if (this.ms >= this.duration) this.pause();
+      else this.#frame = requestAnimationFrame(advance);
+    };
+    this.#frame = requestAnimationFrame(advance);
+  }
+
+  pause() {
+    if (!this.playing) return;
+    cancelAnimationFrame(this.#frame);
+    this.playing = false;
+    this.ms = Math.floor(this.ms);
+    this.#show({});
+  }
+
+  toggle() {
+    if (this.playing) this.pause();
+    else this.play();
+  }
+
+  #nextBeat() {
+    return this.#beats.find((beat) => beat > this.ms) ?? this.duration;
+  }
+
+  #show(change) {
+    const { drafts, latest } = this.tape;
+    if (change.follow && drafts.has(latest?.path)) this.path = latest.path;
+    if (!drafts.has(this.path)) this.path = drafts.keys().next().value ?? null;
+    for (const watcher of this.#watchers) watcher(change);
+  }
+}

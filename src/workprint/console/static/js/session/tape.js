@@ -1,0 +1,64 @@
+import { Draft } from "./draft.js";
+
+export const ORIGINS = ["starter", "typed", "ai", "external", "tool"];
+
+/** The server's script of splices, wound forwards or backwards to any time. */
+export class Tape {
+  /** The files that exist now, by path. */
+  drafts = new Map();
+  #played = 0;
+  #undo = [];
+  #script;
+  #origins;
+
+  constructor(script) {
+    this.#script = script;
+    this.#origins = script.marks.map((mark) => ORIGINS.indexOf(mark.origin) << 16);
+  }
+
+  get times() {
+    return this.#script.steps.map((step) => step[0]);
+  }
+
+  /** The latest splice so far. */
+  get latest() {
+    if (!this.#played) return null;
+    const [ms, , path, offset, , text] = this.#script.steps[this.#played - 1];
+    return { ms, path: this.#script.paths[path], from: offset, to: offset + text.length };
+  }
+
+  /** Says whether any text changed. */
+  wind(ms) {
+    const { steps } = this.#script;
+    const before = this.#played;
+    while (this.#played < steps.length && steps[this.#played][0] <= ms) this.#play(steps[this.#played++]);
+    while (this.#played > 0 && steps[this.#played - 1][0] > ms) this.#unplay(steps[--this.#played]);
+    return this.#played !== before;
+  }
+
+  #play([, , file, offset, deleted, text, runs]) {
+    const path = this.#script.paths[file];
+    const earlier = this.drafts.get(path);
+    if (offset < 0) this.drafts.delete(path);
+    else if (!earlier) this.drafts.set(path, new Draft());
+    const removed = this.drafts.get(path)?.splice(offset, deleted, this.#cells(text, runs));
+    this.#undo.push({ earlier, removed });
+  }
+
+  #unplay([, , file, offset, , text]) {
+    const path = this.#script.paths[file];
+    const { earlier, removed } = this.#undo.pop();
+    if (!earlier) this.drafts.delete(path);
+    else if (offset < 0) this.drafts.set(path, earlier);
+    else earlier.splice(offset, text.length, removed);
+  }
+
+  #cells(text, runs) {
+    const cells = [];
+    for (let run = 0; run < runs.length; run += 2) {
+      const origin = this.#origins[runs[run + 1]];
+      for (let left = runs[run]; left > 0; left--) cells.push(origin | text.charCodeAt(cells.length));
+    }
+    return cells;
+  }
+}
