@@ -32,7 +32,8 @@ class Controller:
         # The terminal has this Python, and none of the developer's own start-up files.
         folders = [Path(sys.executable).parent, Path(program("code-server")).parent, os.environ["PATH"]]
         own = {"HOME": str(self.home), "SHELL": program("bash"), "PATH": os.pathsep.join(map(str, folders))}
-        (self.home / ".bashrc").write_text(f"PATH={shlex.quote(own['PATH'])}\nPS1='$ '\n")
+        for name in (".bashrc", ".profile"):
+            (self.home / name).write_text(f"PATH={shlex.quote(own['PATH'])}\nPS1='$ '\n")
         self.env = {**server.env, **own, "WORKPRINT_EDITOR": program("code-server"), **(env or {})}
         self.page = context.new_page()
         self.page.set_default_timeout(PATIENCE_MS)

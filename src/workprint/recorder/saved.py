@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import shutil
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal
@@ -46,6 +47,13 @@ def new_folder(data: Path) -> Path:
     folder = live_folder(data) / secrets.token_hex(4)
     folder.mkdir()
     return folder
+
+
+def sweep(data: Path) -> None:
+    """Deletes what a finished session could not, because Windows still had it open."""
+    for folder in live_folder(data).iterdir():
+        if folder.is_dir() and not (folder / _FILE).exists() and not any(folder.glob("spool/*")):
+            shutil.rmtree(folder, ignore_errors=True)
 
 
 def left_behind(data: Path) -> Iterator[tuple[Path, Saved]]:

@@ -16,7 +16,10 @@ from workprint.recorder.link import Link
 from workprint.recorder.saved import Saved, live_folder
 
 # Mail programs add brackets, a full stop or tracking parameters.
-_LINK = re.compile(rf"""[\s<"']*(https?://[^\s?#]+){LINK_PATH}([\w-]+)/?(?:[?#]\S*)?[\s>"'.]*""", re.IGNORECASE)
+_LINK = re.compile(
+    rf"""[\s<"']*(https?://(?:[\w.-]+|\[[\da-f:]+\])(?::\d{{1,5}})?(?:/[^\s?#]*)?){LINK_PATH}([\w-]+)/?(?:[?#]\S*)?[\s>"'.]*""",
+    re.IGNORECASE,
+)
 
 
 class Invitee:

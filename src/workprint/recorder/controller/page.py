@@ -5,10 +5,11 @@ from pathlib import Path
 from typing import Any
 
 from litestar import Litestar, Request, Response, Router, get, post
-from litestar.datastructures import Headers, ResponseHeader
+from litestar.datastructures import Headers, MutableScopeHeaders
 from litestar.exceptions import HTTPException
+from litestar.params import FromQuery, JSONBody
 from litestar.static_files import create_static_files_router
-from litestar.types import ASGIApp, Receive, Scope, Send
+from litestar.types import ASGIApp, Message, Receive, Scope, Send
 
 from workprint.contract.errors import WorkprintError
 from workprint.recorder.controller.folders import Listing, list_folders
@@ -36,16 +37,16 @@ def controller_page(controller: Controller, port: int, secret: str) -> ASGIApp:
         return controller.offer()
 
     @get("/api/folders", sync_to_thread=True)
-    def folders(inside: str = "") -> Listing:
+    def folders(inside: FromQuery[str] = "") -> Listing:
         return list_folders(inside)
 
     @post("/api/start", status_code=200, sync_to_thread=True)
-    def start(data: Start) -> View:
+    def start(data: JSONBody[Start]) -> View:
         controller.start(data)
         return controller.view()
 
     @post("/api/reopen", status_code=200, sync_to_thread=True)
-    def reopen(part: str) -> View:
+    def reopen(part: FromQuery[str]) -> View:
         controller.reopen(part)
         return controller.view()
 
@@ -75,15 +76,19 @@ def controller_page(controller: Controller, port: int, secret: str) -> ASGIApp:
                 f"/{secret}", route_handlers=[state, offer, folders, start, reopen, *steps, editor, own_record, files]
             )
         ],
-        response_headers=[ResponseHeader(name=name, value=value) for name, value in _HEADERS.items()],
         exception_handlers=dict.fromkeys((WorkprintError, OSError, HTTPException), _refusal),
         openapi_config=None,
         logging_config=None,
     )
 
     async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableScopeHeaders.from_message(message).update(_HEADERS)
+            await send(message)
+
         if scope["type"] == "http" and _is_owner(scope, port, secret):
-            await app(scope, receive, send)
+            await app(scope, receive, send_with_headers)
         else:
             await _turn_away(send)
 

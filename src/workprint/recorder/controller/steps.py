@@ -25,7 +25,7 @@ from workprint.recorder.controller.view import (
 )
 from workprint.recorder.editor.programs import find_editor
 from workprint.recorder.live import LiveSession
-from workprint.recorder.saved import Saved, left_behind
+from workprint.recorder.saved import Saved, left_behind, sweep
 
 
 class Controller:
@@ -40,6 +40,7 @@ class Controller:
         self._launch: threading.Thread | None = None
         self._last: tuple[LiveSession, Ended] | None = None
         self._sessions: list[LiveSession] = []
+        sweep(settings.data)
         for folder, saved in left_behind(settings.data):
             self._take_over(folder, saved)
 
@@ -183,7 +184,7 @@ class Controller:
     def _finish(self, session: LiveSession, ended: Ended) -> None:
         saved = session.saved
         try:
-            if session.shipper.problem and saved.invitation == self._organiser.invitation:
+            if saved.invitation == self._organiser.invitation:
                 with contextlib.suppress(WorkprintError):
                     session.link.move_to(self._organiser.server_for(saved))
             if refused := session.finish():

@@ -13,10 +13,22 @@ from workprint.recorder.spool import Stream
 _UNITS = "utf-16-le"
 
 
-class _Entry(msgspec.Struct):
+class _Entry(msgspec.Struct, omit_defaults=True):
     type: str
     path: str | None
     payload: Payload = msgspec.field(default_factory=Payload)
+    # The process of the window in which this edit is unsaved.
+    holder: int | None = None
+
+
+class _File(msgspec.Struct):
+    units: bytearray
+    # What the disk held before the edits that are still unsaved, if there are any.
+    saved: str | None = None
+
+    @property
+    def text(self) -> str:
+        return self.units.decode(_UNITS, "replace")
 
 
 def begin_ledger(ledger: Path, starters: Mapping[str, str]) -> None:
@@ -27,9 +39,13 @@ def begin_ledger(ledger: Path, starters: Mapping[str, str]) -> None:
 
 def settle_ledger(ledger: Path, workspace: Path, open_stream: Callable[[], Stream]) -> None:
     """With every window closed, reports what still differs, so that the record ends as the files on disk."""
-    recorded = _recorded_texts(ledger)
-    if recorded is None or not workspace.is_dir():
+    files = _read_ledger(ledger)
+    if files is None or not workspace.is_dir():
         return
+    for path, one in files.items():
+        if one.saved is not None and _is_itself(workspace, path):
+            _save(workspace / path, one.saved, one.text)
+    recorded = {path: one.text for path, one in files.items()}
     listed = list_files(workspace, recorded)
     new = [path for path in listed if path not in recorded][: max(LIMITS.files - len(recorded), 0)]
     # A file on record stays there if it is ignored later, but not if it became a link or changed its case.
@@ -58,9 +74,18 @@ def _is_itself(workspace: Path, path: str) -> bool:
     return (workspace / path).resolve().as_posix() == (workspace.resolve() / path).as_posix()
 
 
-def _recorded_texts(ledger: Path) -> dict[str, str] | None:
+def _save(file: Path, saved: str, unsaved: str) -> None:
+    """Keeps the edits of a window that was closed or crashed, unless the file has been changed by other means."""
+    for encoding in ("utf-8", "utf-8-sig"):
+        with contextlib.suppress(OSError):
+            if file.read_bytes() == saved.encode(encoding):
+                file.write_bytes(unsaved.encode(encoding))
+                return
+
+
+def _read_ledger(ledger: Path) -> dict[str, _File] | None:
     """None if no editor window ever opened."""
-    files: dict[str, bytearray] = {}
+    files: dict[str, _File] = {}
     begun = False
     for line in ledger.read_bytes().split(b"\n"):
         # An empty line, or one that a crash cut short.
@@ -68,17 +93,23 @@ def _recorded_texts(ledger: Path) -> dict[str, str] | None:
             entry = msgspec.json.decode(line, type=_Entry)
             begun |= entry.type == "ide.workspace.opened"
             if entry.path:
-                _apply(entry.type, entry.path, entry.payload, files)
-    return {path: text.decode(_UNITS, "replace") for path, text in files.items()} if begun else None
+                _apply(entry, entry.path, files)
+    return files if begun else None
 
 
-def _apply(kind: str, path: str, payload: Payload, files: dict[str, bytearray]) -> None:
-    if kind in ("starter", "ide.file.created"):
-        files[path] = bytearray((payload.text or "").encode(_UNITS))
-    elif path in files:
-        for change in payload.changes or ():
-            files[path][2 * change.offset : 2 * (change.offset + change.deleted)] = change.text.encode(_UNITS)
-        if payload.to:
-            files[payload.to] = files.pop(path)
-        elif kind == "ide.file.deleted":
-            del files[path]
+def _apply(entry: _Entry, path: str, files: dict[str, _File]) -> None:
+    if entry.type in ("starter", "ide.file.created"):
+        files[path] = _File(bytearray((entry.payload.text or "").encode(_UNITS)))
+    elif (file := files.get(path)) is None or entry.type == "ide.document.opened":
+        return
+    elif entry.payload.to:
+        files[entry.payload.to] = files.pop(path)
+    elif entry.type == "ide.file.deleted":
+        del files[path]
+    else:
+        if entry.holder is None:
+            file.saved = None
+        elif file.saved is None:
+            file.saved = file.text
+        for change in entry.payload.changes or ():
+            file.units[2 * change.offset : 2 * (change.offset + change.deleted)] = change.text.encode(_UNITS)

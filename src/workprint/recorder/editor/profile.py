@@ -23,6 +23,7 @@ _SETTINGS = {
     # As on the desktop, so that a save means the same in both.
     "files.autoSave": "off",
     "git.openRepositoryInParentFolders": "never",
+    "remote.autoForwardPorts": False,
     "extensions.autoUpdate": False,
     "extensions.ignoreRecommendations": True,
     "telemetry.telemetryLevel": "off",

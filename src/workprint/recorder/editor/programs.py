@@ -18,7 +18,7 @@ def find_editor(
     chosen: str | None = None, environment: Mapping[str, str] = os.environ, platform: str = sys.platform
 ) -> Path:
     if chosen:
-        if found := shutil.which(Path(chosen).expanduser(), path=environment.get("PATH")):
+        if found := shutil.which(str(Path(chosen).expanduser()), path=environment.get("PATH")):
             return Path(found).absolute()
         raise NotFound(f"WORKPRINT_EDITOR is {chosen}, and there is no such program. Correct it, or unset it.")
     for program in _usual_places(environment, platform):

@@ -4,6 +4,7 @@ import contextlib
 import subprocess
 import threading
 import time
+from collections.abc import Callable
 
 import psutil
 
@@ -14,6 +15,8 @@ from workprint.recorder.recording import Readiness, Recording
 
 # A window takes up to 8 s over a save that hangs; the rest allows for a busy machine.
 CLOSING_SECONDS = 20
+# By then its files are saved, and a shell that ignores the request to exit is not waited for.
+EXIT_SECONDS = 1
 # A desktop editor that has shown no window after this long needs the candidate's attention.
 OPENING_SECONDS = 45
 
@@ -74,19 +77,13 @@ class EditorRecorder:
         with self._lock:
             if self._profile.folder.exists():
                 self._profile.stop_mark.touch()
-            deadline = time.monotonic() + CLOSING_SECONDS
-            while self._windows() and time.monotonic() < deadline:
-                time.sleep(0.05)
+            _wait_while(self._windows, CLOSING_SECONDS)
             processes = self._processes()
-            for process in processes:
-                with contextlib.suppress(psutil.Error):
-                    process.terminate()
-            deadline = time.monotonic() + 2
-            while any(map(_is_alive, processes)) and time.monotonic() < deadline:
-                time.sleep(0.05)
-            for process in processes:
-                with contextlib.suppress(psutil.Error):
-                    process.kill()
+            for end in (psutil.Process.terminate, psutil.Process.kill):
+                for process in processes:
+                    with contextlib.suppress(psutil.Error):
+                        end(process)
+                _wait_while(lambda: any(map(_is_alive, processes)), EXIT_SECONDS)
             if self._process:
                 self._process.poll()
 
@@ -113,6 +110,12 @@ class EditorRecorder:
     def _last_words(self) -> str:
         lines = (self._profile.folder / "launch.log").read_text(encoding="utf-8", errors="replace").strip().splitlines()
         return lines[-1][:300] if lines else ""
+
+
+def _wait_while(busy: Callable[[], object], seconds: float) -> None:
+    deadline = time.monotonic() + seconds
+    while busy() and time.monotonic() < deadline:
+        time.sleep(0.05)
 
 
 def _is_window(process: psutil.Process) -> bool:

@@ -2,6 +2,7 @@
 
 import codecs
 import os
+import re
 from collections.abc import Collection, Iterator
 from itertools import islice
 from pathlib import Path, PurePosixPath
@@ -27,6 +28,9 @@ class Limits(Struct, frozen=True):
 
 
 LIMITS = Limits()
+
+# What Python makes of a name that is not UTF-8, and that the editor cannot open.
+_UNDECODED = re.compile("[\ud800-\udfff]")
 
 _Rules = list[tuple[str, GitIgnoreSpec]]
 
@@ -87,7 +91,7 @@ def _everything(root: Path, prefix: str, inherited: _Rules) -> Iterator[str]:
 
 def _entries(root: Path, prefix: str, inherited: _Rules) -> tuple[list[str], list[str], _Rules]:
     try:
-        entries = {entry.name: entry for entry in os.scandir(root / prefix) if entry.name.isprintable()}
+        entries = {entry.name: entry for entry in os.scandir(root / prefix) if not _UNDECODED.search(entry.name)}
     except OSError:
         entries = {}
     if prefix and not entries.keys().isdisjoint(LIMITS.environment_marks):

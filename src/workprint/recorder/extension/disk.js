@@ -11,6 +11,9 @@ const GATHER_MS = 250;
 // Looking takes no more than about this share of the editor's time, however large the workspace is.
 const BUSY_SHARE = 0.1;
 
+// While new files keep arriving, looks wait up to this long: only the whole of an install shows that it is one.
+const ARRIVALS_MS = 10000;
+
 const UNSURE = Symbol("being written, or locked");
 
 class Disk {
@@ -18,6 +21,7 @@ class Disk {
   #seen = null;
   #timer = null;
   #cost = 0;
+  #arrivingSince = null;
 
   constructor(workspace, ledger) {
     Object.assign(this, { workspace, ledger });
@@ -51,6 +55,9 @@ class Disk {
       const there = listed.has(path) || this.workspace.relative(this.workspace.absolute(path)) === path;
       now.set(path, there ? this.#read(path, patient) : { text: null });
     }
+    const arriving = patient && [...now].some(([path, { text }]) => text === UNSURE && !files.has(path));
+    this.#arrivingSince = arriving ? (this.#arrivingSince ?? performance.now()) : null;
+    if (arriving && performance.now() - this.#arrivingSince < ARRIVALS_MS) return;
     const before = this.#seen ?? now;
     this.#seen = now;
 

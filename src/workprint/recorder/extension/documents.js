@@ -1,6 +1,5 @@
 // Reports what happens in this window's open files.
 const { commandOf, sourceOf } = require("./change-source");
-const { sha256 } = require("./ledger");
 const { applySplices, spliceBetween } = require("./splices");
 
 // A tab that is not a file yet is recorded under this folder, so that text typed there keeps its origin.
@@ -74,7 +73,7 @@ class Documents {
     buffer.text = document.getText();
     if (this.#fits(buffer.text)) {
       this.#adopt(buffer.path, buffer.text);
-      this.stream.emit("ide.document.saved", { sha256: sha256(buffer.text) }, buffer.path);
+      this.ledger.saved(buffer.path);
     } else {
       this.#letGo(buffer.path);
     }
@@ -136,6 +135,8 @@ class Documents {
     if (!tab || tab === path) return false;
     if (this.ledger.files.has(path)) this.ledger.remove(path);
     this.ledger.rename(tab, path);
+    // The tab is emptied next, which is no deletion.
+    for (const [document, buffer] of this.#buffers) if (buffer.path === tab) this.#buffers.delete(document);
     return true;
   }
 

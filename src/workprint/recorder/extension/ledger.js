@@ -87,6 +87,10 @@ class Ledger {
     this.change(path, { changes: [spliceBetween(before, text)], change_source }, holder);
   }
 
+  saved(path) {
+    this.#report("ide.document.saved", path, { sha256: sha256(this.files.get(path).text) });
+  }
+
   rename(path, to) {
     this.#introduce(path);
     this.#report("ide.file.renamed", path, { to });
@@ -154,4 +158,4 @@ function parse(line) {
   }
 }
 
-module.exports = { Ledger, sha256 };
+module.exports = { Ledger };

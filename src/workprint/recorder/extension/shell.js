@@ -1,7 +1,10 @@
 // Says whether a command line is a run, a test, a build or something else.
 
+// One command of a list or a pipeline.
+const PART = /(?:"[^"]*"|'[^']*'|[^&|;\n])+/g;
+
 // What stands before the program that matters.
-const WRAPPERS = /^(?:\s|&|\w+=\S*|time\s|env\s|timeout\s+\S+|npx\s|(?:uv|poetry|pipenv|pdm|hatch)\s+run\s|(?:pnpm|bundle)\s+exec\s)+/;
+const WRAPPERS = /^(?:\s|\w+=\S*|time\s|env\s|timeout\s+\S+|npx\s|(?:uv|poetry|pipenv|pdm|hatch)\s+run\s|(?:pnpm|bundle)\s+exec\s)+/;
 
 // The first that fits any part of the line names it.
 const TASK_TYPES = Object.entries({
@@ -19,7 +22,7 @@ function withBareProgram(part) {
 }
 
 function taskTypeOf(command) {
-  const types = command.split(/&&|\|\|?|[;\n]/).map((part) => {
+  const types = (command.match(PART) ?? []).map((part) => {
     const { line, local } = withBareProgram(part);
     return TASK_TYPES.find(([, shape]) => shape.test(line))?.[0] ?? (local ? "run" : "other");
   });

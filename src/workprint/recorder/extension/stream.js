@@ -22,17 +22,19 @@ class Stream {
 
   emit(type, payload = {}, file = null) {
     if (this.closed) return;
+    // Read together, because streams are put in order by the two.
+    const [wall, elapsed] = [Date.now(), performance.now() - this.#began];
     const event = {
       event_id: `${this.id}-${this.#sequence}`,
       session_id: this.sessionId,
-      timestamp_utc: new Date().toISOString(),
+      timestamp_utc: new Date(wall).toISOString(),
       source: "ide",
       event_type: type,
       sequence_no: this.#sequence++,
       artifact_ref: file ? `file:${file}` : "session",
       payload,
       stream_id: this.id,
-      monotonic_ms: Math.round(performance.now() - this.#began),
+      monotonic_ms: Math.round(elapsed),
     };
     this.#unwritten += `${JSON.stringify(event, wellFormed)}\n`;
     try {

@@ -1,0 +1,218 @@
+"""The parts of the extension that need no editor, run in Node."""
+
+import hashlib
+import json
+import subprocess
+from pathlib import Path
+
+import msgspec
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests.support.parts import program
+from tests.support.recordings import spooled
+from workprint.analysis.replay import replay
+from workprint.analysis.timeline import build_timeline
+from workprint.contract.errors import BadInput
+from workprint.contract.reading import read_record
+from workprint.recorder.editor import EXTENSION
+from workprint.recorder.editor.ledger import begin_ledger, settle_ledger
+from workprint.recorder.editor.workspace import LIMITS, list_files, read_starters
+from workprint.recorder.spool import Stream
+
+
+def node(*arguments, given):
+    done = subprocess.run([program("node"), *arguments], input=msgspec.json.encode(given), capture_output=True)
+    assert done.returncode == 0, done.stderr.decode()
+    return json.loads(done.stdout or "null")
+
+
+def evaluate(module, expression, given):
+    """The expression's value, with the module as `it` and the data as `given`."""
+    setup = f"const it = require({json.dumps(str(EXTENSION / module))}), given = JSON.parse(fs.readFileSync(0));"
+    return node("-e", f"{setup} console.log(JSON.stringify({expression}))", given=given)
+
+
+def write(root, files):
+    for path, content in files.items():
+        (root / path).parent.mkdir(parents=True, exist_ok=True)
+        (root / path).write_bytes(content if isinstance(content, bytes) else content.encode())
+
+
+def texts_in_both_languages(root, known=()):
+    reading = "new it.Workspace(given.root, given.limits)"
+    listing = f"{reading}.list(new Map(given.known.map((path) => [path])))"
+    pairs = f"{listing}.map((path) => [path, {reading}.read(path, fs.statSync(`${{given.root}}/${{path}}`).size)])"
+    texts = dict(evaluate("workspace", pairs, {"root": str(root), "limits": LIMITS, "known": list(known)}))
+    assert sorted(list_files(root, known)) == sorted(texts)
+    return {path: text for path, text in texts.items() if text is not None}
+
+
+STEP = st.tuples(
+    st.sampled_from(["type", "type", "type", "save", "revert", "close", "write", "remove", "move", "look", "crash"]),
+    st.integers(0, 1),
+    st.sampled_from(["a.py", "a.py", "b.py", "c.py"]),
+    st.integers(0, 12),
+    st.sampled_from(["x", "😀", "\n", "é = 1\n", "\r\n"]),
+)
+
+
+def play(folder, steps):
+    root, spool, ledger = folder / "work", folder / "spool", folder / "ledger"
+    write(root, {"a.py": "first = 1\nsecond = 2\n", "b.py": ""})
+    spool.mkdir()
+    begin_ledger(ledger, starters := read_starters(root))
+    paths = {"extension": str(EXTENSION), "root": str(root), "spool": str(spool), "ledger": str(ledger)}
+    node(Path(__file__).with_name("windows.js"), given={**paths, "limits": LIMITS, "steps": steps})
+    settle_ledger(ledger, root, lambda: Stream(spool, "session", "ide"))
+    return root, spool, starters
+
+
+@pytest.mark.parametrize(
+    ("afterwards", "on_disk"), [("crash", "unsaved"), ("close", ""), ("revert", ""), ("write", "by another program")]
+)
+def test_unsaved_edits_are_kept_at_the_end_unless_discarded_or_overtaken(tmp_path, afterwards, on_disk):
+    root, _, _ = play(tmp_path, [("type", 0, "b.py", 0, "unsaved"), (afterwards, 0, "b.py", 0, "by another program")])
+    assert (root / "b.py").read_text() == on_disk
+
+
+@settings(max_examples=30)
+@given(st.lists(STEP, min_size=10, max_size=40))
+def test_whatever_two_windows_and_the_disk_do_replay_never_drifts_and_ends_as_the_disk(tmp_path_factory, steps):
+    root, spool, starters = play(tmp_path_factory.mktemp("windows"), steps)
+    events = spooled(spool)
+    replayed = replay(build_timeline(read_record(json.dumps(events).encode())))
+    touched = {event["artifact_ref"] for event in events}
+    untouched = {path: text for path, text in starters.items() if f"file:{path}" not in touched}
+    assert replayed.drifts == []
+    assert untouched | {
+        path: file.text for path, file in replayed.files.items() if file.text is not None
+    } == read_starters(root)
+    (opened,) = spooled(spool, "ide.workspace.opened")
+    assert opened["payload"]["files"]["b.py"] == hashlib.sha256().hexdigest()
+
+
+def test_the_extension_and_the_controller_ignore_what_git_ignores(tmp_path):
+    rules = [
+        *("# a comment", "*.out", "!keep.out", "/top.txt", "built/", "docs/**/draft*", "**/deep", "a?c", "[x-z]1"),
+        *("[!a]2", r"\#hash", "spaced   ", "inside/**", "mid/*.md", "é*", "!built/back.txt", "odd[", "a+b(c)", "!"),
+    ]
+    names = [
+        "a.out",
+        "keep.out",
+        "top.txt",
+        "built/back.txt",
+        "built.txt",
+        "docs/draft1",
+        "docs/x/y/draft2",
+        "docs/final",
+    ]
+    names += ["deep/f", "abc", "ac", "y1", "w1", "a2", "b2", "#hash", "spaced", "inside/x/y", "mid/a.md", "mid/x/a.md"]
+    names += ["été", "a+b(c)", "own.py"]
+    write(tmp_path, {prefix + name: "" for prefix in ("", "sub/") for name in names})
+    write(tmp_path, {".gitignore": "\ufeff" + "\r\n".join(rules), "sub/.gitignore": "!a.out\n/own.py\n"})
+    listing = "git init -q && git -c core.excludesFile= ls-files -z --others --exclude-standard"
+    by_git = subprocess.check_output(listing, shell=True, cwd=tmp_path, text=True).split("\0")[:-1]
+
+    assert sorted(texts_in_both_languages(tmp_path)) == sorted(by_git)
+    assert "sub/a.out" in by_git and "a.out" not in by_git
+
+
+def test_both_read_a_file_as_the_editor_does_and_leave_out_the_same_ones(tmp_path):
+    kept = {
+        "bom.py": b"\xef\xbb\xbfx\r\n",
+        "wide.txt": "é😀".encode("utf-16"),
+        "latin.py": b"caf\xe9",
+        "a\u00a0b.py": b"1",
+    }
+    secret = [".env", "app/.ENV.local", "key.pem", "any-name/pyvenv.cfg", "any-name/lib/x.py", "node_modules/x.js"]
+    write(tmp_path, kept | dict.fromkeys(secret, "secret") | {"a.bin": b"\0", "big.txt": "x" * (LIMITS.file_bytes + 1)})
+    write(tmp_path, {".gitignore": "!.env"})
+    (tmp_path / "link.py").symlink_to(tmp_path / ".env")
+
+    expected = {
+        "bom.py": "x\r\n",
+        "wide.txt": "é😀",
+        "latin.py": "caf\ufffd",
+        "a\u00a0b.py": "1",
+        ".gitignore": "!.env",
+    }
+    assert texts_in_both_languages(tmp_path) == read_starters(tmp_path) == expected
+
+
+def test_a_flood_of_new_files_is_left_out_and_the_work_beside_it_is_not(tmp_path):
+    flood = range(LIMITS.flood + 2)
+    write(
+        tmp_path, {f"vendored/{number}/x.js": "" for number in flood} | {f"data/{number}.csv": "" for number in flood}
+    )
+    write(tmp_path, {"main.py": "", "pkg/new.py": ""})
+    assert texts_in_both_languages(tmp_path, known=["data/0.csv"]).keys() == {"main.py", "pkg/new.py", "data/0.csv"}
+
+
+def test_a_folder_that_is_no_project_is_refused(tmp_path):
+    write(tmp_path, dict.fromkeys(map(str, range(LIMITS.files + 1)), ""))
+    with pytest.raises(BadInput, match="more than 5,000 files"):
+        read_starters(tmp_path)
+
+
+def test_commands_are_told_apart():
+    types = {
+        "test": [
+            *("pytest -q", "python3 -m pytest", "py -3 -m unittest", "uv run pytest", "npm test", "npx vitest run"),
+            *(
+                "cd app && cargo test",
+                "python test_main.py",
+                "node --test",
+                "./gradlew test",
+                "CI=1 .venv/bin/pytest | tail",
+            ),
+            r"& 'C:\Program Files\Python\python.exe' -m pytest",
+        ],
+        "run": [
+            "python main.py",
+            "python latest.py",
+            "node app.js",
+            "./a.out",
+            "npm start",
+            "cat in | python3 main.py",
+        ],
+        "build": ["make", "npm run build", "tsc", "gcc a.c", "mypy ."],
+        "other": [
+            "pip install pytest",
+            "python -m pip install pytest",
+            "cat test_main.py",
+            "echo pytest",
+            "claude",
+            "",
+        ],
+    }
+    types["other"] += ["git commit -m 'fix; pytest passes'", "python --version", "env"]
+    expected = {command: kind for kind, commands in types.items() for command in commands}
+    assert dict(zip(expected, evaluate("shell", "given.map(it.taskTypeOf)", list(expected)), strict=True)) == expected
+
+
+def test_secrets_are_taken_out_and_ordinary_output_is_not():
+    secret = "hunter2hunter2hunter2"
+    leaks = [
+        *(f"export OPENAI_API_KEY={secret}", f"using sk-{secret}", f"postgres://me:{secret}@db/x", f"ghp_{secret}"),
+        *(f'curl -H "Authorization: Bearer {secret}"', f"tool --password {secret}", f'{{"password": "{secret}"}}'),
+        *(f"-----BEGIN RSA PRIVATE KEY-----\n{secret}\n-----END RSA PRIVATE KEY-----", f"$env:MY_TOKEN = '{secret}'"),
+        "the session's token is known-value",
+    ]
+    ordinary = [
+        "KeyError: 'word'",
+        "assert sort_key == 3",
+        "SyntaxError: Unexpected token: }",
+        "FAILED test_key.py::test_a",
+    ]
+    cleaned = evaluate("secrets", "given.map((text) => it.redact(text, ['known-value', 'word']))", leaks + ordinary)
+
+    assert [text for text in cleaned if secret in text or "known-value" in text] == []
+    assert cleaned[len(leaks) :] == ordinary
+
+
+def test_an_editor_that_names_no_reasons_never_has_a_block_taken_for_typing():
+    edits = [{"contentChanges": [{"text": text}]} for text in ("a", "()", "\n    ", "", "return total")]
+    sources = evaluate("change-source", "given.map((edit) => it.sourceOf(edit).change_source)", edits)
+    assert sources == ["typing", "typing", "typing", "typing", "command"]
