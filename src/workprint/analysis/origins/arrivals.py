@@ -154,7 +154,7 @@ class Tracer:
         tokens = Tokens(draft.text, self.vocabulary)
         if arrival.kind == "completion" and len(tokens.words) == 1:
             return
-        for copy in self.copies.in_bulk(tokens, draft.untraced, arrival.response_id):
+        for copy in self.copies.in_bulk(draft, tokens, arrival.response_id):
             self._give_ai(draft, tokens.starts[copy.first], tokens.starts[copy.end], copy, arrival)
         if arrival.kind == "disk" and draft.untraced:
             self._from_commands(draft, tokens, arrival)

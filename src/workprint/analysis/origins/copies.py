@@ -4,8 +4,12 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from msgspec import Struct
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
 
-from workprint.analysis.origins.matching import Match, Matcher, Writing
+from workprint.analysis.origins.draft import Draft
+from workprint.analysis.origins.evidence import STRAY_KEYS, Match, Writing
+from workprint.analysis.origins.matching import Matcher
 from workprint.analysis.origins.responses import FROM_PROMPT, NEW, Response, Responses
 from workprint.analysis.origins.tokens import Tokens
 
@@ -15,8 +19,11 @@ RECENT = 50
 PROBABLE_FROM = 0.25
 # Matches with one response that lie within this many tokens of each other are weighed together, each less a toll.
 BESIDE, TOLL = 6, 8
-# A typed line is called retyped only if this much of it matches: half a line in common is how code is written.
-MOST_OF_LINE = 0.85
+# Solutions written apart share some names and not others. So a typed line with a changed name counts only where most
+# names are changed, or the match is too long for chance.
+DISGUISED, BEYOND_CHANCE = 0.6, 200
+# A typed line that matches only in part is the response's if it has no more than one slip in this many characters.
+SLIP_EVERY = 20
 # Text that arrives in bulk is a response's, however weak each match, if this much of it matches.
 MOST_OF_TEXT = 0.6
 # Amid such text, a gap of fewer solid characters than this is a changed name or value, not another source.
@@ -54,8 +61,8 @@ class Copies:
         self._wording = Matcher(responses.all, structural=False)
         self._structure = Matcher(responses.all, structural=True)
 
-    def in_bulk(self, tokens: Tokens, new_chars: int, response_id: str | None) -> list[Copy]:
-        """Copies in text that arrived at once, of which `new_chars` solid characters are not the candidate's own."""
+    def in_bulk(self, draft: Draft, tokens: Tokens, response_id: str | None) -> list[Copy]:
+        """Copies in text that arrived at once, and that is not the candidate's own."""
         if (whole := self._quotation(tokens, response_id)) is not None:
             return whole
         strong, weak = self._matches(Writing(tokens, [len(self._responses.all)] * len(tokens.words)), BULK)
@@ -65,7 +72,8 @@ class Copies:
                 claims[first:end] = [(response, False)] * (end - first)
         copies = _copies(_claimed(claims, weak + strong, typed=False))
         starts = tokens.starts
-        if sum(starts[copy.end] - starts[copy.first] for copy in copies) < MOST_OF_TEXT * new_chars:
+        found = sum(high - low for copy in copies for low, high in draft.gaps(starts[copy.first], starts[copy.end]))
+        if found < MOST_OF_TEXT * draft.untraced:
             return _copies(_claimed([None] * len(claims), strong, typed=False))
         edges = zip([0, *(copy.end for copy in copies)], [*(copy.first for copy in copies), len(claims)], strict=True)
         return copies + [
@@ -75,20 +83,20 @@ class Copies:
         ]
 
     def in_typing(self, writing: Writing) -> list[Copy]:
-        tokens, known = writing.tokens, writing.known
+        """Whole lines only: half a line in common is how code is written."""
         strong, _ = self._matches(writing, TYPING)
         if not strong:
             return []
-        claims, words = _claimed([None] * len(tokens.words), strong, typed=True), tokens.words
-        for first, end, _line in tokens.lines:
-            if claim := next(filter(None, claims[first:end]), None):
-                typed = [token for token in range(first, end) if known[token]]
-                rest = [token for token in typed if not claims[token]]
-                if len(rest) == 1 and len(typed) > 3:
-                    # A slip in a line's first or last word has nothing beyond it to resume on.
-                    claims[rest[0]] = claim if rest[0] in (first, end - 1) else None
-                elif sum(len(words[t]) for t in rest) > (1 - MOST_OF_LINE) * sum(len(words[t]) for t in typed):
-                    claims[first:end] = [None] * (end - first)
+        claims = _claimed([None] * len(writing.known), strong, typed=True)
+        for first, end, line in writing.tokens.lines:
+            claimed = [token for token in range(first, end) if claims[token]]
+            if not claimed:
+                continue
+            # What was put into the line afterwards is the candidate's own change, and leaves the rest as it was.
+            afterwards = max(writing.order[token] for token in claimed) + STRAY_KEYS
+            if any(writing.known[t] and not claims[t] and writing.order[t] < afterwards for t in range(first, end)):
+                claim = claims[claimed[0]]
+                claims[first:end] = [claim if claim and _has_nearly(claim[0], line) else None] * (end - first)
         return _copies(claims)
 
     def _quotation(self, tokens: Tokens, response_id: str | None) -> list[Copy] | None:
@@ -133,12 +141,19 @@ def _claimed(claims: Claims, matches: list[Match], *, typed: bool) -> Claims:
     """Each match overrides those before it."""
     for match in matches:
         claim, echo = (match.response, match.renamed > PROBABLE_FROM), match.response.echo
+        lenient = not typed or match.renamed >= DISGUISED or match.evidence >= BEYOND_CHANCE
+        changed = set() if lenient else set(match.changed)
         for ours, theirs in match.pairs:
-            if echo[theirs] == NEW or not (typed or echo[theirs] == FROM_PROMPT):
+            if ours not in changed and (echo[theirs] == NEW or not (typed or echo[theirs] == FROM_PROMPT)):
                 claims[ours] = claim
-        for ours in match.slipped:
-            claims[ours] = claim
+        for ours in sorted(match.slipped + (match.changed if lenient else [])):
+            claims[ours] = claims[ours] or claims[ours - 1]
     return claims
+
+
+def _has_nearly(response: Response, line: str) -> bool:
+    slips = 1 + len(line) // SLIP_EVERY
+    return process.extractOne(line, response.own_lines, scorer=OSA.distance, score_cutoff=slips) is not None
 
 
 def _copies(claims: Claims) -> list[Copy]:

@@ -42,6 +42,10 @@ class Response:
         in_code = {word for first, end, line in self.tokens.lines if _CODE.search(line) for word in words[first:end]}
         return set(filter(is_name, in_code - STOCK_WORDS))
 
+    @cached_property
+    def own_lines(self) -> list[str]:
+        return [line for first, _, line in self.tokens.lines if self.echo[first] == NEW]
+
     def resembles(self, other: "Response") -> bool:
         return len(self.names & other.names) > SAME_SUBJECT * min(len(self.names), len(other.names))
 

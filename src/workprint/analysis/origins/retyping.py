@@ -9,8 +9,8 @@ from operator import not_
 
 from workprint.analysis.origins.arrivals import Tracer
 from workprint.analysis.origins.draft import Passage
+from workprint.analysis.origins.evidence import Writing
 from workprint.analysis.origins.ledger import TOOL, TYPED, Mark
-from workprint.analysis.origins.matching import Writing
 from workprint.analysis.origins.tokens import Tokens, solid_flags
 
 # Fewer characters than this cannot hold enough evidence of retyping.

@@ -1,5 +1,6 @@
 """A file's text with an atom for each character, kept in blocks so that an edit costs the same in any size of file."""
 
+import re
 from bisect import bisect_right
 from itertools import accumulate
 
@@ -15,7 +16,7 @@ class Document:
         self.length = 0
         self._atoms = [atoms_of()]
         # By block: whether it has changed since `changed_passages` was last called.
-        self._changed = [False]
+        self._changed = bytearray(1)
         # The block last edited and where it starts. The next edit is nearly always in it.
         self._index = self._start = 0
 
@@ -33,8 +34,8 @@ class Document:
         return Passage(self.text, _joined(self._atoms))
 
     def changed_passages(self) -> list[Passage]:
-        changed = [index for index, flag in enumerate(self._changed) if flag]
-        self._changed = [False] * len(self.blocks)
+        changed = [found.start() for found in re.finditer(b"\1", self._changed)]
+        self._changed = bytearray(len(self.blocks))
         return [Passage(self.blocks[index], self._atoms[index][:]) for index in changed]
 
     def read(self, offset: int, length: int) -> Passage:
@@ -43,9 +44,7 @@ class Document:
 
     def splice(self, offset: int, deleted: int, text: str, atoms: Atoms) -> Passage | None:
         """Replaces a range that lies within the text, and returns what was there."""
-        at = offset - self._start
-        if at < 0 or at + deleted > len(self.blocks[self._index]):
-            at = self._reach(offset, deleted)
+        at = self._reach(offset, deleted)
         index, end = self._index, at + deleted
         block, held = self.blocks[index], self._atoms[index]
         removed = Passage(block[at:end], held[at:end]) if deleted else None
@@ -59,12 +58,19 @@ class Document:
 
     def _reach(self, offset: int, length: int) -> int:
         """Makes the current block one that holds the whole range, and returns where in it the range starts."""
+        index, start = self._index, self._start
+        # Several cursors move through a file from one block to the one before.
+        if index and offset < start:
+            index, start = index - 1, start - len(self.blocks[index - 1])
+        if start <= offset and offset + length <= start + len(self.blocks[index]):
+            self._index, self._start = index, start
+            return offset - start
         starts = list(accumulate(map(len, self.blocks[:-1]), initial=0))
         first, end = bisect_right(starts, offset) - 1, bisect_right(starts, offset + length)
         if end - first > 1:
             self.blocks[first:end] = ["".join(self.blocks[first:end])]
             self._atoms[first:end] = [_joined(self._atoms[first:end])]
-            self._changed[first:end] = [True]
+            self._changed[first:end] = b"\1"
         self._index, self._start = first, starts[first]
         return offset - self._start
 
@@ -78,7 +84,7 @@ class Document:
             start = end
         self.blocks[index : index + 1] = [block[part] for part in ranges]
         self._atoms[index : index + 1] = [atoms[part] for part in ranges]
-        self._changed[index : index + 1] = [True] * len(ranges)
+        self._changed[index : index + 1] = b"\1" * len(ranges)
 
 
 def _joined(parts: list[Atoms]) -> Atoms:

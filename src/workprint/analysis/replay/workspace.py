@@ -37,6 +37,7 @@ class Workspace:
         self._tracer = self.editor.tracer
         self._turns = Turns(timeline, self.editor)
         self._starter_hashes = _starter_hashes(timeline)
+        # Every path that has been a file, and every folder above one.
         self._seen: set[str] = set()
 
     def run(self) -> None:
@@ -79,8 +80,13 @@ class Workspace:
     def _file(self, path: str, event: Event) -> File:
         if path not in self.files:
             self.files[path] = File(path)
-            self._seen.add(path)
+            self._see(path)
         return self.files[path]
+
+    def _see(self, path: str) -> None:
+        while path and path not in self._seen:
+            self._seen.add(path)
+            path = path.rpartition("/")[0]
 
     def _changed(self, position: int, event: Event, path: str) -> int:
         """Returns the position of the next event to read."""
@@ -220,7 +226,8 @@ class Workspace:
         """The file at this path, or the files in this folder."""
         if path in self.files:
             return [self.files[path]]
-        return [file for name, file in self.files.items() if name.startswith(f"{path}/")]
+        folder = f"{path}/"
+        return [file for name, file in self.files.items() if name.startswith(folder)] if path in self._seen else []
 
     def _deleted(self, position: int, event: Event, path: str) -> None:
         for file in self._under(path):
@@ -234,7 +241,7 @@ class Workspace:
             if new in self.files:
                 self.editor.remove(self.files[new], position)
             file.path, self.files[new] = new, file
-            self._seen.add(new)
+            self._see(new)
             if old in self.starters:
                 self.starters[new] = self.starters.pop(old)
             self.editor.history.append(Rename(position, old, new))

@@ -1,0 +1,104 @@
+"""Moves the streams into line with each other, and with the server's clock and deadline."""
+
+from bisect import bisect_right
+from itertools import accumulate
+
+from workprint.analysis.clocks.axes import EARLIEST_MS, NOISE_MS, SET_BACK_MS, Axis, wall_ms
+from workprint.contract.events import Event
+from workprint.contract.records import Record
+
+# Deliveries that keep the same delay for this long came from a live client, not from a spool.
+LIVE_MS = 10_000
+# Without live deliveries to measure by, only a difference of minutes is taken for a wrong clock.
+PLAINLY_WRONG_MS = 90_000
+# Work stamped this soon after the session was submitted still counts, since no clock here is exact.
+GRACE_MS = 120_000
+
+
+def align_by_receipts(clients: list[Axis], record: Record) -> bool:
+    """Moves clients onto the server's clock. An event cannot arrive before it happened, so the least delay is the skew.
+
+    Returns whether any stream was delivered live, which is what makes the estimate exact.
+    """
+    arrivals: dict[int, float] = {}
+    for receipt, end in zip(record.receipts, accumulate(r.count for r in record.receipts), strict=True):
+        if receipt.writer == "session" and not receipt.late and receipt.count and end <= len(record.events):
+            arrivals[id(record.events[end - 1])] = receipt.received_at.timestamp() * 1000
+    if not arrivals:
+        return False
+
+    least: list[float] = []
+    live: dict[int, float] = {}
+    for number, axis in enumerate(clients):
+        delays = [
+            (arrival - axis.zero - time, arrival)
+            for arrival, time in zip(map(arrivals.get, map(id, axis.stream.events)), axis.times, strict=True)
+            if arrival is not None
+        ]
+        if delays:
+            least.append(min(delays)[0])
+            prompt = [arrival for delay, arrival in delays if delay - least[-1] < NOISE_MS]
+            if max(prompt) - min(prompt) >= LIVE_MS:
+                live[number] = least[-1]
+
+    # The streams of one machine share its clock, and a common skew keeps the order among them.
+    common = min(live.values() or least, key=abs if live else float, default=0.0)
+    if abs(common) < (NOISE_MS if live else PLAINLY_WRONG_MS):
+        common = 0.0
+    for number, axis in enumerate(clients):
+        own, axis.measured = live.get(number, common), bool(live)
+        axis.stream.skew_ms = round(own if abs(own - common) > NOISE_MS else common)
+    return bool(live)
+
+
+def align_by_session(clients: list[Axis]) -> None:
+    """Moves a stream that lies outside the controller's start and end to within them, if it fits."""
+    frame = next((axis for axis in clients if axis.stream.events[0].event_type == "session.started"), None)
+    if frame is None or frame.at(0) < EARLIEST_MS:
+        return
+    ended = any(event.event_type == "session.ended" for event in frame.stream.events[-3:])
+    # How far the machine's clock had been set back by the end: a stream begun since then is behind by as much.
+    set_back = frame.at(-1) - frame.stream.skew_ms - wall_ms(frame.stream.events[-1])
+    for axis in clients:
+        early, late = frame.at(0) - axis.at(0), axis.at(-1) - frame.at(-1)
+        if early + late > SET_BACK_MS or axis.stream.source == frame.stream.source:
+            continue
+        if early > SET_BACK_MS:
+            explained = early <= set_back <= NOISE_MS - late
+            axis.stream.skew_ms += round(set_back if explained else early)
+        elif late > SET_BACK_MS and ended:
+            axis.stream.skew_ms -= round(late)
+
+
+def date_the_undated(axes: list[Axis]) -> None:
+    """A stream whose clock was never set starts with the others."""
+    start = min((axis.at(0) for axis in axes if axis.at(0) >= EARLIEST_MS), default=None)
+    for axis in axes:
+        if start is not None and axis.at(0) < EARLIEST_MS:
+            axis.stream.skew_ms += start - axis.at(0)
+
+
+def cut_at_deadline(clients: list[Axis], record: Record) -> list[Event]:
+    """Work done in time counts however late it arrives, and what arrived in time is never cut."""
+    submitted = record.session_context.submitted_at
+    if submitted is None or not any(receipt.late for receipt in record.receipts):
+        return []
+    ends = accumulate(receipt.count for receipt in record.receipts)
+    late = {
+        id(event)
+        for receipt, end in zip(record.receipts, ends, strict=True)
+        if receipt.late and receipt.writer == "session"
+        for event in record.events[end - receipt.count : end]
+    }
+    overdue: list[Event] = []
+    for axis in clients:
+        # A skew that is only a guess is never held against the candidate.
+        skew = axis.stream.skew_ms if axis.measured else min(axis.stream.skew_ms, 0.0)
+        events, kept = axis.stream.events, len(axis.times)
+        in_time = bisect_right(axis.times, submitted.timestamp() * 1000 + GRACE_MS - axis.zero - skew)
+        while kept > in_time and id(events[kept - 1]) in late:
+            kept -= 1
+        overdue += (event for event in events[kept:] if not event.event_type.startswith(("session.", "stream.")))
+        axis.stream.events, axis.times = events[:kept], axis.times[:kept]
+        axis.leaps = [leap for leap in axis.leaps if leap[0] < kept]
+    return overdue

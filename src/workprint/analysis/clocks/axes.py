@@ -1,0 +1,125 @@
+"""Lays one stream on an axis of real time, sleep included, that never runs backwards."""
+
+from collections.abc import Iterator
+from datetime import UTC, datetime, timedelta
+from itertools import pairwise
+from operator import attrgetter
+from typing import cast
+
+from msgspec import Struct
+
+from workprint.contract.events import Event, Source
+
+# A wall clock that shows a date before 2000 was never set.
+EARLIEST_MS = 946_684_800_000
+# Less than this between two clocks is delivery delay or time-keeping noise.
+NOISE_MS = 5_000
+# Merged or batched events step back by seconds; a clock that someone sets back moves further.
+SET_BACK_MS = 30_000
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_MILLISECOND = timedelta(milliseconds=1)
+
+
+class Stream(Struct):
+    """The events of one client process. `skew_ms` was added to its clock to bring it into line."""
+
+    source: Source
+    stream_id: str | None
+    events: list[Event]
+    closed: bool
+    skew_ms: float = 0.0
+
+    @property
+    def is_client(self) -> bool:
+        return self.source not in ("ai", "system")
+
+
+class Axis(Struct):
+    """A stream's real times, less `zero`."""
+
+    stream: Stream
+    zero: float
+    times: list[float]
+    # Where the wall clock ran ahead of the monotonic one, which stops during sleep on some systems: index, length.
+    leaps: list[tuple[int, float]] = []
+
+    # Whether its skew was measured from live deliveries.
+    measured: bool = False
+
+    def at(self, index: int) -> float:
+        return self.zero + self.stream.skew_ms + self.times[index]
+
+
+def wall_ms(event: Event) -> float:
+    return (event.timestamp_utc - _EPOCH) / _MILLISECOND
+
+
+def axis_of(stream: Stream) -> Axis:
+    events = stream.events
+    readings = list(map(attrgetter("monotonic_ms"), events))
+    try:
+        steady = readings[0] is not None and sorted(readings) == readings
+    except TypeError:
+        steady = False
+    if not steady:
+        return Axis(stream, 0.0, _by_steps(events))
+
+    times = cast("list[float]", readings)
+    dated = next((index for index, event in enumerate(events) if wall_ms(event) >= EARLIEST_MS), 0)
+    zero = highest = wall_ms(events[dated]) - times[dated]
+    leaps = []
+    for index, offset in _clock_changes(events, times, dated, len(events) - 1):
+        # A clock that was set back and then put right has not leapt.
+        if offset - highest > NOISE_MS:
+            leaps.append((index, offset - highest))
+            highest = offset
+    return Axis(stream, zero, shifted(times, leaps), leaps)
+
+
+def _clock_changes(events: list[Event], times: list[float], low: int, high: int) -> Iterator[tuple[int, float]]:
+    """Where wall time less monotonic time changes, and to what. Halving spares reading every date."""
+    offset = wall_ms(events[high]) - times[high]
+    if abs(offset - (wall_ms(events[low]) - times[low])) <= NOISE_MS:
+        return
+    if high - low == 1:
+        yield high, offset
+        return
+    yield from _clock_changes(events, times, low, (low + high) // 2)
+    yield from _clock_changes(events, times, (low + high) // 2, high)
+
+
+def shifted(times: list[float], shifts: list[tuple[int, float]]) -> list[float]:
+    """Adds each shift to the times from its index on."""
+    moved = times[: shifts[0][0]] if shifts else times
+    total = 0.0
+    for (start, by), (end, _) in pairwise([*shifts, (len(times), 0.0)]):
+        total += by
+        moved += [time + total for time in times[start:end]]
+    return moved
+
+
+def _by_steps(events: list[Event]) -> list[float]:
+    """Times for a stream whose monotonic clock is absent or broken."""
+    walls = [(event.timestamp_utc - _EPOCH) / _MILLISECOND for event in events]
+    dated = next((wall for wall in walls if wall >= EARLIEST_MS), None)
+    floor = -float("inf") if dated is None else EARLIEST_MS
+    now = walls[0] if dated is None else dated
+    behind = 0.0
+    previous: float | None = None
+    times = []
+    for event, wall in zip(events, walls, strict=True):
+        reading = event.monotonic_ms
+        if reading is not None and previous is not None and reading >= previous:
+            now += reading - previous
+            behind = now - wall if wall >= floor else behind
+        elif wall >= floor:
+            if behind and wall + behind - now > behind - SET_BACK_MS > 0:
+                behind = 0.0
+            if wall + behind > now:
+                now = wall + behind
+            elif now - wall - behind > SET_BACK_MS:
+                behind = now - wall
+        previous = reading
+        times.append(now)
+    return times

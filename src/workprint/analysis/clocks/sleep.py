@@ -1,0 +1,76 @@
+"""Finds where the machine slept, and cuts that out of every stream at once."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from itertools import accumulate, chain, pairwise
+
+from msgspec import Struct
+
+from workprint.analysis.clocks.axes import NOISE_MS, Axis, shifted
+
+# Sleep is noticed at the first heartbeat after waking, which may come this much later.
+WAKING_MS = 30_000
+
+
+class Sleep(Struct):
+    """`length_ms` was cut out of the session at `ms`."""
+
+    ms: float
+    length_ms: float
+
+
+def drop_lone_leaps(clients: list[Axis]) -> None:
+    """A leap during which another stream worked on was a clock being set forward, not sleep."""
+    busiest = sorted(clients, key=lambda axis: -len(axis.times))[:4]
+    for axis in clients:
+        kept, dropped, total = [], [], 0.0
+        for index, length in axis.leaps:
+            begin, end = axis.at(index - 1) - total, axis.at(index) - total
+            if any(other is not axis and _is_awake(other, begin, end, length) for other in busiest):
+                dropped.append((index, -length))
+                total += length
+            else:
+                kept.append((index, length))
+        axis.times, axis.leaps = shifted(axis.times, dropped), kept
+
+
+def _is_awake(axis: Axis, begin: float, end: float, length: float) -> bool:
+    """Whether the stream has events where every sleep of this length between `begin` and `end` would lie."""
+    offset = axis.zero + axis.stream.skew_ms
+    low, high = end - length + NOISE_MS, begin + length - NOISE_MS
+    return bisect_left(axis.times, high - offset) > bisect_right(axis.times, low - offset)
+
+
+def naps_of(clients: list[Axis]) -> Iterator[tuple[float, float, float]]:
+    """Each sign of sleep: the times between which it lies, and its length."""
+    for axis in clients:
+        for index, length in axis.leaps:
+            yield axis.at(index - 1), axis.at(index), length
+        for index, event in enumerate(axis.stream.events):
+            if event.event_type == "os.suspended" and event.payload.seconds:
+                length = event.payload.seconds * 1000
+                yield axis.at(index) - length - WAKING_MS, axis.at(index) + NOISE_MS, length
+
+
+def without_sleep(times: list[float], naps: list[tuple[float, float, float]]) -> tuple[list[float], list[Sleep]]:
+    """Cuts each nap from the silences in which it lies, so that a claim of sleep can hide no activity."""
+    if not naps:
+        return times, []
+    silences = [(before, after) for before, after in pairwise(sorted(times)) if after - before > NOISE_MS]
+    begins, ends = [begin for begin, _ in silences], [end for _, end in silences]
+    cuts: dict[float, float] = {}
+    for begin, end, length in set(naps):
+        # A laptop may stir in its sleep, or a response arrive meanwhile, so one nap can span several silences.
+        first = bisect_right(ends, begin)
+        within = silences[first : min(bisect_left(begins, end), first + 100)]
+        left = length
+        for before, after in sorted(within, key=lambda silence: silence[0] - silence[1]):
+            if left <= 0 or after - before < min(length / 2, WAKING_MS):
+                break
+            cuts[after] = max(cuts.get(after, 0.0), min(left, after - before))
+            left -= after - before
+
+    wakings = sorted(cuts)
+    slept = list(accumulate(chain([0.0], map(cuts.__getitem__, wakings))))
+    sleeps = [Sleep(round(waking - total, 3), cuts[waking]) for waking, total in zip(wakings, slept[1:], strict=True)]
+    return [round(time - slept[bisect_right(wakings, time)], 3) for time in times], sleeps

@@ -1,0 +1,135 @@
+"""Weighs a match between a text and a response: how unlikely is it that the two were written apart?
+
+The unit is one token of punctuation that agrees.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import pairwise
+from math import log2
+
+from msgspec import Struct
+from rapidfuzz.distance import OSA
+
+from workprint.analysis.origins.responses import NEW, Response
+from workprint.analysis.origins.tokens import STOCK_WORDS, Tokens, is_name
+
+OWN_WORD = 3.0  # a name that the author chose, the first time that it agrees
+CONTRADICTION = -4.0  # a name that stands for two different ones, or a difference that is no slip
+# People who work apart agree on some names, those in the task at least. Changing every one takes intent.
+ALL_RENAMED, ALL_RENAMED_FROM = 12.0, 3
+# The writer went back, or did other work, between one word and the next. Copying goes straight through.
+DETOUR = -12.0
+# Detours take no more than this share of the evidence, so typing a long answer out of order does not hide it.
+MOST_LOST = 0.65
+# Keys between two words, beyond the text between them, that indenting and corrected slips account for.
+STRAY_KEYS = 50
+# People copy from a recent answer, and the more answers there are to one problem, the likelier that one agrees by
+# chance. This is the cost of each doubling of those that have come since. One on another subject counts for less.
+STALE, OTHER_SUBJECT, COMPARED = -9.0, 0.05, 64
+
+
+class Writing(Struct):
+    """How a text came to be written."""
+
+    tokens: Tokens
+    # By token: how many of the responses it can have come from.
+    known: Sequence[int]
+    # By token: how many characters had been entered before it. Empty for text that arrived at once.
+    order: Sequence[int] = ()
+    # Words that the task or the file supplied, which the writer would have used anyway.
+    given: frozenset[str] = frozenset()
+
+
+class Alignment(Struct):
+    """Token numbers in the text and in a response: those that agree, and those in each gap between."""
+
+    pairs: list[tuple[int, int]]
+    gaps: list[tuple[Sequence[int], Sequence[int]]]
+    # Of its short runs of tokens, the share that are not repeats.
+    variety: float
+
+
+class Match(Struct):
+    response: Response
+    pairs: list[tuple[int, int]]
+    # Tokens of the text that are the response's with a slip.
+    slipped: list[int]
+    # Tokens of the text that stand where the response has something else, such as another name.
+    changed: list[int]
+    evidence: float
+    # Of the names in it that a writer is free to choose, the share that differ from the response's.
+    renamed: float
+
+
+def weigh(writing: Writing, responses: list[Response], number: int, alignment: Alignment) -> Match:
+    response = responses[number]
+    words, said, known = writing.tokens.words, response.tokens.words, writing.known
+    match = Match(response, [pair for pair in alignment.pairs if known[pair[0]] > number], [], [], 0.0, 0.0)
+    _weigh_pairs(match, writing)
+
+    gaps = [("".join(words[a] for a in ours), "".join(said[b] for b in theirs)) for ours, theirs in alignment.gaps]
+    times = Counter(gaps)
+    for (ours, _), gap in zip(alignment.gaps, gaps, strict=True):
+        # Nobody makes the same slip three times.
+        is_slip = times[gap] < 3 and _is_slip(*gap)
+        (match.slipped if is_slip else match.changed).extend(a for a in ours if known[a] > number)
+        match.evidence += 0 if is_slip else CONTRADICTION
+    # A table or a list agrees with any other as long.
+    match.evidence *= min(1.0, 2 * alignment.variety)
+
+    if writing.order and match.pairs:
+        # Names that were changed may have been changed later, so only the others show the order of writing.
+        kept = [a for a, b in match.pairs if words[a] == said[b] and words[a][0].isalnum()]
+        match.evidence += max(DETOUR * _detours(writing, kept), -MOST_LOST * abs(match.evidence))
+        since = range(number + 1, known[match.pairs[0][0]])
+        rivals = (
+            1 + sum(response.resembles(responses[other]) for other in since[:COMPARED]) + OTHER_SUBJECT * len(since)
+        )
+        match.evidence += STALE * log2(max(1, rivals / 2))
+    return match
+
+
+def _weigh_pairs(match: Match, writing: Writing) -> None:
+    words, said, echo = writing.tokens.words, match.response.tokens.words, match.response.echo
+    stands_for: dict[str, str] = {}
+    written_as: dict[str, str] = {}
+    free = renamed = 0
+    evidence, quoted = 0.0, False
+    for a, b in match.pairs:
+        written, meant = words[a], said[b]
+        quoted ^= meant in "\"'"
+        if echo[b] != NEW:
+            continue
+        if not is_name(meant) or (written != meant and _is_misspelt(written, meant)):
+            evidence += 1
+            continue
+        if written != meant:
+            match.changed.append(a)
+        if written not in stands_for and meant not in written_as:
+            stands_for[written], written_as[meant] = meant, written
+            chosen = meant not in STOCK_WORDS and meant not in writing.given
+            evidence += (OWN_WORD if chosen else 1) if written == meant else 0
+            # A library fixes the names of its methods, and a task the words to print.
+            if meant not in STOCK_WORDS and not quoted and said[b - 1] != ".":
+                free, renamed = free + 1, renamed + (written != meant)
+        elif written == meant or stands_for.get(written) == meant:
+            evidence += 1
+        elif not _is_misspelt(written, written_as.get(meant, "")):
+            evidence += CONTRADICTION
+    match.evidence = evidence + (ALL_RENAMED if renamed == free >= ALL_RENAMED_FROM else 0)
+    match.renamed = renamed / free if free else 0.0
+
+
+def _detours(writing: Writing, words: list[int]) -> int:
+    order, starts = writing.order, writing.tokens.starts
+    return sum(not 0 < order[b] - order[a] <= 2 * (starts[b] - starts[a]) + STRAY_KEYS for a, b in pairwise(words))
+
+
+def _is_slip(written: str, meant: str) -> bool:
+    return OSA.distance(written, meant) <= 1 + len(meant) // 5
+
+
+def _is_misspelt(written: str, meant: str) -> bool:
+    """Any short name is a slip away from another, so only longer ones can be told from a renaming."""
+    return len(meant) > 3 and _is_slip(written, meant)
