@@ -96,3 +96,15 @@ def test_a_spool_can_be_delivered_for_a_day_after_the_end(server):
         long_ago = datetime.now(UTC) - timedelta(hours=25)
         connection.execute(update(sessions).where(sessions.c.id == candidate.id).values(submitted_at=long_ago))
     assert candidate.send(shot(2)).is_client_error
+
+
+def test_an_export_carries_its_screenshots(server):
+    candidate = Candidate(server)
+    candidate.send(shot()).raise_for_status()
+    export = server.admin.get(f"/api/sessions/{candidate.id}/export").content
+    server.admin.delete(f"/api/sessions/{candidate.id}")
+
+    server.admin.post("/api/imports", content=export).raise_for_status()
+
+    (frame,) = server.admin.get(candidate.frames).json()
+    assert server.admin.get(frame["url"]).content == tiny_png(0)

@@ -9,11 +9,13 @@ from msgspec import Raw, Struct
 from workprint.accounts.audit import audit_view
 from workprint.accounts.principals import Principal
 from workprint.contract.errors import BadInput
+from workprint.contract.frames import NewFrame
 from workprint.contract.manifests import Manifest
 from workprint.contract.records import Receipt, SessionContext
 from workprint.contract.sessions import Session
 from workprint.contract.signing import is_signed_by
 from workprint.sessions.deliveries import as_record, distinct_events, read_stored, sent_events
+from workprint.sessions.frames import sent_frames
 from workprint.sessions.installation import Installation
 from workprint.sessions.listing import get_session, session_manifest
 from workprint.sessions.results import read_reviewed
@@ -33,6 +35,7 @@ class Export(Struct):
     session_context: SessionContext
     receipts: list[Receipt]
     events: list[Raw]
+    screenshots: list[NewFrame]
 
 
 class SessionEvents(Struct):
@@ -52,7 +55,9 @@ def export_session(installation: Installation, actor: Principal, session_id: str
     stored, context = read_reviewed(installation, session_id)
     with installation.db.read() as connection:
         session, manifest = get_session(connection, session_id), session_manifest(connection, session_id)
-    export = Export(FORMAT, session, manifest, context, as_record(stored, context).receipts, sent_events(stored))
+        screenshots = sent_frames(connection, session_id)
+    receipts = as_record(stored, context).receipts
+    export = Export(FORMAT, session, manifest, context, receipts, sent_events(stored), screenshots)
     signed = msgspec.json.encode(export)[:-1]
     audit_view(installation.db, actor, "session.exported", session_id)
     return signed + _SEAL % (installation.key.public.encode(), installation.key.sign(signed).encode())

@@ -22,7 +22,7 @@ _f = frames.c
 _LISTED = select(_f.id, _f.captured_at, _f.received_at, _f.window, _f.width, _f.height, _f.sha256)
 
 
-def add_frame(database: Database, session_id: str, frame: NewFrame) -> None:
+def add_frame(database: Database, session_id: str, frame: NewFrame, *, imported: bool = False) -> None:
     """Sending a frame again is harmless."""
     with database.read() as connection:
         if not session_manifest(connection, session_id).evidence_settings.screenshots_enabled:
@@ -37,7 +37,7 @@ def add_frame(database: Database, session_id: str, frame: NewFrame) -> None:
         ended = get_session(connection, session_id, lock=True).submitted_at
         if connection.scalar(select(_f.id).where(ours, _f.captured_at == frame.captured_at, _f.sha256 == frame.sha256)):
             return
-        if ended and now() - ended > LATE_DELIVERY:
+        if ended and not imported and now() - ended > LATE_DELIVERY:
             raise Conflict("This session ended more than a day ago, and takes no more screenshots.")
         count, size = connection.execute(select(func.count(), func.coalesce(func.sum(_f.size), 0)).where(ours)).one()
         if count >= MAX_FRAMES or size + len(frame.png) > MAX_SESSION_BYTES:
@@ -63,6 +63,12 @@ def list_frames(connection: Connection, session_id: str) -> list[StoredFrame]:
     get_session(connection, session_id)
     rows = connection.execute(_LISTED.where(_f.session_id == session_id).order_by(_f.captured_at, _f.id))
     return [StoredFrame(**row._asdict(), url=f"/api/sessions/{session_id}/frames/{row.id}") for row in rows]
+
+
+def sent_frames(connection: Connection, session_id: str) -> list[NewFrame]:
+    """With their pictures, in the form that `add_frame` takes."""
+    query = select(_f.window, _f.captured_at, _f.sha256, _f.png).where(_f.session_id == session_id).order_by(_f.id)
+    return [NewFrame(*row) for row in connection.execute(query)]
 
 
 def frame_image(connection: Connection, session_id: str, frame_id: int) -> bytes:

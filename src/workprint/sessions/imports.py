@@ -20,6 +20,7 @@ from workprint.contract.records import Receipt, Record
 from workprint.contract.sessions import Session
 from workprint.sessions.deliveries import ARCHIVE_LEVEL, delivery_bytes
 from workprint.sessions.exports import FORMAT, Export, verify_export
+from workprint.sessions.frames import add_frame
 from workprint.sessions.installation import Installation
 from workprint.sessions.lifecycle import is_abandoned, open_session, owe_scoring
 from workprint.sessions.listing import get_session
@@ -57,6 +58,8 @@ def import_session(
             source = {"import_sha256": digest, "import_key": key}
             connection.execute(update(sessions).where(sessions.c.id == session_id).values(source))
             owe_scoring(connection, session_id, delay=5)
+    for screenshot in export.screenshots if export else []:
+        add_frame(installation.db, session_id, screenshot, imported=True)
     score_session(installation, session_id)
     with installation.db.read() as connection:
         return get_session(connection, session_id)
