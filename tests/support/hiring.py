@@ -5,9 +5,12 @@ import secrets
 import threading
 import zipfile
 from contextlib import contextmanager
+from datetime import timedelta
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from tests.support.parts import eventually
+from workprint.store.schema import now
+from workprint.synthetic.builder import SessionBuilder
 
 STARTER = "def add(a, b):\n    return 0\n"
 SOLUTION = "def add(a, b):\n    return a + b\n"
@@ -46,6 +49,21 @@ def invite(server, candidate="Candidate", task=TASK, **invitee):
 def join(server, link, claim=None, **fields):
     body = {"consent": True, "workplace": "browser", "claim": claim or secrets.token_hex(16), **fields}
     return server.client().post(link.replace("/invite/", "/api/join/"), json=body)
+
+
+def deliver(server, admitted, story):
+    """Sends what `story` does to the starter, as done ten minutes ago."""
+    files = {"adder.py": admitted["files"]["adder.py"]}
+    builder = SessionBuilder(admitted["session_id"], now() - timedelta(minutes=10), files=files, streams=["ide"])
+    story(builder)
+    server.client(admitted["session_token"]).post("/api/events", json={"events": builder.events()}).raise_for_status()
+
+
+def submit(server, admitted, wait=False):
+    path = f"/api/sessions/{admitted['session_id']}/status"
+    server.client(admitted["session_token"]).post(path, json={"status": "submitted"}).raise_for_status()
+    if wait:
+        result_of(server, admitted["session_id"])
 
 
 def result_of(server, session_id, check=lambda result: True):

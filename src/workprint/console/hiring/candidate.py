@@ -1,12 +1,11 @@
 """The candidate's pages: the invitation, and the workspace, which is an empty shell until its script fills it."""
 
-from pathlib import Path
-
 from litestar import Response, get
 from litestar.params import FromPath
 
 from workprint.accounts.principals import Access
 from workprint.console.pages import Page, page
+from workprint.console.rendering import STATIC
 from workprint.contract.invitations import LINK_PATH
 from workprint.hiring.invitations.admission import read_notice
 from workprint.hiring.routes import server_url
@@ -27,9 +26,7 @@ def workspace(request: Call) -> Page:
 @get("/workspace-offline.js", access=Access.OPEN, sync_to_thread=True)
 def service_worker() -> Response[bytes]:
     """Not under /static/, because a service worker may serve only the folder that it came from."""
-    return Response(
-        (Path(__file__).parents[1] / "static/workspace/offline.js").read_bytes(), media_type="text/javascript"
-    )
+    return Response((STATIC / "workspace" / "offline.js").read_bytes(), media_type="text/javascript")
 
 
 ROUTES = [invitation, workspace, service_worker]

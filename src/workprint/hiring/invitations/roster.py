@@ -29,6 +29,7 @@ _HEADINGS = {
 }
 _NO_VALUE = {"", "-", "–", "—", "n/a", "#n/a", "na", "no", "none", "null", "nan"}
 _AMOUNT = re.compile(r"\+?\s*(\d{1,5}(?:[.,]\d{1,2})?)\s*(%|m|mins?\.?|minutes?|h|hrs?|hours?)?")
+_REMARK = re.compile(r"#\s|(grand )?total\b", re.IGNORECASE)
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 _Row = tuple[int, list[str]]
@@ -44,7 +45,7 @@ def read_roster(data: bytes, task_minutes: int) -> list[Invitee]:
     columns = _columns(header)
     invitees: dict[str, tuple[int, Invitee]] = {}
     for line, cells in rows:
-        if not any(cells) or cells == header or cells[0].startswith("#"):
+        if not any(cells) or cells == header or _is_remark(cells):
             continue
         if any(cells[len(header) :]):
             raise BadInput(f"Line {line} has more cells than the header. Put quotes around a name with a comma in it.")
@@ -127,6 +128,10 @@ def _rows(text: str, separator: str, *, strict: bool) -> Iterator[_Row]:
     except csv.Error as error:
         if strict:
             raise BadInput(f"Line {line} cannot be read: {error}.") from None
+
+
+def _is_remark(cells: list[str]) -> bool:
+    return bool(_REMARK.match(" ".join(cells).strip())) and "@" not in "".join(cells)
 
 
 def _meaning(heading: str) -> str | None:

@@ -1,5 +1,6 @@
 """Starts one program in a sandbox of its own. Files go in and results come out through pipes, never the disk."""
 
+import functools
 import os
 import platform
 import shutil
@@ -98,11 +99,10 @@ def run_sandboxed(
             "RLIMIT_CORE": 0,
         },
     }
-    warden = Path(__file__).with_name("warden.py").read_text(encoding="utf-8")
     is_root = os.geteuid() == 0
     try:
         done = subprocess.run(
-            [*_isolation(settings, limits), "python3", "-I", "-S", "-c", warden],
+            [*_isolation(settings, limits), "python3", "-I", "-S", "-c", _warden()],
             input=msgspec.json.encode(job),
             capture_output=True,
             timeout=limits.wall_seconds + 30,
@@ -122,6 +122,11 @@ def run_sandboxed(
     if done.returncode:
         return Run(stderr=f"The sandbox ended early. {complaint.rpartition(chr(10))[2]}")
     return msgspec.json.decode(done.stdout, type=Run)
+
+
+@functools.cache
+def _warden() -> str:
+    return Path(__file__).with_name("warden.py").read_text(encoding="utf-8")
 
 
 def _isolation(settings: Settings, limits: Limits) -> list[str]:

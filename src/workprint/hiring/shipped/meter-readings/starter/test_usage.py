@@ -1,6 +1,7 @@
 import subprocess
 import sys
 import unittest
+from pathlib import Path
 
 
 def bills(*rows):
@@ -20,6 +21,5 @@ class UsageTest(unittest.TestCase):
         self.assertEqual(printed, ["flat-1 42", "flat-2 7"])
 
     def test_no_bill_for_march_is_negative(self):
-        with open("march.csv") as file:
-            printed = bills(*file.read().splitlines()[1:])
+        printed = bills(*Path("march.csv").read_text().splitlines()[1:])
         self.assertEqual([line for line in printed if int(line.split()[-1]) < 0], [])

@@ -1,0 +1,74 @@
+import csv
+import io
+from datetime import UTC, datetime
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from workprint.contract.errors import BadInput
+from workprint.hiring.invitations.ledger import InvitationLink, Invitee
+from workprint.hiring.invitations.roster import links_csv, read_roster
+
+CLEAN = "name,email,extra minutes\nZoë Müller,zoe@example.com,15\nAna O’Neil,ana@example.com,\n"
+PEOPLE = [Invitee("Zoë Müller", "zoe@example.com", 15), Invitee("Ana O’Neil", "ana@example.com")]
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        CLEAN.replace("\n", "\r\n").encode("utf-8-sig"),
+        CLEAN.replace(",", ";").encode("cp1252"),
+        CLEAN.replace(",", "\t").encode("utf-16"),
+        CLEAN.replace("\n", "\r").replace(",", " , ").encode(),
+        (CLEAN + "Total,,15\n").encode(),
+        ("sep=;\n" + CLEAN.replace(",", ";").replace("15", "15,00")).encode(),
+        ("Spring round, 2026\n\n" + CLEAN.replace("\n", ",,\n,,,,\n")).encode(),
+        "First Name,Last Name,School,E-mail Address,Extra time (%)\nZoë,Müller,X,zoe@example.com,25\n"
+        "Ana,O’Neil,Y,mailto:ana@example.com,N/A".encode(),
+        "Email,Accommodation\nZoë Müller <zoe@example.com>,0.25 h\nAna O’Neil <ana@example.com>".encode(),
+    ],
+)
+def test_a_list_reads_the_same_however_it_was_saved(saved):
+    assert read_roster(saved, 60) == PEOPLE
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("Zoë,zoe@example.com\n", "needs a header row"),
+        ("name,email\n", "nobody under it"),
+        (CLEAN + "Zoe M,ZOE@example.com,\n", "Lines 2 and 4 are both for"),
+        (CLEAN + "Bo,bo at example.com,\n", "Line 4: 'bo at example.com' is not one email address"),
+        (CLEAN + "Bo,bo@example.com,1.5\n", "Line 4: Extra time '1.5' is not clear"),
+        (CLEAN + "Bo,bo@example.com,yes\n", "Line 4: Extra time 'yes' is not clear"),
+        ("name\nMüller, Zoë\n", "needs a header row|more cells than the header"),
+        ("name,email\nMüller, Zoë,zoe@example.com\n", "Line 2 has more cells than the header"),
+        ('email,name\na@example.com,"Ana\nb@example.com,Bo\n', "Line 2 cannot be read"),
+        ("name,needs extension\nBo,15\n", "may be extra time"),
+        (CLEAN + "Exported on Monday\n", "Line 4"),
+    ],
+)
+def test_what_is_unclear_is_refused_with_its_line(text, message):
+    with pytest.raises(BadInput, match=message):
+        read_roster(text.encode(), 60)
+
+
+@pytest.mark.parametrize(("name", "encoding"), [("Иван", "cp1251"), ("Łukasz", "cp1250"), ("Müller", "mac_roman")])
+def test_a_name_in_another_code_page_is_refused_and_not_garbled(name, encoding):
+    with pytest.raises(BadInput, match="Save it as UTF-8"):
+        read_roster(f"name\n{name}\n".encode(encoding), 60)
+
+
+@given(
+    st.lists(st.text("abcé李\"',;#| ", min_size=1).map(lambda name: " ".join(name.split())).filter(bool), min_size=1)
+)
+def test_any_names_survive_a_spreadsheet(names):
+    written = io.StringIO()
+    csv.writer(written).writerows([["name", "email"], *([name, f"{n}@example.com"] for n, name in enumerate(names))])
+    assert [each.candidate for each in read_roster(written.getvalue().encode(), 60)] == names
+
+
+def test_a_name_is_no_formula_in_the_links_that_come_back():
+    link = InvitationLink("1", "=1+1", "+x@example.com", 60, datetime(2026, 3, 1, tzinfo=UTC), "https://a/invite/b")
+    assert links_csv([link]).splitlines()[1] == "'=1+1,'+x@example.com,60,2026-03-01 00:00 UTC,https://a/invite/b"

@@ -1,0 +1,162 @@
+"""Every greedy program here stops by itself, so a limit that fails costs a test and not the machine."""
+
+import os
+import platform
+import socket
+import subprocess
+import sys
+from pathlib import Path
+
+import psutil
+import pytest
+
+from tests.support.parts import eventually
+from workprint.contract.settings import load_settings
+from workprint.hiring.sandbox import bubblewrap, isolation
+from workprint.hiring.sandbox.bubblewrap import MIB, Limits, run_sandboxed
+from workprint.hiring.sandbox.isolation import sandbox_problem
+
+SMALL = Limits(seconds=3, memory_bytes=96 * MIB, processes=16, disk_bytes=4 * MIB, files=200)
+
+FORKS = """
+import os, time
+made = 0
+try:
+    while made < 100:
+        if os.fork() == 0:
+            time.sleep(20)
+            os._exit(0)
+        made += 1
+except BlockingIOError:
+    pass
+print(made)
+"""
+# Each child is well under the limit that the kernel sets on one process.
+FILLS_MEMORY_TOGETHER = """
+import os, time
+os.fork(), os.fork()
+held = b"x" * (40 * 2**20)
+time.sleep(15)
+"""
+FILLS_DISK = "for n in range(30): open(f'big{n}', 'wb').write(b'x' * 2**20)"
+
+
+def run(code, limits=SMALL):
+    return run_sandboxed(load_settings(), ["python3", "-c", code], {"note.txt": "héllo"}, limits)
+
+
+def test_a_program_has_its_files_and_none_of_the_servers_environment(monkeypatch):
+    monkeypatch.setenv("WORKPRINT_OPENAI_API_KEY", "sk-secret")
+    done = run("import os; print(open('note.txt').read(), sorted(os.environ)); raise SystemExit(3)")
+    assert (done.exit_code, done.stdout) == (3, "héllo ['HOME', 'LANG', 'NO_COLOR', 'PATH', 'PWD', 'TZ']\n")
+
+
+@pytest.mark.parametrize(
+    ("code", "limit"),
+    [
+        ("import time\nend = time.process_time() + 20\nwhile time.process_time() < end: pass", "time"),
+        (FILLS_MEMORY_TOGETHER, "memory"),
+        ("import time\nfor n in range(2000): open(f'f{n}', 'w').close()\ntime.sleep(15)", "disk"),
+        ("for n in range(20): print('x' * 2**20)", "output"),
+    ],
+)
+def test_a_greedy_program_is_stopped_and_the_limit_is_named(code, limit):
+    done = run(code, Limits(seconds=0.5) if limit == "time" else SMALL)
+    assert (done.exit_code, done.limit) == (None, limit)
+    assert len(done.stdout) <= MIB
+
+
+def test_a_program_that_only_waits_is_stopped(monkeypatch):
+    monkeypatch.setattr(Limits, "wall_seconds", 0.3)
+    assert run("import time; time.sleep(20)").limit == "time"
+
+
+def test_one_large_allocation_fails_at_once():
+    assert "MemoryError" in run("held = b'x' * (400 * 2**20)").stderr
+
+
+def test_the_disk_fills_at_its_limit():
+    done = run(FILLS_DISK)
+    assert done.limit == "disk" or "No space left" in done.stderr
+
+
+def test_forks_stop_at_the_limit_and_none_outlives_the_run():
+    mark = f"# {os.getpid()} forks"
+    assert 1 <= int(run(FORKS + mark).stdout) < SMALL.processes
+    eventually(
+        lambda: not any(mark in "".join(each.info["cmdline"] or []) for each in psutil.process_iter(["cmdline"]))
+    )
+
+
+def test_the_limits_hold_for_a_server_that_is_not_root():
+    script = f"""
+import os
+from workprint.contract.settings import load_settings
+from workprint.hiring.sandbox.bubblewrap import Limits, run_sandboxed
+settings = load_settings({{"WORKPRINT_DATA": "/nonexistent"}})
+run = lambda code: run_sandboxed(settings, ["python3", "-c", code], {{}}, {SMALL!r})
+run("")
+if os.geteuid() == 0:
+    os.setgroups([]), os.setgid(54321), os.setuid(54321)
+disk = run({FILLS_DISK!r})
+print(int(run({FORKS!r}).stdout) < 16, run({FILLS_MEMORY_TOGETHER!r}).limit, disk.exit_code != 0)
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert done.stdout == "True memory True\n", done.stderr
+
+
+@pytest.mark.parametrize(
+    "attempt",
+    [
+        "os.memfd_create('m')",
+        "mmap.mmap(-1, 4096)",
+        "open('/dev/zero')",
+        "open('/x', 'w')",
+        "open('/proc/1/fd/1', 'w')",
+    ],
+)
+def test_there_is_no_memory_or_disk_that_goes_uncounted(attempt):
+    done = run(f"import mmap, os\ntry: {attempt}\nexcept OSError: print('refused')")
+    assert done.stdout == "refused\n"
+
+
+def test_a_listener_on_the_servers_machine_hears_nothing():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        done = run(f"import socket; socket.create_connection({listener.getsockname()}, 2)")
+        listener.setblocking(False)
+        with pytest.raises(BlockingIOError):
+            listener.accept()
+    assert done.exit_code == 1
+
+
+def test_a_data_folder_inside_a_folder_that_is_shown_is_hidden(monkeypatch):
+    shown = sorted(path for path in Path("/usr/share").iterdir() if path.is_dir() and any(path.iterdir()))
+    listing = f"import os; print(os.listdir({str(shown[0].resolve())!r}))"
+    assert run(listing).stdout != "[]\n"
+    monkeypatch.setenv("WORKPRINT_DATA", str(shown[0]))
+    assert run(listing).stdout == "[]\n"
+
+
+def test_the_check_passes_here():
+    assert sandbox_problem(load_settings()) is None
+
+
+def test_the_check_notices_a_missing_wall(monkeypatch):
+    walls = bubblewrap._isolation
+    monkeypatch.setattr(bubblewrap, "_isolation", lambda *given: [*walls(*given)[:-2], "--share-net"])
+    assert sandbox_problem(load_settings()) == (
+        "Running code on this server is off. "
+        "A program in the sandbox could share the server's network, write outside its folder."
+    )
+
+
+def test_the_check_notices_a_process_limit_that_does_not_bind(monkeypatch):
+    monkeypatch.setattr(isolation, "_LIMITS", Limits(processes=50))
+    assert sandbox_problem(load_settings()).endswith("could pass its process limit.")
+
+
+def test_elsewhere_running_code_is_off_and_says_why(monkeypatch):
+    monkeypatch.setenv("PATH", "/nonexistent")
+    assert "install the `bubblewrap` package" in sandbox_problem(load_settings())
+    monkeypatch.setattr(platform, "system", lambda: "Darwin")
+    assert "needs Linux" in sandbox_problem(load_settings())

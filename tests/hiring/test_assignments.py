@@ -1,0 +1,113 @@
+import re
+import socket
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import closing
+from datetime import timedelta
+
+import pytest
+from sqlalchemy import update
+
+from tests.support.hiring import TASK, deliver, invite, join, result_of, submit, zipped
+from tests.support.server import Server
+from workprint.store.schema import now
+from workprint.store.tables.sessions import sessions
+
+
+def solves(story):
+    story.opens("adder.py").replaces("0", "a + b").saves()
+
+
+def passed(result):
+    return [each["passed"] for each in result["hidden_tests"]["outcomes"]]
+
+
+@pytest.mark.parametrize(
+    ("changed", "message"),
+    [
+        ({"solution/adder.py": "def add(a, b): return 3"}, "The solution fails 1 of the hidden tests. 'large numbers'"),
+        ({"solution/adder.py": "def add(a, b): return 4"}, "The solution fails `python3 -m unittest`"),
+        ({"starter/adder.py": TASK["solution/adder.py"]}, "The starter already passes"),
+    ],
+)
+def test_a_task_that_proves_nothing_is_not_added(server, changed, message):
+    assert message in server.admin.post("/api/tasks", content=zipped(TASK | changed)).json()["error"]
+
+
+def test_the_server_submits_at_the_deadline_and_work_that_arrives_late_is_tested(server):
+    admitted = join(server, invite(server)).json()
+    with server.installation.db.write() as connection:
+        ended = {"created_at": now() - timedelta(minutes=40), "deadline_at": now()}
+        connection.execute(update(sessions).where(sessions.c.id == admitted["session_id"]).values(ended))
+    assert passed(result_of(server, admitted["session_id"])) == [False]
+    deliver(server, admitted, solves)
+    assert result_of(server, admitted["session_id"], lambda result: passed(result) == [True])["files"]["adder.py"]
+
+
+def test_a_starter_file_that_was_never_opened_can_be_deleted(server):
+    task = TASK | {"starter/parts/sums.py": "plus = int.__add__\n"}
+    for deletes in (False, True):
+        admitted = join(server, invite(server, task=task)).json()
+
+        def story(builder, deletes=deletes):
+            builder.opens("adder.py").replaces("0", "__import__('parts.sums').sums.plus(a, b)")
+            if deletes:
+                builder.emit("ide", "ide.file.deleted", "file:parts")
+
+        deliver(server, admitted, story)
+        submit(server, admitted)
+        assert passed(result_of(server, admitted["session_id"])) == [not deletes]
+
+
+def test_unruly_programs_end_cleanly_while_ingest_keeps_answering(own_server):
+    """Each stops by itself in the end, so a limit that fails cannot take the machine with it."""
+    server = own_server
+    task = TASK | {"task.toml": TASK["task.toml"] + "test_seconds = 1.5\n"}
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        programs = {
+            "import time\nwhile time.process_time() < 30: pass": "ran past the limit",
+            "import os, time\nfor _ in range(200): os.fork() or (time.sleep(20), os._exit(0))": "BlockingIOError",
+            "import time\nheld = [b'x' * 2**24 for _ in range(48)]\ntime.sleep(10)": "MiB of memory",
+            "for n in range(200): open(f'f{n}', 'wb').write(b'x' * 2**20)": "No space left|It wrote over",
+            f"open({str(server.settings.data / 'workprint.db')!r})": "FileNotFoundError",
+            f"import socket; socket.create_connection({listener.getsockname()})": "PermissionError",
+        }
+        bystander = join(server, invite(server, task=task)).json()
+
+        def attempt(program):
+            admitted = join(server, invite(server, task=task)).json()
+            path = f"/api/sessions/{admitted['session_id']}/test-runs"
+            files = admitted["files"] | {"adder.py": program}
+            visible = (
+                server.client(admitted["session_token"]).post(path, json={"files": files}).raise_for_status().json()
+            )
+            deliver(server, admitted, lambda story: story.opens("adder.py").overwrites(program))
+            submit(server, admitted)
+            return visible, result_of(server, admitted["session_id"])["hidden_tests"]["outcomes"][0]
+
+        with ThreadPoolExecutor(2) as pool:
+            attempts, deliveries = [pool.submit(attempt, program) for program in programs], 0
+            while wait(attempts, 0.2).not_done:
+                deliver(server, bystander, lambda story: None)
+                deliveries += 1
+        listener.setblocking(False)
+        with pytest.raises(BlockingIOError):
+            listener.accept()
+    assert deliveries > 1
+    for expected, (visible, hidden) in zip(programs.values(), map(Future.result, attempts), strict=True):
+        assert visible["exit_code"] != 0
+        assert not hidden["passed"]
+        assert re.search(expected, visible["output"]), visible
+        assert re.search(expected, hidden["detail"]), hidden
+
+
+def test_without_a_sandbox_a_session_is_still_scored_and_says_why_no_tests_ran(tmp_path):
+    server = Server(tmp_path)
+    server.env["PATH"] = "/nonexistent"
+    with closing(server.start()):
+        admitted = join(server, invite(server)).json()
+        run = server.admin.post(f"/api/sessions/{admitted['session_id']}/test-runs", json={"files": {}})
+        assert "cannot run tests" in run.json()["error"]
+        deliver(server, admitted, solves)
+        submit(server, admitted)
+        assert "`bubblewrap` package" in result_of(server, admitted["session_id"])["hidden_tests"]["not_run"]
+        assert "Running code on this server is off" in server.log.read_text()
