@@ -1,12 +1,12 @@
-"""Template filters for times and numbers."""
+"""Template filters."""
 
-import re
 from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
 from markupsafe import Markup
 
+from workprint.console.prose import blocks, markdown
 from workprint.console.words import ORIGINS
 from workprint.store.schema import now
 
@@ -91,18 +91,13 @@ def score(value: float) -> int:
     return int(value)
 
 
-def blocks(text: str) -> list[tuple[bool, str]]:
-    """Splits an AI's Markdown at its fences: whether each block is code, and its text."""
-    pieces = re.split(r"(?m)^[ \t]*```[^`\n]*$", text)
-    return [(index % 2 == 1, piece.strip("\r\n")) for index, piece in enumerate(pieces) if piece.strip()]
-
-
 FILTERS: dict[str, Callable[..., Any]] = {
     "when": when,
     "shares": shares,
     "score": score,
     "clipped": clipped,
     "blocks": blocks,
+    "markdown": markdown,
     "clock": clock,
     "lasting": length,
     "ago": ago,

@@ -10,6 +10,8 @@ MASK = "•"
 # Shorter parts of a name are initials and particles, which would hide ordinary words.
 SHORTEST_PART = 3
 
+_WORD = re.compile(r"[^\W_]+")
+
 
 @dataclass(frozen=True)
 class Names:
@@ -19,10 +21,10 @@ class Names:
         return self.shown(session.candidate_id, session.id)
 
     def shown(self, name: str, some_id: str) -> str:
-        return f"Candidate {some_id[-4:].upper()}" if self.hidden else name
+        return f"Candidate {some_id[-6:].upper()}" if self.hidden else name
 
-    def veil(self, session: Session) -> "Veil":
-        return Veil(_pattern(session.candidate_id) if self.hidden else None)
+    def veil(self, session: Session, task: str = "") -> "Veil":
+        return Veil(_pattern(session.candidate_id, task) if self.hidden else None)
 
 
 @dataclass(frozen=True)
@@ -35,19 +37,27 @@ class Veil:
         return re.sub(self.pattern, lambda found: MASK * len(found[0]), text) if self.pattern else text
 
 
-def _pattern(name: str) -> str:
-    """The whole name in any spelling; a part of it capitalised, or as an account's name. So Max leaves max() alone."""
-    parts = re.findall(r"[^\W_]+", name.partition("@")[0])
-    forms = [
-        re.sub(r"[\\^$.*+?()[\]{}|/]", r"\\\g<0>", name),
-        r"[ ._-]?".join(map(_any_case, parts)) * (len(parts) > 1),
-    ]
+def _pattern(name: str, task: str) -> str:
+    """The whole name, and each part of it.
+
+    A short part, or one that the task itself uses, is hidden only capitalised or as an account's name. Hiding every
+    max() from the code of someone called Max would make it unreadable, and give the name away besides.
+    """
+    parts = _WORD.findall(name.partition("@")[0])
+    ordinary = {"candidate", *_WORD.findall(task.lower())}
+    forms = [re.sub(r"[\\^$.*+?()[\]{}|/]", r"\\\g<0>", name)]
+    if len(parts) > 1:
+        forms.append(r"[ ._-]?".join(map(_any_case, parts)))
     for part in parts:
-        if len(part) >= SHORTEST_PART and not part.isdigit():
-            account = _any_case(part)
-            forms += [part.capitalize(), rf"(?<=home/|sers/|sers\\){account}", f"{account}(?=@)"]
-    return rf"(?<![A-Za-z0-9])(?:{'|'.join(filter(None, forms))})(?![A-Za-z0-9])"
+        if len(part) < SHORTEST_PART or part.isdigit():
+            continue
+        spelt = _any_case(part)
+        if len(part) > SHORTEST_PART and part.lower() not in ordinary:
+            forms.append(spelt)
+        else:
+            forms += [part.capitalize(), rf"(?<=home/|sers/|sers\\){spelt}", f"{spelt}(?=@)"]
+    return rf"(?<![A-Za-z0-9])(?:{'|'.join(forms)})(?![A-Za-z])"
 
 
 def _any_case(word: str) -> str:
-    return "".join(f"[{letter.lower()}{letter.upper()}{letter}]" for letter in word)
+    return "".join(f"(?:{'|'.join(sorted({letter, letter.lower(), letter.upper()}))})" for letter in word)

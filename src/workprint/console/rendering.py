@@ -4,7 +4,7 @@ import functools
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from workprint.console import formats, words
+from workprint.console import formats, signal_titles, words
 
 if TYPE_CHECKING:
     from jinja2 import Environment
@@ -24,7 +24,7 @@ def _environment() -> "Environment":
         lstrip_blocks=True,
     )
     environment.filters.update(formats.FILTERS)
-    environment.globals["words"] = words
+    environment.globals.update(words=words, signal_titles=signal_titles)
     return environment
 
 

@@ -10,7 +10,7 @@ ORIGINS = {
 VERDICTS = {"clean": "Clean", "review": "Needs a look", "invalid": "Unreliable"}
 VERDICT_MEANINGS = {
     "clean": "No flag was raised. This is about the record, and not about the work.",
-    "review": "A flag states a fact. Check it before you draw a conclusion.",
+    "review": "A flag states a fact: check it before you draw a conclusion.",
     "invalid": "The record cannot be relied on. That does not mean that the candidate cheated.",
 }
 STATUSES = {
@@ -60,7 +60,7 @@ ARCHETYPES = {
     "Structured Collaborator": "Took code, then questioned, changed and tested it",
     "Prompt Engineer Solver": "Directed the AI closely and tested what it wrote",
     "Iterative Debugger": "Wrote their own code and worked through its failures",
-    "AI-Dependent Constructor": "Left the thinking to the AI, but ran what it wrote",
+    "AI-Dependent Constructor": "Relied on code that they took, but did run it",
     "Blind Copier": "Took code without checking it",
     "Exploratory Learner": "Asked and read in order to understand",
 }
@@ -92,16 +92,8 @@ FLAGS = {
     "excessive_idle_time": "The machine was idle for long",
     "low_information_session": "No work was recorded",
 }
-SIGNAL_GROUPS = {
-    "IDE Interaction": "Editing",
-    "Typing Dynamics": "Typing",
-    "Code Evolution": "How the code grew",
-    "AI Prompt Interaction": "Use of AI",
-    "Temporal Workflow": "Time",
-}
-_SIGNAL_WORDS = {"avg": "average", "max": "longest", "ai": "AI", "vs": "against", "total": ""}
 
 
-def signal_title(name: str) -> str:
-    title = " ".join(filter(None, (_SIGNAL_WORDS.get(word, word) for word in name.split("_"))))
-    return title[0].upper() + title[1:]
+def way_of_working(archetype: str, confidence: float) -> str:
+    """An archetype's sentence is said of a person only where it is likelier than all the others together."""
+    return ARCHETYPES[archetype] if confidence > 0.5 else "No one way of working stands out"

@@ -3,6 +3,7 @@
 from litestar import get
 
 from workprint.console.pages import Page, page
+from workprint.console.recorders import recorders
 from workprint.sessions.lifecycle import OPEN
 from workprint.sessions.listing import count_sessions, list_sessions, stream_health
 from workprint.sessions.web import Call
@@ -24,7 +25,7 @@ def overview(request: Call) -> Page:
     with request.db.read() as connection:
         counts = {name: count_sessions(connection, real, condition) for name, condition in groups.items()}
         running = list_sessions(connection, real, groups["live"], limit=SHOWN)
-        live = [(session, stream_health(connection, session.id)) for session in running]
+        live = [(session, recorders(session, stream_health(connection, session.id))) for session in running]
         troubled = list_sessions(connection, real, groups["troubled"], limit=SHOWN)
     return page(request, "admin/overview.html", counts=counts, live=live, troubled=troubled)
 

@@ -1,6 +1,7 @@
 """One session's page, the parts of it that load later, its report, and several sessions side by side."""
 
 import asyncio
+import time
 from typing import Annotated
 
 from litestar import MediaType, Response, get, post
@@ -19,6 +20,7 @@ from workprint.sessions.web import Call
 
 # More columns than this are too narrow to read.
 MOST_COMPARED = 4
+REDRAW_SECONDS = 20
 
 
 @get("/sessions/{session_id:str}", access=Access.REVIEWER)
@@ -82,7 +84,9 @@ def erase(request: Call, session_id: FromPath[str]) -> Page:
 def _viewing(request: Call, session_id: str) -> drawing.Values:
     session, version = view(request.db, request.user, session_id)
     opinions = read_opinions(request.db, request.user, session_id)
-    return frame(request) | {"opinions": opinions, "seen": f"{session.status}-{version}"}
+    # The time is part of it so that a recorder which falls silent is seen to.
+    seen = f"{session.status}-{version}-{time.time() // REDRAW_SECONDS:.0f}"
+    return frame(request) | {"opinions": opinions, "seen": seen}
 
 
 def _viewing_all(request: Call, session_ids: list[str]) -> dict[str, Panel]:

@@ -1,5 +1,7 @@
 """Signing in and out, and the front page of each port."""
 
+import re
+
 from litestar import get, post
 from litestar.datastructures import Cookie
 from litestar.params import FromPath
@@ -56,7 +58,9 @@ def logout(request: Call) -> Page:
 @post("/names", access=Access.REVIEWER)
 async def switch_names(data: Form) -> Page:
     choice = "hidden" if data.get("names") == "hidden" else "shown"
-    return redirect(own_path(data.get("next")), Cookie(names.COOKIE, value=choice, max_age=_YEAR, httponly=True))
+    # A search is likely to be for a name, which would stay on show in its box.
+    going_to = re.sub(r"(?<=[?&])search=[^&]*&?", "", own_path(data.get("next")))
+    return redirect(going_to, Cookie(names.COOKIE, value=choice, max_age=_YEAR, httponly=True))
 
 
 ROUTES = [front_page, login_page, login, login_by_link, logout, switch_names]

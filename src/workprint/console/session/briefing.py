@@ -14,6 +14,7 @@ from workprint.analysis.work import Work
 from workprint.analysis.work.runs import Run
 from workprint.console import words
 from workprint.console.names import Names
+from workprint.console.recorders import recorders
 from workprint.contract.events import Source
 from workprint.contract.frames import StoredFrame
 from workprint.contract.results import Origin
@@ -22,6 +23,9 @@ from workprint.sessions.frames import list_frames
 from workprint.sessions.installation import Installation
 from workprint.sessions.listing import get_session, session_manifest, stream_health
 from workprint.sessions.results import get_result, latest_revision, load_record
+
+# Past this, formatting the answers would hold the page up for tenths of a second, so they are shown as written.
+MOST_FORMATTED_CHARS = 150_000
 
 
 class Witnessed(NamedTuple):
@@ -37,13 +41,13 @@ class Briefing:
             self.manifest = session_manifest(connection, session_id)
             self.revision = latest_revision(connection, session_id)
             self.result = get_result(connection, session_id) if self.revision else None
-            self.streams = stream_health(connection, session_id)
+            self.recorders = recorders(self.session, stream_health(connection, session_id))
             # A picture cannot be veiled.
             self._frames = [] if names.hidden else list_frames(connection, session_id)
             imported = bool(imported_among(connection, [session_id]))
         self.kinds = [kind for kind in words.KINDS if kind == self.session.kind or (kind == "imported" and imported)]
         self.name = names.of(self.session)
-        self.veil = names.veil(self.session)
+        self.veil = names.veil(self.session, self.manifest.task_prompt)
         self.work = Work.of(load_record(installation, session_id))
         self.citations = Citations(self.work, imported)
 
@@ -66,6 +70,11 @@ class Briefing:
     @cached_property
     def messages(self) -> list[activity.Message]:
         return activity.messages(self.work, self.citations)
+
+    @cached_property
+    def talkative(self) -> bool:
+        answers = (self.work.payload(at).response_text or "" for at in self.work.conversation.responses)
+        return sum(map(len, answers)) > MOST_FORMATTED_CHARS
 
     @cached_property
     def commands(self) -> list[activity.Command]:
@@ -103,9 +112,8 @@ class Briefing:
     def player_json(self) -> Markup:
         """For a script element of type JSON, which only a `<` could break out of."""
         changed = {
-            path: sum(n for origin, n in file.result.chars_by_origin.items() if origin != "starter")
+            path: sum(span.end - span.start for span in file.result.spans if span.origin != "starter")
             for path, file in self.work.sources.items()
-            if file.text is not None
         }
         data = {
             "script": self._script,

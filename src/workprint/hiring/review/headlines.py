@@ -17,10 +17,11 @@ class Flags(Struct):
 
 class Headline(Struct):
     haci_band: Band | None
+    confidence: float
     dimensions: Dimensions
     integrity: Flags
     hidden_tests: HiddenTests | None
-    code_by_origin: dict[Origin, int] = {}
+    code_by_origin: dict[Origin, int]
 
 
 _decode = msgspec.json.Decoder(Headline).decode

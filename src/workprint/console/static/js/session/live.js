@@ -17,7 +17,10 @@ export async function keepUp(load) {
       const parts = await fetchPart(`${byId("player").dataset.address}/replay?seen=${byId("recording").dataset.seen}`);
       if (!parts) continue;
       const moved = parts.getElementById("recording").dataset.status !== status;
-      if (moved && !byId("new-note").elements.text.value) return location.reload();
+      if (moved && [...document.querySelectorAll("textarea")].every((box) => box.value === box.defaultValue)) {
+        return location.reload();
+      }
+      if (moved) return say("The session has moved on. Send what you are writing, then reload the page.");
       // Replacing what holds the focus would throw a keyboard's user back to the top.
       const held = document.activeElement;
       swap(parts.children);

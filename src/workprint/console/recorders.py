@@ -1,0 +1,39 @@
+"""How each recorder of a running session is doing, from the counters alone."""
+
+from datetime import datetime, timedelta
+from typing import Literal, NamedTuple
+
+from workprint.contract.events import Source
+from workprint.contract.sessions import Session
+from workprint.sessions.tally import StreamTally
+from workprint.store.schema import now
+
+State = Literal["missing", "gaps", "closed", "silent", "recording"]
+
+# Four heartbeats. Only the desktop sends any: a quiet editor is someone thinking.
+SILENCE = timedelta(seconds=60)
+
+
+class Recorder(NamedTuple):
+    source: Source
+    state: State
+    events: int = 0
+    awaited: int = 0
+    last_heard: datetime | None = None
+
+
+def recorders(session: Session, streams: list[StreamTally]) -> list[Recorder]:
+    """One for each source, however often its client has restarted."""
+    found = []
+    for source in session.present_streams:
+        own = [stream for stream in streams if stream.source == source]
+        awaited, heard = sum(stream.missing for stream in own), max(stream.last_received_at for stream in own)
+        state: State = "recording"
+        if awaited:
+            state = "gaps"
+        elif source != "ai" and all(stream.closed for stream in own):
+            state = "closed"
+        elif source == "desktop" and now() - heard > SILENCE:
+            state = "silent"
+        found.append(Recorder(source, state, session.event_counts_by_source[source], awaited, heard))
+    return found + [Recorder(source, "missing") for source in session.missing_streams]
