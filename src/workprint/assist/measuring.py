@@ -18,10 +18,9 @@ from workprint.assist.workload import scenario
 from workprint.calibration.procedure import digest
 from workprint.contract.errors import WorkprintError
 
-# The first request may have to load a model.
-FIRST_REQUEST_MS = 300_000
-# After a failure a program starts again, which can take longer than the limit for a reply.
-RESTART_MS = 15_000
+# Starting a program or loading a model can take longer than the time limit for a reply.
+WARM_UP_MS = 60_000
+_SILENT = ' A slow model needs a higher --timeout-ms. A program must flush each line, and end with "done": true.'
 
 
 def measure(journal: Journal, api_key: str | None, go_on: Callable[[Journal], bool]) -> None:
@@ -47,8 +46,9 @@ async def _measure(
         aclosing(assistant),
     ):
         runner = Runner(desk, watch, assistant, configuration.setup, journal.keep)
-        if failure := await runner.warm_up(max(FIRST_REQUEST_MS, configuration.setup.timeout_ms)):
-            raise WorkprintError(f"The assistant failed its warm-up request. {failure.detail}")
+        if failure := await runner.warm_up(max(WARM_UP_MS, configuration.setup.timeout_ms)):
+            advice = _SILENT if failure.kind == "timeout" else ""
+            raise WorkprintError(f"The assistant failed its warm-up request. {failure.detail}{advice}")
         capture = watch.recording.run_id
         journal.add(CaptureBegan(journal.plan_digest, capture, datetime.now(UTC)))
         psutil.cpu_percent()
@@ -64,7 +64,7 @@ async def _play(journal: Journal, runner: Runner, capture: str, go_on: Callable[
     while go_on(journal) and not journal.is_complete:
         if failed:
             # If this fails too, so will the next scenario, and that is where it is counted.
-            await runner.warm_up(max(RESTART_MS, plan.configuration.setup.timeout_ms))
+            await runner.warm_up(max(WARM_UP_MS, plan.configuration.setup.timeout_ms))
         index = len(journal.samples)
         played, mode = scenario(plan.seed, index), mode_of(index)
         steps = await runner.play(played, mode)

@@ -31,6 +31,8 @@ def test_an_endpoints_digest_follows_its_weights_and_says_when_it_has_none(tmp_p
         (["orc"], "not a built-in assistant"),
         ([""], "not a built-in assistant"),
         (["python 'unclosed"], "not valid"),
+        (["http://", "seer"], "needs a host"),
+        (["http://127.0.0.1:99999/v1", "seer"], "valid port"),
         ([URL], "needs --model"),
         (["ocr", "seer"], "for an endpoint"),
         (["http://me:secret@127.0.0.1/v1", "seer"], "WORKPRINT_ASSISTANT_API_KEY"),

@@ -91,7 +91,7 @@ def identify(choice: Choice) -> Model:
     if isinstance(choice, Served):
         covers = "its name, and the files given as its weights" if given else "its name only"
         return Model(digest([choice.model, given]), covers)
-    named = _hashes(word for word in choice.words if os.path.isfile(word))  # noqa: PTH113 (a long word must not raise)
+    named = _hashes(word for word in choice.words if _is_file(word) and Path(word).is_absolute())
     return Model(digest([named, given]), "the files in its command" + (", and those given" if given else ""))
 
 
@@ -108,6 +108,8 @@ def _base_url(text: str) -> str:
         url = httpx.URL(text)
     except httpx.InvalidURL as error:
         raise BadInput(f"The endpoint's address is not valid: {error}.") from None
+    if not url.host or (url.port or 0) not in range(2**16):
+        raise BadInput("The endpoint's address needs a host and a valid port, as in http://localhost:8000/v1.")
     if url.userinfo or url.query:
         raise BadInput("The address goes into reports. Leave out its key or query; set WORKPRINT_ASSISTANT_API_KEY.")
     return text.rstrip("/").removesuffix("/chat/completions")
@@ -123,7 +125,12 @@ def _command(text: str) -> tuple[str, ...]:
         names = ", ".join(reference.BUILT_IN)
         raise BadInput(f"{text!r} is not a built-in assistant ({names}), an http address or a program that can be run.")
     # Whole paths, because `qualify` may be run from another folder.
-    return tuple(str(Path(word).absolute()) if os.path.isfile(word) else word for word in (program, *words[1:]))  # noqa: PTH113
+    return tuple(str(Path(word).absolute()) if _is_file(word) else word for word in (program, *words[1:]))
+
+
+def _is_file(word: str) -> bool:
+    # Path.is_file raises on a word that is too long for a file name, such as the code after `python -c`.
+    return os.path.isfile(word)  # noqa: PTH113
 
 
 def _hashes(places: Iterable[str]) -> list[str]:

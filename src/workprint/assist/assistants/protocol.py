@@ -26,7 +26,7 @@ class Request(Struct, frozen=True):
     tool_reply: str | None = None
 
 
-class Chunk(Struct, omit_defaults=True):
+class Chunk(Struct, omit_defaults=True, forbid_unknown_fields=True):
     """One line of a program's reply."""
 
     text: str = ""

@@ -48,7 +48,8 @@ class Line:
                         self.inputs.put_nowait(Input(news.action, now_ms()))
                     else:
                         self.answers.put_nowait(news)
-        except ConnectionError:
+        except (ConnectionError, asyncio.CancelledError):
+            # Python 3.11 logs a traceback for a connection's task that ends as cancelled.
             pass
         finally:
             writer.close()

@@ -69,13 +69,20 @@ def measure_with_progress(journal: Journal, has_hope: Callable[[Journal], bool])
     columns = ("{task.description}", BarColumn(), MofNCompleteColumn(), TimeRemainingColumn())
     console = _console(stderr=True)
     # Drawn between scenarios only, so that drawing never competes with one that is being timed.
-    with Progress(*columns, console=console, auto_refresh=False) as progress, _interruption(console) as stop:
-        bars = {mode: progress.add_task(mode, total=journal.plan.samples) for mode in MODES}
+    with (
+        Progress(
+            *columns, console=console, auto_refresh=False, transient=True, disable=not console.is_terminal
+        ) as progress,
+        _interruption(console) as stop,
+    ):
+        starting = progress.add_task("warming up", total=1)
+        bars = {mode: progress.add_task(mode, total=journal.plan.samples, visible=False) for mode in MODES}
 
         def go_on(journal: Journal) -> bool:
+            progress.update(starting, visible=False)
             done = Counter(sample.mode for sample in journal.samples)
             for mode, bar in bars.items():
-                progress.update(bar, completed=done[mode])
+                progress.update(bar, completed=done[mode], visible=True)
             progress.refresh()
             return not stop.is_set() and has_hope(journal)
 
