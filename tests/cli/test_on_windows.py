@@ -1,6 +1,8 @@
 """The commands, under a Windows Python in Wine."""
 
 import json
+import os
+import select
 
 import httpx
 import pytest
@@ -19,10 +21,17 @@ def command(windows_python, tmp_path, monkeypatch):
     monkeypatch.setenv("WORKPRINT_DATA", str(tmp_path / "Zoë's données"))
 
     def run(*arguments):
-        with windows_python.start("-m", "workprint", *arguments, env=CODE_PAGE, errors="replace") as process:
-            output, errors = process.communicate(timeout=240)
+        with windows_python.start("-m", "workprint", *arguments, env=CODE_PAGE) as process:
+            # Wine hands these pipes on to whatever the command leaves running, so their end may never come.
+            pipes = {pipe.fileno(): b"" for pipe in (process.stdout, process.stderr)}
+            while (running := process.poll() is None) | bool(ready := select.select(pipes, [], [], 0.1)[0]):
+                read = {pipe: os.read(pipe, 65536) for pipe in ready}
+                if not running and not any(read.values()):
+                    break
+                pipes = {pipe: so_far + read.get(pipe, b"") for pipe, so_far in pipes.items()}
+        output, errors = (text.decode(errors="replace").replace("\r\n", "\n") for text in pipes.values())
         assert "Traceback" not in errors, errors
-        return process.returncode, output + errors
+        return process.returncode, errors if process.returncode and not output else output
 
     return run
 

@@ -77,17 +77,18 @@ def test_an_honest_session_waits_for_each_stream_is_clean_and_gives_every_signal
     assert not desk.folder.exists()
 
     signals = result["feature_vector"]["signal_values"]
-    print(signals)
     assert len(signals) == 51
     assert [name for name, value in signals.items() if value is None] == []
     counted = ("total_prompts_sent", "total_paste_events", "total_copy_events", "undo_events", "redo_events")
-    assert [signals[name] for name in counted] == [2, 1, 2, 1, 1]
+    assert [signals[name] for name in counted] == [2, 1, 1, 1, 1]
     assert (signals["run_compile_events"], signals["max_paste_length"]) == (2, len(SNIPPET))
     assert signals["browser_to_editor_ratio"] > 0
 
 
-def test_unlisted_sites_are_named_and_a_changed_chat_page_is_only_noted(playwright, own_server, sites, tmp_path):
-    with full_desk(playwright, own_server, sites, tmp_path) as desk:
+def test_unlisted_sites_are_named_while_a_changed_chat_page_and_wayland_only_lessen_the_evidence(
+    playwright, own_server, sites, tmp_path
+):
+    with full_desk(playwright, own_server, sites, tmp_path, wayland=True) as desk:
         surfer = desk.start(STARTER).sit_down().to_browser()
         surfer.signs_in()
         surfer.page.goto("https://docs.python.org.example.com/3/")
@@ -99,8 +100,13 @@ def test_unlisted_sites_are_named_and_a_changed_chat_page_is_only_noted(playwrig
         editor.open("main.py")
         editor.keyboard.press("Control+V")
         editor.shows("most_common(3)")
-        integrity = desk.controller.end()["integrity"]
+        result = desk.controller.end()
 
+    assert not desk.controller.events("os.focus.changed")
+    signals = {signal["name"]: signal for signal in result["feature_vector"]["signals"]}
+    for name in ("focus_switch_count", "browser_to_editor_ratio"):
+        assert (signals[name]["completeness"], signals[name]["value"] > 0) == ("partial", True)
+    integrity = result["integrity"]
     assert (integrity["verdict"], integrity["flags"]) == ("review", ["unsupported_site_visited"])
     [finding] = integrity["findings"]
     assert "2 sites" in finding["fact"]

@@ -42,6 +42,10 @@ class Desk:
     def _turn_to(self, page, category):
         def in_front():
             page.bring_to_front()
+            if self.controller.env["WAYLAND_DISPLAY"]:
+                return self.controller.spooled("browser.focus.changed")[-1]["payload"]["focused"] == (
+                    category == "browser"
+                )
             changes = self.controller.spooled("os.focus.changed")
             return changes and changes[-1]["payload"]["app_category"] == category
 
@@ -49,10 +53,12 @@ class Desk:
 
 
 @contextlib.contextmanager
-def full_desk(playwright, server, sites, folder, browser=None):
+def full_desk(playwright, server, sites, folder, browser=None, wayland=False):
     with x_server("1400x1000") as display:
         screen = {"DISPLAY": display, "WAYLAND_DISPLAY": "", "XDG_SESSION_TYPE": "x11"}
         launched = playwright.chromium.launch(executable_path=sites.browser, headless=False, env=os.environ | screen)
         settings = screen | {"WORKPRINT_BROWSER": str(browser or sites.browser)}
+        # With no compositor behind the name, Chromium stays on X11 while the recorder takes it for Wayland.
+        settings["WAYLAND_DISPLAY"] = "absent" if wayland else ""
         with launched, controlling(launched.new_context(no_viewport=True), server, folder, env=settings) as controller:
             yield Desk(playwright, controller, folder / "Zoë's données")

@@ -74,7 +74,7 @@ def test_closed_and_reopened_it_keeps_its_logins_and_at_the_end_nothing_is_left(
     assert not list((tmp_path / "home").rglob("Cookies"))
 
 
-def test_after_a_crash_the_browser_quits_and_the_next_start_deletes_its_profile(browser, recording, playwright, sites):
+def test_after_a_crash_the_browser_quits_and_the_next_start_deletes_its_profile(display, recording, sites):
     script = f"""
         import pathlib, time
         from tests.support.recordings import new_recording
@@ -86,16 +86,14 @@ def test_after_a_crash_the_browser_quits_and_the_next_start_deletes_its_profile(
     with subprocess.Popen([sys.executable, "-c", textwrap.dedent(script)], stdout=subprocess.PIPE, cwd=CHECKOUT) as old:
         try:
             assert old.stdout.readline() == b"ready\n"
-            (recording.folder / "browser/profile/logins").touch()
             assert processes_of(recording)
         finally:
             old.kill()
     eventually(lambda: not processes_of(recording))
 
-    browser.start()
-    assert not (recording.folder / "browser/profile/logins").exists()
-    Surfer(playwright, recording.folder).page.goto("https://docs.python.org/")
-    assert eventually(lambda: urls(recording)) == ["https://docs.python.org/"]
+    assert (recording.folder / "browser/profile").exists()
+    ManagedBrowser(recording)
+    assert not (recording.folder / "browser").exists()
 
 
 def test_switching_the_extension_off_is_noted_and_undone(browser, recording, playwright, monkeypatch):

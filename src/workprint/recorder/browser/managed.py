@@ -27,6 +27,8 @@ class ManagedBrowser:
     def __init__(self, recording: Recording) -> None:
         self._recording = recording
         self._profile = Profile(recording.folder / "browser")
+        # One that a crash left holds the candidate's logins, and the session may never be resumed.
+        self._profile.delete()
         self._readiness = STARTING
         # Held while the browser is being opened or closed.
         self._changing = threading.Lock()

@@ -34,8 +34,6 @@ class Profile:
         self.extension = folder / "extension"
 
     def create(self, manifest: Manifest, inbox_url: str) -> None:
-        """Replaces the profile that a crash may have left."""
-        self.delete()
         (self.user_data / "Default").mkdir(parents=True, exist_ok=True)
         (self.user_data / "Default/Preferences").write_bytes(msgspec.json.encode(PREFERENCES))
         (self.user_data / "Local State").write_bytes(msgspec.json.encode(LOCAL_STATE))

@@ -84,7 +84,8 @@
 
   function onEdit({ target }) {
     const field = target.closest?.('textarea, [contenteditable]:not([contenteditable="false"])');
-    if (field) composer = field;
+    // Settings and feedback are written in dialogs.
+    if (field && !field.closest('dialog, [role="dialog"]')) composer = field;
   }
 
   addEventListener("focusin", onEdit, true);
