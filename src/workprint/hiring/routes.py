@@ -4,8 +4,7 @@ import asyncio
 from typing import Annotated
 
 from litestar import Response, delete, get, post
-from litestar.params import FromPath, FromQuery, JSONBody
-from msgspec import Meta
+from litestar.params import FromPath, FromQuery, JSONBody, QueryParameter
 
 from workprint.accounts.principals import Access
 from workprint.contract.invitations import JOIN_PATH, Admission, Joining, Notice
@@ -46,8 +45,8 @@ async def add_task(request: Call) -> library.TaskVersion:
 def list_invitations(
     request: Call,
     search: FromQuery[str] = "",
-    limit: FromQuery[Annotated[int, Meta(ge=1, le=ledger.MAX_AT_ONCE)]] = 1000,
-    offset: FromQuery[Annotated[int, Meta(ge=0, le=2**31 - 1)]] = 0,
+    limit: Annotated[int, QueryParameter(ge=1, le=ledger.MAX_AT_ONCE)] = 1000,
+    offset: Annotated[int, QueryParameter(ge=0, le=2**31 - 1)] = 0,
 ) -> list[ledger.Invitation]:
     """Invitations, newest first. `search` is part of a name, an address or a task's id."""
     with request.db.read() as connection:
@@ -62,7 +61,9 @@ def invite(request: Call, data: JSONBody[ledger.NewInvitations]) -> list[ledger.
 
 @post("/api/invitations/{invitation_id:str}/link", status_code=200, sync_to_thread=True)
 def renew(
-    request: Call, invitation_id: FromPath[str], days: FromQuery[ledger.Days] = ledger.DEFAULT_DAYS
+    request: Call,
+    invitation_id: FromPath[str],
+    days: Annotated[int, QueryParameter(ge=1, le=ledger.MAX_DAYS)] = ledger.DEFAULT_DAYS,
 ) -> ledger.InvitationLink:
     """Replaces the link. If the session has started, the new link carries it on from another browser or machine."""
     return ledger.renew(request.db, request.user, invitation_id, days, server_url(request))

@@ -22,6 +22,7 @@ PEOPLE = [Invitee("Zoë Müller", "zoe@example.com", 15), Invitee("Ana O’Neil"
         CLEAN.replace(",", "\t").encode("utf-16"),
         CLEAN.replace("\n", "\r").replace(",", " , ").encode(),
         (CLEAN + "Total,,15\n").encode(),
+        CLEAN.replace("15", "1.5E+01").encode(),
         ("sep=;\n" + CLEAN.replace(",", ";").replace("15", "15,00")).encode(),
         ("Spring round, 2026\n\n" + CLEAN.replace("\n", ",,\n,,,,\n")).encode(),
         "First Name,Last Name,School,E-mail Address,Extra time (%)\nZoë,Müller,X,zoe@example.com,25\n"
@@ -46,6 +47,7 @@ def test_a_list_reads_the_same_however_it_was_saved(saved):
         ("name,email\nMüller, Zoë,zoe@example.com\n", "Line 2 has more cells than the header"),
         ('email,name\na@example.com,"Ana\nb@example.com,Bo\n', "Line 2 cannot be read"),
         ("name,needs extension\nBo,15\n", "may be extra time"),
+        (CLEAN + "\x1b[32mBo,bo@example.com,\n", "Line 4: The name .* control character"),
         (CLEAN + "Exported on Monday\n", "Line 4"),
     ],
 )

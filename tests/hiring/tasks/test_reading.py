@@ -31,6 +31,10 @@ def test_files_as_windows_saves_them_give_the_same_task(save):
     assert from_zip({name: save(text) for name, text in ACCENTED.items()}) == from_zip(ACCENTED)
 
 
+def test_a_language_may_be_written_with_capitals():
+    assert from_zip(TASK | {"task.toml": TASK["task.toml"].replace('"python"', '"Python"')}) == from_zip(TASK)
+
+
 @given(st.text(st.characters(exclude_categories=["Cs"], exclude_characters="\0\r\ufeff")))
 def test_utf8_is_never_taken_for_anything_else(text):
     assert saved_text(text.encode(), "It") == text

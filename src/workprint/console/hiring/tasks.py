@@ -6,7 +6,6 @@ from collections.abc import Callable
 import msgspec
 from litestar import get, post
 from litestar.params import FromPath, FromQuery
-from markupsafe import Markup
 
 from workprint.console.hiring.uploads import read_upload
 from workprint.console.pages import Form, Page, page, redirect
@@ -39,19 +38,13 @@ def add_shipped_task(request: Call, data: Form) -> Page:
 
 @get("/tasks/{task_id:str}", sync_to_thread=True)
 def task(request: Call, task_id: FromPath[str], version: FromQuery[int | None] = None) -> Page:
-    from markdown_it import MarkdownIt
-
     with request.db.read() as connection:
         versions = library.list_versions(connection, task_id)
         if (shown := next((each for each in versions if version in (None, each.version)), None)) is None:
             raise NotFound(f"Task {task_id!r} has no version {version}.")
         found = library.get_task(connection, task_id, shown.version)
-    # This preset escapes HTML.
-    statement = Markup(MarkdownIt("js-default").disable("image").render(found.statement))
     hidden = [(test.name, _in_words(test)) for test in found.hidden]
-    return page(
-        request, "hiring/task.html", task=found, shown=shown, versions=versions, statement=statement, hidden=hidden
-    )
+    return page(request, "hiring/task.html", task=found, shown=shown, versions=versions, hidden=hidden)
 
 
 def _in_words(test: HiddenTest) -> str:

@@ -5,14 +5,14 @@ from datetime import datetime, timedelta
 from typing import Annotated, Any
 
 from msgspec import Meta, Struct
-from sqlalchemy import ColumnElement, Connection, Row, delete, insert, select, update
+from sqlalchemy import ColumnElement, Connection, Row, delete, insert, or_, select, update
 
 from workprint.accounts.audit import audit
 from workprint.accounts.principals import Principal
 from workprint.accounts.tokens import digest
 from workprint.contract.errors import Conflict, NotFound
 from workprint.contract.invitations import LINK_PATH, InvitationState, Workplace
-from workprint.contract.manifests import Identifier, Label
+from workprint.contract.manifests import Identifier
 from workprint.contract.tasks import WEEK_MINUTES
 from workprint.hiring.tasks.library import newest_version
 from workprint.sessions.lifecycle import OPEN
@@ -22,14 +22,16 @@ from workprint.store.tables.hiring import invitations, practice_runs, tasks
 from workprint.store.tables.sessions import sessions
 
 DEFAULT_DAYS = 7
+MAX_DAYS = 365
 MAX_AT_ONCE = 20_000
 
-Days = Annotated[int, Meta(ge=1, le=365)]
-Email = Annotated[str, Meta(max_length=200, pattern=r"^[^@\s\x00<>,;]+@[^@\s\x00<>,;]+\Z")]
+Days = Annotated[int, Meta(ge=1, le=MAX_DAYS)]
+Email = Annotated[str, Meta(max_length=200, pattern=r"^[^@\s\x00-\x1f<>,;]+@[^@\s\x00-\x1f<>,;]+\Z")]
 
 
 class Invitee(Struct, frozen=True):
-    candidate: Label
+    # Names are printed on terminals, so they hold no control characters.
+    candidate: Annotated[str, Meta(min_length=1, max_length=200, pattern=r"^[^\x00-\x1f\x7f-\x9f]*\Z")]
     email: Email | None = None
     # An accommodation. Reviewers are not told of it.
     extra_minutes: Annotated[int, Meta(ge=0, le=WEEK_MINUTES)] = 0
@@ -93,12 +95,9 @@ def list_invitations(
 ) -> list[Invitation]:
     query = _INVITATIONS.order_by(invitations.c.created_at.desc(), invitations.c.candidate, invitations.c.id)
     if words := search.strip():
-        name, email, task = (invitations.c[column].icontains(words, autoescape=True) for column in _SEARCHED)
-        query = query.where(name | email | task)
+        searched = invitations.c["candidate", "email", "task_id"]
+        query = query.where(or_(*(column.icontains(words, autoescape=True) for column in searched)))
     return [_invitation(row) for row in connection.execute(query.limit(limit).offset(offset))]
-
-
-_SEARCHED = ("candidate", "email", "task_id")
 
 
 def by_code(connection: Connection, code: str, *, lock: bool = False) -> Invitation:

@@ -28,7 +28,7 @@ _HEADINGS = {
     "extra": re.compile(r"(extra|additional)(time|min).*|accommodations?(min.*)?"),
 }
 _NO_VALUE = {"", "-", "–", "—", "n/a", "#n/a", "na", "no", "none", "null", "nan"}
-_AMOUNT = re.compile(r"\+?\s*(\d{1,5}(?:[.,]\d{1,2})?)\s*(%|m|mins?\.?|minutes?|h|hrs?|hours?)?")
+_AMOUNT = re.compile(r"\+?\s*(\d{1,5}(?:[.,]\d{1,2}|[.,]0{4,}|\.\d+e\+0\d)?)\s*(%|m|mins?\.?|minutes?|h|hrs?|hours?)?")
 _REMARK = re.compile(r"#\s|(grand )?total\b", re.IGNORECASE)
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
@@ -85,8 +85,12 @@ def new_invitee(name: str, email: str, extra: str, task_minutes: int, unit: str 
     try:
         return msgspec.convert({**fields, "extra_minutes": extra_minutes(extra, task_minutes, unit)}, Invitee)
     except msgspec.ValidationError as error:
-        wrong = f"{address[:80]!r} is not one email address" if "$.email" in str(error) else error
-        raise BadInput(f"{str(wrong).replace('`$.', '`')}.") from None
+        faults = {
+            "candidate": f"The name {candidate[:80]!r} is over 200 characters, or holds a control character.",
+            "email": f"{address[:80]!r} is not one email address.",
+            "extra_minutes": f"Extra time {extra!r} is over a week.",
+        }
+        raise BadInput(faults[str(error).rpartition("$.")[2].rstrip("`")]) from None
 
 
 def links_csv(links: Iterable[InvitationLink]) -> str:

@@ -86,6 +86,9 @@ def _folder(files: Mapping[str, bytes], prefix: str) -> dict[str, str]:
 
 def _toml(files: Mapping[str, bytes], name: str, shape: type[T]) -> T:
     try:
-        return msgspec.convert(tomllib.loads(_text(files, name)), shape, strict=False)
+        fields = tomllib.loads(_text(files, name))
+        if isinstance(language := fields.get("language"), str):
+            fields["language"] = language.lower()
+        return msgspec.convert(fields, shape, strict=False)
     except (tomllib.TOMLDecodeError, msgspec.ValidationError, RecursionError) as error:
         raise BadInput(f"{name} is not valid: {str(error).replace('`$.', '`')}.") from None

@@ -34,8 +34,12 @@ export const languageId = (path) => language(path)[1];
 /** The payload of ide.document.changed. Each offset is into the text as the changes before it left it. */
 function changeOf(transaction) {
   const changes = [];
+  const { doc } = transaction.startState;
   transaction.changes.iterChanges((from, to, offset, _, text) => {
-    changes.push({ offset, deleted: to - from, text: text.toString() });
+    // An input method that turns one emoji into another changes only half of it, and half cannot be sent.
+    const head = doc.sliceString(from - 1, from).replace(/[^\ud800-\udbff]/, "");
+    const tail = doc.sliceString(to, to + 1).replace(/[^\udc00-\udfff]/, "");
+    changes.push({ offset: offset - head.length, deleted: head.length + to - from + tail.length, text: head + text + tail });
   });
   const responseId = transaction.annotation(fromResponse);
   if (responseId !== undefined) return { changes, change_source: "ai_accept", response_id: responseId };

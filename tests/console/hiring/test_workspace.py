@@ -1,0 +1,194 @@
+import json
+import re
+from datetime import timedelta
+
+import pytest
+from playwright.sync_api import expect
+from sqlalchemy import update
+
+from tests.support.hiring import SOLUTION, STARTER, TASK, invite, result_of
+from tests.support.parts import eventually
+from tests.support.server import serving
+from tests.support.workspace import Candidate
+from workprint.store.schema import now
+from workprint.store.tables.sessions import sessions
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    with serving(tmp_path_factory.mktemp("workspace")) as server:
+        yield server
+
+
+def solves(candidate):
+    candidate.goes_to_the_end()
+    for key in ("ArrowLeft", "Backspace"):
+        candidate.keys.press(key)
+    candidate.keys.type("a + b")
+
+
+def assert_sound(result):
+    assert (result["integrity"]["verdict"], result["integrity"]["flags"]) == ("clean", [])
+    assert {file["replay"] for file in result["files"].values()} == {"exact"}
+
+
+def test_awkward_typing_replays_exactly_and_is_nobody_elses_work(site, page):
+    windows = TASK | {"starter/adder.py": ("# 😀\n" + STARTER).replace("\n", "\r\n").encode("utf-8-sig")}
+    candidate = Candidate(page).starts(invite(site, task=windows))
+    keys, devtools = candidate.keys, page.context.new_cdp_session(page)
+
+    def composes(steps, committed):
+        for step in steps:
+            devtools.send("Input.imeSetComposition", {"text": step, "selectionStart": 1, "selectionEnd": 1})
+        devtools.send("Input.insertText", {"text": committed})
+
+    candidate.goes_to_the_end()
+    keys.type("# ")
+    composes(["に", "にほ", "にほんご"], "日本語で書いた説明です")
+    composes(["´"], "é")
+    composes(["😀"], "😁")
+    keys.insert_text("👍🏽")
+    keys.press("Enter")
+    keys.type('running_total = len(["x"])')
+    keys.press("Enter")
+    keys.type("running_t")
+    expect(page.get_by_role("option", name="running_total")).to_be_visible()
+    page.get_by_role("option", name="running_total").click()
+    # A second cursor, at the start of the file's second line.
+    page.locator(".cm-line").nth(1).click(modifiers=["Control"], position={"x": 80, "y": 5})
+    keys.press("End")
+    keys.type("  # ok")
+    keys.press("Escape")
+    candidate.submits()
+
+    result = candidate.is_done(site)
+    assert candidate.files(site)["adder.py"] == (
+        '# 😀\ndef add(a, b):  # ok\n    return 0\n# 日本語で書いた説明ですé😁👍🏽\nrunning_total = len(["x"])\nrunning_total  # ok'
+    )
+    assert_sound(result)
+    origins = result["files"]["adder.py"]["chars_by_origin"]
+    assert (origins["ai"], origins["external"], origins["starter"]) == (0, 0, len(STARTER) + 5)
+    assert origins["tool"] > 0
+    assert result["feature_vector"]["signal_values"]["total_paste_events"] == 0
+
+
+def test_pasted_moved_and_restored_text_keeps_its_origin_across_files(site, page):
+    candidate = Candidate(page).starts(invite(site))
+    outside = "def checksum(rows):\r\n    return sum(len(row) * weight for weight, row in enumerate(rows))\r\n"
+    candidate.goes_to_the_end()
+    candidate.pastes(outside)
+    for key in ("Control+z", "Control+y", "Control+a", "Control+x"):
+        candidate.keys.press(key)
+    for action, name in (("New file", "lib/draft.py"), ("Rename this file", "lib/été.py")):
+        page.locator("summary", has_text="File").click()
+        candidate.press(action)
+        page.locator("#naming input").fill(name)
+        candidate.press("Save")
+        if action == "New file":
+            expect(candidate.code).to_be_focused()
+            candidate.keys.press("Control+v")
+    candidate.press("test_adder.py")
+    page.locator("summary", has_text="File").click()
+    page.once("dialog", lambda dialog: dialog.accept())
+    candidate.press("Delete this file")
+    candidate.submits()
+
+    result = candidate.is_done(site)
+    pasted = outside.replace("\r\n", "\n")
+    assert candidate.files(site) == {"adder.py": "", "lib/été.py": STARTER + pasted}
+    origins = result["files"]["lib/été.py"]["chars_by_origin"]
+    assert (origins["starter"], origins["external"], origins["typed"]) == (len(STARTER), len(pasted), 0)
+
+
+def test_work_survives_reloads_while_the_server_is_down(site, page):
+    candidate = Candidate(page).starts(invite(site))
+    eventually(lambda: page.evaluate("caches.match('/workspace').then(Boolean)"))
+    page.evaluate("navigator.serviceWorker.ready.then(Boolean)")
+    site.kill()
+    try:
+        solves(candidate)
+        page.reload()
+        expect(candidate.code).to_contain_text("return a + b")
+        expect(page.get_by_text("You are offline, and your work is safe")).to_be_visible()
+        candidate.press("Run Tests")
+        expect(page.locator("#verdict")).to_have_text("Not run")
+        candidate.submits()
+        page.on("dialog", lambda dialog: dialog.accept())
+        page.reload()
+        expect(page.get_by_role("heading", name="Sending your work")).to_be_visible()
+    finally:
+        site.start()
+    result = candidate.is_done(site)
+    assert_sound(result)
+    assert result["integrity"]["notes"] == []
+    assert result["hidden_tests"]["outcomes"][0]["passed"]
+
+
+def test_a_crashed_tab_loses_nothing_and_a_second_tab_takes_over(site, page):
+    link = invite(site)
+    first = Candidate(page).starts(link)
+    page.route("**/api/events", lambda route: route.abort())
+    solves(first)
+    expect(page.locator("#delivery")).to_have_text("Offline")
+    # No handler runs in a crash.
+    page.evaluate("addEventListener('pagehide', (event) => event.stopImmediatePropagation(), true)")
+    page.close()
+
+    second, third = (Candidate(page.context.new_page()) for _ in range(2))
+    for candidate in (second, third):
+        candidate.page.goto(link)
+        candidate.press("Carry on")
+        expect(candidate.code).to_contain_text("return a + b")
+    expect(second.page.get_by_role("heading", name="open in another tab")).to_be_visible()
+    third.submits()
+    assert_sound(third.is_done(site))
+    assert third.files(site)["adder.py"] == SOLUTION
+
+
+def test_at_the_deadline_work_stops_and_what_was_done_offline_still_counts(site, page):
+    page.clock.install()
+    candidate = Candidate(page).starts(invite(site))
+    page.context.set_offline(True)
+    solves(candidate)
+    with site.installation.db.write() as connection:
+        connection.execute(update(sessions).filter_by(id=candidate.session_id).values(deadline_at=now()))
+    page.clock.fast_forward(int(timedelta(minutes=41).total_seconds() * 1000))
+    expect(page.get_by_role("heading", name="Sending your work")).to_be_visible()
+    assert not result_of(site, candidate.session_id)["hidden_tests"]["outcomes"][0]["passed"]
+    page.context.set_offline(False)
+    candidate.is_done(site)
+    assert_sound(result_of(site, candidate.session_id, lambda result: result["hidden_tests"]["outcomes"][0]["passed"]))
+
+
+def test_a_wrong_clock_on_the_candidates_machine_ends_nothing(site, page):
+    page.clock.install(time=now() - timedelta(days=3))
+    candidate = Candidate(page).starts(invite(site))
+    expect(page.get_by_role("timer")).to_have_text("40 min left")
+    with page.expect_response("**/bootstrap"):
+        page.clock.set_system_time(now() + timedelta(hours=5))
+    solves(candidate)
+    expect(page.get_by_role("timer")).to_have_text(re.compile("^(39|40) min left"))
+    candidate.submits()
+    assert_sound(candidate.is_done(site))
+
+
+def test_a_lost_answer_a_practice_run_and_the_candidates_own_record(site, page):
+    link = invite(site)
+    candidate = Candidate(page).starts(link, "Try a practice run")
+    candidate.press("Run Tests")
+    expect(page.locator("#output")).to_contain_text("'AKL'")
+    candidate.submits()
+    page.get_by_role("link", name="Back to your invitation").click()
+
+    page.route("**/api/join/*", lambda route: (route.fetch(), route.abort()), times=1)
+    page.get_by_label("I have read this").check()
+    candidate.press("Start the task and the clock")
+    expect(page.get_by_role("alert")).to_contain_text("cannot be reached")
+    page.reload()
+    candidate.press("Carry on")
+    solves(candidate)
+    candidate.submits()
+    candidate.is_done(site)
+    with page.expect_download() as download:
+        candidate.press("Download what was recorded")
+    assert json.loads(download.value.path().read_bytes())["files"]["adder.py"] == SOLUTION

@@ -1,0 +1,54 @@
+"""A candidate at the browser workspace."""
+
+from playwright.sync_api import expect
+
+from tests.support.hiring import result_of
+
+expect.set_options(timeout=15_000)
+
+
+class Candidate:
+    def __init__(self, page):
+        self.page = page
+        self.errors = []
+        page.on("pageerror", lambda error: self.errors.append(str(error)))
+        page.on("console", lambda message: "Content Security" in message.text and self.errors.append(message.text))
+        self.code = page.locator("#editor .cm-content")
+        self.keys = page.keyboard
+
+    @property
+    def session_id(self):
+        return self.page.url.partition("#")[2]
+
+    def press(self, name):
+        self.page.get_by_role("button", name=name, exact=True).click()
+
+    def starts(self, link, button="Start the task and the clock"):
+        self.page.goto(link)
+        self.page.get_by_label("I have read this").check()
+        self.press(button)
+        expect(self.code).to_be_attached()
+        return self
+
+    def goes_to_the_end(self):
+        self.code.click()
+        self.keys.press("Control+End")
+
+    def pastes(self, text):
+        self.page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+        self.page.evaluate("text => navigator.clipboard.writeText(text)", text)
+        self.keys.press("Control+v")
+
+    def submits(self):
+        self.press("Submit")
+        self.press("Submit now")
+
+    def is_done(self, server):
+        """Waits for the last page, and gives the session's result."""
+        expect(self.page.get_by_role("heading", name="Your work has arrived")).to_be_visible()
+        assert self.errors == []
+        return result_of(server, self.session_id)
+
+    def files(self, server):
+        """As the server replays them."""
+        return server.admin.get(f"/api/sessions/{self.session_id}/own-record").json()["files"]
