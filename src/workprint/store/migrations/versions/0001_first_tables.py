@@ -98,6 +98,28 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_webhooks")),
     )
     op.create_table(
+        "ai_recorded",
+        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("session_id", sa.Text(), nullable=False),
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("thread", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["session_id"], ["sessions.id"], name=op.f("fk_ai_recorded_session_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_ai_recorded")),
+        sa.UniqueConstraint("session_id", "key", name=op.f("uq_ai_recorded_session_id_key")),
+    )
+    op.create_index(op.f("ix_ai_recorded_session_id"), "ai_recorded", ["session_id"], unique=False)
+    op.create_table(
+        "ai_spending",
+        sa.Column("session_id", sa.Text(), nullable=False),
+        sa.Column("tokens", sa.BigInteger(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["session_id"], ["sessions.id"], name=op.f("fk_ai_spending_session_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("session_id", name=op.f("pk_ai_spending")),
+    )
+    op.create_table(
         "batches",
         sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
         sa.Column("session_id", sa.Text(), nullable=False),
@@ -151,6 +173,16 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_frames")),
     )
     op.create_index(op.f("ix_frames_session_id"), "frames", ["session_id"], unique=False)
+    op.create_table(
+        "hidden_runs",
+        sa.Column("session_id", sa.Text(), nullable=False),
+        sa.Column("files_sha256", sa.Text(), nullable=False),
+        sa.Column("outcome", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["session_id"], ["sessions.id"], name=op.f("fk_hidden_runs_session_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("session_id", "files_sha256", name=op.f("pk_hidden_runs")),
+    )
     op.create_table(
         "invitations",
         sa.Column("id", sa.Text(), nullable=False),
