@@ -11,6 +11,7 @@ from tests.support.hiring import TASK, deliver, invite, join, result_of, submit,
 from tests.support.server import Server
 from workprint.store.schema import now
 from workprint.store.tables.sessions import sessions
+from workprint.synthetic.builder import SessionBuilder
 
 
 def solves(story):
@@ -41,6 +42,17 @@ def test_the_server_submits_at_the_deadline_and_work_that_arrives_late_is_tested
     assert passed(result_of(server, admitted["session_id"])) == [False]
     deliver(server, admitted, solves)
     assert result_of(server, admitted["session_id"], lambda result: passed(result) == [True])["files"]["adder.py"]
+
+
+def test_late_events_that_change_no_file_do_not_run_the_tests_again(server):
+    admitted = join(server, invite(server)).json()
+    deliver(server, admitted, lambda story: story.opens("adder.py").replaces("0", "__import__('time').time()"))
+    submit(server, admitted)
+    first = result_of(server, admitted["session_id"])
+    late = SessionBuilder(admitted["session_id"], now(), streams=["desktop"]).events()
+    server.client(admitted["session_token"]).post("/api/events", json={"events": late}).raise_for_status()
+    second = result_of(server, admitted["session_id"], lambda result: "desktop" in result["source_mix"])
+    assert second["hidden_tests"] == first["hidden_tests"]
 
 
 def test_a_starter_file_that_was_never_opened_can_be_deleted(server):

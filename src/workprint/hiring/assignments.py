@@ -1,5 +1,7 @@
 """Which task a session is for, and the files that its candidate has made of it."""
 
+import hashlib
+
 import msgspec
 from sqlalchemy import Connection, select
 
@@ -16,7 +18,8 @@ from workprint.sessions.deliveries import as_record, read_stored
 from workprint.sessions.installation import Installation
 from workprint.sessions.listing import get_session, session_manifest
 from workprint.sessions.results import starting_context
-from workprint.store.tables.hiring import invitations, tasks
+from workprint.store.database import insert_if_absent
+from workprint.store.tables.hiring import hidden_runs, invitations, tasks
 
 # Half of the sandbox's disk and files, which leaves the program room to write.
 MAX_WORK_BYTES = Limits.disk_bytes // 2
@@ -47,12 +50,24 @@ def add_hidden_tests(installation: Installation, session: Session, record: Recor
         task = None if session.kind == "practice" else assigned_task(connection, session)
     if task is None:
         return record.session_context
-    files = _files_of(record, task.starter)
-    if cause := sandbox_problem(installation.settings) or _too_much(files):
-        found = HiddenTests(not_run=cause)
-    else:
-        found = run_hidden_tests(installation.settings, task, files)
+    found = _tested(installation, session.id, task, _files_of(record, task.starter))
     return msgspec.structs.replace(record.session_context, hidden_tests=found)
+
+
+def _tested(installation: Installation, session_id: str, task: Task, files: dict[str, str]) -> HiddenTests:
+    files_sha256 = hashlib.sha256(msgspec.json.encode(files, order="sorted")).hexdigest()
+    key = {"session_id": session_id, "files_sha256": files_sha256}
+    with installation.db.read() as connection:
+        earlier: HiddenTests | None = connection.scalar(select(hidden_runs.c.outcome).filter_by(**key))
+    if earlier:
+        return earlier
+    if cause := sandbox_problem(installation.settings) or _too_much(files):
+        return HiddenTests(not_run=cause)
+    outcome = run_hidden_tests(installation.settings, task, files)
+    with installation.db.write() as connection:
+        get_session(connection, session_id, lock=True)
+        connection.execute(insert_if_absent(connection, hidden_runs), {**key, "outcome": outcome})
+    return outcome
 
 
 def _too_much(files: dict[str, str]) -> str | None:

@@ -63,7 +63,8 @@ def test_awkward_typing_replays_exactly_and_is_nobody_elses_work(site, page):
 
     result = candidate.is_done(site)
     assert candidate.files(site)["adder.py"] == (
-        '# 😀\ndef add(a, b):  # ok\n    return 0\n# 日本語で書いた説明ですé😁👍🏽\nrunning_total = len(["x"])\nrunning_total  # ok'
+        "# 😀\ndef add(a, b):  # ok\n    return 0\n# 日本語で書いた説明ですé😁👍🏽\n"
+        'running_total = len(["x"])\nrunning_total  # ok'
     )
     assert_sound(result)
     origins = result["files"]["adder.py"]["chars_by_origin"]

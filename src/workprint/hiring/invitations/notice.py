@@ -4,8 +4,6 @@ from workprint.contract.invitations import NoticeSection, Workplace
 from workprint.contract.settings import Settings
 from workprint.contract.tasks import Terms
 
-_COMPANIES = {"openai": "OpenAI", "anthropic": "Anthropic", "google": "Google"}
-
 
 def notice_sections(settings: Settings, terms: Terms, workplace: Workplace) -> list[NoticeSection]:
     recorded, unrecorded = _in_browser() if workplace == "browser" else _on_desktop(terms)
@@ -14,7 +12,7 @@ def notice_sections(settings: Settings, terms: Terms, workplace: Workplace) -> l
     return [
         NoticeSection("What is recorded", recorded),
         NoticeSection("What is not", unrecorded),
-        NoticeSection("Using AI", _about_ai(terms, workplace)),
+        NoticeSection("Using AI", _about_ai(settings, terms, workplace)),
         NoticeSection(
             "Who sees it, and for how long",
             [
@@ -56,14 +54,17 @@ def _on_desktop(terms: Terms) -> tuple[list[str], list[str]]:
     ]
 
 
-def _about_ai(terms: Terms, workplace: Workplace) -> list[str]:
+def _about_ai(settings: Settings, terms: Terms, workplace: Workplace) -> list[str]:
     elsewhere = "Code pasted from anywhere that is not recorded is shown to reviewers as coming from outside."
     if not terms.ai.providers:
         return ["This task is to be done without AI.", elsewhere]
+    if not (
+        settings.openai_base_url or settings.anthropic_base_url or settings.openai_api_key or settings.anthropic_api_key
+    ):
+        return ["No AI is built into this task, and using none costs you nothing.", elsewhere]
     where = "in the workspace" if workplace == "browser" else "in the editor that opens"
-    companies = " or ".join(_COMPANIES[provider] for provider in terms.ai.providers)
     return [
         f"You may use the AI {where} as much or as little as you like. Using none costs you nothing.",
-        f"What you send it goes to the provider that the team has chosen, such as {companies}.",
+        "What you send it, with the file that you attach, goes to the AI provider that the team has chosen.",
         elsewhere,
     ]

@@ -3,6 +3,7 @@
 from sqlalchemy import Boolean, Column, ForeignKey, ForeignKeyConstraint, Integer, Table, Text
 
 from workprint.contract.invitations import NoticeSection
+from workprint.contract.results import HiddenTests
 from workprint.contract.tasks import Task, Terms
 from workprint.store.schema import Json, Time, metadata, session_id
 
@@ -50,6 +51,15 @@ practice_runs = Table(
     Column("invitation_id", Text, ForeignKey("invitations.id", ondelete="SET NULL"), index=True),
     Column("claim_sha256", Text, nullable=False),
     Column("workplace", Text, nullable=False),
+)
+
+# Events that arrive late have a session scored again. Most change no file, and then the tests need not run again.
+hidden_runs = Table(
+    "hidden_runs",
+    metadata,
+    session_id(primary_key=True),
+    Column("files_sha256", Text, primary_key=True),
+    Column("outcome", Json(HiddenTests), nullable=False),
 )
 
 webhooks = Table(

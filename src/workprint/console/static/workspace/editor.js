@@ -12,7 +12,7 @@ const LANGUAGES = [
   [/\.py$/, "python", () => [cm.python(), cm.indentUnit.of("    ")]],
   [/\.[cm]?jsx?$/, "javascript", () => cm.javascript({ jsx: true })],
   [/\.json$/, "json", () => cm.javascript()],
-  [/\.md$/, "markdown", () => cm.EditorView.lineWrapping],
+  [/\.md$/, "markdown", () => []],
   [/^/, "plaintext", () => []],
 ];
 
@@ -67,6 +67,7 @@ export function newState(path, text, { changed, copied }) {
     extensions: [
       language(path)[2](),
       cm.lineNumbers(),
+      cm.EditorView.lineWrapping,
       cm.history(),
       cm.drawSelection(),
       cm.highlightActiveLine(),

@@ -75,7 +75,9 @@ async function work(session) {
 
 async function start() {
   let leave = () => {};
+  let replaced = false;
   takeOver(() => {
+    replaced = true;
     leave();
     showOnly("elsewhere");
   });
@@ -103,14 +105,15 @@ async function start() {
   });
   shipper.addEventListener("change", () => showDelivery(session));
   $("rescue").onclick = () => download("my-work.json", { files: Object.fromEntries(spool.files), events: [...spool.events.values()] });
-  $("back").href = spool.notes.get("admission").link;
+  $("back").href = admission.link;
   $("task-name").textContent = admission.manifest.name;
   document.title = `${admission.manifest.name} · Workprint`;
 
   await clock.check();
   keepForOutages().catch(() => {});
-  if (clock.running && !spool.notes.has("submitted") && !spool.notes.has("ended")) await work(session);
-  await finish(session);
+  const ended = spool.notes.has("submitted") || spool.notes.has("ended");
+  if (clock.running && !ended && !replaced) await work(session);
+  if (!replaced) await finish(session);
 }
 
 for (const button of document.querySelectorAll("[data-close]")) button.onclick = () => button.closest("dialog").close();
