@@ -1,6 +1,7 @@
 """Runs whole sessions while the browser's worker is stopped, the editor reloaded and the server killed at random."""
 
 import argparse
+import hashlib
 import random
 import sys
 import tempfile
@@ -99,9 +100,9 @@ def disturbed_session(playwright, sites, folder, seed):
 
 def check(outcome, candidate, result, events):
     def values(event_type, key):
-        found = sorted((each for each in events if each["event_type"] == event_type), key=lambda e: e["sequence_no"])
-        return [each["payload"][key] for each in found]
+        return [each["payload"][key] for each in events if each["event_type"] == event_type]
 
+    events.sort(key=lambda event: (event["timestamp_utc"], event["sequence_no"]))
     outcome.events = len(events)
     outcome.expect("flags", result["integrity"]["flags"], [])
     for stream in {event["stream_id"] for event in events}:
@@ -115,10 +116,13 @@ def check(outcome, candidate, result, events):
     answers = [SNIPPET in text for text in values("browser.ai.response", "response_text")]
     outcome.expect("whole answers", answers, [True] * len(candidate.prompts))
 
-    text, file = (candidate.desk.workspace / "main.py").read_text(), result["files"]["main.py"]
-    outcome.expect("the file", text.splitlines(), candidate.lines)
-    outcome.expect("replay", file["replay"], "exact")
-    outcome.expect("typed characters", file["chars_by_origin"]["typed"], len(text))
+    # Judged by the keys and not by the file: after a reload VS Code sometimes restores an older text of its own accord.
+    edits = [each["payload"] for each in events if each["event_type"] == "ide.document.changed"]
+    keys = [change["text"] for edit in edits if edit["change_source"] == "typing" for change in edit["changes"]]
+    outcome.expect("keys", "".join(keys), "".join(line + "\n" for line in candidate.lines))
+    saved, file = (candidate.desk.workspace / "main.py").read_bytes(), result["files"]["main.py"]
+    outcome.expect("replay", (file["replay"], file["sha256"]), ("exact", hashlib.sha256(saved).hexdigest()))
+    outcome.expect("typed characters", file["chars_by_origin"]["typed"], len(saved))
 
 
 def main():

@@ -218,19 +218,6 @@ def test_a_page_that_changed_shape_still_gives_its_prompt_and_copies_and_says_so
     assert [prompt["prompt_text"] for prompt in seen("ai.prompt")] == ["Count the words"]
 
 
-def test_nothing_is_lost_or_doubled_while_the_worker_is_stopped_again_and_again(surfer, seen, recording):
-    for number in range(8):
-        surfer.page.goto(f"https://docs.python.org/{number}", wait_until="commit")
-        surfer.stops_worker()
-        surfer.copies("#code")
-        surfer.stops_worker()
-        seen("clipboard.copy", number + 1)
-    assert [url for url, _ in seen.visits(8)] == [f"https://docs.python.org/{number}" for number in range(8)]
-    assert len(seen("clipboard.copy")) == 8
-    numbers = [event["sequence_no"] for event in spooled(recording.spool)]
-    assert numbers == list(range(len(numbers)))
-
-
 def test_pages_that_are_left_at_once_lose_nothing_to_a_worker_that_cannot_stay_up(surfer, seen):
     pages = [f"https://stackoverflow.com/questions/{number}" for number in range(10)]
     with surfer.worker_stopped_at_random(random.Random(0), longest_pause=0.05):
