@@ -11,6 +11,8 @@ from litestar.types import ControllerRouterHandler
 from workprint.console import routes as console
 from workprint.console.pages import refuse
 from workprint.contract.settings import Settings
+from workprint.gateway import routes as gateway
+from workprint.gateway import traffic
 from workprint.hiring import routes as hiring
 from workprint.hiring.review import routes as review
 from workprint.sessions.addresses import Addresses
@@ -28,6 +30,7 @@ ROUTES: list[ControllerRouterHandler] = [
     *records.ROUTES,
     *frames.ROUTES,
     *scoring.ROUTES,
+    *gateway.ROUTES,
     *hiring.ROUTES,
     *review.ROUTES,
     console.ROUTER,
@@ -43,7 +46,7 @@ def create_app(settings: Settings, addresses: Addresses) -> Gate:
         request_max_body_size=MAX_BODY_BYTES,
         exception_handlers={Exception: refuse_as_json, 404: refuse},
         state=State({"node": node}),
-        lifespan=[node.running],
+        lifespan=[node.running, traffic.running],
         logging_config=None,
         openapi_config=OpenAPIConfig(
             "Workprint",

@@ -52,6 +52,7 @@ EVENT_TYPES = frozenset(
         "browser.ai.capture_partial",
         "ai.prompt",
         "ai.response",
+        "ai.side_response",
         "ai.tool_result",
     }
 )

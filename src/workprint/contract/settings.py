@@ -25,6 +25,9 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     openai_api_key: str | None = None
     anthropic_base_url: str | None = None
     anthropic_api_key: str | None = None
+    # The model for the AI panel and agents, in place of the provider's newest.
+    openai_model: str | None = None
+    anthropic_model: str | None = None
     # Days after its end at which a session is erased. Without it, sessions are kept until an admin erases them.
     retention_days: Annotated[int, msgspec.Meta(ge=1, le=36_500)] | None = None
     # A folder with bin/python3 or bin/node for the sandbox, where the system's own will not do.

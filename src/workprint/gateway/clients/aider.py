@@ -1,0 +1,49 @@
+"""Aider, as of version 0.86. It sends no header of its own, so its system prompt gives it away."""
+
+import re
+
+from workprint.gateway.clients.reading import Reading, Run, Words
+from workprint.gateway.conversation import Conversation
+
+_MAIN = re.compile(
+    r"Act as an expert (?:software developer|code analyst|architect engineer)|an expert on the AI coding"
+)
+_SIDE = re.compile(r"expert software engineer that generates concise|\*Briefly\* summarize this partial conversation")
+# In architect mode, a second model is prompted with the first one's answer.
+_EDITOR = re.compile(r"Act as an expert software developer (?:who edits|and make changes to) source code")
+# Some models get a line ahead of the system prompt.
+_OPENING_CHARS = 200
+
+# What Aider says in the person's name, after an edit that failed or on the way to the next step.
+_ADDED = re.compile(
+    r"# Fix any errors below|# \d+ SEARCH/REPLACE blocks? failed|UnifiedDiffNo|No filename provided before"
+    r"|I added these files to the chat:|I ran this command:|I have updated the set of files added to the chat"
+    r"|.*\n\^\^\^ (?:Bad/missing filename|Expected `)",
+    re.DOTALL,
+)
+_REMINDER = re.compile(
+    r"\n\n\n?(?:# \*SEARCH/REPLACE block\* Rules:|# V4A Diff Format Rules:|# File editing rules:|NEVER RETURN CODE!"
+    r"|To suggest changes to a file you MUST|You are diligent and tireless!|Pay careful attention to the scope"
+    r"|Reply in [\w ()]{2,40}\.\s*\Z)"
+)
+_RAN = re.compile(r"I ran this command:\n\n(.*?)\n\nAnd got this output:\n\n(.*)", re.DOTALL)
+
+
+def read(conversation: Conversation) -> Reading | None:
+    opening = next((text for message in conversation.messages for text in message.texts), "")[:_OPENING_CHARS]
+    if _SIDE.search(opening):
+        return Reading("aider", "", is_side=True)
+    if not _MAIN.search(opening):
+        return None
+    reading = Reading("aider", "")
+    for message in conversation.messages:
+        if message.role == "user" and (ran := _RAN.match(_without_reminder(message.texts))):
+            reading.runs.append(Run("", ran[1], None, ran[2]))
+    said = [_without_reminder(message.texts) for message in conversation.news if message.role == "user"]
+    if not _EDITOR.search(opening):
+        reading.words = [Words(text) for text in said[-1:] if not _ADDED.match(text)]
+    return reading
+
+
+def _without_reminder(texts: list[str]) -> str:
+    return _REMINDER.split("\n".join(texts), maxsplit=1)[0].strip()

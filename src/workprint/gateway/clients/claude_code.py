@@ -1,0 +1,82 @@
+"""Claude Code, as of version 2.1."""
+
+import re
+from collections.abc import Iterator, Mapping
+
+from workprint.gateway.clients.plain import shell_results
+from workprint.gateway.clients.reading import Reading, Run, Words
+from workprint.gateway.conversation import Conversation, Message
+
+_SIDE_REQUESTS = (
+    "CRITICAL: Respond with TEXT ONLY",
+    "[SUGGESTION MODE",
+    "The user stepped away and is coming back",
+    "Output token limit hit again, so this summary",
+)
+_ADDED = (
+    *("<local-command-", "<command-name>", "<bash-", "<task-notification>", "<ide_", "<user-prompt-submit-hook>"),
+    *("[Request interrupted", "[Image: ", "[structured-output-enforce]", "Stop hook feedback:", "Tool loaded."),
+    "This session is being continued from",
+    "Base directory for this skill:",
+    "Continue from where you left off",
+    "Output token limit hit",
+    "Your response was cut off because",
+    "The previous response failed to produce a valid tool call",
+    "Claude Code restarted",
+)
+_REMINDER = re.compile(r"<system-reminder>.*?(?:</system-reminder>|\Z)", re.DOTALL)
+_PASTE_MARK = re.compile(r"</?pasted_content\b[^<>]{0,40}>\n?")
+_COMMAND_PART = re.compile(r"<command-(?:name|args)>(.*?)(?:</command-|\Z)", re.DOTALL)
+_WHILE_WORKING = re.compile(
+    r"(?:\A|<system-reminder>\n)The user sent a new message while you were working:\n"
+    r"(.*?)(?:\n\n(?:IMPORTANT:|This is how Claude Code surfaces)|</system-reminder>|\Z)",
+    re.DOTALL,
+)
+_REFUSED_WITH = re.compile(
+    r"The user doesn't want to proceed.{0,400}?the user said:\n(.*?)(?:\n\nNote: The user|\Z)", re.DOTALL
+)
+_EXIT_CODE = re.compile(r"Exit code (-?\d{1,10})\n?")
+_STILL_RUNNING = "Command running in background"
+
+
+def read(conversation: Conversation, headers: Mapping[str, str]) -> Reading | None:
+    if not (thread := headers.get("x-claude-code-session-id")):
+        return None
+    reading = Reading("claude-code", thread, runs=list(_runs(conversation)))
+    said = [text for message in conversation.news for text in _own_words(message)]
+    # A request of the conversation proper carries tools, or at least a description of the environment.
+    bare = not conversation.offers_tools and all(each.role != "system" for each in conversation.messages[1:])
+    reading.is_side = bare or any(text.startswith(_SIDE_REQUESTS) for text in said)
+    # A subagent's prompt was written by the model.
+    if not reading.is_side and "x-claude-code-agent-id" not in headers:
+        reading.words = [Words(text) for text in said]
+    return reading
+
+
+def _own_words(message: Message) -> Iterator[str]:
+    for result in message.results:
+        if result.failed and (refused := _REFUSED_WITH.match(result.text)):
+            yield _REMINDER.sub("", refused[1]).strip()
+        yield from _WHILE_WORKING.findall(result.text)
+    texts = iter(message.texts)
+    for text in texts:
+        if meanwhile := _WHILE_WORKING.findall(text):
+            yield from meanwhile
+        elif message.role != "user":
+            continue
+        elif text.startswith("<command-message>"):
+            yield " ".join(_COMMAND_PART.findall(text)).strip()
+            # What the slash command stands for.
+            next(texts, None)
+        elif (rest := _REMINDER.sub("", text).strip()) and not rest.startswith(_ADDED):
+            yield _PASTE_MARK.sub("", rest).strip()
+
+
+def _runs(conversation: Conversation) -> Iterator[Run]:
+    for call, command, result in shell_results(conversation):
+        output = _REMINDER.sub("", result.text)
+        if not result.failed:
+            yield Run(call.id, command, None if output.startswith(_STILL_RUNNING) else 0, output)
+        # Any other failure is a command that was not allowed to start.
+        elif ended := _EXIT_CODE.match(output):
+            yield Run(call.id, command, int(ended[1]), output[ended.end() :])

@@ -1,0 +1,107 @@
+"""Codex, as of version 0.177."""
+
+import re
+from collections.abc import Iterator, Mapping
+
+import msgspec
+from msgspec import Struct
+
+from workprint.gateway.clients.reading import Reading, Run, Words
+from workprint.gateway.conversation import Conversation, ToolCall
+
+# Codex wraps all that it adds in one element, except for the project's instructions.
+_ADDED = re.compile(r"# AGENTS\.md instructions|<(skill|[a-z]+(?:_[a-z]+)+)\b.*</\1>\s*\Z|</?image\b", re.DOTALL)
+_SUMMARY = "Another language model started to solve this problem"
+
+# Newer models write a script that calls the tools.
+_SCRIPTED_COMMAND = re.compile(
+    r"""\bcmd["']?\s*:\s*(?:String\.raw)?("(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|`[^`]*`)""", re.S
+)
+_SCRIPTED_RESULT = re.compile(r'\{"chunk_id":(?:[^"{}]|"(?:[^"\\]|\\.)*")*\}')
+_POLLED = re.compile(r"""\bsession_id["']?\s*:\s*(\d{1,10})""")
+_EXIT_CODE = re.compile(r"^(?:Process exited with code|Exit code:) (-?\d{1,10})$", re.MULTILINE)
+_RUNNING = re.compile(r"^Process running with session ID (\d{1,10})$", re.MULTILINE)
+
+
+class _Turn(Struct):
+    session_id: str = ""
+    request_kind: str = "turn"
+    thread_source: str = "user"
+
+
+class _Outcome(Struct):
+    output: str = ""
+    exit_code: int | None = None
+    # While the command runs, the number by which the model asks for more of its output.
+    session_id: int | None = None
+
+
+def read(conversation: Conversation, headers: Mapping[str, str]) -> Reading | None:
+    try:
+        turn = msgspec.json.decode(headers["x-codex-turn-metadata"], type=_Turn)
+    except (KeyError, msgspec.DecodeError, RecursionError):
+        return None
+    is_side = turn.request_kind != "turn" or turn.thread_source not in ("user", "subagent")
+    reading = Reading("codex", turn.session_id, runs=list(_runs(conversation)), is_side=is_side)
+    if not is_side and turn.thread_source == "user":
+        for message in conversation.news:
+            text = "\n".join([text for text in message.texts if not _ADDED.match(text)])
+            if text.startswith(_SUMMARY):
+                # Compaction puts the earlier prompts ahead of its summary.
+                reading.words.clear()
+            elif text and message.role == "user":
+                reading.words.append(Words(text, message.id))
+    return reading
+
+
+def _runs(conversation: Conversation) -> Iterator[Run]:
+    """A long command ends in the result of a later call, so the whole history is followed."""
+    calls = conversation.calls
+    new = {result.call_id for message in conversation.news for result in message.results}
+    running: dict[int, Run] = {}
+    for result in (result for message in conversation.messages for result in message.results) if new else ():
+        if not (call := calls.get(result.call_id)):
+            continue
+        runs = [Run(f"{call.id}/{number}", command, None, "") for number, command in enumerate(_commands(call))]
+        runs = runs or [running.pop(number) for number in _polled(call) if number in running]
+        outcomes = _outcomes(result.text) if runs else []
+        if outcomes and len(outcomes) != len(runs):
+            # The script printed its results in a way of its own, so they cannot be told apart.
+            runs = [Run(call.id, "\n".join([run.command for run in runs]), None, "")]
+            outcomes = [_Outcome("\n".join([outcome.output for outcome in outcomes]))]
+        for run, outcome in zip(runs, outcomes, strict=False):
+            run.exit_code, run.output = outcome.exit_code, run.output + outcome.output
+            if outcome.session_id is not None and outcome.exit_code is None:
+                running[outcome.session_id] = run
+            elif result.call_id in new:
+                yield run
+
+
+def _commands(call: ToolCall) -> list[str]:
+    if call.name != "exec":
+        return list(filter(None, [call.text_of("cmd", "command")]))
+    return [_unquoted(literal) for literal in _SCRIPTED_COMMAND.findall(str(call.arguments))]
+
+
+def _unquoted(literal: str) -> str:
+    try:
+        return msgspec.json.decode(literal, type=str)
+    except msgspec.DecodeError:
+        return re.sub(r"\\(.)", lambda escape: {"n": "\n", "t": "\t"}.get(escape[1], escape[1]), literal[1:-1])
+
+
+def _polled(call: ToolCall) -> list[int]:
+    return [int(number) for number in _POLLED.findall(str(call.arguments))]
+
+
+def _outcomes(text: str) -> list[_Outcome]:
+    """Nothing where the command was not allowed to start."""
+    head, ran, output = text.partition("Output:\n")
+    try:
+        printed = [msgspec.json.decode(each, type=_Outcome) for each in _SCRIPTED_RESULT.findall(output)]
+    except msgspec.DecodeError:
+        printed = []
+    if printed or not ran or head.startswith("Script failed"):
+        return printed
+    code, number = _EXIT_CODE.search(head), _RUNNING.search(head)
+    return [_Outcome(output, int(code[1]) if code else None, int(number[1]) if number else None)]

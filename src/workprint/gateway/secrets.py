@@ -1,0 +1,95 @@
+"""Keeps secrets out of the record. The model and the client still get them unchanged."""
+
+import fnmatch
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from workprint.gateway.conversation import Conversation, ToolCall
+from workprint.gateway.patterns import PATTERNS, SECRET_FILES
+
+MASK = "[secret]"
+# A shorter value, such as "true" or a port, would blank ordinary words.
+SHORTEST_SECRET = 6
+# More values than a settings file has. Each one costs a pass over every text.
+MAX_KNOWN = 200
+# The record refuses deeper JSON, and no tool takes any.
+MAX_DEPTH = 20
+
+_CERTAIN = [re.compile(shape, re.ASCII) for shape in (*PATTERNS.certain_secrets, r"()\bwp_[\w-]{43}")]
+_LIKELY = [re.compile(shape, re.ASCII | re.IGNORECASE) for shape in PATTERNS.likely_secrets]
+_SECRET_NAME = re.compile(PATTERNS.secret_word + "s?$", re.IGNORECASE)
+_SECRET_FILE = re.compile("|".join(map(fnmatch.translate, SECRET_FILES)))
+# Not followed by a bracket, and not these two, or `process.env` and `row.key(…)` in code would be files.
+_FILE_NAME = re.compile(r"(?<![\w.-])(?!process\.env|import\.meta\.env)[\w.-]{1,80}+(?![(\[])")
+_SETTING = re.compile(r"""(?<![\w.-])([\w.-]{1,80})["']?(?: ?=|:) ?["']?([^\s"'\\,;()]{1,500})(?![^\s"'\\,;])""")
+_OPAQUE = re.compile(r"(?=.*\d)(?=.*[A-Za-z])")
+
+
+class Secrets:
+    """The server never sees the workspace, but the history shows what an agent read from or wrote to a secret file."""
+
+    def __init__(self, conversation: Conversation, new_calls: Iterable[ToolCall] = ()) -> None:
+        calls = [*conversation.calls.values(), *new_calls]
+        touching = {call.id: call for call in calls if names_secret_file(_target(call))}
+        texts = [text for call in touching.values() for text in _strings(call.parsed, MAX_DEPTH)]
+        for message in conversation.messages:
+            texts += [result.text for result in message.results if result.call_id in touching]
+        known = dict.fromkeys(value for text in texts for value in _secret_values(text))
+        self._known = sorted(list(known)[:MAX_KNOWN], key=len, reverse=True)
+
+    def out_of_code(self, text: str) -> str:
+        """Only what is surely secret, since a line that differs from the file can no longer be traced."""
+        for value in self._known:
+            text = text.replace(value, MASK)
+        return _masked(text, _CERTAIN)
+
+    def out_of_terminal(self, text: str) -> str:
+        return _masked(self.out_of_code(text), _LIKELY)
+
+    def out_of_call(self, call: ToolCall) -> ToolCall:
+        path = call.text_of("file_path", "path")
+        given = {"file_path": path, "withheld": True} if path and names_secret_file(path) else call.parsed
+        return ToolCall(call.id, call.name, self._out_of_json(given, MAX_DEPTH))
+
+    def _out_of_json(self, value: Any, depth: int) -> Any:
+        if isinstance(value, dict | list) and not depth:
+            return None
+        if isinstance(value, dict):
+            return {key: self._out_of_json(part, depth - 1) for key, part in value.items()}
+        if isinstance(value, list):
+            return [self._out_of_json(part, depth - 1) for part in value]
+        return self.out_of_code(value) if isinstance(value, str) else value
+
+
+def names_secret_file(text: str) -> bool:
+    return any(map(_SECRET_FILE.match, set(_FILE_NAME.findall(text.lower()))))
+
+
+def _target(call: ToolCall) -> str:
+    return call.text_of("file_path", "path", "command", "cmd") or (text if isinstance(text := call.parsed, str) else "")
+
+
+def _secret_values(text: str) -> Iterator[str]:
+    for name, value in _SETTING.findall(text):
+        is_setting = name.isupper()
+        named = bool(_SECRET_NAME.search(name))
+        opaque = bool(_OPAQUE.match(value))
+        # Any two of the three, for the same call may also write code, such as `sort_key = length`.
+        if len(value) >= SHORTEST_SECRET and is_setting + named + opaque >= 2:
+            yield value
+
+
+def _strings(value: Any, depth: int) -> Iterator[str]:
+    if isinstance(value, str):
+        # A script holds its line ends as escapes.
+        yield value.replace("\\n", "\n")
+    elif isinstance(value, dict | list) and depth:
+        for part in value.values() if isinstance(value, dict) else value:
+            yield from _strings(part, depth - 1)
+
+
+def _masked(text: str, shapes: list[re.Pattern[str]]) -> str:
+    for shape in shapes:
+        text = shape.sub(rf"\1{MASK}", text)
+    return text
