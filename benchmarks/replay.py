@@ -5,6 +5,7 @@ python -m benchmarks.replay --data ../shared/data    and the real editing traces
 """
 
 import argparse
+import os
 import random
 import subprocess
 import sys
@@ -96,18 +97,19 @@ def peak(record):
     return size
 
 
-def wall(record):
+def scored(record):
+    """The whole command's wall and CPU time, the least of three runs."""
     times = []
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, "session.json")
         file.write_bytes(msgspec.json.encode(record))
         for _ in range(3):
-            start = time.perf_counter()
+            start, used = time.perf_counter(), sum(os.times()[2:4])
             subprocess.run(
                 [sys.executable, "-m", "workprint", "score", file, "--json"], check=True, capture_output=True
             )
-            times.append(time.perf_counter() - start)
-    return min(times)
+            times.append((time.perf_counter() - start, sum(os.times()[2:4]) - used))
+    return map(min, zip(*times, strict=True))
 
 
 def main():
@@ -128,14 +130,18 @@ def main():
         print(f"  ten times the {name}: {cpu(record) / seconds:.1f}x the time, {peak(record) / memory:.1f}x the memory")
 
     if options.data:
-        start_up = wall(Record(events=record.events[:1]))
-        print(f"workprint score of one event: {start_up:.2f} s of wall time")
-        for trace in DataSets(options.data).traces:
-            record = trace_record(trace)
-            count, seconds = len(record.events), wall(record)
+        records = {trace.name: trace_record(trace) for trace in DataSets(options.data).traces}
+        together = [
+            msgspec.structs.replace(event, stream_id=name, artifact_ref=f"file:{name}")
+            for name, record in records.items()
+            for event in record.events
+        ]
+        records |= {"all four in one session": Record(events=together), "start-up alone": Record(events=together[:1])}
+        for name, record in records.items():
+            wall, used = scored(record)
             print(
-                f"{trace.name}: {count:,} events, replay {cpu(record):.3f} s, workprint score {seconds:.2f} s;"
-                f" at that rate, 100,000 take {start_up + (seconds - start_up) * 100_000 / count:.2f} s"
+                f"{name}, {len(record.events):,} events: replay {cpu(record):.3f} s;"
+                f" workprint score {wall:.2f} s of wall time, {used:.2f} s of CPU"
             )
 
 
