@@ -74,7 +74,7 @@ def _in_folder(root: Path) -> Iterator[_Entry]:
             if path.is_symlink() or not (path.is_file() or path.is_dir()):
                 raise _not_a_file(name)
             if path.is_file():
-                yield name, partial(open, path, "rb")
+                yield name, partial(io.FileIO, path)
 
 
 def _in_zip(archive: zipfile.ZipFile) -> Iterator[_Entry]:

@@ -1,0 +1,53 @@
+"""Times what a round does in bulk: reading a list, making its links, starting a sandbox, and judging a submission."""
+
+import argparse
+import statistics
+import tempfile
+import time
+
+from workprint.accounts.principals import OWNER
+from workprint.contract.settings import load_settings
+from workprint.hiring.invitations import ledger, roster
+from workprint.hiring.sandbox.bubblewrap import Limits, run_sandboxed
+from workprint.hiring.tasks.judge import run_hidden_tests, run_visible_tests
+from workprint.hiring.tasks.library import add_task
+from workprint.hiring.tasks.reading import shipped_names, shipped_task
+from workprint.stages import open_installation
+
+
+def report(what, repeats, work, *arguments):
+    times = []
+    for _ in range(repeats):
+        started = time.perf_counter()
+        work(*arguments)
+        times.append(time.perf_counter() - started)
+    print(f"{what:50} {statistics.median(times) * 1000:8.0f} ms")
+
+
+def invite_list(installation, task_id, data):
+    new = ledger.NewInvitations(task_id, roster.read_roster(data, 60))
+    roster.links_csv(ledger.invite(installation.db, OWNER, new, "https://example.com"))
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--repeats", type=int, default=7)
+    parser.add_argument("--people", type=int, nargs="+", default=[1000, 10_000])
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as data, open_installation(load_settings({"WORKPRINT_DATA": data})) as opened:
+        report("an empty sandbox", options.repeats, run_sandboxed, opened.settings, ["true"], {}, Limits())
+        for name in shipped_names():
+            task = shipped_task(name)
+            solved = task.starter | task.solution
+            report(f"{name}: Run Tests", options.repeats, run_visible_tests, opened.settings, task.terms, solved)
+            hidden = f"{name}: {len(task.hidden)} hidden tests"
+            report(hidden, options.repeats, run_hidden_tests, opened.settings, task, solved)
+        add_task(opened, OWNER, task)
+        for people in options.people:
+            rows = "".join(f"Person {number},p{number}@example.com,{number % 30}\n" for number in range(people))
+            listed = f"name,email,extra minutes\n{rows}".encode()
+            report(f"a list of {people:,} to links", options.repeats, invite_list, opened, name, listed)
+
+
+if __name__ == "__main__":
+    main()
