@@ -51,14 +51,6 @@ def runs_folder(data: Path) -> Path:
     return data / "capture" / "runs"
 
 
-def capture_folder(data: Path) -> Path:
-    """Creates the folder, closed to other accounts: it holds pictures of a screen and a signing key."""
-    folder = data / "capture"
-    data.mkdir(mode=0o700, parents=True, exist_ok=True)
-    folder.mkdir(mode=0o700, exist_ok=True)
-    return folder
-
-
 def publish(path: Path, content: bytes) -> None:
     draft = path.with_suffix(".part")
     draft.write_bytes(content)

@@ -10,11 +10,12 @@ import msgspec
 from filelock import FileLock
 
 from workprint.capture import wire
-from workprint.capture.files import capture_folder, publish
+from workprint.capture.files import publish
 from workprint.capture.grants import Access, SealedGrant, seal
 from workprint.capture.pins import NO_TOOLS, RESOURCES, Contract, Pin, Source, digest, join
 from workprint.contract.errors import BadInput, NotFound
 from workprint.contract.reading import read_json
+from workprint.contract.settings import private_folder
 from workprint.contract.signing import SigningKey
 
 SERVER_NAME = "workprint-capture"
@@ -37,7 +38,8 @@ def own_contract() -> Contract:
 
 
 def own_key(data: Path) -> SigningKey:
-    path = capture_folder(data) / "grant-key.json"
+    # Apart from the runs, because a backup keeps it and not them.
+    path = private_folder(data, "keys") / "grant-key.json"
     with FileLock(path.with_suffix(".lock")):
         if not path.exists():
             publish(path, msgspec.json.encode(_KeyFile(SigningKey.generate().to_text())))

@@ -15,7 +15,7 @@ import msgspec
 from filelock import FileLock
 
 from workprint.capture import wire
-from workprint.capture.files import End, RunFiles, Start, capture_folder, numbered, publish
+from workprint.capture.files import End, RunFiles, Start, numbered, publish
 from workprint.capture.local import issue_grant
 from workprint.capture.resources import Resources
 
@@ -47,7 +47,7 @@ class RunWriter:
         self._start = Start(plane=plane, source=source, started_at=datetime.now(UTC), rate=rate)
 
     def __enter__(self) -> Self:
-        capture_folder(self._data)
+        private_folder(self._data, "capture")
         for folder in (self.files.frames, self.files.samples, self.files.images):
             folder.mkdir(parents=True)
         self._lock.acquire()

@@ -10,12 +10,11 @@ from pathlib import Path
 import filelock
 
 from workprint.contract.errors import Conflict
+from workprint.contract.settings import private_folder
 
 
 def run_folder(data: Path) -> Path:
-    data.mkdir(mode=0o700, parents=True, exist_ok=True)
-    (data / "run").mkdir(mode=0o700, exist_ok=True)
-    return data / "run"
+    return private_folder(data, "run")
 
 
 def controller_note(data: Path) -> Path:

@@ -61,3 +61,10 @@ def settings_environment(settings: Settings) -> dict[str, str]:
     inherited = {name: value for name, value in os.environ.items() if not name.startswith(PREFIX)}
     values = msgspec.structs.asdict(settings)
     return inherited | {PREFIX + name.upper(): str(value) for name, value in values.items() if value is not None}
+
+
+def private_folder(data: Path, name: str = "") -> Path:
+    """The data folder, or a folder in it, created closed to other accounts."""
+    for folder in (data, data / name):
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return data / name

@@ -116,9 +116,9 @@ def _check_own(principal: Principal, deliveries: list[Delivery]) -> None:
 
 _LOCK = (
     select(tallies, sessions.c.status, sessions.c.submitted_at, sessions.c.deadline_at)
-    .join(sessions)
+    .select_from(sessions.join(tallies))
     .where(sessions.c.id.in_(bindparam("ids", expanding=True)))
-    # One order for every node, so that two of them cannot deadlock.
+    # Tables and rows in one order, here and in `get_session`, so that two nodes cannot deadlock.
     .order_by(sessions.c.id)
     .with_for_update()
 )

@@ -10,7 +10,7 @@ from workprint.accounts.users import ensure_owner
 from workprint.contract.decisions import Decision
 from workprint.contract.records import Record, SessionContext
 from workprint.contract.sessions import Session
-from workprint.contract.settings import Settings
+from workprint.contract.settings import Settings, private_folder
 from workprint.contract.signing import SigningKey
 from workprint.store.database import Database, database_url, insert_if_absent
 from workprint.store.tables.sessions import secrets
@@ -43,7 +43,7 @@ class Stages:
 
 class Installation:
     def __init__(self, settings: Settings, stages: Stages) -> None:
-        settings.data.mkdir(mode=0o700, parents=True, exist_ok=True)
+        private_folder(settings.data)
         self.settings = settings
         self.stages = stages
         self.db = Database(database_url(settings))

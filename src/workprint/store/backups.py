@@ -10,8 +10,9 @@ from workprint.contract.errors import BadInput, Conflict
 from workprint.store.copying import copy_database
 from workprint.store.database import DATABASE_FILE, Database, sqlite_url
 
-# Frozen thresholds and qualification attempts. The data folder's other folders hold only work in progress.
-LASTING_FOLDERS = ("assist",)
+# Frozen thresholds, qualification attempts, and the key that signed them.
+# The data folder's other folders hold only work in progress.
+LASTING_FOLDERS = ("assist", "keys")
 
 
 def back_up(database: Database, data: Path, file: Path) -> None:

@@ -54,6 +54,9 @@ class Database:
 
     def __init__(self, url: URL) -> None:
         self.is_sqlite = url.drivername == "sqlite"
+        if self.is_sqlite and not (file := Path(str(url.database))).exists():
+            # Its folder may be one that others can read. SQLite gives its log files the same mode.
+            file.touch(0o600)
         # SQLite makes waiting writers poll, so those of one process queue here instead.
         self._turn: AbstractContextManager[Any] = threading.Lock() if self.is_sqlite else nullcontext()
         options: dict[str, Any] = {"pool_size": 4, "max_overflow": 16, "pool_use_lifo": True, "hide_parameters": True}
