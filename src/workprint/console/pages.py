@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, cast
 from urllib.parse import quote, unquote, urlencode
 
-from litestar import MediaType, Response, Router
+from litestar import MediaType, Request, Response, Router
 from litestar.datastructures import Cookie
 from litestar.params import URLEncodedBody
 from litestar.types import ControllerRouterHandler
@@ -78,8 +78,9 @@ def page_routes(handlers: Sequence[ControllerRouterHandler]) -> Router:
     return Router("/", route_handlers=handlers, exception_handlers={Exception: refuse}, include_in_schema=False)
 
 
-def refuse(request: Call, error: Exception) -> Response[Any]:
+def refuse(asked: Request[Any, Any, Any], error: Exception) -> Response[Any]:
     """A browser gets a page, or the way to sign in. A program gets the same JSON as from the API."""
+    request = cast("Call", asked)
     if not is_navigation(request):
         return refuse_as_json(request, error)
     status, sentence, headers = explain(error)

@@ -1,5 +1,7 @@
 """One line's past and future: where it came from, what was done to it, and whether it was run."""
 
+import functools
+from bisect import bisect_left
 from collections import Counter
 from itertools import groupby
 
@@ -43,7 +45,7 @@ class LineHistory(Struct):
     at_first: str | None
     # The line when the session ended. None if it was deleted.
     at_last: str | None
-    # The first run after it was last written to and, if that was not the candidate's own passing run, the first such.
+    # The first run of it as it stands and, if that was not the candidate's own passing run, the first such.
     runs: list[Outcome]
 
     @property
@@ -68,7 +70,6 @@ def line_history(work: Work, citations: Citations, path: str, number: int, ms: f
     mark = min(amounts, key=lambda mark: (_INTEREST.index(mark.origin), -amounts[mark]))
     telling = [atom for atom in solid if solid[atom] == mark]
     arrived = max(ledger.born[atom] for atom in telling)
-    written = max(ledger.born[atom] for atom in solid)
     at_first = _line_at(work, timeline.ms[arrived], telling) if mark.origin in ("ai", "external") else None
     return LineHistory(
         parts=[
@@ -82,7 +83,7 @@ def line_history(work: Work, citations: Citations, path: str, number: int, ms: f
         tool_calls=[] if mark.source is None else tool_calls(work.payload(mark.source)),
         at_first=None if at_first == from_units(text) else at_first,
         at_last=_line_at(work, timeline.duration_ms, list(solid)),
-        runs=_runs_of(work, written, list(solid)),
+        runs=_runs_of(work, ms, from_units(text), list(solid)),
     )
 
 
@@ -94,16 +95,22 @@ def _prompt(work: Work, citations: Citations, mark: Mark) -> Citation | None:
     return None
 
 
-def _runs_of(work: Work, written: int, atoms: list[int]) -> list[Outcome]:
-    """A run counts only if the line was still there."""
-    later = [run for run in work.runs if run.position > written]
-    passing = [run for run in later if run.passed and not run.by_agent]
-    chosen = {run.position: run for run in (*later[:1], *passing[:1])}
-    return [
-        Outcome(round(work.timeline.ms[run.end]), run)
-        for position, run in chosen.items()
-        if _line_at(work, work.timeline.ms[position], atoms) is not None
-    ]
+def _runs_of(work: Work, ms: float, text: str, atoms: list[int]) -> list[Outcome]:
+    """A run counts only if the line read then as it does at `ms`, spacing aside."""
+    times, born = work.timeline.ms, work.replay.ledger.born
+
+    @functools.cache
+    def stood_at(position: int) -> bool:
+        return (_line_at(work, times[position], atoms) or "").split() == text.split()
+
+    written = max(born[atom] for atom in atoms)
+    runs = [run for run in work.runs if run.position > written]
+    # A deletion adds no atom, so the line may have taken this form only after some of these. Each look is a replay.
+    earlier = sum(times[run.position] <= ms for run in runs)
+    runs = runs[bisect_left(runs, True, hi=earlier, key=lambda run: stood_at(run.position)) :]
+    passing = [run for run in runs if run.passed and not run.by_agent]
+    chosen = {run.position: run for run in (*runs[:1], *passing[:1])}
+    return [Outcome(round(times[run.end]), run) for position, run in chosen.items() if stood_at(position)]
 
 
 def _line_at(work: Work, ms: float, atoms: list[int]) -> str | None:

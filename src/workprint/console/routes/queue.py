@@ -28,7 +28,7 @@ def queue(request: Call) -> Page:
 @get("/sessions.csv", access=Access.REVIEWER)
 async def spreadsheet(request: Call) -> Response[bytes]:
     query = read_fields({"view": "all", **request.query_params}, QueueQuery)
-    content = await request.node.workers.run(results_csv, request.user, query, names_for(request).of)
+    content = await request.node.workers.run(results_csv, request.user, query, names_for(request))
     headers = {"Content-Disposition": 'attachment; filename="workprint-results.csv"'}
     return Response(content, media_type="text/csv", headers=headers)
 

@@ -65,7 +65,7 @@ def audit_log(
 
 
 def _users(request: Call, form: UserForm, **values: Any) -> Page:
-    limits = {"shortest": users.PASSWORD_LENGTHS[0], "owner": OWNER.name}
+    limits: dict[str, Any] = {"shortest": users.PASSWORD_LENGTHS[0], "owner": OWNER.name}
     return page(request, "admin/users.html", users=users.list_users(request.db), form=form, **limits, **values)
 
 

@@ -4,6 +4,7 @@ import csv
 import io
 from collections.abc import Callable
 from datetime import datetime
+from typing import Protocol
 
 from workprint.accounts.audit import audit_view
 from workprint.accounts.principals import Principal
@@ -30,9 +31,15 @@ _AT_ONCE = 500
 _FORMULA_STARTS = tuple("=+-@＝＋－＠")
 
 
-def results_csv(
-    installation: Installation, viewer: Principal, query: QueueQuery, name_of: Callable[[Session], str]
-) -> bytes:
+class Naming(Protocol):
+    """How the viewer wants candidates named, and their names treated in a note."""
+
+    def of(self, session: Session) -> str: ...
+
+    def veil(self, session: Session) -> Callable[[str], str]: ...
+
+
+def results_csv(installation: Installation, viewer: Principal, query: QueueQuery, names: Naming) -> bytes:
     """Every session that the query finds, on any page."""
     text = io.StringIO()
     # Quoting every cell keeps it whole in the locales whose spreadsheets also split at semicolons.
@@ -42,20 +49,20 @@ def results_csv(
         found = list_sessions(connection, *query.conditions(viewer), order=query.order, limit=MOST_ROWS)
         for start in range(0, len(found), _AT_ONCE):
             for entry in entries_for(connection, viewer, found[start : start + _AT_ONCE]):
-                cells = (*_about(entry, name_of(entry.session)), *_figures(entry))
+                cells = (*_about(entry, names), *_figures(entry))
                 writer.writerow(dict(zip(COLUMNS, map(_as_text, cells), strict=False)))
     audit_view(installation.db, viewer, "results.exported", "queue")
     # Without the mark, Excel reads the file in the machine's old code page.
     return text.getvalue().encode("utf-8-sig")
 
 
-def _about(entry: Entry, name: str) -> tuple[Cell, ...]:
+def _about(entry: Entry, names: Naming) -> tuple[Cell, ...]:
     session, own = entry.session, entry.panel.own
     return (
-        *(session.id, name, session.manifest_name, session.kind, "yes" if entry.imported else "no", session.status),
+        *(session.id, names.of(session), session.manifest_name, session.kind, "yes" if entry.imported else "no", session.status),
         *(_time(session.created_at), _time(session.submitted_at)),
         *(session.haci_score, session.predicted_archetype, session.integrity_verdict, session.policy_recommendation),
-        *((own.decision, own.note) if own else (None, None)),
+        *((own.decision, names.veil(session)(own.note)) if own else (None, None)),
         entry.panel.reviewers,
         ", ".join(f"{other.reviewer}: {other.decision}" for other in entry.panel.others),
     )

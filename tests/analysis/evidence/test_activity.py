@@ -1,0 +1,52 @@
+from datetime import timedelta
+
+import pytest
+
+from workprint.analysis.evidence import activity
+from workprint.analysis.evidence.citations import Citations
+from workprint.analysis.evidence.lanes import SLOTS, lanes, session_times
+from workprint.analysis.replay.playback import playback
+from workprint.analysis.work import Work
+from workprint.contract.records import Receipt
+from workprint.synthetic.builder import START, SessionBuilder
+
+
+@pytest.mark.parametrize(
+    ("kind", "writer", "imported", "witness"),
+    [
+        ("remote", "server", False, "server"),
+        ("remote", "session", False, "client"),
+        ("remote", "admin", False, "imported"),
+        ("remote", "server", True, "imported"),
+        ("supervised", "server", False, "client"),
+        ("synthetic", "server", False, "synthetic"),
+    ],
+)
+def test_only_what_an_out_of_reach_server_wrote_itself_counts_as_seen(kind, writer, imported, witness):
+    record = SessionBuilder(kind=kind).record()
+    record.receipts = [Receipt(len(record.events), START + timedelta(seconds=5), writer)]
+    assert Citations(Work.of(record), imported).at(0).witness == witness
+
+
+def test_the_terminal_has_every_command_without_colour_codes():
+    session = SessionBuilder().runs("ls", 0, "\x1b[1;34msrc\x1b[0m\x1b]0;title\x07\n", "other").agent_tests(False)
+    shown = [
+        (one.command, one.output, one.exit_code, one.by_agent) for one in activity.commands(Work.of(session.record()))
+    ]
+    assert shown == [("ls", "src", 0, False), ("python -m pytest -q", "", 1, True)]
+
+
+def test_thinning_a_busy_lane_keeps_its_one_failure():
+    session = SessionBuilder().types("total = 1\n")
+    for number in range(3 * SLOTS):
+        session.tests(passed=number != 301)
+    work = Work.of(session.record())
+    runs = [mark.kind for mark in lanes(work, playback(work.timeline, work.replay), [])["Runs"]]
+    assert runs.count("failed") == 1
+    assert SLOTS * 0.9 < len(runs) <= SLOTS + 2
+
+
+def test_a_screenshot_after_sleep_lands_where_the_session_went_on():
+    timeline = Work.of(SessionBuilder().waits(60).sleeps(3600).waits(60).record()).timeline
+    moments = [START + timedelta(seconds=seconds) for seconds in (-5, 20, 3680, 9999)]
+    assert session_times(timeline, moments) == [0, 20_000, 80_000, timeline.duration_ms]
