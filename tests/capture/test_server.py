@@ -43,7 +43,7 @@ def test_wrong_requests_get_the_protocols_errors_and_no_detail(data):
     unavailable = [
         f"lba-capture://session/{OTHER_RUN}",
         "lba-capture://session/../grant-key.json",
-        f"file://{data}/capture/grant-key.json",
+        f"file://{data}/keys/grant-key.json",
         f"{uri}/",
         f"{uri}?limit=1",
         *(f"{uri}/batch?{query}" for query in ("limit=0", "limit=13", "limit=1&limit=1", "limit=", "limit=+1", "x=1")),

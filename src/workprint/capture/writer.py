@@ -18,6 +18,7 @@ from workprint.capture import wire
 from workprint.capture.files import End, RunFiles, Start, numbered, publish
 from workprint.capture.local import issue_grant
 from workprint.capture.resources import Resources
+from workprint.contract.settings import private_folder
 
 DEFAULT_MAX_BYTES = 1 << 30
 # Even a small file takes a whole block of the disk.
