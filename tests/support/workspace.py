@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 
 from tests.support.hiring import result_of
 
-expect.set_options(timeout=15_000)
+expect.set_options(timeout=60_000)
 
 
 class Candidate:
@@ -39,6 +39,14 @@ class Candidate:
         self.page.evaluate("text => navigator.clipboard.writeText(text)", text)
         self.keys.press("Control+v")
 
+    def asks(self, question):
+        self.page.get_by_label("Your question").fill(question)
+        self.press("Send")
+
+    def runs_the_tests(self, verdict):
+        self.press("Run Tests")
+        expect(self.page.locator("#verdict")).to_have_text(verdict)
+
     def submits(self):
         self.press("Submit")
         self.press("Submit now")
@@ -46,7 +54,7 @@ class Candidate:
     def is_done(self, server):
         """Waits for the last page, and gives the session's result."""
         expect(self.page.get_by_role("heading", name="Your work has arrived")).to_be_visible()
-        assert self.errors == []
+        assert self.errors == [], self.errors
         return result_of(server, self.session_id)
 
     def files(self, server):

@@ -111,8 +111,7 @@ def test_work_survives_reloads_while_the_server_is_down(site, page):
         page.reload()
         expect(candidate.code).to_contain_text("return a + b")
         expect(page.get_by_text("You are offline, and your work is safe")).to_be_visible()
-        candidate.press("Run Tests")
-        expect(page.locator("#verdict")).to_have_text("Not run")
+        candidate.runs_the_tests("Not run")
         candidate.submits()
         page.on("dialog", lambda dialog: dialog.accept())
         page.reload()
@@ -176,7 +175,7 @@ def test_a_wrong_clock_on_the_candidates_machine_ends_nothing(site, page):
 def test_a_lost_answer_a_practice_run_and_the_candidates_own_record(site, page):
     link = invite(site)
     candidate = Candidate(page).starts(link, "Try a practice run")
-    candidate.press("Run Tests")
+    candidate.runs_the_tests("Failed")
     expect(page.locator("#output")).to_contain_text("'AKL'")
     candidate.submits()
     page.get_by_role("link", name="Back to your invitation").click()

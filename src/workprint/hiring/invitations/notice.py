@@ -39,7 +39,8 @@ def _in_browser() -> tuple[list[str], list[str]]:
 
 def _on_desktop(terms: Terms) -> tuple[list[str], list[str]]:
     recorded = [
-        "Every change to the files in the task's folder, with its time, and what you copy and paste in the editor.",
+        "Every change to the files in the task's folder and to unsaved tabs, with its time, what you copy and paste "
+        "there, and how many errors the editor shows.",
         "Commands in the editor's terminal and their output, and your conversations with the AI provided.",
         "The name of the program in front, the editor's AI extensions, and when the machine is idle or asleep.",
     ]
@@ -58,9 +59,7 @@ def _about_ai(settings: Settings, terms: Terms, workplace: Workplace) -> list[st
     elsewhere = "Code pasted from anywhere that is not recorded is shown to reviewers as coming from outside."
     if not terms.ai.providers:
         return ["This task is to be done without AI.", elsewhere]
-    if not (
-        settings.openai_base_url or settings.anthropic_base_url or settings.openai_api_key or settings.anthropic_api_key
-    ):
+    if not (settings.openai_base_url or settings.anthropic_base_url):
         return ["No AI is built into this task, and using none costs you nothing.", elsewhere]
     where = "in the workspace" if workplace == "browser" else "in the editor that opens"
     return [

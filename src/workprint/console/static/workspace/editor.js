@@ -60,7 +60,7 @@ const withinLimit = cm.EditorState.changeFilter.of(({ changes }) => {
   return fits;
 });
 
-export function newState(path, text, { changed, copied }) {
+export function newState(path, text, { changed, selected, copied }) {
   const onCopy = (_, view) => void copied(copiedText(view.state));
   return cm.EditorState.create({
     doc: text,
@@ -90,8 +90,9 @@ export function newState(path, text, { changed, copied }) {
       ]),
       cm.EditorView.contentAttributes.of({ "aria-label": `Code of ${path}`, tabindex: "0" }),
       cm.EditorView.domEventHandlers({ copy: onCopy, cut: onCopy }),
-      cm.EditorView.updateListener.of(({ transactions }) => {
+      cm.EditorView.updateListener.of(({ transactions, selectionSet }) => {
         for (const each of transactions) if (each.docChanged) changed(changeOf(each), each.newDoc.toString());
+        if (selectionSet) selected();
       }),
     ],
   });

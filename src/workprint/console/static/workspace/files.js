@@ -8,7 +8,8 @@ const MAX_PATH_BYTES = 240;
 const encode = (text) => new TextEncoder().encode(text);
 const hash = (text) => bytesToHex(sha256(encode(text)));
 
-export class Files {
+/** Fires "selection" when another file is shown, or other text is selected. */
+export class Files extends EventTarget {
   /** The path of the file in the editor. */
   shown = null;
   #spool;
@@ -19,6 +20,7 @@ export class Files {
   #unsaved = new Set();
 
   constructor(spool, recording) {
+    super();
     this.#spool = spool;
     this.#recording = recording;
     const hashes = Object.fromEntries([...spool.files].map(([path, text]) => [path, hash(text)]));
@@ -33,9 +35,10 @@ export class Files {
     return Object.fromEntries(this.#spool.files);
   }
 
-  get selection() {
-    const { from, to } = this.#view.state.selection.main;
-    return { from, to };
+  get context() {
+    const { state } = this.#view;
+    const { from, to } = state.selection.main;
+    return { path: this.shown, text: this.#spool.files.get(this.shown), selection: state.sliceDoc(from, to) };
   }
 
   show(path) {
@@ -50,6 +53,7 @@ export class Files {
     this.#spool.put("notes", "shown", path);
     this.#view.setState(this.#states.get(path));
     this.#drawTabs();
+    this.dispatchEvent(new Event("selection"));
   }
 
   /** Every edit is kept as it is made. A save only records a hash, by which the server checks its replay. */
@@ -60,12 +64,15 @@ export class Files {
     this.#unsaved.clear();
   }
 
-  applyResponse({ from, to }, text, responseId) {
-    const insert = this.#view.state.toText(text);
+  /** Replaces the selection, or the whole file. */
+  applyResponse(text, responseId, whole) {
+    const { state } = this.#view;
+    const { from, to } = whole ? { from: 0, to: state.doc.length } : state.selection.main;
+    const insert = state.toText(text);
     this.#view.dispatch({
       changes: { from, to, insert },
       selection: { anchor: from + insert.length },
-      annotations: fromResponse.of(responseId),
+      annotations: fromResponse.of(responseId ?? null),
       scrollIntoView: true,
     });
     this.#recording.emit("ide.ai.accepted", { response_id: responseId, accepted_text: `${insert}` }, this.shown);
@@ -80,6 +87,7 @@ export class Files {
         this.#spool.put("files", path, text);
         this.#unsaved.add(path);
       },
+      selected: () => this.dispatchEvent(new Event("selection")),
       copied: (text) => this.#recording.emit("ide.clipboard.copy", { selected_text: text }, path),
     };
   }

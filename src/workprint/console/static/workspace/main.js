@@ -1,5 +1,6 @@
 // The browser workspace. The page is the same for everyone: the session comes from this browser's own storage.
 import { say } from "/static/js/say.js";
+import { offerAssistant } from "./assistant.js";
 import { Clock } from "./clock.js";
 import { $, download } from "./elements.js";
 import { finish, showOnly } from "./ending.js";
@@ -40,13 +41,10 @@ function showDelivery({ spool, shipper }) {
   if (shipper.refused) $("refusal").textContent = shipper.trouble.message;
 }
 
-function offerPanes() {
-  for (const button of $("panes").children) {
-    button.onclick = () => {
-      $("desk").dataset.pane = button.value;
-      for (const other of $("panes").children) other.ariaCurrent = other === button || null;
-    };
-  }
+/** A narrow window shows one part at a time. */
+function showPane(name) {
+  $("desk").dataset.pane = name;
+  for (const button of $("panes").children) button.ariaCurrent = button.value === name || null;
 }
 
 /** Resolves when the candidate submits or time is up. */
@@ -56,9 +54,11 @@ async function work(session) {
   const recording = (session.recording = new Recording(spool));
   const files = (session.files = new Files(spool, recording));
   showMarkdown($("statement"), admission.manifest.task_prompt);
-  offerPanes();
+  for (const button of $("panes").children) button.onclick = () => showPane(button.value);
+  offerAssistant(session, () => showPane("code"));
   offerTests(session);
   addEventListener("keydown", (event) => {
+    if (event.defaultPrevented || recording.closed) return;
     if (!(event.ctrlKey || event.metaKey) || !["s", "Enter"].includes(event.key)) return;
     event.preventDefault();
     if (event.key === "Enter") return $("run").click();

@@ -1,0 +1,21 @@
+// The AI panel. The gateway records each question and answer, so only what is applied is recorded here.
+import { mountChat } from "/static/assist/chat.js";
+import { MarkdownIt } from "/static/vendor/workspace.js";
+import { $ } from "./elements.js";
+
+export function offerAssistant({ spool, files, recording, admission }, showCode) {
+  const authorization = { Authorization: `Bearer ${admission.session_token}` };
+  const chat = mountChat($("ai"), {
+    MarkdownIt,
+    fetch: (path, init) => fetch(`/ai/v1/${path}`, { ...init, headers: { ...init?.headers, ...authorization } }),
+    context: () => files.context,
+    apply(code, responseId, whole) {
+      showCode();
+      files.applyResponse(code, responseId, whole);
+    },
+    record: (type, payload) => recording.emit(type, payload),
+    saved: spool.notes.get("chat"),
+    save: (state) => void (recording.closed || spool.put("notes", "chat", state)),
+  });
+  files.addEventListener("selection", () => chat.refresh());
+}
