@@ -2,7 +2,7 @@ import js from "@eslint/js";
 import globals from "globals";
 
 export default [
-  { ignores: [".venv/", "dist/", "src/workprint/console/static/vendor/"] },
+  { ignores: [".venv/", "dist/", "src/workprint/**/vendor/"] },
   js.configs.recommended,
   {
     languageOptions: { globals: { ...globals.browser, ...globals.node, ...globals.webextensions } },

@@ -9,7 +9,7 @@ from typing import Any
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
-VENDOR = "src/workprint/console/static/vendor"
+VENDOR_FOLDERS = ("src/workprint/console/static/vendor", "src/workprint/recorder/extension/assist/vendor")
 
 
 class BrowserLibraries(BuildHookInterface):
@@ -26,4 +26,5 @@ class BrowserLibraries(BuildHookInterface):
             shutil.copytree(root / "bundles", Path(scratch, "bundles"))
             for arguments in (["ci", "--omit=dev"], ["run", "bundle"]):
                 subprocess.run([npm, *arguments], cwd=scratch, check=True, stdout=sys.stderr)
-            shutil.copytree(Path(scratch, VENDOR), root / VENDOR, dirs_exist_ok=True)
+            for folder in VENDOR_FOLDERS:
+                shutil.copytree(Path(scratch, folder), root / folder, dirs_exist_ok=True)

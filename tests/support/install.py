@@ -1,6 +1,7 @@
 """Installs the real programs that the tests drive, on Debian or Ubuntu. Given a command, runs it with them on PATH."""
 
 import asyncio
+import json
 import os
 import shutil
 import subprocess
@@ -25,6 +26,8 @@ DEBIAN = {
     "xprop": "x11-utils",
     "Xvfb": "xvfb xauth",
 }
+# The gateway's knowledge of what these add to a prompt is checked against these very versions.
+AGENTS = {"@anthropic-ai/claude-code": "2.1.358", "@openai/codex": "0.177.4"}
 
 
 def from_conda_forge(spec, prefix, platform=None):
@@ -59,6 +62,10 @@ def install_everything():
     installed = CHECKOUT / "node_modules/.package-lock.json"
     if not installed.exists() or installed.stat().st_mtime < (CHECKOUT / "package-lock.json").stat().st_mtime:
         run("npm", "ci", "--silent")
+    for name, version in AGENTS.items():
+        package = CACHE / "agents/node_modules" / name / "package.json"
+        if not package.exists() or json.loads(package.read_bytes())["version"] != version:
+            run("npm", "install", "--silent", "--save-exact", "--prefix", CACHE / "agents", f"{name}@{version}")
 
 
 if __name__ == "__main__":

@@ -15,6 +15,7 @@ from workprint.contract.manifests import DEFAULT_MANIFEST_ID
 from workprint.contract.results import Result
 from workprint.contract.sessions import CreatedSession, NewSession
 from workprint.contract.settings import Settings
+from workprint.gateway.upstreams import upstream_problem
 from workprint.hiring.sandbox.isolation import sandbox_problem
 from workprint.recorder.browser.program import find_browser
 from workprint.recorder.editor.programs import find_editor
@@ -58,10 +59,7 @@ def optional_parts(settings: Settings) -> Iterator[tuple[str, str | None]]:
     """Each part, and how to get it where it is missing."""
     yield "VS Code, for live sessions", _refusal(lambda: find_editor(settings.editor))
     yield "A browser, for manifests that record browsing", _refusal(lambda: find_browser(settings))
-    has_upstream = settings.openai_base_url or settings.openai_api_key
-    has_upstream = has_upstream or settings.anthropic_base_url or settings.anthropic_api_key
-    how = "Set WORKPRINT_OPENAI_BASE_URL and WORKPRINT_OPENAI_API_KEY, or the same two for ANTHROPIC."
-    yield "An AI provider, for the AI panel and coding agents", None if has_upstream else how
+    yield "An AI provider, for the AI panel and coding agents", upstream_problem(settings)
     yield "The sandbox, for hidden tests", sandbox_problem(settings)
     yield "PostgreSQL's driver, for several nodes", _unimportable("psycopg", 'Run pip install ".[postgres]".')
     yield "Tk, for assistant qualification", _unimportable("tkinter", "Install Python's Tk (python3-tk on Debian).")

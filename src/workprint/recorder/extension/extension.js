@@ -16,6 +16,8 @@ const MODULES = [
   require("./runs"),
   require("./surroundings"),
   require("./unrecorded-shown"),
+  require("./panel"),
+  require("./agents"),
 ];
 
 const STOP_POLL_MS = 200;
@@ -46,9 +48,11 @@ exports.activate = (context) => {
     refreshStatus();
     if (stopping || !fs.existsSync(given.stop_mark)) return;
     stopping = true;
-    // What the candidate sees is what they submit.
+    // What the candidate sees is what they submit. Where a save fails, the controller decides (editor/ledger.py).
+    const unsaved = vscode.workspace.textDocuments.filter((one) => one.isDirty && !one.isUntitled);
+    const saves = unsaved.filter((one) => !documents.isOvertaken(one)).map((one) => one.save());
     const patience = new Promise((resolve) => setTimeout(resolve, SAVE_PATIENCE_MS));
-    await Promise.race([vscode.workspace.saveAll(false), patience]).catch(() => {});
+    await Promise.race([Promise.allSettled(saves), patience]);
     disk.look();
     closeRecord();
     refreshStatus();

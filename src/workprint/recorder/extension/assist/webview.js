@@ -1,0 +1,51 @@
+// The chat's host inside VS Code. The webview has no network and no token: it asks panel.js for everything.
+/* global acquireVsCodeApi */
+import { mountChat } from "./chat.js";
+import { MarkdownIt } from "./vendor/markdown.js";
+
+const editor = acquireVsCodeApi();
+const listeners = new Map();
+let lastId = 0;
+
+function call(service, values, onPart) {
+  return new Promise((resolve, reject) => {
+    const id = ++lastId;
+    listeners.set(id, (message) => {
+      if (!message.done && !message.failure) return onPart(message);
+      listeners.delete(id);
+      if (message.done) resolve(message.value);
+      else reject(new Error(message.failure));
+    });
+    editor.postMessage({ id, service, values });
+  });
+}
+
+function fetchThroughEditor(route, { signal, ...init }) {
+  return new Promise((resolve, reject) => {
+    signal?.throwIfAborted();
+    let stream;
+    const body = new ReadableStream({ start: (controller) => (stream = controller) });
+    const onPart = ({ head, text }) => (head ? resolve(new Response(body, head)) : stream.enqueue(new TextEncoder().encode(text)));
+    call("fetch", [route, init], onPart).then(() => stream.close(), (error) => {
+      stream.error(error);
+      reject(error);
+    });
+    const request = lastId;
+    signal?.addEventListener("abort", () => call("abort", [request]));
+  });
+}
+
+addEventListener("message", ({ data }) => (data.refresh ? chat.refresh() : listeners.get(data.id)?.(data)));
+
+const chat = mountChat(document.body, {
+  MarkdownIt,
+  fetch: fetchThroughEditor,
+  context: () => call("context", []),
+  apply: (...values) => call("apply", values),
+  record: (...values) => call("record", values),
+  saved: editor.getState(),
+  save: (state) => editor.setState(state),
+});
+const takeFocus = () => document.hasFocus() && document.activeElement === document.body && chat.focus();
+addEventListener("focus", takeFocus);
+chat.ready.then(takeFocus);
