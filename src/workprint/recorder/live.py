@@ -103,6 +103,11 @@ class LiveSession:
         with contextlib.suppress(OSError):
             self.saved.write(self.recording.folder)
 
+    def lapse(self) -> None:
+        """Ends a session whose time is up, or that was ended on the server."""
+        self.saved.lapsed = self._heartbeat is None
+        self.end(StatusChange("submitted"))
+
     def finish(self) -> Path | None:
         """Closes every stream, delivers it, tells the server, and deletes what was kept here.
 
@@ -132,7 +137,8 @@ class LiveSession:
                 return
             recording = self.recording
             self._stop_recorders()
-            settle_ledger(recording.ledger, recording.workspace, lambda: recording.open_stream("ide"))
+            if not self.saved.lapsed:
+                settle_ledger(recording.ledger, recording.workspace, lambda: recording.open_stream("ide"))
             heartbeat = self._heartbeat or Heartbeat(recording.open_stream("desktop"), "session.resumed")
             heartbeat.stop("session.ended")
             self._heartbeat = None

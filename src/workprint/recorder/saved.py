@@ -26,6 +26,8 @@ class Saved(msgspec.Struct):
     # Set once the candidate has ended it. `closed` follows when its last event is in the spool.
     ending: StatusChange | None = None
     closed: bool = False
+    # The server had ended it before a controller came back, so the folder is no longer ours to read.
+    lapsed: bool = False
     format: Literal[1] = 1
 
     def write(self, folder: Path) -> None:

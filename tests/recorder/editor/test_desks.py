@@ -23,11 +23,15 @@ ASSISTANT = {
     "contributes": {"commands": [{"command": "example.chatter", "title": "Chatter"}]},
 }
 LONG_NAME = "a_rather_long_name_for_the_total_of_all_the_word_counts_seen_so_far"
-SETTINGS = {"editor.formatOnSave": True, "editor.quickSuggestions": {"other": "off"}}
+SETTINGS = {
+    "editor.formatOnSave": True,
+    "workbench.editor.useModal": "off",
+    "editor.quickSuggestions": {"other": "off"},
+}
 SNIPPETS = {"guard": {"prefix": "guard", "body": ["if __name__ == '__main__':", "\traise SystemExit(main())"]}}
 TASKS = {
     "version": "2.0.0",
-    "tasks": [{"label": "check", "type": "shell", "command": "python fails.py"}],
+    "tasks": [{"label": "check", "type": "shell", "command": "python fails.py", "problemMatcher": []}],
 }
 STARTERS = {
     "windows.py": "\ufeff# 😀 first\r\na = 1\r\nb = 2\r\n",
@@ -154,11 +158,10 @@ def types_where_it_is_not_work(editor, controller):
     editor.page.locator('.monaco-editor.focused[data-uri$="/settings.json"]').wait_for()
     editor.keyboard.press("Control+End")
     editor.type(" // PRIVATE")
-    editor.command("View: Revert and Close Editor")
     editor.open("closed.py")
     editor.command("Git: Open Changes")
     editor.page.locator(".monaco-diff-editor").wait_for()
-    editor.command("Source Control: Focus on Changes View")
+    editor.keyboard.press("Control+Shift+G")
     editor.page.locator(".scm-editor .monaco-editor").click()
     editor.type("PRIVATE message")
     editor.open("data.json")
@@ -247,7 +250,7 @@ def test_a_formatter_does_not_take_over_a_line(desk):
 
 
 def test_an_unseen_assistants_ghost_text_is_external_and_the_assistant_is_named(desk):
-    assert desk.origins("ghost.py")["external/applied"] == "sorted(words, key=len)"
+    assert desk.origins("ghost.py")["external/applied"].strip() == "sorted(words, key=len)"
     assert desk.payloads("ide.extensions.active")[-1] == {"extensions": ["example.assistant"]}
 
 

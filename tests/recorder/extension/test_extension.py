@@ -77,6 +77,12 @@ def test_unsaved_edits_are_kept_at_the_end_unless_discarded_or_overtaken(tmp_pat
     assert (root / "b.py").read_text() == on_disk
 
 
+def test_edits_made_after_another_program_wrote_the_file_win_and_its_text_is_kept_beside_them(tmp_path):
+    steps = [("type", 0, "b.py", 0, "mine"), ("write", 0, "b.py", 0, "an agent's"), ("type", 0, "b.py", 4, " still")]
+    root, _, _ = play(tmp_path, steps)
+    assert ((root / "b.py").read_text(), (root / "b.py~").read_text()) == ("mine still", "an agent's")
+
+
 @settings(max_examples=30)
 @given(st.lists(STEP, min_size=10, max_size=40))
 def test_whatever_two_windows_and_the_disk_do_replay_never_drifts_and_ends_as_the_disk(tmp_path_factory, steps):

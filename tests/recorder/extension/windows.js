@@ -55,8 +55,10 @@ for (const [step, number, name, place, text] of steps) {
   } else if (step === "close" && document) {
     window.open.delete(file);
     window.documents.closed(Object.assign(document, { isClosed: true }));
-  } else if (step === "write") fs.appendFileSync(file, text);
-  else if (step === "remove") fs.rmSync(file, { force: true });
+  } else if (step === "write") {
+    fs.appendFileSync(file, text);
+    fs.utimesSync(file, Date.now() / 1000, Date.now() / 1000);
+  } else if (step === "remove") fs.rmSync(file, { force: true });
   else if (step === "move" && fs.existsSync(file)) fs.renameSync(file, path.join(root, `${"abc"[place % 3]}.py`));
   else if (step === "look") window.disk.look();
   else if (step === "crash") windows[number] = (window.disk.dispose(), openWindow());

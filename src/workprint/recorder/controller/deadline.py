@@ -39,14 +39,12 @@ class Deadline:
 
     def _ask_once(self) -> None:
         answer = self._session.ask_server()
-        left = answer.deadline_at and (answer.deadline_at - answer.server_time).total_seconds()
-        self._ends = None if left is None else time.monotonic() + left
+        deadline = answer.deadline_at
+        self._ends = time.monotonic() + (deadline - answer.server_time).total_seconds() if deadline else None
         self._closed = answer.status not in ("created", "active")
 
     def _count(self) -> None:
         while not self._stopping.wait(0.25):
-            if self.seconds_left() == 0:
-                return self._on_over("The time is up.")
-            if self._closed:
-                return self._on_over("The session was ended on the server.")
-        return None
+            if (time_is_up := self.seconds_left() == 0) or self._closed:
+                self.stop()
+                self._on_over("The time is up." if time_is_up else "The session was ended on the server.")

@@ -6,6 +6,7 @@ from typing import Any
 
 from litestar import Litestar, Request, Response, Router, get, post
 from litestar.datastructures import Headers, MutableScopeHeaders
+from litestar.enums import ScopeType
 from litestar.exceptions import HTTPException
 from litestar.params import FromQuery, JSONBody
 from litestar.static_files import create_static_files_router
@@ -87,7 +88,7 @@ def controller_page(controller: Controller, port: int, secret: str) -> ASGIApp:
                 MutableScopeHeaders.from_message(message).update(_HEADERS)
             await send(message)
 
-        if scope["type"] == "http" and _is_owner(scope, port, secret):
+        if scope["type"] == ScopeType.HTTP and _is_owner(scope, port, secret):
             await app(scope, receive, send_with_headers)
         else:
             await _turn_away(send)

@@ -2,6 +2,7 @@
 
 import contextlib
 import threading
+from functools import partial
 from pathlib import Path
 
 import msgspec
@@ -26,6 +27,8 @@ from workprint.recorder.controller.view import (
 from workprint.recorder.editor.programs import find_editor
 from workprint.recorder.live import LiveSession
 from workprint.recorder.saved import Saved, left_behind, sweep
+
+_DELIVERED = "The server has the whole record, and scores it by itself: see `workprint report latest`."
 
 
 class Controller:
@@ -81,13 +84,15 @@ class Controller:
             session = self.session()
             if missing := missing_in_words(session.missing_streams()):
                 raise Conflict(f"{missing} Open it, or abandon the session.")
-            self._end(session, StatusChange("submitted"))
+            session.end(StatusChange("submitted"))
+            self._finish_later(session)
 
     def abandon(self) -> None:
         with self._lock:
             session = self.session()
             reason = f"The session was abandoned. {missing_in_words(session.missing_streams()) or ''}"
-            self._end(session, StatusChange("invalid", reason.strip()))
+            session.end(StatusChange("invalid", reason.strip()))
+            self._finish_later(session)
 
     def dismiss(self) -> None:
         self._last = None
@@ -152,33 +157,33 @@ class Controller:
             self._finish_later(session, shown=ours and saved.invitation is not None and not saved.practice)
         elif ours and self._open is None:
             self._make_open(session)
+        else:
+            Deadline(session, partial(self._lapse, session))
 
     def _make_open(self, session: LiveSession) -> None:
-        def over(note: str) -> None:
-            with self._lock:
-                if self._open is session:
-                    self._end(session, StatusChange("submitted"), note)
+        with self._lock:
+            self._deadline = Deadline(session, partial(self._lapse, session))
+            self._open = session
 
-        self._deadline = Deadline(session, over)
-        self._open = session
+    def _lapse(self, session: LiveSession, note: str) -> None:
+        with self._lock:
+            if session.saved.ending is None:
+                session.lapse()
+                self._finish_later(session, note, shown=session is self._open)
 
     def _record(self, session: LiveSession) -> None:
         launch = threading.Thread(target=session.record, name="launch", daemon=True)
         launch.start()
         self._launch = launch
 
-    def _end(self, session: LiveSession, ending: StatusChange, note: str | None = None) -> None:
-        session.end(ending)
-        self._finish_later(session, note)
-        if self._deadline:
-            self._deadline.stop()
-        self._open = self._launch = self._deadline = None
-
     def _finish_later(self, session: LiveSession, note: str | None = None, shown: bool = True) -> None:
         abandoned = session.saved.ending is not None and session.saved.ending.status == "invalid"
         ended = Ended(session.id, abandoned, session.saved.practice, note=note)
         if shown:
             self._last = session, ended
+        if session is self._open and self._deadline:
+            self._deadline.stop()
+            self._open = self._launch = self._deadline = None
         threading.Thread(target=self._finish, args=(session, ended), name="finish", daemon=True).start()
 
     def _finish(self, session: LiveSession, ended: Ended) -> None:
@@ -193,6 +198,6 @@ class Controller:
                 ended.score = self._organiser.score(saved)
         except (WorkprintError, OSError) as error:
             kept = session.recording.folder
-            ended.failure = f"{error} The record is kept in {kept}." if kept.exists() else str(error)
+            ended.failure = f"{error} The record is kept in {kept}." if kept.exists() else f"{error} {_DELIVERED}"
         finally:
             ended.done = True

@@ -1,5 +1,6 @@
 """Begins and ends the ledger in which the editor's windows keep each file's recorded text (extension/ledger.js)."""
 
+import codecs
 import contextlib
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -19,12 +20,15 @@ class _Entry(msgspec.Struct, omit_defaults=True):
     payload: Payload = msgspec.field(default_factory=Payload)
     # The process of the window in which this edit is unsaved.
     holder: int | None = None
+    # Milliseconds since 1970.
+    at: float = 0
 
 
 class _File(msgspec.Struct):
     units: bytearray
     # What the disk held before the edits that are still unsaved, if there are any.
     saved: str | None = None
+    edited_at: float = 0
 
     @property
     def text(self) -> str:
@@ -44,7 +48,8 @@ def settle_ledger(ledger: Path, workspace: Path, open_stream: Callable[[], Strea
         return
     for path, one in files.items():
         if one.saved is not None and _is_itself(workspace, path):
-            _save(workspace / path, one.saved, one.text)
+            with contextlib.suppress(OSError, UnicodeError):
+                _save(workspace / path, one)
     recorded = {path: one.text for path, one in files.items()}
     listed = list_files(workspace, recorded)
     new = [path for path in listed if path not in recorded][: max(LIMITS.files - len(recorded), 0)]
@@ -74,13 +79,18 @@ def _is_itself(workspace: Path, path: str) -> bool:
     return (workspace / path).resolve().as_posix() == (workspace.resolve() / path).as_posix()
 
 
-def _save(file: Path, saved: str, unsaved: str) -> None:
-    """Keeps the edits of a window that was closed or crashed, unless the file has been changed by other means."""
-    for encoding in ("utf-8", "utf-8-sig"):
-        with contextlib.suppress(OSError):
-            if file.read_bytes() == saved.encode(encoding):
-                file.write_bytes(unsaved.encode(encoding))
-                return
+def _save(path: Path, file: _File) -> None:
+    """Writes edits that a window could not save, because it closed, crashed or found the file changed.
+
+    If another program has written the file too, the later of the two wins. The other is in the record or in NAME~.
+    """
+    data = path.read_bytes()
+    encoding = "utf-8-sig" if data.startswith(codecs.BOM_UTF8) else "utf-8"
+    if data.decode(encoding) not in (file.saved, file.text):
+        if path.stat().st_mtime * 1000 >= file.edited_at:
+            return
+        path.with_name(f"{path.name}~").write_bytes(data)
+    path.write_bytes(file.text.encode(encoding))
 
 
 def _read_ledger(ledger: Path) -> dict[str, _File] | None:
@@ -111,5 +121,6 @@ def _apply(entry: _Entry, path: str, files: dict[str, _File]) -> None:
             file.saved = None
         elif file.saved is None:
             file.saved = file.text
+        file.edited_at = entry.at
         for change in entry.payload.changes or ():
             file.units[2 * change.offset : 2 * (change.offset + change.deleted)] = change.text.encode(_UNITS)

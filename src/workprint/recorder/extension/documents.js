@@ -90,6 +90,13 @@ class Documents {
     this.#letGo(buffer.path);
   }
 
+  /** True if another window has made later unsaved edits to this document's file. */
+  isOvertaken(document) {
+    this.ledger.catchUp();
+    const file = this.ledger.files.get(this.#buffers.get(document)?.path);
+    return Boolean(file?.holder) && file.holder !== process.pid && file.text !== document.getText();
+  }
+
   copied(document, selected_text) {
     const path = this.pathOf(document.uri);
     if (path && this.#fits(selected_text)) this.stream.emit("ide.clipboard.copy", { selected_text }, path);

@@ -113,7 +113,8 @@ class Ledger {
 
   #report(type, path, payload, holder) {
     this.#stream.emit(type, payload, path);
-    this.#append({ by: this.#stream.id, type, path, payload: type.endsWith(".opened") ? {} : payload, holder });
+    const at = Date.now();
+    this.#append({ by: this.#stream.id, type, path, payload: type.endsWith(".opened") ? {} : payload, holder, at });
   }
 
   #append(entry) {

@@ -1,6 +1,7 @@
 // Takes secrets out of commands and their output.
 const fs = require("node:fs");
 const path = require("node:path");
+const patterns = require("./patterns.json");
 const { orElse } = require("./workspace");
 
 const MASK = "[secret]";
@@ -8,18 +9,10 @@ const MASK = "[secret]";
 // A shorter value, such as "true" or a port, would blank ordinary words.
 const SHORTEST_SECRET = 6;
 
-const SECRET_WORD = "(?:secret|passw(?:or)?d|pwd(?<=_pwd)|credential|(?:api|access|private|auth)[_-]?(?:key|token)|[_-](?:key|token)|token(?==))";
-
 // In each, the first group stays.
 const SHAPES = [
-  /()-----BEGIN [A-Z ]*PRIVATE KEY-----[^]*?(?:-----END [A-Z ]*-----|$)/g,
-  /()\b(?:sk|pk|rk)[-_][\w-]{16,}/g,
-  /()\b(?:gh[pousr]_|github_pat_|glpat-|xox[a-z]-|hf_|npm_|pypi-|AIza|AKIA|ASIA)[\w-]{16,}/g,
-  /()\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*/g,
-  /(:\/\/[^\s/:@]*:)[^\s/]+(?=@)/g,
-  /(\bBearer\s+|\bAuthorization["']?:\s*["']?\w+\s+)[\w.~+/=-]{8,}/gi,
-  /(--(?:password|token|api-key|secret)[= ]|\bcurl\b.{0,200} (?:-u|--user) [^\s:]+:)\S+/gi,
-  new RegExp(`(${SECRET_WORD}s?["']?(?:=|:\\s|\\s=\\s))(?:"[^"\\n]*"|'[^'\\n]*'|[^\\s=]\\S*)`, "gi"),
+  ...patterns.certain_secrets.map((shape) => new RegExp(shape, "g")),
+  ...patterns.likely_secrets.map((shape) => new RegExp(shape, "gi")),
 ];
 
 function redact(text, known) {
@@ -30,7 +23,7 @@ function redact(text, known) {
 
 /** Every value in the workspace's .env files, and those of environment variables that are named like secrets. */
 function knownSecrets(root, environment) {
-  const named = new RegExp(`${SECRET_WORD}s?$`, "i");
+  const named = new RegExp(`${patterns.secret_word}s?$`, "i");
   const inherited = Object.keys(environment).flatMap((name) => (named.test(name) ? [environment[name]] : []));
   const assigned = orElse([], () => fs.readdirSync(root))
     .filter((name) => /^\.env|\.env$/i.test(name))

@@ -1,18 +1,14 @@
 // Says whether a command line is a run, a test, a build or something else.
+const patterns = require("./patterns.json");
 
 // One command of a list or a pipeline.
 const PART = /(?:"[^"]*"|'[^']*'|[^&|;\n])+/g;
 
 // What stands before the program that matters.
-const WRAPPERS = /^(?:\s|\w+=\S*|time\s|env\s|timeout\s+\S+|npx\s|(?:uv|poetry|pipenv|pdm|hatch)\s+run\s|(?:pnpm|bundle)\s+exec\s)+/;
+const WRAPPERS = new RegExp(patterns.wrappers);
 
-// The first that fits any part of the line names it.
-const TASK_TYPES = Object.entries({
-  other: /^(?:python[\d.]*|py) -m (?:pip|venv|ensurepip)\b|^\S+ (?:--version|--help|-V)$/,
-  test: /^(?:pytest|py\.test|tox|nox|jest|vitest|mocha|rspec|phpunit|ctest)\b|^(?:python[\d.]*|py) .*-m (?:pytest|unittest|doctest)\b|^node .*--test\b|^(?:npm|pnpm|yarn|bun|deno|go|cargo|dotnet|mvnw?|gradlew?|make|swift|mix)(?: run)? (?:test|t)\b|^(?:python[\d.]*|py|node|ruby|bash|sh) (?:\S*[\\/_.])?tests?[\w.-]*\.\w+(?: |$)/,
-  build: /^(?:make|cmake|tsc|gcc|g\+\+|cc|clang|clang\+\+|javac|rustc|mypy|pyright|ruff|flake8|pylint|eslint)(?: |$)|^(?:npm|pnpm|yarn|go|cargo|dotnet|mvnw?|gradlew?|swift)(?: run)? (?:build|check|compile|lint|package|vet)\b|^(?:python[\d.]*|py) -m (?:py_compile|compileall|mypy|ruff)\b/,
-  run: /^(?:python[\d.]*|py|node|deno|bun|tsx|ts-node|ruby|php|java|perl|bash|sh|flask|uvicorn) |^(?:python[\d.]*|py|node)$|^(?:npm|pnpm|yarn|go|cargo|dotnet|swift) (?:run|start)\b|^[\w-]+\.(?:py|js|sh|out|rb)(?: |$)/,
-});
+// The first that fits names the command.
+const TASK_TYPES = Object.entries(patterns.task_types).map(([type, shape]) => [type, new RegExp(shape)]);
 
 /** "& 'C:/My Tools/python.exe' main.py" gives "python main.py". */
 function withBareProgram(part) {

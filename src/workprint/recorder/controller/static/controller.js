@@ -10,7 +10,7 @@ const HEADLINES = {
   awaiting_browser_stream: ["Waiting for the managed browser"],
   awaiting_desktop_stream: ["Waiting for the desktop recorder"],
   ready_to_score: ["Everything is being recorded", "Work in the editor. Come back here when you have finished."],
-  interrupted: ["This session was interrupted", "What was recorded is safe. Resume to carry on where you were."],
+  interrupted: ["This session was interrupted", "What was recorded is safe, and an editor that stayed open is still recording. Resume to carry on."],
 };
 const VERDICTS = { clean: "Clean", review: "Needs a look", invalid: "Cannot be relied on" };
 
@@ -25,7 +25,7 @@ function show(view) {
   document.body.classList.toggle("invited", view.invited);
   document.title = recording ? "Recording · Workprint" : "Workprint";
   $("recording").classList.toggle("on", recording);
-  say("recording", recording ? "Recording" : "Not recording");
+  say("recording", recording ? "Recording" : view.live ? "Interrupted" : "Not recording");
   say("outage", view.outage && `Your work is safe on this computer, and will be sent when the server takes it. ${view.outage}`);
   say("abandoned", view.ended && (view.ended.failure ?? "The last session was abandoned. Its files are still in their folder."));
   for (const id of ["setup", "live", "ended"]) $(id).hidden = id !== section;
@@ -93,7 +93,7 @@ function showEnded({ ended, invited }) {
   say("failure", failure);
   $("score").hidden = !score;
   if (!score) return;
-  say("haci", score.haci === null ? "None" : `${Math.round(score.haci)} of 100`);
+  say("haci", score.haci === null ? "Not scored" : `${Math.round(score.haci)} of 100`);
   say("verdict", VERDICTS[score.verdict]);
   say("archetype", score.archetype);
   list("facts", [score.haci_reason, ...score.facts].filter(Boolean));
