@@ -9,6 +9,10 @@ from sqlalchemy import update
 
 from tests.support.hiring import TASK, deliver, invite, join, result_of, submit, zipped
 from tests.support.server import Server
+from workprint.accounts.principals import OWNER
+from workprint.hiring.tasks.files import read_zip
+from workprint.hiring.tasks.library import add_task
+from workprint.hiring.tasks.reading import read_task
 from workprint.store.schema import now
 from workprint.store.tables.sessions import sessions
 from workprint.synthetic.builder import SessionBuilder
@@ -123,3 +127,7 @@ def test_without_a_sandbox_a_session_is_still_scored_and_says_why_no_tests_ran(t
         submit(server, admitted)
         assert "`bubblewrap` package" in result_of(server, admitted["session_id"])["hidden_tests"]["not_run"]
         assert "Running code on this server is off" in server.log.read_text()
+
+        assert server.admin.get("/api/tasks").json()[0]["starter_passes"] is None
+        checked = add_task(server.installation, OWNER, read_task(read_zip(zipped(TASK))))
+        assert (checked.version, checked.starter_passes) == (1, 0)

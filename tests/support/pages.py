@@ -61,7 +61,7 @@ def assert_accessible(page):
     """axe-core finds nothing of any severity, and the page does not scroll sideways."""
     if not page.evaluate("'axe' in window"):
         page.evaluate(AXE.read_text("utf-8"))
-    found = page.evaluate("axe.run({resultTypes: ['violations']}).then((run) => run.violations)")
+    found = page.evaluate("axe.run({preload: false, resultTypes: ['violations']}).then((run) => run.violations)")
     assert [(one["id"], one["nodes"][0]["html"][:200], one["nodes"][0]["failureSummary"]) for one in found] == []
     assert page.evaluate("document.documentElement.scrollWidth - innerWidth") <= 0, page.url
 

@@ -152,7 +152,8 @@ def test_at_the_deadline_work_stops_and_what_was_done_offline_still_counts(site,
     solves(candidate)
     with site.installation.db.write() as connection:
         connection.execute(update(sessions).filter_by(id=candidate.session_id).values(deadline_at=now()))
-    page.clock.fast_forward(int(timedelta(minutes=41).total_seconds() * 1000))
+    page.clock.set_system_time(now() - timedelta(hours=1))
+    page.clock.fast_forward("41:00")
     expect(page.get_by_role("heading", name="Sending your work")).to_be_visible()
     assert not result_of(site, candidate.session_id)["hidden_tests"]["outcomes"][0]["passed"]
     page.context.set_offline(False)
@@ -170,6 +171,35 @@ def test_a_wrong_clock_on_the_candidates_machine_ends_nothing(site, page):
     expect(page.get_by_role("timer")).to_have_text(re.compile("^(39|40) min left"))
     candidate.submits()
     assert_sound(candidate.is_done(site))
+
+
+def test_with_a_full_disk_work_is_still_sent_and_the_candidate_is_warned_when_it_is_not(site, page):
+    candidate = Candidate(page).starts(invite(site))
+    page.evaluate("() => { IDBObjectStore.prototype.put = () => { throw new DOMException('', 'QuotaExceededError') } }")
+    page.context.set_offline(True)
+    solves(candidate)
+    expect(page.get_by_text("this browser cannot save to disk")).to_be_visible()
+    page.context.set_offline(False)
+    candidate.submits()
+    assert_sound(candidate.is_done(site))
+    assert candidate.files(site)["adder.py"] == SOLUTION
+
+
+def test_a_new_link_carries_on_in_another_browser(site, chromium, page):
+    first = Candidate(page).starts(invite(site, "Changes laptops"))
+    solves(first)
+    eventually(lambda: first.files(site)["adder.py"] == SOLUTION)
+    page.close()
+    [invitation] = site.admin.get("/api/invitations?search=Changes").json()
+    with chromium.new_context() as elsewhere:
+        second = Candidate(elsewhere.new_page())
+        second.page.goto(site.admin.post(f"/api/invitations/{invitation['id']}/link").json()["link"])
+        second.press("Carry on")
+        expect(second.code).to_contain_text("return a + b")
+        second.submits()
+        result = second.is_done(site)
+    assert_sound(result)
+    assert result["files"]["adder.py"]["chars_by_origin"]["typed"] == len("a + b")
 
 
 def test_a_lost_answer_a_practice_run_and_the_candidates_own_record(site, page):

@@ -46,6 +46,7 @@ def test_a_list_reads_the_same_however_it_was_saved(saved):
         ("name\nMüller, Zoë\n", "needs a header row|more cells than the header"),
         ("name,email\nMüller, Zoë,zoe@example.com\n", "Line 2 has more cells than the header"),
         ('email,name\na@example.com,"Ana\nb@example.com,Bo\n', "Line 2 cannot be read"),
+        ('name\n"Ana\nBo\n', "Line 2: the name runs on"),
         ("name,needs extension\nBo,15\n", "may be extra time"),
         (CLEAN + "\x1b[32mBo,bo@example.com,\n", "Line 4: The name .* control character"),
         (CLEAN + "Exported on Monday\n", "Line 4"),

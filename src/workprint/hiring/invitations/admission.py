@@ -45,6 +45,9 @@ def admit(installation: Installation, code: str, joining: Joining) -> Admission:
     """`files` is the starter. For a resumed session the caller replaces it, since that takes a replay."""
     if not joining.consent:
         raise BadInput("Nothing is recorded without your consent, so the task cannot start without it.")
+    # Anyone may call this, so a wrong code is turned away before it can hold up a writer.
+    with installation.db.read() as connection:
+        by_code(connection, code)
     with installation.db.write() as connection:
         invitation = by_code(connection, code, lock=True)
         task = get_task(connection, invitation.task_id, invitation.task_version)

@@ -33,7 +33,7 @@ class Invitee(Struct, frozen=True):
     # Names are printed on terminals, so they hold no control characters.
     candidate: Annotated[str, Meta(min_length=1, max_length=200, pattern=r"^[^\x00-\x1f\x7f-\x9f]*\Z")]
     email: Email | None = None
-    # An accommodation. Reviewers are not told of it.
+    # An accommodation.
     extra_minutes: Annotated[int, Meta(ge=0, le=WEEK_MINUTES)] = 0
 
 

@@ -55,7 +55,8 @@ def read_roster(data: bytes, task_minutes: int) -> list[Invitee]:
             raise BadInput(f"Line {line} ({cells[0][:60]!r}) has too few cells. Complete it, or remove it.")
         first, _ = invitees.setdefault((person.email or person.candidate).casefold(), (line, person))
         if first != line:
-            raise BadInput(f"Lines {first} and {line} are both for {person.email or person.candidate}. Keep one.")
+            who = person.email or person.candidate
+            raise BadInput(f"Lines {first} and {line} are both for {who}. Keep one, or give each its own address.")
         if len(invitees) > MAX_AT_ONCE:
             raise TooLarge(f"The list has over {MAX_AT_ONCE:,} people. Split it.")
     if not invitees:
@@ -159,6 +160,8 @@ def _columns(header: Sequence[str]) -> dict[str, int]:
 
 def _invitee(line: int, values: dict[str, str], extra_heading: str, task_minutes: int) -> Invitee:
     name = values.get("name") or f"{values.get('first', '')} {values.get('last', '')}"
+    if "\n" in name:
+        raise BadInput(f"Line {line}: the name runs on to the next line. Check that its quotes are closed.")
     heading = extra_heading.lower()
     unit = "%" if re.search("%|percent", heading) else "h" if re.search(r"hour|\bh(rs?)?\b", heading) else "m"
     try:

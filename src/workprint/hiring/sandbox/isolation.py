@@ -6,6 +6,7 @@ import platform
 import shutil
 import socket
 import sys
+import time
 
 from workprint.contract.settings import Settings
 from workprint.hiring.sandbox.bubblewrap import Limits, SandboxOff, run_sandboxed
@@ -37,8 +38,9 @@ print(", ".join(name for name, attempt in attempts.items() if works(attempt)) or
 os._exit(0)
 """
 
-# Only success is remembered, so that a fix or a passing shortage needs no restart.
-_proven: set[Settings] = set()
+# Only success is remembered, and not for long, so that neither a fix nor a new fault needs a restart.
+PROOF_SECONDS = 300
+_proven_until: dict[Settings, float] = {}
 
 
 def require_sandbox(settings: Settings) -> None:
@@ -48,15 +50,15 @@ def require_sandbox(settings: Settings) -> None:
 
 def sandbox_problem(settings: Settings) -> str | None:
     """Why code cannot be run on this server, if it cannot."""
-    if settings not in _proven and (cause := _try_walls(settings)):
-        return f"Running code on this server is off. {cause}"
-    _proven.add(settings)
+    if time.monotonic() >= _proven_until.get(settings, 0):
+        if cause := _try_walls(settings):
+            return f"Running code on this server is off. {cause}"
+        _proven_until[settings] = time.monotonic() + PROOF_SECONDS
     return None
 
 
 def check_sandbox(installation: Installation) -> None:
-    """For a node's start: what was proven is proven again, and a failure is in the log before a candidate meets it."""
-    _proven.discard(installation.settings)
+    """A sweep, so that a failure is in the log before a candidate meets it."""
     if cause := sandbox_problem(installation.settings):
         log.warning("%s Sessions are still recorded and scored, without Run Tests or hidden tests.", cause)
 

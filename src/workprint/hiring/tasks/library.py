@@ -3,7 +3,7 @@
 from datetime import datetime
 
 from msgspec import Struct
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, func, select, update
 
 from workprint.accounts.audit import audit
 from workprint.accounts.principals import Principal
@@ -54,6 +54,10 @@ def add_task(installation: Installation, actor: Principal, task: Task) -> TaskVe
     with installation.db.write() as connection:
         version = connection.scalar(select(func.max(tasks.c.version)).where(tasks.c.id == task_id)) or 0
         if version and get_task(connection, task_id, version) == task:
+            if starter_passes is not None:
+                connection.execute(
+                    update(tasks).filter_by(id=task_id, version=version), {"starter_passes": starter_passes}
+                )
             return newest_version(connection, task_id)
         added = TaskVersion(task_id, version + 1, now(), task.terms, len(task.hidden), starter_passes)
         row = {name: getattr(added, name) for name in added.__struct_fields__} | {"task": task}

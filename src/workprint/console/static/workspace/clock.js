@@ -11,13 +11,20 @@ export class Clock {
   over = false;
   #spool;
   #door;
+  // The deadline on the page's steady clock, which setting the machine's clock back does not move.
+  #steadyDeadline;
 
   constructor(spool, door) {
     this.#spool = spool;
     this.#door = door;
+    this.#steadyDeadline = performance.now() + this.#leftByDate;
   }
 
   get msLeft() {
+    return Math.min(this.#leftByDate, this.#steadyDeadline - performance.now());
+  }
+
+  get #leftByDate() {
     const { notes } = this.#spool;
     return Date.parse(notes.get("admission").deadline_at) - Date.now() - notes.get("clockOffset");
   }
@@ -32,6 +39,7 @@ export class Clock {
     const answer = await this.#door("bootstrap", { timeoutMs: QUICK_TIMEOUT_MS }).catch(() => null);
     if (!answer) return;
     this.#spool.put("notes", "clockOffset", Math.round(Date.parse(answer.server_time) - (asked + Date.now()) / 2));
+    this.#steadyDeadline = performance.now() + this.#leftByDate;
     this.over = !["created", "active"].includes(answer.status);
   }
 
