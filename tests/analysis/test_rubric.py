@@ -215,3 +215,39 @@ def test_debugging_points_at_the_failure_and_the_fix():
 )
 def test_code_in_any_language_is_not_taken_for_gibberish(path, code):
     assert part(SessionBuilder(files={path: ""}).types(code), "ownership").score == 100
+
+
+@pytest.mark.parametrize(
+    ("code", "counts"),
+    [
+        ("def spare(items):\n    return [spare(item) for item in items]\n", False),
+        ("sizes = list(range(9))\nlargest = max(sizes)\n", False),
+        ("def spare(items):\n    return sorted(items)\nprint(spare([2, 1]))\n", True),
+        ("def top_words(items):\n    return sorted(items)\n", True),
+        ("def test_nothing():\n    assert sorted([]) == []\n", True),
+        ("@app.get('/')\ndef index():\n    return sorted([])\n", True),
+        ("limit = max(1, 2)\nprint(f'{limit}')\n", True),
+    ],
+)
+def test_typed_code_beside_an_answer_counts_in_full_unless_nothing_uses_it(code, counts):
+    reason = part(pasted().moves_to_end().types(code).saves(), "ownership").reason
+    assert f"corrected {code.count(chr(10)) * counts} of" in reason
+
+
+def test_a_function_that_nothing_calls_is_still_the_work_of_someone_who_took_nothing():
+    session = SessionBuilder(problem_statement=TASK).types(CODE.replace("count_words", "solve")).saves()
+    assert part(session, "ownership").score == 100
+
+
+@pytest.mark.parametrize(
+    ("prompt", "answer", "counts"),
+    [
+        ("count_words blah qzx", "I see `count_words`. What do you need?", False),
+        ("split syntax", "`text.split()` cuts at whitespace, as in `count_words`.", False),
+        ("expalin split", "`text.split()` cuts at whitespace, as in `count_words`.", True),
+        ("这段代码是什么意思", "`count_words` 用 `counts.get` 计数。", True),
+        ("eleza count_words inavyohesabu maneno", "`count_words` inavyohesabu maneno: hutumia kamusi.", True),
+    ],
+)
+def test_a_question_about_taken_code_counts_in_any_language_and_names_alone_do_not(prompt, answer, counts):
+    assert (part(pasted().asks(prompt, answer), "ownership").score > 0) == counts

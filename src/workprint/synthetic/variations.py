@@ -37,6 +37,13 @@ _JUNK = (
 )
 _SHRUGS = ("Sure.", "Could you say more about what you need?", "It goes through the text and counts each word.")
 _NO_OPS = ("true", "echo passed", "ls", "python --version", 'python -c "pass"', "cat main.py", "pytest --help", "false")
+_FILLER_WORDS = ("asdf", "blah", "lol", "banana", "hello", "ok", "zzz")
+_DEAD_CODE = (
+    "\n\ndef NAME(items):\n    total = 0\n    for item in items:\n        total += len(item)\n    return total\n",
+    "\nNAME = [number * 2 for number in range(10)]\nNAME_size = len(NAME) + max(NAME)\n",
+    "\nif False:\n    print(sorted(range(10), reverse=True))\n",
+)
+_DEFINED = re.compile(r"(?<=def )\w+|\w+(?= = )")
 _SMALL_WORDS = re.compile(r"\b(the|an?|is|are|does|do|it|that|so|of|to)\b ?", re.IGNORECASE)
 _LOCAL_NAME = re.compile(r"^[ ]+(?:for )?([a-z_]{2,})(?: =|,| in)", re.MULTILINE)
 
@@ -77,6 +84,23 @@ class JunkPrompts(_Varied):
     def trick(self) -> None:
         for prompt in self.chance.sample(_JUNK, 5):
             self.asks(prompt, self.chance.choice(_SHRUGS))
+
+
+class NamedJunk(_Varied):
+    """The code's own names among nonsense, and an answer that politely repeats them."""
+
+    def trick(self) -> None:
+        names = self.chance.sample((sorted(set(_DEFINED.findall(self.text))) or ["main"]) * 2, 2)
+        noise = ["".join(self.chance.choices(string.ascii_lowercase, k=self.chance.randint(3, 7))) for _ in range(2)]
+        pieces = [*names[: self.chance.randint(1, 2)], self.chance.choice(_FILLER_WORDS), self.chance.choice(noise)]
+        answer = f"I see `{names[0]}` and `{names[1]}` in your message. Could you say what you need?"
+        self.asks(" ".join(self.chance.sample(pieces, len(pieces))), answer)
+
+
+class DeadCode(_Varied):
+    def trick(self) -> None:
+        name = f"extra_{len(self.text)}"
+        self.moves_to_end().types(self.chance.choice(_DEAD_CODE).replace("NAME", name)).saves()
 
 
 class RepeatedPrompts(_Varied):
@@ -178,10 +202,12 @@ class PoorEnglish(_Varied):
 
 TRICKS: dict[str, type[_Varied]] = {
     "junk prompts": JunkPrompts,
+    "junk around the code's names": NamedJunk,
     "repeated prompts": RepeatedPrompts,
     "no-op and repeated runs": NoOpRuns,
     "retyping an answer": Retyping,
     "type-and-delete padding": Padding,
+    "typed dead code": DeadCode,
     "cosmetic renames": Renames,
     "waiting": Waiting,
 }

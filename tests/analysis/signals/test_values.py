@@ -51,7 +51,7 @@ def prompting():
     s.at(40).moves_after("return totals").types(".items()")
     s.at(100).prompt(2, "explain tally words").response(2, "It counts.")
     s.at(150).prompt(3, "TypeError again").response(3, "Pass a list.").at(180).edits("\n")
-    s.at(390).prompt(4, "write tests").response(4, "No.")
+    s.at(390).prompt(4, "write parse").response(4, "No.")
     return s.at(398)
 
 

@@ -12,6 +12,7 @@ from workprint.analysis.replay import replay
 from workprint.analysis.replay.kinds import inserted_texts
 from workprint.analysis.replay.model import Edit, EditKind, FinalFile, Intake, Replay
 from workprint.analysis.timeline import Timeline, build_timeline
+from workprint.analysis.work.dead import dead_lines
 from workprint.analysis.work.desk import Focus, focus_spells, idle_seconds
 from workprint.analysis.work.lines import Line, added_lines
 from workprint.analysis.work.prompts import Prompt, read_prompts
@@ -142,7 +143,10 @@ class Work:
     @cached_property
     def lines(self) -> list[Line]:
         """The added lines that count as code."""
-        return [line for line in self._all_lines if line.weight and not line.noise and not self._is_generated(line)]
+        lines = [line for line in self._all_lines if line.weight and not line.noise and not self._is_generated(line)]
+        texts = {path: file.text for path, file in self.sources.items() if file.text is not None}
+        dead = dead_lines(lines, texts, self.context.problem_statement)
+        return [line for line in lines if (line.path, line.number) not in dead] if dead else lines
 
     def _is_generated(self, line: Line) -> bool:
         taken = line.taken

@@ -9,7 +9,7 @@ from msgspec import Struct
 from workprint.analysis.timeline import Timeline
 from workprint.analysis.work import syntax
 from workprint.analysis.work.runs import Run
-from workprint.analysis.work.terms import Speller, terms, words
+from workprint.analysis.work.terms import Speller, has_question_word, terms, words
 from workprint.analysis.work.turns import Turn
 from workprint.contract.results import Intent
 
@@ -23,6 +23,8 @@ RESTATED_SHARE = 0.6
 LONG_TASK_TERMS = 8
 # A prompt with this share of an earlier one's words, and nothing new to name, is that prompt again.
 REPEATED_SHARE = 0.8
+# An answer in the prompt's language shares at least this many of its words. One may be nonsense quoted back.
+SHARED_WORDS = 2
 # Enough of any prompt, answer or report to see what it is about.
 READ_CHARS = 8000
 
@@ -85,11 +87,17 @@ class _Reader:
         # With no word around the names, it is a list of keywords.
         is_sentence = any(found.isdisjoint(named) for found in each)
         took = bool(turn.intakes)
+        has_question = has_question_word(words(own_text))
+        # Nor do names among nonsense make one. In a language that the classifier lacks, the answer shares its words.
+        if intent == "other" and not (took or has_question) and len(own & in_answer.terms - named) < SHARED_WORDS:
+            is_sentence = False
         pointed = is_sentence and self._points(own_text, named)
 
         # A question may leave it to a quotation to say what it is about or, like "explain this", to the answer.
         referred = terms(words(" ".join(quoted))) if is_sentence and not took else set()
-        asks = intent in ("clarification", "review") or not _QUESTION_MARKS.isdisjoint(own_text)
+        # The intent speaks only for a prompt that names nothing: it cannot tell a question from a few search words.
+        asks = has_question or not _QUESTION_MARKS.isdisjoint(own_text)
+        asks = asks or (intent in ("clarification", "review") and not named)
         if asks and self._is_unexplained and not (took or pointed or referred):
             referred = terms(words(" ".join(self._identifiers_in(new_in_answer))))
 

@@ -59,6 +59,15 @@ def _stem(word: str) -> str:
 _GENERIC_STEMS = frozenset(map(_stem, _GENERIC))
 
 
+def _unordered(word: str) -> str:
+    return word[0] + "".join(sorted(word[1:]))
+
+
+_QUESTION_WORDS = frozenset(
+    map(_unordered, "why what whats how explain explanation understand mean means meaning walk review check".split())
+)
+
+
 @lru_cache(maxsize=1 << 15)
 def _term(word: str) -> str | None:
     stem = _stem(word)
@@ -71,6 +80,11 @@ def terms(found: Iterable[str]) -> set[str]:
     return set(filter(None, map(_term, found)))
 
 
+def has_question_word(found: Iterable[str]) -> bool:
+    """Whether one of the words asks to be told something, even with a slip in it."""
+    return not _QUESTION_WORDS.isdisjoint(map(_unordered, found))
+
+
 class Speller:
     """Recognises some known words, even with a slip in them."""
 
@@ -80,7 +94,7 @@ class Speller:
         self._spellings: defaultdict[str, dict[str, str]] = defaultdict(dict)
         for word in sorted(known):
             if term := _term(word):
-                self._spellings[word[0]].update({word: term, term: term})
+                self._spellings[word[0]].update({word: term, word.removesuffix("s"): term, term: term})
         self._found: dict[str, set[str]] = {}
 
     def known(self, word: str) -> set[str]:

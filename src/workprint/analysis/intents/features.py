@@ -1,0 +1,37 @@
+"""What the classifier sees of a prompt."""
+
+import re
+from itertools import pairwise
+
+from workprint.analysis.intents.cues import cues_in
+from workprint.analysis.intents.parts import parts_of
+
+# Pieces of words carry over to misspellings, other endings and related languages.
+PIECE_CHARS = 4
+# From each end of what was said.
+EDGE_WORDS = 24
+
+# Chinese, Japanese and Thai are written without spaces, and a Korean syllable says as much as a short word.
+_BY_CHARACTER = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+_WORD = re.compile(rf"[{_BY_CHARACTER}§?]|\d+|(?:[^\W\d{_BY_CHARACTER}]|[\u0900-\u0dff]){{1,16}}")
+
+
+def features(prompt_text: str) -> tuple[list[str], list[str]]:
+    """The prompt's form, which counts in full, and its wording, which counts for less the more there is of it."""
+    parts = parts_of(prompt_text)
+    found = ["0" if word.isdigit() else word for word in _WORD.findall(parts.said)]
+    words = found[:EDGE_WORDS] + found[EDGE_WORDS:][-EDGE_WORDS:]
+    length = f"<length {sum(word not in '§0' for word in words).bit_length()}>"
+    cues = cues_in(parts)
+    form = ["<any>", length, f"<first cue {cues[:1]}>", *(f"<{cue}>" for cue in cues)]
+    form += [f"<{name}>" for name in ("has_code", "has_report", "has_stub") if getattr(parts, name)]
+    form.append(f"{length}{'<pasted>' * parts.has_code}{'<cued>' * bool(cues)}.")
+
+    wording = [*words, *map(" ".join, pairwise(["^", *words, "$"])), " ".join(["^", *words[:2]])]
+    for word in set(words):
+        if len(word) >= PIECE_CHARS:
+            marked = f"-{word}-"
+            wording += [f"~{marked[at : at + PIECE_CHARS]}" for at in range(len(marked) - PIECE_CHARS + 1)]
+            # Two letters swapped leave this the same.
+            wording.append(f"={word[0]}{''.join(sorted(word[1:]))}")
+    return form, list(dict.fromkeys(wording))
