@@ -19,6 +19,20 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_audit_log_subject"), "audit_log", ["subject"], unique=False)
     op.create_table(
+        "band_reviews",
+        sa.Column("manifest_id", sa.Text(), nullable=False),
+        sa.Column("review", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("manifest_id", name=op.f("pk_band_reviews")),
+    )
+    op.create_table(
+        "band_versions",
+        sa.Column("manifest_id", sa.Text(), nullable=False),
+        sa.Column("version", sa.Integer(), nullable=False),
+        sa.Column("frozen_by", sa.Text(), nullable=False),
+        sa.Column("frozen", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("manifest_id", "version", name=op.f("pk_band_versions")),
+    )
+    op.create_table(
         "login_attempts",
         sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
         sa.Column("name_sha256", sa.Text(), nullable=False),
@@ -58,6 +72,7 @@ def upgrade() -> None:
         sa.Column("invalidation_reasons", sa.Text(), nullable=False),
         sa.Column("haci_score", sa.Float(), nullable=True),
         sa.Column("predicted_archetype", sa.Text(), nullable=True),
+        sa.Column("model_version", sa.Text(), nullable=True),
         sa.Column("import_sha256", sa.Text(), nullable=True),
         sa.Column("import_key", sa.Text(), nullable=True),
         sa.Column("import_context", sa.Text(), nullable=True),
