@@ -88,8 +88,15 @@ def test_a_token_works_until_it_is_revoked_and_a_user_until_disabled(site):
 
 def test_a_manifest_is_saved_as_people_type_it_and_a_wrong_one_keeps_what_was_typed(site):
     form = {
-        "new": "on", "id": "typed", "name": "Typed", "task_prompt": "One\r\nTwo", "language": "go", "ide": "on",
-        "allowed_sites": "https://Go.dev/doc/, pkg.go.dev\r\n\r\n", "ai_token_budget": "1000", "screenshots": "on",
+        "new": "on",
+        "id": "typed",
+        "name": "Typed",
+        "task_prompt": "One\r\nTwo",
+        "language": "go",
+        "ide": "on",
+        "allowed_sites": "https://Go.dev/doc/, pkg.go.dev\r\n\r\n",
+        "ai_token_budget": "1000",
+        "screenshots": "on",
     }
     assert site.admin.post("/admin/manifests", data=form).status_code == 303
     [saved] = [one for one in site.admin.get("/api/manifests").json() if one["id"] == "typed"]
@@ -102,7 +109,8 @@ def test_a_manifest_is_saved_as_people_type_it_and_a_wrong_one_keeps_what_was_ty
 
 
 def test_the_health_page_gives_reasons_and_a_failed_session_can_be_scored_or_erased(site, stories):
-    site.scored(stories.corrects_an_answer, streams=("ide",))
+    unreliable = site.scored(stories.corrects_an_answer, streams=("ide",))
+    assert "too unreliable to say" in site.admin.get(f"/sessions/{unreliable}").text
     failed = site.new_session()["id"]
     site.admin.post(f"/api/sessions/{failed}/status", json={"status": "failed", "reason": "The laptop died"})
     page = site.admin.get("/admin").text

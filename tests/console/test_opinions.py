@@ -2,9 +2,11 @@ import re
 import uuid
 
 import pytest
+from sqlalchemy import update
 
 from tests.support.hiring import SOLUTION, deliver, invite, join, submit
 from workprint.accounts.audit import audit_entries
+from workprint.store.tables.sessions import results
 
 
 @pytest.fixture(scope="module")
@@ -74,6 +76,16 @@ def test_a_session_says_what_kind_it_is_and_practice_is_not_shown(server, storie
         assert f">{label}</span>" in server.admin.get(f"/sessions?search={session_id}").text
         assert (caveat in page, "could not have changed" in page) == (True, False)
     assert server.admin.get(f"/sessions/{server.new_session(kind='practice')['id']}").status_code == 403
+
+
+def test_a_record_that_no_longer_matches_its_seal_is_not_shown(server, stories):
+    session_id = server.scored(stories.corrects_an_answer)
+    with server.installation.db.write() as connection:
+        connection.execute(update(results).where(results.c.session_id == session_id).values(signature="00" * 64))
+
+    page = server.admin.get(f"/sessions/{session_id}").text
+    server.admin.delete(f"/api/sessions/{session_id}").raise_for_status()
+    assert ("no longer match their seal" in page, "round(total" in page) == (True, False)
 
 
 def test_hidden_tests_and_interview_questions_stand_on_the_page(server):

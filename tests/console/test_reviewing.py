@@ -95,6 +95,7 @@ def test_the_conversation_and_terminal_follow_the_replay_and_a_link_returns_to_i
     admin.get_by_role("button", name="Link").click()
     link = admin.evaluate("navigator.clipboard.readText()")
 
+    commands.get_by_role("link").focus()
     for key in ("Home", "ArrowRight", "ArrowRight"):
         admin.keyboard.press(key)
     expect(code).to_have_text("im")

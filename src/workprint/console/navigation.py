@@ -13,6 +13,7 @@ class Link(NamedTuple):
 
 LINKS = [
     Link("Queue", "/sessions"),
+    Link("Cohorts", "/cohorts"),
     Link("Tasks", "/tasks", admins_only=True),
     Link("Invitations", "/invitations", admins_only=True),
     Link("Admin", "/admin", admins_only=True),

@@ -24,8 +24,14 @@ def _environment() -> "Environment":
         lstrip_blocks=True,
     )
     environment.filters.update(formats.FILTERS)
-    environment.globals.update(words=words, signal_titles=signal_titles)
+    environment.globals.update(words=words, signal_titles=signal_titles, scripts_in=_scripts_in)
     return environment
+
+
+@functools.cache
+def _scripts_in(folder: str) -> list[str]:
+    """For preloading: a browser otherwise finds a page's modules one level of imports at a time."""
+    return sorted(f"/static/{folder}/{file.name}" for file in (STATIC / folder).glob("*.js"))
 
 
 def render(template: str, /, **values: Any) -> str:

@@ -57,9 +57,9 @@ RECOMMENDATIONS = {
 }
 ARCHETYPES = {
     "Independent Solver": "Wrote the code themselves, with little help",
-    "Structured Collaborator": "Took code, then questioned, changed and tested it",
-    "Prompt Engineer Solver": "Directed the AI closely and tested what it wrote",
-    "Iterative Debugger": "Wrote their own code and worked through its failures",
+    "Structured Collaborator": "Took code, worked on it and checked it",
+    "Prompt Engineer Solver": "Directed the AI closely, and ran its code",
+    "Iterative Debugger": "Wrote their own code and debugged it",
     "AI-Dependent Constructor": "Relied on code that they took, but did run it",
     "Blind Copier": "Took code without checking it",
     "Exploratory Learner": "Asked and read in order to understand",
@@ -94,6 +94,8 @@ FLAGS = {
 }
 
 
-def way_of_working(archetype: str, confidence: float) -> str:
-    """An archetype's sentence is said of a person only where it is likelier than all the others together."""
+def way_of_working(archetype: str, confidence: float, verdict: str) -> str:
+    """An archetype's sentence is said of a person only on a sound record, where it is likelier than all the others."""
+    if verdict == "invalid":
+        return "The record is too unreliable to say"
     return ARCHETYPES[archetype] if confidence > 0.5 else "No one way of working stands out"

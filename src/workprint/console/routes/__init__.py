@@ -1,6 +1,7 @@
 """The console's pages. Each module lists its handlers in ROUTES."""
 
 from workprint.console import hiring
+from workprint.console.cohorts import routes as cohorts
 from workprint.console.pages import page_routes
 from workprint.console.routes import (
     account,
@@ -18,6 +19,7 @@ from workprint.console.routes import (
 ROUTER = page_routes(
     [
         *hiring.ROUTES,
+        *cohorts.ROUTES,
         *live.ROUTES,
         *static.ROUTES,
         *signing_in.ROUTES,

@@ -2,19 +2,23 @@
 
 import asyncio
 import time
+from collections.abc import AsyncIterator
 from typing import Annotated
 
 from litestar import MediaType, Response, get, post
 from litestar.params import FromPath, FromQuery, QueryParameter
+from litestar.response import Stream
 
 from workprint.accounts.audit import audit_view
 from workprint.accounts.principals import Access
-from workprint.console.pages import Page, drawn, frame, redirect
+from workprint.console.pages import Page, drawn, frame, page, redirect
+from workprint.console.rendering import render
 from workprint.console.session import drawing
 from workprint.console.session.opinions import read_opinions, view
 from workprint.contract.errors import BadInput
 from workprint.hiring.review.decisions import Panel, panels
 from workprint.sessions.lifecycle import erase_session
+from workprint.sessions.refusals import explain
 from workprint.sessions.scoring import submit_and_score
 from workprint.sessions.web import Call
 
@@ -24,9 +28,21 @@ REDRAW_SECONDS = 20
 
 
 @get("/sessions/{session_id:str}", access=Access.REVIEWER)
-async def session_page(request: Call, session_id: FromPath[str]) -> Page:
+async def session_page(request: Call, session_id: FromPath[str]) -> Stream:
+    """The top is sent at once, so that the browser loads the replay's scripts while a worker replays the session."""
     values = await asyncio.to_thread(_viewing, request, session_id)
-    return drawn(request, await request.node.workers.run(drawing.draw, "session/page.html", session_id, values))
+    shell = await asyncio.to_thread(page, request, "session/page.html", **values)
+    top, _, bottom = shell.content.partition("<!--body-->")
+
+    async def parts() -> AsyncIterator[str]:
+        yield top
+        try:
+            yield await request.node.workers.run(drawing.draw, "session/body.html", session_id, values)
+        except Exception as error:
+            yield render("session/unreadable.html", sentence=explain(error)[1])
+        yield bottom
+
+    return Stream(parts(), media_type=MediaType.HTML, cookies=shell.cookies)
 
 
 @get("/sessions/{session_id:str}/replay", access=Access.REVIEWER)

@@ -59,7 +59,14 @@ def results_csv(installation: Installation, viewer: Principal, query: QueueQuery
 def _about(entry: Entry, names: Naming) -> tuple[Cell, ...]:
     session, own = entry.session, entry.panel.own
     return (
-        *(session.id, names.of(session), session.manifest_name, session.kind, "yes" if entry.imported else "no", session.status),
+        *(
+            session.id,
+            names.of(session),
+            session.manifest_name,
+            session.kind,
+            "yes" if entry.imported else "no",
+            session.status,
+        ),
         *(_time(session.created_at), _time(session.submitted_at)),
         *(session.haci_score, session.predicted_archetype, session.integrity_verdict, session.policy_recommendation),
         *((own.decision, names.veil(session)(own.note)) if own else (None, None)),

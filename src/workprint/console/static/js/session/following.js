@@ -19,7 +19,7 @@ function follow(player, id, draw) {
 
 export function scrollToLatest(list) {
   const latest = list.querySelector(":scope > .latest");
-  if (latest) list.parentElement.scrollTop = latest.offsetTop - 12;
+  if (latest) list.parentElement.scrollTop = latest.offsetTop - 6;
 }
 
 /** The conversation and the terminal show what had happened by the moment, and the key moments mark it. */
@@ -39,6 +39,12 @@ export function followAlong(player) {
   }
   follow(player, "moments", (list, count) => {
     list.querySelectorAll("a").forEach((link, index) => (link.ariaCurrent = index === count - 1 ? "step" : null));
+    // At the end, where the page opens, the list is best read from its start.
+    const current = player.ms < player.duration && list.children[count - 1];
+    const pane = list.parentElement;
+    if (!current) return;
+    const lowest = current.offsetTop + current.offsetHeight - pane.clientHeight;
+    pane.scrollTop = Math.min(Math.max(pane.scrollTop, lowest), current.offsetTop);
   });
 }
 

@@ -10,23 +10,28 @@ import { Player } from "./player.js";
 import { runTabs, showLine } from "./side.js";
 import { runTimeline } from "./timeline.js";
 
-const player = new Player();
-const code = new Code(player, (line) => {
-  player.pause();
-  showLine(player, line);
-});
+function start() {
+  const player = new Player();
+  const code = new Code(player, (line) => {
+    player.pause();
+    showLine(player, line);
+  });
 
-function load() {
-  player.load(JSON.parse(byId("recording").textContent), ["conversation", "commands"].flatMap(timesOf));
+  function load() {
+    player.load(JSON.parse(byId("recording").textContent), ["conversation", "commands"].flatMap(timesOf));
+  }
+
+  showFiles(player);
+  followAlong(player);
+  showScreenshots(player);
+  runTimeline(player);
+  runTabs();
+  runControls(player, code);
+  sendFormsInPlace();
+  load();
+  followLinks(player, code);
+  keepUp(load);
 }
 
-showFiles(player);
-followAlong(player);
-showScreenshots(player);
-runTimeline(player);
-runTabs();
-runControls(player, code);
-sendFormsInPlace();
-load();
-followLinks(player, code);
-keepUp(load);
+// There is none where the server could not replay the session.
+if (byId("player")) start();
