@@ -2,6 +2,7 @@
 
 from workprint.contract.settings import Settings
 from workprint.hiring.assignments import add_hidden_tests
+from workprint.hiring.cohorts.bands import add_team_bands
 from workprint.hiring.privacy import erase_what_is_due
 from workprint.hiring.sandbox.isolation import check_sandbox
 from workprint.hiring.webhooks import outbox
@@ -11,7 +12,7 @@ from workprint.sessions.scoring import SCORING
 
 STAGES = Stages(
     jobs={SCORING_JOB: SCORING, outbox.WEBHOOK_JOB: outbox.DELIVERY},
-    examiners=[add_hidden_tests],
+    examiners=[add_hidden_tests, add_team_bands],
     on_scored=[outbox.announce_scored],
     on_decided=[outbox.announce_decided],
     sweeps=[check_sandbox, erase_what_is_due],

@@ -15,7 +15,7 @@ from workprint.evaluation.datasets import DataSets
 from workprint.evaluation.intent_labels import MEASURED_LABELS, fingerprint, labelled_turns, read_labels
 from workprint.synthetic.samples import demo_sessions
 
-CODE = 'def mean(xs):\n    # fix: explain why this is wrong\n    if not xs:\n        raise ValueError("bug")\n    return 1\n'
+CODE = 'def mean(xs):\n    # fix: why is this wrong\n    if not xs:\n        raise ValueError("bug")\n    return 1\n'
 TRACEBACK = 'Traceback (most recent call last):\n  File "a.py", line 1, in <module>\n    f()\nKeyError: 3'
 
 

@@ -5,7 +5,7 @@ from workprint.analysis.integrity import check_integrity
 from workprint.analysis.signals import measure
 from workprint.analysis.work import Work
 from workprint.contract.records import Record
-from workprint.contract.results import Band, Bands, PromptIntent, Recommendation, Result
+from workprint.contract.results import PromptIntent, Recommendation, Result
 
 # A thin or mixed session is never advanced, however low a manifest sets its own bar.
 LEAST_CONFIDENCE = 0.6
@@ -26,7 +26,7 @@ def result_of(work: Work) -> Result:
         scoring_mode="rubric",
         haci_score=assessment.haci,
         haci_reason=assessment.reason,
-        haci_band=None if assessment.haci is None else band_of(assessment.haci, context.bands),
+        haci_band=None if assessment.haci is None else context.bands.band_of(assessment.haci),
         bands=context.bands,
         predicted_archetype=archetype,
         archetype_probabilities={name: round(share, 4) for name, share in shares.items()},
@@ -49,10 +49,6 @@ def result_of(work: Work) -> Result:
     result.policy_recommendation = _recommend(work, result)
     result.review_required = result.policy_recommendation != "auto-advance"
     return result
-
-
-def band_of(score: float, bands: Bands) -> Band:
-    return "high" if score >= bands.high else "medium" if score >= bands.medium else "low"
 
 
 def _recommend(work: Work, result: Result) -> Recommendation:

@@ -115,6 +115,9 @@ class Bands(Struct, frozen=True):
     medium: float = 40
     version: str | None = None
 
+    def band_of(self, score: float) -> Band:
+        return "high" if score >= self.high else "medium" if score >= self.medium else "low"
+
 
 class TestOutcome(Struct, frozen=True):
     __test__ = False

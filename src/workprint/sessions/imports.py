@@ -17,6 +17,7 @@ from workprint.contract.errors import BadInput, Conflict
 from workprint.contract.manifests import Manifest
 from workprint.contract.reading import as_utf8, check_storable, read_json, read_record, read_sent_events
 from workprint.contract.records import Receipt, Record
+from workprint.contract.results import Bands
 from workprint.contract.sessions import Session
 from workprint.sessions.deliveries import ARCHIVE_LEVEL, delivery_bytes
 from workprint.sessions.exports import FORMAT, Export, verify_export
@@ -29,6 +30,7 @@ from workprint.sessions.tally import Tally, encode_tally
 from workprint.store.schema import now
 from workprint.store.tables.sessions import batches, sessions, tallies
 
+PLAIN_FILE_MANIFEST_ID = "imported"
 _USABLE_ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,99}")
 
 
@@ -98,7 +100,7 @@ def _add_plain_file(connection: Connection, actor: Principal, record: Record, se
     named = context.session_id or record.events[0].session_id
     session_id = named if _is_free(connection, named) else str(uuid.uuid4())
     manifest = Manifest(
-        "imported",
+        PLAIN_FILE_MANIFEST_ID,
         "Imported session file",
         context.problem_statement,
         "",
@@ -107,8 +109,8 @@ def _add_plain_file(connection: Connection, actor: Principal, record: Record, se
         context.required_streams,
     )
     open_session(connection, actor, manifest, named.replace("\0", "")[:200], context.kind, session_id=session_id)
-    # Nothing vouches for a plain file, so it cannot claim that a server saw its events or ran its tests.
-    own_context = msgspec.structs.replace(context, session_id=session_id, hidden_tests=None)
+    # Nothing vouches for a plain file, so it cannot claim a server's receipts, hidden tests or frozen bands.
+    own_context = msgspec.structs.replace(context, session_id=session_id, hidden_tests=None, bands=Bands())
     unvouched = Record(own_context, record.events, [Receipt(len(sent), now(), "admin")])
     _fill(connection, session_id, unvouched, [{**event, "session_id": session_id} for event in sent])
     return session_id

@@ -64,6 +64,7 @@ def _store(installation: Installation, session_id: str, stored: bytes, context: 
         "invalidation_reasons": [finding.flag for finding in integrity.findings if finding.verdict == "invalid"],
         "haci_score": result.haci_score,
         "predicted_archetype": result.predicted_archetype,
+        "model_version": result.model_version,
     }
     with installation.db.write() as connection:
         # Another worker may have stored this result, or a newer one, in the meantime.

@@ -18,6 +18,7 @@ from workprint.console.recorders import recorders
 from workprint.contract.events import Source
 from workprint.contract.frames import StoredFrame
 from workprint.contract.results import Origin
+from workprint.hiring.cohorts.members import standing
 from workprint.hiring.review.queue import imported_among
 from workprint.sessions.frames import list_frames
 from workprint.sessions.installation import Installation
@@ -41,6 +42,7 @@ class Briefing:
             self.manifest = session_manifest(connection, session_id)
             self.revision = latest_revision(connection, session_id)
             self.result = get_result(connection, session_id) if self.revision else None
+            self.standing = standing(connection, session_id)
             self.recorders = recorders(self.session, stream_health(connection, session_id))
             # A picture cannot be veiled.
             self._frames = [] if names.hidden else list_frames(connection, session_id)

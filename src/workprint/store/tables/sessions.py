@@ -34,6 +34,7 @@ sessions = Table(
     Column("invalidation_reasons", Json(list[str]), nullable=False),
     Column("haci_score", Float),
     Column("predicted_archetype", Text),
+    Column("model_version", Text),
     # An imported session keeps the context that it came with, the digest of its file, and the key that sealed it.
     Column("import_sha256", Text, unique=True),
     Column("import_key", Text),

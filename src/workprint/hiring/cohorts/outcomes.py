@@ -1,0 +1,41 @@
+"""What the team decided about a cohort's sessions, as far as one viewer may know."""
+
+from msgspec import Struct
+from sqlalchemy import Connection, func, select
+
+from workprint.accounts.principals import Principal
+from workprint.hiring.cohorts.members import Cohort, is_in
+from workprint.hiring.review.blind import visible_to
+from workprint.store.tables.review import decisions
+from workprint.store.tables.sessions import sessions
+
+_d, _s = decisions.c, sessions.c
+
+
+class Outcome(Struct, frozen=True):
+    session_id: str
+    haci: float
+    approved: bool
+
+
+class Decided(Struct):
+    # In the order of their ids. More reviewers approved each than rejected it, or the reverse.
+    outcomes: list[Outcome]
+    # Tied, or only marked for follow-up.
+    unsettled: int
+    # Decided by others, and not by the viewer.
+    hidden: int
+
+
+def decided(connection: Connection, viewer: Principal, cohort: Cohort) -> Decided:
+    """Only sessions that the viewer has decided count.
+
+    No total over the rest would be safe: "0 of 12 approved" tells twelve decisions, and a total that moves tells one.
+    """
+    current = (is_in(cohort.manifest_id, cohort.rubric), _d.current)
+    lead = func.count().filter(_d.decision == "approve") - func.count().filter(_d.decision == "reject")
+    visible = select(_s.id, _s.haci_score, lead).join(decisions).where(*current, visible_to(viewer, decisions))
+    rows = sorted(map(tuple, connection.execute(visible.group_by(_s.id, _s.haci_score))))
+    everyones = connection.scalar(select(func.count(_s.id.distinct())).join(decisions).where(*current)) or 0
+    outcomes = [Outcome(session_id, haci, ahead > 0) for session_id, haci, ahead in rows if ahead]
+    return Decided(outcomes, len(rows) - len(outcomes), everyones - len(rows))
