@@ -1,13 +1,17 @@
 """The faults that recorders are known for, all provoked in one session of real VS Code."""
 
 import json
+import re
 import subprocess
+from contextlib import suppress
 from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+from playwright.sync_api import TimeoutError as PlaywrightTimeout
+from playwright.sync_api import expect
 
-from tests.support.editor import controlling, text_by_origin
+from tests.support.editor import PATIENCE_MS, controlling, text_by_origin
 from tests.support.parts import eventually
 from tests.support.server import serving
 
@@ -115,8 +119,18 @@ def works_in_a_new_tab_and_renames(editor, workspace):
     editor.page.locator('.monaco-editor.focused[data-uri^="untitled"]').wait_for()
     editor.type("scratch = 'typed before it had a name'")
     editor.keyboard.press("Control+S")
-    editor.page.locator(".quick-input-box input").fill(str(workspace / "scratch.py"))
-    editor.keyboard.press("Enter")
+    dialog = editor.page.locator(".quick-input-box input")
+    expect(dialog).to_have_value(re.compile("typed before"), timeout=PATIENCE_MS)
+
+    def saved_as():
+        # The dialog ignores Enter while it is reading a folder.
+        with suppress(PlaywrightTimeout):
+            dialog.fill(str(workspace / "scratch.py"), timeout=2000)
+            dialog.press("Enter", timeout=2000)
+            dialog.wait_for(state="hidden", timeout=5000)
+        return (workspace / "scratch.py").exists()
+
+    eventually(saved_as, 120)
     editor.page.locator('.monaco-editor[data-uri$="/scratch.py"]').wait_for()
 
     editor.open("old_name.py")
