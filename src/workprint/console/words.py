@@ -56,11 +56,11 @@ RECOMMENDATIONS = {
     "invalid-session": "The record cannot be relied on, so consider offering another session.",
 }
 ARCHETYPES = {
-    "Independent Solver": "Wrote the code themselves, with little help",
+    "Independent Solver": "Wrote it themselves, with little help",
     "Structured Collaborator": "Took code, worked on it and checked it",
     "Prompt Engineer Solver": "Directed the AI closely, and ran its code",
     "Iterative Debugger": "Wrote their own code and debugged it",
-    "AI-Dependent Constructor": "Relied on code that they took, but did run it",
+    "AI-Dependent Constructor": "Relied on taken code, but did run it",
     "Blind Copier": "Took code without checking it",
     "Exploratory Learner": "Asked and read in order to understand",
 }
