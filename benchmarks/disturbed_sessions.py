@@ -47,21 +47,21 @@ class Candidate:
     def __init__(self, desk, outcome):
         self.desk, self.outcome = desk, outcome
         self.lines, self.pages, self.prompts = [], [], []
-        self.at_the_end = False
+        self.typed_since_reload = False
 
     def types(self):
         self.lines.append(f"value{len(self.lines)} = {len(self.lines) * 111}")
         editor = self.desk.to_editor()
-        if not self.at_the_end:
+        if not self.typed_since_reload:
             editor.open("main.py")
-        self.at_the_end = True
+        self.typed_since_reload = True
         editor.type(self.lines[-1] + "\n")
         editor.shows(self.lines[-1])
 
     def reloads(self):
         self.desk.to_editor().save()
         self.desk.editor.reload()
-        self.at_the_end = False
+        self.typed_since_reload = False
         self.outcome.reloads += 1
 
     def reads(self):
@@ -122,6 +122,8 @@ def check(outcome, candidate, result, events):
     outcome.expect("keys", "".join(keys), "".join(line + "\n" for line in candidate.lines))
     saved, file = (candidate.desk.workspace / "main.py").read_bytes(), result["files"]["main.py"]
     outcome.expect("replay", (file["replay"], file["sha256"]), ("exact", hashlib.sha256(saved).hexdigest()))
+    if candidate.typed_since_reload:
+        outcome.expect("the last line, which was never saved", saved.decode().splitlines()[-1:], candidate.lines[-1:])
     outcome.expect("typed characters", file["chars_by_origin"]["typed"], len(saved))
 
 
