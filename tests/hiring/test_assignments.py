@@ -53,7 +53,8 @@ def test_late_events_that_change_no_file_do_not_run_the_tests_again(server):
     deliver(server, admitted, lambda story: story.opens("adder.py").replaces("0", "__import__('time').time()"))
     submit(server, admitted)
     first = result_of(server, admitted["session_id"])
-    late = SessionBuilder(admitted["session_id"], now(), streams=["desktop"]).events()
+    events = SessionBuilder(admitted["session_id"], now()).events()
+    late = [event for event in events if event["source"] == "desktop"]
     server.client(admitted["session_token"]).post("/api/events", json={"events": late}).raise_for_status()
     second = result_of(server, admitted["session_id"], lambda result: "desktop" in result["source_mix"])
     assert second["hidden_tests"] == first["hidden_tests"]
