@@ -76,8 +76,8 @@ def test_opens_on_a_page_that_lists_the_sites_and_is_not_taken_for_a_robot(surfe
 def test_the_test_browser_reaches_only_the_stand_ins(surfer, seen, recording):
     with socket.create_server(("127.0.0.2", 0)) as other, pytest.raises(Error, match="ERR_NAME_NOT_RESOLVED"):
         surfer.page.goto(f"http://127.0.0.2:{other.getsockname()[1]}/")
-    processes = [psutil.Process(pid) for pid in psutil.pids() if str(recording.folder) in command_line(pid)]
-    peers = [link.raddr.ip for process in processes for link in process.net_connections() if link.raddr]
+    links = [link for link in psutil.net_connections() if link.raddr and link.pid]
+    peers = [link.raddr.ip for link in links if str(recording.folder) in command_line(link.pid)]
     assert peers
     assert all(ipaddress.ip_address(peer).is_loopback for peer in peers)
 
