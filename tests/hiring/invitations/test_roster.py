@@ -22,7 +22,7 @@ PEOPLE = [Invitee("Zoë Müller", "zoe@example.com", 15), Invitee("Ana O’Neil"
         CLEAN.replace(",", "\t").encode("utf-16"),
         CLEAN.replace("\n", "\r").replace(",", " , ").encode(),
         (CLEAN + "Total,,15\n").encode(),
-        CLEAN.replace("15", "1.5E+01").encode(),
+        CLEAN.replace("15", "1.5E+01").replace(",\n", ",0E+00\n").encode(),
         ("sep=;\n" + CLEAN.replace(",", ";").replace("15", "15,00")).encode(),
         ("Spring round, 2026\n\n" + CLEAN.replace("\n", ",,\n,,,,\n")).encode(),
         "First Name,Last Name,School,E-mail Address,Extra time (%)\nZoë,Müller,X,zoe@example.com,25\n"

@@ -28,7 +28,9 @@ _HEADINGS = {
     "extra": re.compile(r"(extra|additional)(time|min).*|accommodations?(min.*)?"),
 }
 _NO_VALUE = {"", "-", "–", "—", "n/a", "#n/a", "na", "no", "none", "null", "nan"}
-_AMOUNT = re.compile(r"\+?\s*(\d{1,5}(?:[.,]\d{1,2}|[.,]0{4,}|\.\d+e\+0\d)?)\s*(%|m|mins?\.?|minutes?|h|hrs?|hours?)?")
+_AMOUNT = re.compile(
+    r"\+?\s*(\d{1,5}(?:[.,]\d{1,2}|[.,]0{4,}|(?:\.\d+)?e\+0\d)?)\s*(%|m|mins?\.?|minutes?|h|hrs?|hours?)?"
+)
 _REMARK = re.compile(r"#\s|(grand )?total\b", re.IGNORECASE)
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
