@@ -11,11 +11,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.support.parts import eventually, free_port
-from tests.support.recordings import spooled
+from tests.support.recordings import new_recording, spooled
 from workprint.contract.errors import BadInput
 from workprint.contract.reading import read_batch
 from workprint.recorder import spool
 from workprint.recorder.link import Link, Refused, Unreachable
+from workprint.recorder.saved import Saved, new_folder, sweep
 from workprint.recorder.shipper import REFUSED, Shipper
 from workprint.recorder.spool import Stream
 
@@ -152,6 +153,16 @@ def test_events_wait_in_memory_while_the_disk_is_full(ingest, tmp_path):
     stream.close()
     Shipper(tmp_path, ingest.link).deliver()
     assert ingest.numbers == [0, 1]
+
+
+def test_what_a_finished_session_left_is_swept_and_an_open_one_is_not(tmp_path):
+    finished, unfinished = new_folder(tmp_path), new_folder(tmp_path)
+    for folder in (finished, unfinished):
+        stream_of(folder / "spool", 1)
+    Saved("", "token", new_recording(tmp_path).bootstrap, "").write(unfinished)
+    sweep(tmp_path)
+    assert not finished.exists()
+    assert len(spooled(unfinished / "spool")) == 1
 
 
 def test_half_a_character_is_replaced_and_the_length_kept(ingest, tmp_path):

@@ -123,7 +123,7 @@ class LiveSession:
                 raise
         with contextlib.suppress(Refused):
             self.shipper.persist(lambda: deliver_screenshots(self.recording, self.link))
-        self.shipper.stop()
+        self.shipper.retire()
         refused = self.recording.spool / REFUSED
         kept = live_folder(self.recording.settings.data) / f"refused-{self.recording.folder.name}.ndjson"
         if refused.exists():

@@ -54,7 +54,7 @@ def new_folder(data: Path) -> Path:
 def sweep(data: Path) -> None:
     """Deletes what a finished session could not, because Windows still had it open."""
     for folder in live_folder(data).iterdir():
-        if folder.is_dir() and not (folder / _FILE).exists() and not any(folder.glob("spool/*")):
+        if folder.is_dir() and not (folder / _FILE).exists():
             shutil.rmtree(folder, ignore_errors=True)
 
 

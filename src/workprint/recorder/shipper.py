@@ -49,6 +49,11 @@ class Shipper:
     def stop(self) -> None:
         self._stopping.set()
 
+    def retire(self) -> None:
+        """Stops, and waits until no segment is open, because Windows cannot delete one that is."""
+        self.stop()
+        self._thread.join()
+
     def deliver(self) -> None:
         """Sends every whole line that is on disk now, or raises and keeps the rest."""
         with self._delivering:
