@@ -243,6 +243,7 @@ def test_a_function_that_nothing_calls_is_still_the_work_of_someone_who_took_not
     ("prompt", "answer", "counts"),
     [
         ("count_words blah qzx", "I see `count_words`. What do you need?", False),
+        ("counts zesc lol count_words", "I see `counts` and `count_words`. What do you need?", False),
         ("split syntax", "`text.split()` cuts at whitespace, as in `count_words`.", False),
         ("expalin split", "`text.split()` cuts at whitespace, as in `count_words`.", True),
         ("这段代码是什么意思", "`count_words` 用 `counts.get` 计数。", True),

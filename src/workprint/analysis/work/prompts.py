@@ -84,13 +84,11 @@ class _Reader:
         own = set().union(*each)
         named = (own & self._work) | (own & self._task)
         beyond_task = ((own & self._work) | (own & in_answer.terms)) - self._task
-        # With no word around the names, it is a list of keywords.
-        is_sentence = any(found.isdisjoint(named) for found in each)
         took = bool(turn.intakes)
         has_question = has_question_word(words(own_text))
-        # Nor do names among nonsense make one. In a language that the classifier lacks, the answer shares its words.
-        if intent == "other" and not (took or has_question) and len(own & in_answer.terms - named) < SHARED_WORDS:
-            is_sentence = False
+        # With no word around the names, it is a list of keywords.
+        around = [found for found in each if found.isdisjoint(named)]
+        is_sentence = bool(around) and (took or has_question or not _is_nonsense(around, in_answer.terms, intent))
         pointed = is_sentence and self._points(own_text, named)
 
         # A question may leave it to a quotation to say what it is about or, like "explain this", to the answer.
@@ -158,6 +156,15 @@ def read_prompts(
         answer = "\n".join(f"{reply.response_text or ''}\n{reply.tool_calls or ''}"[:READ_CHARS] for reply in replies)
         prompts.append(reader.read(turn, intent, answer))
     return prompts
+
+
+def _is_nonsense(around: list[set[str]], in_answer: set[str], intent: Intent) -> bool:
+    """Judges the words around a prompt's names. Each is given as its term, and an everyday word has none."""
+    shared = len(in_answer.intersection(chain.from_iterable(around)))
+    if intent == "other":
+        return shared < SHARED_WORDS
+    # Strange words can pass for search words, but then the answer takes one of them up.
+    return intent == "clarification" and bool(in_answer) and all(around) and not shared
 
 
 def _lines(text: str) -> Iterator[str]:

@@ -94,7 +94,7 @@ class Speller:
         self._spellings: defaultdict[str, dict[str, str]] = defaultdict(dict)
         for word in sorted(known):
             if term := _term(word):
-                self._spellings[word[0]].update({word: term, word.removesuffix("s"): term, term: term})
+                self._spellings[word[0]].update(dict.fromkeys((word, term, word.removesuffix("s"), f"{word}s"), term))
         self._found: dict[str, set[str]] = {}
 
     def known(self, word: str) -> set[str]:
@@ -107,7 +107,7 @@ class Speller:
 
     def _near(self, spelling: str) -> str | None:
         spellings = self._spellings[spelling[0]]
-        near = process.extractOne(spelling, spellings.keys(), scorer=OSA.distance, score_cutoff=1)
-        if near and (len(near[0]) >= SLIP_CHARS or (len(spelling) > 3 and sorted(near[0]) == sorted(spelling))):
-            return spellings[near[0]]
+        for near, _, _ in process.extract(spelling, spellings.keys(), scorer=OSA.distance, score_cutoff=1, limit=None):
+            if len(near) >= SLIP_CHARS or (len(spelling) > 3 and sorted(near) == sorted(spelling)):
+                return spellings[near]
         return None

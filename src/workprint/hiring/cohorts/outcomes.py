@@ -35,7 +35,7 @@ def decided(connection: Connection, viewer: Principal, cohort: Cohort) -> Decide
     current = (is_in(cohort.manifest_id, cohort.rubric), _d.current)
     lead = func.count().filter(_d.decision == "approve") - func.count().filter(_d.decision == "reject")
     visible = select(_s.id, _s.haci_score, lead).join(decisions).where(*current, visible_to(viewer, decisions))
-    rows = sorted(map(tuple, connection.execute(visible.group_by(_s.id, _s.haci_score))))
+    rows = sorted(connection.execute(visible.group_by(_s.id, _s.haci_score)))
     everyones = connection.scalar(select(func.count(_s.id.distinct())).join(decisions).where(*current)) or 0
     outcomes = [Outcome(session_id, haci, ahead > 0) for session_id, haci, ahead in rows if ahead]
     return Decided(outcomes, len(rows) - len(outcomes), everyones - len(rows))
