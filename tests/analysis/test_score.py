@@ -189,6 +189,13 @@ def test_a_mixed_session_has_low_confidence_and_never_advances():
     assert result.policy_recommendation == "human-review"
 
 
+def test_a_counted_keystroke_weighs_no_more_than_a_pasted_character():
+    session = SessionBuilder(streams=["ide"])
+    for size, how in [(1, "typing")] * 360 + [(1080, "paste")]:
+        session.waits(1).emit("ide", "ide.document.changed", "file:app.py", inserted_chars=size, change_source=how)
+    assert analyse(session.record()).dimensions.ownership.score == pytest.approx(25)
+
+
 def test_a_file_with_counts_and_no_offsets_or_exit_codes_still_scores():
     session = SessionBuilder(streams=["ide"])
     for line in CODE.splitlines(keepends=True):

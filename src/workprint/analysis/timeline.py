@@ -3,7 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain, groupby, pairwise, repeat
+from itertools import chain, pairwise, repeat
 from operator import attrgetter
 
 import msgspec
@@ -17,8 +17,6 @@ __all__ = ["Gap", "Sleep", "Stream", "Timeline", "build_timeline"]
 
 # At the same instant a cause stands before its effect: a response before the edit that uses it.
 _SOURCE_ORDER: dict[Source, int] = {"desktop": 0, "system": 1, "ai": 2, "browser": 3, "ide": 4}
-
-_number = attrgetter("sequence_no")
 
 
 class Gap(Struct):
@@ -93,18 +91,25 @@ def build_timeline(record: Record) -> Timeline:
 
 def _by_stream(events: list[Event]) -> list[tuple[tuple[Source, str | None], list[Event]]]:
     found: defaultdict[tuple[Source, str | None], list[Event]] = defaultdict(list)
-    for key, run in groupby(events, attrgetter("source", "stream_id")):
-        found[key].extend(run)
+    source = stream_id = None
+    for event in events:
+        if event.source != source or event.stream_id != stream_id:
+            source, stream_id = event.source, event.stream_id
+            stream = found[source, stream_id]
+        stream.append(event)
     return sorted(found.items(), key=lambda item: (_SOURCE_ORDER[item[0][0]], item[0][1] or ""))
 
 
 def _in_sequence(events: list[Event], gaps: list[Gap], conflicts: list[list[Event]]) -> list[Event]:
     """One stream's events in order and without repeats. Adds what is wrong with it to `gaps` and `conflicts`."""
     first = events[0].sequence_no
-    if first <= 1 and list(map(_number, events)) == list(range(first, first + len(events))):
+    if first <= 1 and [event.sequence_no for event in events] == list(range(first, first + len(events))):
         return events
 
-    numbered = [_distinct(list(same)) for _, same in groupby(sorted(events, key=_number), _number)]
+    by_number: defaultdict[int, list[Event]] = defaultdict(list)
+    for event in events:
+        by_number[event.sequence_no].append(event)
+    numbered = [_distinct(same) if len(same) > 1 else same for same in map(by_number.__getitem__, sorted(by_number))]
     conflicts.extend(same for same in numbered if len(same) > 1)
     leaders = [same[0] for same in numbered]
     if leaders[0].sequence_no > 1:

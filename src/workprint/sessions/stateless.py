@@ -1,5 +1,6 @@
 """Analysis of a session file that is not stored. It runs in a worker process."""
 
+import gc
 from pathlib import Path
 from typing import Literal
 
@@ -12,8 +13,24 @@ MAX_FILE_BYTES = 256 * 2**20
 Part = Literal["feature_vector", "integrity"]
 
 
-def analyse_file(file: Path, part: Part | None = None) -> bytes:
-    from workprint.analysis.score import analyse
+class _Answer(bytes):
+    """Leaves the worker as plain bytes. It holds the session, so that freeing that does not delay the reply."""
 
-    result = analyse(read_record(file.read_bytes()))
-    return msgspec.json.encode(getattr(result, part) if part else result)
+    work: object
+
+    def __reduce__(self) -> tuple[type[bytes], tuple[bytes]]:
+        return bytes, (bytes(self),)
+
+
+def analyse_file(file: Path, part: Part | None = None) -> bytes:
+    from workprint.analysis.score import result_of
+    from workprint.analysis.work import Work
+
+    work = Work.of(read_record(file.read_bytes()))
+    result = result_of(work)
+    answer = _Answer(msgspec.json.encode(getattr(result, part) if part else result))
+    answer.work = work
+    # This makes every object old at once. Otherwise the collector would go through them all before the reply.
+    gc.freeze()
+    gc.unfreeze()
+    return answer

@@ -163,6 +163,15 @@ def test_changes_without_offsets_are_tallied():
     }
 
 
+@pytest.mark.parametrize("size", [1, 30])
+def test_keystrokes_with_only_a_count_and_no_word_on_how_they_came_are_typed(size):
+    session = SessionBuilder()
+    for _ in range(20):
+        session.waits(1).emit("ide", "ide.document.changed", "file:main.py", inserted_chars=size)
+    chars = replayed(session).files["main.py"].result.chars_by_origin
+    assert (chars["typed"], chars["external"]) == (20 * size, 0)
+
+
 def test_a_paste_counts_once_however_it_is_reported():
     session = SessionBuilder().pastes("both ways").waits(9).edits("as a change", "paste").waits(9)
     session.emit("ide", "ide.clipboard.paste", "file:main.py", pasted_text="word\n").edits("word\r\n", "typing")

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from itertools import pairwise
-from operator import attrgetter
 from typing import cast
 
 from msgspec import Struct
@@ -57,7 +56,7 @@ def wall_ms(event: Event) -> float:
 
 def axis_of(stream: Stream) -> Axis:
     events = stream.events
-    readings = list(map(attrgetter("monotonic_ms"), events))
+    readings = [event.monotonic_ms for event in events]
     try:
         steady = readings[0] is not None and sorted(readings) == readings
     except TypeError:

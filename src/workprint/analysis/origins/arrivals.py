@@ -4,7 +4,7 @@ The order of the search is the rule that text keeps its first origin: the candid
 AI said, then whatever else they were seen to copy. What is left came from nowhere that we saw.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from itertools import groupby
 from typing import Literal
 
@@ -34,8 +34,8 @@ SLIGHT_CHARS = 40
 SIMILAR = 0.6
 # An agent's command takes effect within this many responses of the one that gave it.
 AGENT_TURNS = 3
-# Stands for the task's statement where the position of an event is expected.
-TASK = -1
+# Stands for the task's statement where the position of an event is expected. No session has so many events.
+TASK = 2**32 - 1
 
 _MOVES = ("paste", "bulk", "undo", "redo", "command")
 _VIA: dict[Kind, Via] = {
@@ -58,7 +58,7 @@ class Arrival(Struct):
     response_id: str | None = None
     # The mark for text that cannot be traced, where the caller knows better than `external`.
     otherwise: int | None = None
-    tally: Counter[tuple[Whence, int | None]] = field(default_factory=Counter)
+    tally: defaultdict[tuple[Whence, int | None], int] = field(default_factory=lambda: defaultdict(int))
 
 
 class Tracer:
@@ -92,7 +92,6 @@ class Tracer:
             if replaced.atoms and arrival.kind != "typing":
                 return replaced.atoms[:1] * len(text)
             return self.ledger.mint(len(text), arrival.position, TYPED if arrival.kind in (*_MOVES, "typing") else TOOL)
-        first_new = len(self.ledger.born)
         self._from_own(draft, replaced, arrival.kind)
         arrival.tally["own", None] += len(draft.solid) - draft.untraced
         if draft.untraced and (mark := self._harmless(draft, replaced, arrival)) is not None:
@@ -100,10 +99,9 @@ class Tracer:
         for search in (self._from_responses, self._from_shown, self._from_nowhere):
             if draft.untraced:
                 search(draft, arrival)
-        atoms = draft.finished()
-        if len(self.ledger.born) > first_new:
-            self.arrived.update(map(self.ledger.marked.__getitem__, filter(first_new.__le__, atoms)))
-        return atoms
+        for mark, chars in draft.new_chars():
+            self.arrived[mark] += chars
+        return draft.finished()
 
     def _from_own(self, draft: Draft, replaced: Passage, kind: Kind) -> None:
         if draft.solid == replaced.solid:
@@ -200,7 +198,7 @@ class Tracer:
 
     def unread(self, size: int, arrival: Arrival) -> int:
         """The mark for an insertion of which only the length is known."""
-        if arrival.kind in ("typing", "undo", "redo"):
+        if arrival.kind in ("undo", "redo") or arrival.otherwise == TYPED:
             return TYPED
         if arrival.kind in ("completion", "format"):
             return TOOL
@@ -228,4 +226,5 @@ class Tracer:
     ) -> None:
         for low, high in draft.gaps(start, end):
             draft.fill(low, self.ledger.mint(high - low, arrival.position, mark))
+            draft.minted.append((low, high, mark))
             arrival.tally[whence] += high - low

@@ -1,15 +1,17 @@
 """Text that has just arrived, while its origins are being worked out."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import accumulate, compress
+from operator import itemgetter
 
 from workprint.analysis.origins.ledger import Atoms, atoms_of
 from workprint.analysis.origins.tokens import solid_flags, solid_lines, squeeze
 
 _OPEN = re.compile(b"\1+")
-_INDENTED = re.compile(r"^([^\S\n]+)(\S)", re.MULTILINE)
+_INDENTED = re.compile(r"(\n)([^\S\n]++)(\S)")
 
 
 class Passage:
@@ -50,11 +52,10 @@ class Draft:
         self.text = text
         self.solid = squeeze(text)
         self.atoms = atoms_of([0]) * len(self.solid)
+        self.untraced = len(self.solid)
+        # The ranges that were given new atoms: start, end, mark.
+        self.minted: list[tuple[int, int, int]] = []
         self._open = bytearray(b"\1") * len(self.solid)
-
-    @property
-    def untraced(self) -> int:
-        return self._open.count(1)
 
     def is_open(self, offset: int) -> bool:
         return bool(self._open[offset])
@@ -68,13 +69,29 @@ class Draft:
         for low, high in self.gaps(start, start + len(atoms)):
             self.atoms[low:high] = atoms[low - start : high - start]
             self._open[low:high] = bytes(high - low)
+            self.untraced -= high - low
 
     def lines(self) -> Iterator[tuple[int, str]]:
         lines = list(filter(None, solid_lines(self.text)))
         return zip(accumulate(map(len, lines), initial=0), lines, strict=False)
 
     def finished(self) -> Atoms:
-        """An atom for every character. Indentation shares that of what follows it, other space of what precedes."""
-        counted = solid_flags(_INDENTED.sub(r"\2\1", self.text))
-        padded = self.atoms[:1] + self.atoms
-        return atoms_of(map(padded.__getitem__, accumulate(counted)))
+        """An atom for every character."""
+        if len(self.solid) == len(self.text):
+            return self.atoms
+        return atoms_of(itemgetter(*self._owners)([self.atoms[0], *self.atoms]))
+
+    def new_chars(self) -> Iterator[tuple[int, int]]:
+        """The mark of each range that was given new atoms, and its length with its white space."""
+        for start, end, mark in sorted(self.minted):
+            yield mark, bisect_right(self._owners, end) - (start and bisect_right(self._owners, start))
+
+    @cached_property
+    def _owners(self) -> list[int]:
+        """For each character, the solid one whose atom it shares, counting from 1.
+
+        Indentation goes with what follows it, and other space with what precedes.
+        """
+        parts = _INDENTED.split("\n" + self.text)
+        parts[2::4], parts[3::4] = parts[3::4], parts[2::4]
+        return list(accumulate(solid_flags("".join(parts))[1:]))

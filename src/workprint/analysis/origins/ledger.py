@@ -5,7 +5,8 @@ holds for every moment of the session.
 """
 
 from array import array
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
 from typing import TYPE_CHECKING, TypeAlias
 
 from msgspec import Struct
@@ -18,8 +19,8 @@ else:
     Atoms = array  # Before Python 3.12 it takes no parameter.
 
 
-def atoms_of(numbers: Iterable[int] = ()) -> Atoms:
-    return array("i", numbers)
+# Unsigned, because an array converts those numbers in half the time.
+atoms_of: Callable[..., Atoms] = partial(array, "I")
 
 
 class Mark(Struct, frozen=True, gc=False):
@@ -62,8 +63,8 @@ class Ledger:
     def mint(self, count: int, position: int, mark: int) -> Atoms:
         first = len(self.born)
         if mark != TYPED:
-            self.marked.extend(array("i", (mark,)) * count)
-        self.born.extend(array("i", (position,)) * count)
+            self.marked.extend(atoms_of((mark,)) * count)
+        self.born.extend(atoms_of((position,)) * count)
         return atoms_of(range(first, first + count))
 
     def mark(self, atoms: Iterable[int], mark: int) -> None:

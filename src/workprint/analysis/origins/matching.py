@@ -118,9 +118,9 @@ def _follow(codes: str, a: int, other: str, b: int, limit: int) -> list[Run]:
         if length == 256:
             continue
         near = other[b : b + 4 + RESUME]
-        for skip, other_skip in _SLIPS:
-            ahead = codes[a + skip : a + skip + RESUME]
-            if len(ahead) == RESUME and near.startswith(ahead, other_skip):
+        aheads = [codes[start : start + RESUME] for start in range(a, a + 5)]
+        for skip, other_skip in _SLIPS if any(map(near.__contains__, aheads)) else ():
+            if len(aheads[skip]) == RESUME and near.startswith(aheads[skip], other_skip):
                 a, b = a + skip, b + other_skip
                 break
         else:

@@ -1,6 +1,10 @@
 """Finds text that has been seen before: line by line however long ago, and any fragment if it was recent."""
 
 from collections import deque
+from itertools import compress, repeat
+from operator import contains
+
+from rapidfuzz.distance import Postfix, Prefix
 
 from workprint.analysis.origins.draft import Draft, Passage
 from workprint.analysis.origins.ledger import Atoms
@@ -10,25 +14,39 @@ from workprint.analysis.origins.tokens import solid_lines
 TELLING_CHARS = 30
 # How many passages are searched for a fragment of a line. This bounds the cost of one paste.
 RECENT = 300
+# Successive passages are mostly one block with a small change. For text of up to this length, the older one is
+# searched only around that change.
+SHORT_CHARS = 64
 
 
 class Memory:
     def __init__(self) -> None:
         self._lines: dict[str, Passage] = {}
         self._recent: deque[Passage] = deque(maxlen=RECENT)
+        # Beside each recent passage: its solid characters, and the part of them that its successor does not share.
+        self._solids: deque[str] = deque(maxlen=RECENT)
+        self._unshared: deque[str] = deque(maxlen=RECENT)
 
     def __contains__(self, solid_line: str) -> bool:
         return solid_line in self._lines
 
     def remember(self, passage: Passage) -> None:
+        lines = solid_lines(passage.text)
+        passage.solid = solid = "".join(lines)
+        if self._solids and len(last := self._solids[0]) > 4 * SHORT_CHARS < len(solid):
+            start, end = Prefix.similarity(last, solid), len(last) - Postfix.similarity(last, solid)
+            self._unshared[0] = last[max(start - SHORT_CHARS, 0) : end + SHORT_CHARS]
         self._recent.appendleft(passage)
+        self._solids.appendleft(solid)
+        self._unshared.appendleft(solid)
         if len(passage.text) > 3:
-            self._lines.update(dict.fromkeys(solid_lines(passage.text), passage))
+            self._lines.update(zip(lines, repeat(passage)))
 
     def find(self, draft: Draft) -> Atoms | None:
         """The solid atoms of the latest recent passage that holds all of the draft."""
-        solid = draft.solid
-        return next((passage.find(draft) for passage in self._recent if solid in passage.solid), None)
+        searched = self._unshared if len(draft.solid) <= SHORT_CHARS else self._solids
+        passage = next(compress(self._recent, map(contains, searched, repeat(draft.solid))), None)
+        return passage and passage.find(draft)
 
     def find_lines(self, draft: Draft, *, however_short: bool) -> list[tuple[int, Atoms]]:
         """Each telling run of known lines: where it starts in the draft, and its atoms.

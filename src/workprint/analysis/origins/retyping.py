@@ -35,7 +35,8 @@ def _mark_passage(tracer: Tracer, arrived: list[int], path: str, passage: Passag
     if born[max(passage.atoms)] < arrived[0] or TYPED not in map(marked.__getitem__, passage.atoms):
         return
     tokens = Tokens(passage.text, tracer.vocabulary)
-    order = list(map(passage.solid_atoms.__getitem__, tokens.starts[:-1]))
+    solid_atoms = passage.solid_atoms
+    order = [solid_atoms[start] for start in tokens.starts[:-1]]
     known = [bisect_left(arrived, born[atom]) if marked[atom] <= TOOL else 0 for atom in order]
     given = tracer.task_words.union(compress(tokens.words, map(not_, known)))
     copies = tracer.copies.in_typing(Writing(tokens, known, order, given)) if any(known) else []

@@ -1,11 +1,11 @@
 """Reads the origins of a text off its atoms."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import groupby
 
 from workprint.analysis.origins.draft import Passage
-from workprint.analysis.origins.ledger import STARTER, TOOL, TYPED, Atoms, Ledger
+from workprint.analysis.origins.ledger import STARTER, TOOL, TYPED, Ledger
 from workprint.analysis.origins.tokens import STOCK_WORDS, squeeze, without_comments
 from workprint.contract.results import Span
 
@@ -17,10 +17,10 @@ _REACH = 100
 Run = tuple[int, int, int]
 
 
-def mark_runs(ledger: Ledger, atoms: Atoms) -> list[Run]:
+def mark_runs(ledger: Ledger, atoms: Iterable[int]) -> list[Run]:
     """Each run of atoms with one mark: start, end, mark."""
-    runs, start = [], 0
-    for mark, run in groupby(map(ledger.marked.__getitem__, atoms)):
+    runs, start, marked = [], 0, ledger.marked
+    for mark, run in groupby([marked[atom] for atom in atoms]):
         end = start + len(list(run))
         runs.append((start, end, mark))
         start = end

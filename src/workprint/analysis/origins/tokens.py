@@ -12,15 +12,16 @@ _SPACES = bytes(code for code in range(128) if chr(code).isspace())
 _SPACES_IN_LINE = _SPACES.replace(b"\n", b"")
 _IS_SOLID = bytes(code not in _SPACES for code in range(256))
 _SOLID_RUN = re.compile(r"\S+")
+_SOLID_AS_NUL = bytes(code if code in _SPACES else 0 for code in range(256))
 _OTHER_SPACE = re.compile(r"[^\S\x00-\x7f]")
 _STRING_OR_COMMENT = re.compile(
-    r"""(?P<comment>
+    r"""(?=["'\#/]|(?<![ \t])[ \t]++["'/])(?:(?P<comment>
           ^[ \t]*(?:\"\"\"[\s\S]{0,5000}?\"\"\"|'''[\s\S]{0,5000}?''')
         | /\*(?:(?!/\*)[\s\S]){0,5000}?\*/
         | (?:^|(?<=[;{},]))[ \t]{0,40}//.*      # elsewhere, // may be Python's division
         | (?<![\w.&$])\#(?![\[!{]|include|define).*
         )
-        | "(?:[^"\\\n]|\\.){0,300}" | '(?:[^'\\\n]|\\.){0,300}'""",
+        | "(?:[^"\\\n]|\\.){0,300}" | '(?:[^'\\\n]|\\.){0,300}')""",
     re.MULTILINE | re.VERBOSE,
 )
 
@@ -72,6 +73,8 @@ def without_comments(text: str) -> str:
 
 
 def _blanked(comment: str) -> str:
+    if comment.isascii():
+        return comment.encode().translate(_SOLID_AS_NUL).decode()
     return _SOLID_RUN.sub(lambda word: "\0" * len(word[0]), comment)
 
 
@@ -124,6 +127,6 @@ class Tokens:
     def structure(self) -> View:
         """The code alone, with every name the same."""
         code = squeeze(without_comments(self.text))
-        kept = list(map("\0".__ne__, map(code.__getitem__, self.starts[:-1])))
+        kept = [code[start] != "\0" for start in self.starts[:-1]]
         codes = "".join(compress(self.wording.codes, kept))
         return View(codes.translate(self._vocabulary.shapes), list(compress(range(len(kept)), kept)))

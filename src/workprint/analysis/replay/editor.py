@@ -2,6 +2,8 @@
 
 import re
 
+from msgspec import Struct
+
 from workprint.analysis.origins.arrivals import Arrival, Tracer
 from workprint.analysis.origins.differences import hunks
 from workprint.analysis.origins.draft import Passage
@@ -16,6 +18,8 @@ from workprint.contract.events import Change
 
 # Typing of up to this many characters is taken as it comes. Anything longer may be a line that was moved.
 KEY_CHARS = 11
+# Keystrokes of which only the count is known are gathered until they are about a line, to weigh as a line does.
+LINE_CHARS = 36
 
 _AUTO_INDENT = re.compile(r"(\r?\n)[ \t][ \t\r\n]*")
 _NOTHING = Passage("", atoms_of())
@@ -24,6 +28,15 @@ _NOTHING = Passage("", atoms_of())
 def _is_slight(text: str) -> bool:
     """Too little to be a line that was moved."""
     return text.isspace() or (len(text) <= KEY_CHARS and "\n" not in text)
+
+
+class Unread(Struct, gc=False):
+    """Text of which only the length is known, inserted by the events from `position` to `last`."""
+
+    mark: int
+    position: int
+    last: int
+    size: int
 
 
 class File:
@@ -37,8 +50,7 @@ class File:
         self.blind = False
         # Whether the document is the file's text: after a blind change, not until the next snapshot.
         self.known = True
-        # Insertions of which only the length is known, by mark and position.
-        self.uncounted: dict[tuple[int, int], int] = {}
+        self.uncounted: list[Unread] = []
         # The stream that last touched it, and how long it was when each other stream last did.
         self.stream: str | None = None
         self._left_at: dict[str | None, int] = {}
@@ -61,6 +73,7 @@ class Editor:
         self.ledger = Ledger()
         self.tracer = Tracer(self.ledger, to_units(timeline.context.problem_statement))
         self.edits: list[Edit] = []
+        self.last_edits: dict[str, int] = {}
         self.drifts: list[Drift] = []
         self.history: list[Splice | Keystrokes | Rename] = []
         # Deleted passages that are long enough to have been retyped, with their file's path.
@@ -107,7 +120,7 @@ class Editor:
                 edits.append(Edit(at, ms[at], path, "typing", 1, 0))
                 continue
 
-            text, size = to_units(text), length - replaced + len(keys)
+            text, size = text and to_units(text), length - replaced + len(keys)
             if offset + deleted > size or (len(text) > KEY_CHARS and not text.isspace()) or at in self._paired:
                 break
             if offset <= cursor <= offset + deleted:
@@ -129,6 +142,51 @@ class Editor:
         if at > position:
             self._put(file, start, replaced, "".join(keys), atoms)
             self.history.append(Keystrokes(first_edit, len(edits), first_atom))
+            self.last_edits[path] = at - 1
+        return at
+
+    def type_blindly(self, file: File, position: int) -> int:
+        """The same for keystrokes that came without offsets: their text, if any, is added at the end."""
+        events, ms, born, edits = self._timeline.events, self._timeline.ms, self.ledger.born, self.edits
+        path, ref, stream = file.path, events[position].artifact_ref, events[position].stream_id
+        first_edit, first_atom, length = len(edits), len(born), file.document.length
+        keys: list[str] = []
+        line = None
+        for at in range(position, len(events)):
+            event = events[at]
+            payload = event.payload
+            text, size, deleted = payload.inserted_text, payload.inserted_chars or 0, payload.deleted_chars or 0
+            if (
+                payload.changes
+                or payload.change_source not in ("typing", None)
+                or event.artifact_ref != ref
+                or event.stream_id != stream
+                or event.event_type != CHANGED
+                or at in self._paired
+            ):
+                break
+            if text:
+                if len(text) == 1 and text <= "\uffff":
+                    born.append(at)
+                elif _is_slight(text := to_units(text)):
+                    self._typed(text, at)
+                else:
+                    break
+                keys.append(text)
+                size = len(text)
+            elif size > KEY_CHARS or not (size or deleted):
+                break
+            elif line and line.size < LINE_CHARS:
+                line.last, line.size = at, line.size + size
+            elif size:
+                file.uncounted.append(line := Unread(TYPED, at, at, size))
+            edits.append(Edit(at, ms[at], path, "typing", size, deleted))
+        else:
+            at = len(events)
+        if at > position:
+            self._put(file, length, 0, "".join(keys), atoms_of(range(first_atom, len(born))))
+            self.history.append(Keystrokes(first_edit, len(edits), first_atom, length))
+            self.last_edits[path] = at - 1
         return at
 
     def apply(self, file: File, changes: list[Change], arrival: Arrival) -> None:

@@ -120,6 +120,8 @@ class Keystrokes(Struct, gc=False):
     first: int
     end: int
     atom: int
+    # Where their text was added, if they came without offsets.
+    appended_at: int = 0
 
 
 class Rename(Struct, gc=False):
@@ -131,6 +133,8 @@ class Rename(Struct, gc=False):
 class Replay(Struct):
     files: dict[str, FinalFile]
     edits: list[Edit]
+    # By path: the position of its last edit.
+    last_edits: dict[str, int]
     pastes: list[Paste]
     intakes: list[Intake]
     versions: list[Version]

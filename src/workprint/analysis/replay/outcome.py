@@ -53,6 +53,7 @@ def replay(timeline: Timeline) -> Replay:
     return Replay(
         files=files,
         edits=editor.edits,
+        last_edits=editor.last_edits,
         pastes=workspace.pastes,
         intakes=sorted(intakes, key=lambda intake: intake.position),
         versions=workspace.versions,
@@ -67,8 +68,8 @@ def replay(timeline: Timeline) -> Replay:
 def _final_file(
     file: File, passage: Passage, ledger: Ledger, surviving: Counter[int], reworked: Counter[int]
 ) -> FinalFile:
-    text, born = passage.text, ledger.born
-    runs = stretches.mark_runs(ledger, passage.atoms)
+    text, born, all_atoms = passage.text, ledger.born, passage.atoms.tolist()
+    runs = stretches.mark_runs(ledger, all_atoms)
     lines = list(stretches.by_line(text, runs))
     cosmetic, changed = stretches.retouches(text, lines) if file.known else (set(), {})
     reworked.update(changed)
@@ -86,11 +87,12 @@ def _final_file(
         )
 
     for start, end, number in lines:
-        atoms = passage.atoms[start:end]
-        add(start, end, number, born[min(atoms)], born[max(atoms)], len(squeeze(text[start:end])))
+        # Atoms are mostly in order already, which makes sorting quicker than finding the least and the greatest.
+        atoms = sorted(all_atoms[start:end])
+        add(start, end, number, born[atoms[0]], born[atoms[-1]], len(squeeze(text[start:end])))
     end = len(text)
-    for (number, position), size in file.uncounted.items():
-        add(end, end := end + size, number, position, position, size)
+    for unread in file.uncounted:
+        add(end, end := end + unread.size, unread.mark, unread.position, unread.last, unread.size)
 
     result = FileResult(
         sha256=sha256(text) if file.known else file.saved_sha256,

@@ -14,7 +14,7 @@ from workprint.analysis.replay.document import Document
 from workprint.analysis.replay.model import Keystrokes, Rename, Replay, Splice
 from workprint.analysis.replay.turns import PROMPTS
 from workprint.analysis.timeline import Timeline
-from workprint.contract.events import Event
+from workprint.contract.events import Change, Event
 from workprint.contract.results import Origin, Span, Via
 
 
@@ -164,9 +164,15 @@ def _history(timeline: Timeline, replayed: Replay) -> Iterator[Splice | Rename]:
             continue
         atom = entry.atom
         for edit in replayed.edits[entry.first : entry.end]:
-            for change in timeline.events[edit.position].payload.changes or ():
-                atoms = atoms_of(range(atom, atom := atom + edit.inserted))
-                yield Splice(edit.position, edit.path, change.offset, change.deleted, to_units(change.text), atoms)
+            payload = timeline.events[edit.position].payload
+            if payload.changes:
+                change = payload.changes[0]
+            elif payload.inserted_text:
+                change = Change(entry.appended_at + atom - entry.atom, 0, payload.inserted_text)
+            else:
+                continue
+            atoms = atoms_of(range(atom, atom := atom + edit.inserted))
+            yield Splice(edit.position, edit.path, change.offset, change.deleted, to_units(change.text), atoms)
 
 
 def files_at(timeline: Timeline, replayed: Replay, ms: float) -> dict[str, Passage]:

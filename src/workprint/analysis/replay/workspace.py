@@ -9,7 +9,7 @@ from workprint.analysis.origins.draft import Passage
 from workprint.analysis.origins.ledger import STARTER, TOOL, TYPED
 from workprint.analysis.origins.units import from_units, to_units
 from workprint.analysis.replay import kinds
-from workprint.analysis.replay.editor import Editor, File
+from workprint.analysis.replay.editor import Editor, File, Unread
 from workprint.analysis.replay.model import Edit, EditKind, Paste, Rename, Version
 from workprint.analysis.replay.turns import PROMPTS, RESPONSES, Turns
 from workprint.analysis.timeline import Timeline
@@ -100,7 +100,9 @@ class Workspace:
         file.turn_to(event.stream_id)
         if reload:
             return position + 1
-        if file.known and (after := editor.type_on(file, position)) > position:
+        if not payload.changes:
+            file.blind, file.known = True, False
+        if (after := (editor.type_on if file.known else editor.type_blindly)(file, position)) > position:
             return after
 
         kind: EditKind = "paste" if position in self._paired else kinds.edit_kind(payload)
@@ -120,12 +122,11 @@ class Workspace:
         return position + 1
 
     def _changed_blindly(self, file: File, payload: Payload, arrival: Arrival) -> tuple[int, int]:
-        file.blind, file.known = True, False
         text = to_units("".join(kinds.inserted_texts(payload)))
         if text:
             self.editor.append(file, text, arrival)
         elif size := min(payload.inserted_chars or 0, MAX_FILE_CHARS):
-            file.uncounted[self._tracer.unread(size, arrival), arrival.position] = size
+            file.uncounted.append(Unread(self._tracer.unread(size, arrival), arrival.position, arrival.position, size))
         deleted = payload.deleted_chars or sum(change.deleted for change in payload.changes or ())
         return len(text) or payload.inserted_chars or 0, deleted
 
@@ -138,11 +139,12 @@ class Workspace:
         position = arrival.position
         if inserted or deleted:
             self.editor.edits.append(Edit(position, self.timeline.ms[position], arrival.path, kind, inserted, deleted))
+            self.editor.last_edits[arrival.path] = position
         if kind == "paste":
             self._note_paste(arrival, inserted)
 
     def _note_paste(self, arrival: Arrival, chars: int) -> None:
-        position, unseen = arrival.position, arrival.tally["unseen", None]
+        position, unseen = arrival.position, arrival.tally.get(("unseen", None), 0)
         whence, source = max(arrival.tally, key=arrival.tally.__getitem__, default=("own", None))
         self.pastes.append(Paste(position, self.timeline.ms[position], arrival.path, chars, whence, unseen, source))
 
@@ -192,8 +194,8 @@ class Workspace:
         if not file.known:
             # What changes without text inserted cannot be placed, so it takes the origin of the larger part.
             sizes = Counter[int]()
-            for (mark, _), size in file.uncounted.items():
-                sizes[mark] += size
+            for unread in file.uncounted:
+                sizes[unread.mark] += unread.size
             arrival.otherwise = max(sizes, key=sizes.__getitem__, default=TYPED)
         written = self._write(file, text, arrival)
         file.known = True

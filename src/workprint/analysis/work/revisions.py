@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from itertools import compress, count
+from itertools import compress, count, filterfalse
 from operator import ne
 
 from msgspec import Struct
@@ -49,7 +49,7 @@ def find_revisions(timeline: Timeline, replayed: Replay) -> list[Revision]:
         event = timeline.events[position]
         if event.path and event.payload.content is not None:
             states[event.path].append((position, (to_units(event.payload.content),)))
-    last_edit = {edit.path: edit.position for edit in replayed.edits}
+    last_edit = replayed.last_edits
 
     revisions = []
     for path in sorted(states.keys() | last_edit.keys()):
@@ -69,7 +69,12 @@ def find_revisions(timeline: Timeline, replayed: Replay) -> list[Revision]:
 def line_changes(old: str, new: str) -> tuple[list[str], list[str]]:
     """The lines added and the lines removed. One that only moved is neither."""
     before, after = Counter(_lines(old)), Counter(_lines(new))
-    return list((after - before).elements()), list((before - after).elements())
+    return _surplus(after, before), _surplus(before, after)
+
+
+def _surplus(lines: Counter[str], other: Counter[str]) -> list[str]:
+    differing = filterfalse(other.items().__contains__, lines.items())
+    return [line for line, copies in differing for _ in range(copies - other.get(line, 0))]
 
 
 def _lines(text: str) -> Iterator[str]:
@@ -109,8 +114,9 @@ def _revision(position: int, path: str, old: str, new: str) -> Revision:
 
 def _bodies(text: str) -> dict[str, str]:
     """Each function's text, from the line after its header up to the next header."""
+    text = "\n" + text
     headers = list(FUNCTION.finditer(text))
-    ends = [header.start() for header in headers[1:]] + [len(text)]
+    ends = [header.start() + 1 for header in headers[1:]] + [len(text)]
     return {
         header[1] or header[2]: text[header.end() : end].partition("\n")[2]
         for header, end in zip(headers, ends, strict=False)

@@ -36,7 +36,8 @@ _STRUCTURE = re.compile(r"[=()\[\]{}<>:+*\"]|\w\.\w|^\s+\w+,?\s*$")
 _FUNCTION_START = (
     r"(?:def|fn|func|function)[ \t]+(?:\([^)\n]*\)[ \t]*)?(\w+)|(?:public|private|static)\b[^(\n=]{0,200}?(\w+)\("
 )
-FUNCTION = re.compile(rf"^[ \t]*(?:(?:async|pub|export|default)[ \t]+)*(?:{_FUNCTION_START})", re.MULTILINE)
+# It begins with the line end before it, which is searched for many times faster than the start of a line.
+FUNCTION = re.compile(rf"\n[ \t]*+(?:(?:async|pub|export|default)[ \t]+)*(?:{_FUNCTION_START})")
 COMMENT = re.compile(r"""^\s*(?:\#(?!include|define|!|\[)|//|/\*|<!--|--\s|\"\"\"\w)|\s(?:\#|//)\s""")
 
 # Shorter names turn up twice by chance in random text.

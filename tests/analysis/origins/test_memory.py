@@ -1,0 +1,24 @@
+import random
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from workprint.analysis.origins.draft import Draft, Passage
+from workprint.analysis.origins.ledger import atoms_of
+from workprint.analysis.origins.memory import Memory
+
+
+@given(st.integers())
+def test_a_fragment_is_found_in_the_latest_version_of_a_block_that_held_it(seed):
+    chance, memory, versions = random.Random(seed), Memory(), []
+    text = "".join(chance.choices("abc", k=600))
+    for number in range(12):
+        at = chance.randrange(len(text))
+        text = text[:at] + "".join(chance.choices("abc", k=chance.randrange(30))) + text[at + chance.randrange(30) :]
+        versions.append(text)
+        memory.remember(Passage(text, atoms_of([number]) * len(text)))
+    for _ in range(50):
+        version = chance.choice(versions)
+        fragment = version[chance.randrange(len(version)) :][: chance.choice([9, 63, 64, 65, 200])]
+        latest = max(number for number, text in enumerate(versions) if fragment in text)
+        assert list(memory.find(Draft(fragment))) == [latest] * len(fragment)
