@@ -1,10 +1,11 @@
-"""Times the timeline, replay and origins, and how they grow with ten times the events, file size or AI turns.
+"""Times the scoring of a session file, and how the replay grows with ten times the events, file size or AI turns.
 
 python -m benchmarks.replay                          constructed sessions, from a fresh seed
-python -m benchmarks.replay --data ../shared/data    and the real editing traces, through `workprint score`
+python -m benchmarks.replay --data ../shared/data    and the real editing traces
 """
 
 import argparse
+import gc
 import os
 import random
 import subprocess
@@ -18,12 +19,13 @@ from pathlib import Path
 
 import msgspec
 
+from benchmarks.inputs import counts_only, session_file, trace_file
 from workprint.analysis.replay import replay
 from workprint.analysis.timeline import build_timeline
 from workprint.contract.events import Change, Event, Payload
 from workprint.contract.records import Record
-from workprint.evaluation.conversion import trace_record
 from workprint.evaluation.datasets import DataSets
+from workprint.sessions.stateless import analyse_file
 from workprint.synthetic.builder import START
 
 
@@ -97,27 +99,42 @@ def peak(record):
     return size
 
 
-def scored(record):
-    """The whole command's wall and CPU time, the least of three runs."""
+def scored(content):
+    """CPU time, each the least of three: in a worker until its answer, freeing after that, and the whole command."""
     times = []
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, "session.json")
-        file.write_bytes(msgspec.json.encode(record))
+        file.write_bytes(msgspec.json.encode(content))
         for _ in range(3):
-            start, used = time.perf_counter(), sum(os.times()[2:4])
-            subprocess.run(
-                [sys.executable, "-m", "workprint", "score", file, "--json"], check=True, capture_output=True
-            )
-            times.append((time.perf_counter() - start, sum(os.times()[2:4]) - used))
+            gc.disable()
+            started, answer, answered = time.process_time(), analyse_file(file), time.process_time()
+            del answer
+            freed, used = time.process_time(), sum(os.times()[2:4])
+            gc.enable()
+            subprocess.run([sys.executable, "-m", "workprint", "score", file], check=True, capture_output=True)
+            times.append((answered - started, freed - answered, sum(os.times()[2:4]) - used))
     return map(min, zip(*times, strict=True))
+
+
+def files(events, seed, data):
+    keys = session_file(events, seed)
+    yield "keystrokes, with AI turns", keys
+    yield "the same without offsets", counts_only(keys, text=True)
+    yield "the same with counts only", counts_only(keys, text=False)
+    if data:
+        traces = DataSets(data).traces
+        yield "real traces", trace_file(traces, events)
+        options = {"labelled": True, "by_patch": True, "timed": True, "ai_turns": 10}
+        yield "the same with pastes, saves and AI turns", trace_file(traces, events, **options)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--seed", type=int, default=random.randrange(10**6))
     parser.add_argument("--data", type=Path)
+    parser.add_argument("--events", type=int, nargs="+", default=[10_000, 100_000])
     options = parser.parse_args()
-    print(f"seed {options.seed}; CPU time, the least of five runs")
+    print(f"seed {options.seed}; CPU time, the least of several runs")
     for turns in (0, 30):
         print(f"100,000 keystrokes, {turns} AI turns: {cpu(session(options.seed, 100_000, 2_000, turns)):.3f} s")
 
@@ -129,20 +146,10 @@ def main():
         record = session(options.seed, **{**usual, name: usual[name] * 10})
         print(f"  ten times the {name}: {cpu(record) / seconds:.1f}x the time, {peak(record) / memory:.1f}x the memory")
 
-    if options.data:
-        records = {trace.name: trace_record(trace) for trace in DataSets(options.data).traces}
-        together = [
-            msgspec.structs.replace(event, stream_id=name, artifact_ref=f"file:{name}")
-            for name, record in records.items()
-            for event in record.events
-        ]
-        records |= {"all four in one session": Record(events=together), "start-up alone": Record(events=together[:1])}
-        for name, record in records.items():
-            wall, used = scored(record)
-            print(
-                f"{name}, {len(record.events):,} events: replay {cpu(record):.3f} s;"
-                f" workprint score {wall:.2f} s of wall time, {used:.2f} s of CPU"
-            )
+    for events in options.events:
+        for name, content in files(events, options.seed, options.data):
+            answer, freeing, command = scored(content)
+            print(f"{events:,} events, {name}: {answer:.3f} s, {freeing:.3f} s to free, the command {command:.2f} s")
 
 
 if __name__ == "__main__":
