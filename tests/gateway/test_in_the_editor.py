@@ -1,6 +1,5 @@
 """The AI panel and the real agents, in real VS Code, from the first question to the result."""
 
-import os
 from pathlib import Path
 
 from playwright.sync_api import expect
@@ -17,13 +16,12 @@ WRITTEN = "def spread(values):\n    lowest, highest = min(values), max(values)\n
 THROUGH_SHELL = (
     "from spread import spread\n\nassert spread([3, 9, 4]) == 6, 'the widest difference'\nprint('spread is right')\n"
 )
-PATCHED = "def commonest(values):\n    tally = {value: values.count(value) for value in values}\n    return max(tally, key=tally.get)\n"
+PATCHED = """\
+def commonest(values):
+    tally = {value: values.count(value) for value in values}
+    return max(tally, key=tally.get)
+"""
 MARKUP = "<img src=x onerror=alert(1)> ![pixel](http://127.0.0.1:9/pixel.png)"
-
-
-def screenshot(editor, name):
-    if folder := os.environ.get("SCREENSHOTS"):
-        editor.page.screenshot(path=Path(folder, f"{name}.png"))
 
 
 def asks_the_panel(editor, upstream, workspace):
@@ -34,7 +32,6 @@ def asks_the_panel(editor, upstream, workspace):
     upstream.script(Reply("Slow down.", status=429), slow)
     panel.ask("write a median function")
     panel.shows("Slow down.")
-    screenshot(editor, "refused")
     panel.press("Try again")
     panel.shows("ordered = sorted(values)")
     slow.resume.set()
@@ -43,7 +40,6 @@ def asks_the_panel(editor, upstream, workspace):
     editor.save()
     panel.shows(MARKUP)
     expect(panel.frame.locator("img, a")).to_have_count(0)
-    screenshot(editor, "applied")
     system, question = upstream.requests[-1].body["messages"]
     assert "# Statistics" in system["content"]
     assert question == {"role": "user", "content": "write a median function"}
@@ -93,15 +89,14 @@ def test_the_panel_claude_code_and_codex_each_write_code_that_is_traced_to_them(
         upstream.models = ["gpt-6.3-astra", "claude-opus-5-6"]
         with controlling(page.context, server, tmp_path, env=offline(upstream)) as controller:
             # The person's own key and address, which the session must neither use nor change.
-            own = f"PATH={Path(program('claude')).parent}:$PATH\nexport ANTHROPIC_API_KEY=own OPENAI_BASE_URL={upstream.url}\n"
             with (controller.home / ".bashrc").open("a") as start_up:
-                start_up.write(own)
+                start_up.write(f"PATH={Path(program('claude')).parent}:$PATH\n")
+                start_up.write(f"export ANTHROPIC_API_KEY=own ANTHROPIC_BASE_URL={upstream.url}\n")
             controller.start(workspace)
             editor = controller.open_editor()
             asks_the_panel(editor, upstream, workspace)
             runs_claude_code(editor, upstream, workspace)
             runs_codex(editor, upstream)
-            screenshot(editor, "agents")
             result = controller.end()
 
             prompts = [event["payload"]["prompt_text"] for event in controller.events("ai.prompt")]
@@ -112,6 +107,7 @@ def test_the_panel_claude_code_and_codex_each_write_code_that_is_traced_to_them(
                 "add commonest",
             ]
             assert len(result["prompts"]) == 4
+            assert controller.events("ai.response")[1]["payload"]["partial"]
             assert text_by_origin(result, workspace, "main.py") == {"starter": "# Statistics\n", "ai/applied": APPLIED}
             for path, text in {"spread.py": WRITTEN, "check.py": THROUGH_SHELL, "commonest.py": PATCHED}.items():
                 assert text_by_origin(result, workspace, path) == {"ai/agent": text}

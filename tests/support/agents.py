@@ -8,8 +8,7 @@ from tests.support.parts import program, search_path
 from tests.support.upstream import Call
 from workprint.recorder.editor import EXTENSION
 
-# Codex's own sandbox needs kernel features that a CI machine may lack, and only the test's script gives it commands.
-CODEX = ["exec", "--skip-git-repo-check", "--sandbox", "danger-full-access"]
+CODEX = ["exec", "--skip-git-repo-check", "--sandbox", "workspace-write"]
 
 _SET_UP = """
 const { terminalVariables, writeSettings } = require(process.argv[1]);
@@ -28,7 +27,7 @@ def offline(upstream):
 def is_main_request(request):
     """A step of an agent's own loop, and not a title, a subagent's step or the panel's question."""
     if turn := request.headers.get("x-codex-turn-metadata"):
-        return json.loads(turn)["thread_source"] == "user"
+        return json.loads(turn).items() >= {"thread_source": "user", "request_kind": "turn"}.items()
     return bool(request.body.get("tools")) and "x-claude-code-agent-id" not in request.headers
 
 

@@ -32,6 +32,8 @@ class Reply:
     # With an error's status, `text` is its message.
     status: int = 200
     headers: dict = field(default_factory=dict)
+    # Sent in place of a stream's last event.
+    error: str | None = None
     # A stream stops after the piece of text that holds these words, until `resume` is set. With `crash`, it ends there.
     pause_after: str | None = None
     crash: bool = False
@@ -69,6 +71,7 @@ class Upstream(ThreadingHTTPServer):
 
     def reset(self):
         self._script.clear()
+        self.models = list(MODELS)
         self.requests.clear()
 
     def reply_to(self, request):
@@ -124,6 +127,8 @@ class _Handler(BaseHTTPRequestHandler):
     def _stream(self, reply, events):
         self._begin(200, {"content-type": "text/event-stream", "transfer-encoding": "chunked", **reply.headers})
         pause_after = reply.pause_after
+        if reply.error:
+            events[-1] = {"type": "error", "error": {"type": "scripted_error", "message": reply.error}}
         for event in events:
             name = f"event: {event['type']}\n" if "type" in event else ""
             text = f"{name}data: {event if event == '[DONE]' else json.dumps(event, ensure_ascii=False)}\n\n"

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import msgspec
 
 from workprint.accounts.principals import Principal
-from workprint.contract.errors import BadInput
+from workprint.contract.errors import BadInput, TooLarge
 from workprint.contract.manifests import Label
 from workprint.contract.reading import read_json
 from workprint.gateway.clients import read_client
@@ -20,6 +20,8 @@ from workprint.sessions.installation import Installation
 MAX_REQUEST_BYTES = 32 * 2**20
 # Objects and lists. The longest conversation has some ten thousand, and millions of empty ones would fill the memory.
 MAX_PARTS = 500_000
+# The whole of the largest context window.
+MAX_PROMPT_CHARS = 4_000_000
 
 
 @dataclass
@@ -55,7 +57,7 @@ def permit(installation: Installation, principal: Principal, api: Api, body: byt
     fields = read_json(body, Fields, "The request")
     if "model" not in fields:
         raise BadInput("The request names no `model`. GET /ai/v1/models lists them.")
-    model: str = read_json(fields["model"], Label, "`model`")  # type: ignore[arg-type]
+    model: str = read_json(fields["model"], Label, "`model`")
     allowance.check_model(model)
     allowance.check_budget()
     return Permit(allowance, upstream, model, fields)
@@ -68,6 +70,8 @@ def admit(
     conversation = wire.read_request(body)
     hides_usage = bytes(allowed.fields.get("stream", b"")) == b"true" and wire.ask_for_usage(allowed.fields)
     reading = read_client(conversation, headers)
+    if sum([len(words.text) for words in reading.words]) > MAX_PROMPT_CHARS:
+        raise TooLarge(f"The prompt is over the limit of {MAX_PROMPT_CHARS:,} characters.")
     turn = Turn(
         allowed.allowance.session_id, allowed.upstream.provider, allowed.model, conversation, reading, len(body)
     )

@@ -14,8 +14,9 @@ READ_CHARS = 4 * KEPT_CHARS
 
 _WRAPPERS = re.compile(PATTERNS.wrappers)
 _TASK_TYPES = {name: re.compile(shape) for name, shape in PATTERNS.task_types.items()}
-_QUOTED = r"""'[^']*'|"(?:[^"\\]|\\.)*\""""
-_HEREDOC = re.compile(r"""<<-? ?['"]?(\w+)['"]?([^\n]*)\n.*?(?:^\t*\1$|\Z)""", re.DOTALL | re.MULTILINE)
+# A quote that is never closed runs to the end, so that no text is read twice.
+_QUOTED = r"""'[^']*+'?|"(?:[^"\\]|\\.)*+"?"""
+_HEREDOC = re.compile(r"""<<-? ?['"]?(\w{1,40}+)['"]?([^\n]{0,500}+)\n.*?(?:^\t*\1$|\Z)""", re.DOTALL | re.MULTILINE)
 _STATEMENT = re.compile(rf"(?:{_QUOTED}|[<>]&|[^;&|\n]|\|(?!\|))+", re.DOTALL)
 _STAGE = re.compile(rf"(?:{_QUOTED}|[^|])+", re.DOTALL)
 _PROGRAM = re.compile(rf"(?:{_QUOTED}|\S+)?")

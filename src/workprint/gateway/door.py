@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import re
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 from http.cookiejar import CookieJar, DefaultCookiePolicy
@@ -35,6 +36,9 @@ _RETURNED = (
     "x-codex-turn-state",
 )
 
+# In a model's own text, the quotes would be escaped.
+_ERROR = re.compile(rb'"error"(?!: ?null)')
+
 log = logging.getLogger(__name__)
 
 
@@ -61,7 +65,11 @@ class Answer:
 
     async def whole(self) -> bytes:
         body = b"".join([part async for part in self.parts()])
-        return body if self._response.is_success else self._upstream.without_key(body)
+        return self.checked(body) if self._response.is_success else self._upstream.without_key(body)
+
+    def checked(self, json: bytes) -> bytes:
+        """An error can come under status 200, and in the middle of a stream."""
+        return self._upstream.without_key(json) if _ERROR.search(json) else json
 
 
 class Door:

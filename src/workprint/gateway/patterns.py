@@ -19,4 +19,4 @@ class _Patterns(Struct):
 PATTERNS = msgspec.json.decode((_EXTENSION / "patterns.json").read_bytes(), type=_Patterns)
 
 _UNRECORDED = (_EXTENSION / "unrecorded.gitignore").read_text(encoding="utf-8")
-SECRET_FILES = [line.removesuffix("/") for line in _UNRECORDED.split("# Secrets\n")[1].split("\n\n")[0].splitlines()]
+SECRET_FILES = _UNRECORDED.split("# Secrets\n")[1].split("\n\n")[0].splitlines()

@@ -86,7 +86,7 @@ class Relay:
 
     async def _stream(self, send: Send, answer: Answer) -> None:
         async for events in whole_events(answer.parts()):
-            passed = []
+            passed: list[bytes] = []
             for event in events:
                 mark = self._read(event)
                 if mark is Mark.LAST:
@@ -95,7 +95,7 @@ class Relay:
                     passed.clear()
                     await self._stored()
                 if mark is not Mark.USAGE or not self._admitted.hides_usage:
-                    passed.append(self._admitted.upstream.without_key(event) if _is_error(event) else event)
+                    passed.append(answer.checked(event))
             await send({"type": "http.response.body", "body": b"".join(passed), "more_body": True})
 
     def _read(self, event: bytes) -> Mark | None:
@@ -130,8 +130,3 @@ async def whole_events(parts: AsyncIterator[bytes]) -> AsyncIterator[list[bytes]
             yield events
     if pending:
         yield [bytes(pending)]
-
-
-def _is_error(event: bytes) -> bool:
-    """In a model's own text the quotes would be escaped."""
-    return b'"error"' in event and b'"error":null' not in event

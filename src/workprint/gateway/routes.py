@@ -12,6 +12,7 @@ from litestar.types import ASGIApp
 from workprint.accounts.principals import Access
 from workprint.contract.errors import WorkprintError
 from workprint.gateway.admission import MAX_REQUEST_BYTES, admit, permit
+from workprint.gateway.clients import codex
 from workprint.gateway.formats import Api, WireFormat, error_body
 from workprint.gateway.formats.chat import CHAT
 from workprint.gateway.formats.messages import MESSAGES
@@ -103,10 +104,13 @@ def _forwarded(request: Call, path: str) -> str:
     return f"{path}?beta=true" if request.query_params.get("beta") == "true" else path
 
 
-def _refuse(_: Request[Any, Any, Any], error: Exception) -> Response[object]:
+def _refuse(request: Request[Any, Any, Any], error: Exception) -> Response[object]:
     status, sentence, headers = explain(error)
     kind = _ERROR_KINDS.get(status, "invalid_request_error" if status < 500 else "api_error")
-    if isinstance(error, OverBudget):
+    if isinstance(error, OverBudget) and codex.TURN_HEADER in request.headers:
+        # For any 429, Codex would tell the candidate to check their own billing.
+        status, headers = 400, {}
+    elif isinstance(error, OverBudget):
         # Waiting does not help, and the official clients obey this header.
         kind, headers = "insufficient_quota", {"x-should-retry": "false"}
     return Response(error_body(kind, sentence), status_code=status, headers=headers, media_type="application/json")

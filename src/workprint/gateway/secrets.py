@@ -20,9 +20,11 @@ _CERTAIN = [re.compile(shape, re.ASCII) for shape in (*PATTERNS.certain_secrets,
 _LIKELY = [re.compile(shape, re.ASCII | re.IGNORECASE) for shape in PATTERNS.likely_secrets]
 _SECRET_NAME = re.compile(PATTERNS.secret_word + "s?$", re.IGNORECASE)
 _SECRET_FILE = re.compile("|".join(map(fnmatch.translate, SECRET_FILES)))
-# Not followed by a bracket, and not these two, or `process.env` and `row.key(…)` in code would be files.
-_FILE_NAME = re.compile(r"(?<![\w.-])(?!process\.env|import\.meta\.env)[\w.-]{1,80}+(?![(\[])")
-_SETTING = re.compile(r"""(?<![\w.-])([\w.-]{1,80})["']?(?: ?=|:) ?["']?([^\s"'\\,;()]{1,500})(?![^\s"'\\,;])""")
+# A folder's name keeps its slash.
+_FILE_NAME = re.compile(r"[\w.-]+/?")
+# In a command or a patch, these are far likelier to be code than files.
+_MEMBER = re.compile(r"\b(?:process|meta|self|this)\.env\b|\.key\b")
+_SETTING = re.compile(r"""(?<![\w.-])([\w.-]{1,80})["']?(?: ?=|:) ?["']?([^\s"'\\,;()]{1,500}+)(?![^\s"'\\,;])""")
 _OPAQUE = re.compile(r"(?=.*\d)(?=.*[A-Za-z])")
 
 
@@ -49,7 +51,7 @@ class Secrets:
 
     def out_of_call(self, call: ToolCall) -> ToolCall:
         path = call.text_of("file_path", "path")
-        given = {"file_path": path, "withheld": True} if path and names_secret_file(path) else call.parsed
+        given = {"file_path": path, "withheld": True} if path and is_secret_path(path) else call.parsed
         return ToolCall(call.id, call.name, self._out_of_json(given, MAX_DEPTH))
 
     def _out_of_json(self, value: Any, depth: int) -> Any:
@@ -62,8 +64,13 @@ class Secrets:
         return self.out_of_code(value) if isinstance(value, str) else value
 
 
-def names_secret_file(text: str) -> bool:
-    return any(map(_SECRET_FILE.match, set(_FILE_NAME.findall(text.lower()))))
+def is_secret_path(path: str) -> bool:
+    names = set(_FILE_NAME.findall(path.lower().replace("\\", "/")))
+    return any(map(_SECRET_FILE.match, names))
+
+
+def names_secret_file(script: str) -> bool:
+    return is_secret_path(_MEMBER.sub("", script).replace("\\n", " ").replace('\\"', " "))
 
 
 def _target(call: ToolCall) -> str:

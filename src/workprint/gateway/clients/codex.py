@@ -9,9 +9,12 @@ from msgspec import Struct
 from workprint.gateway.clients.reading import Reading, Run, Words
 from workprint.gateway.conversation import Conversation, ToolCall
 
+TURN_HEADER = "x-codex-turn-metadata"
+
 # Codex wraps all that it adds in one element, except for the project's instructions.
 _ADDED = re.compile(r"# AGENTS\.md instructions|<(skill|[a-z]+(?:_[a-z]+)+)\b.*</\1>\s*\Z|</?image\b", re.DOTALL)
-_SUMMARY = "Another language model started to solve this problem"
+# What stands ahead of one of these is history: a compaction's summary, or the start of a side question.
+_BOUNDARIES = ("Another language model started to solve this problem", "Side conversation boundary.")
 
 # Newer models write a script that calls the tools.
 _SCRIPTED_COMMAND = re.compile(
@@ -27,6 +30,7 @@ class _Turn(Struct):
     session_id: str = ""
     request_kind: str = "turn"
     thread_source: str = "user"
+    turn_trigger: str | None = None
 
 
 class _Outcome(Struct):
@@ -38,16 +42,16 @@ class _Outcome(Struct):
 
 def read(conversation: Conversation, headers: Mapping[str, str]) -> Reading | None:
     try:
-        turn = msgspec.json.decode(headers["x-codex-turn-metadata"], type=_Turn)
+        turn = msgspec.json.decode(headers[TURN_HEADER], type=_Turn)
     except (KeyError, msgspec.DecodeError, RecursionError):
         return None
-    is_side = turn.request_kind != "turn" or turn.thread_source not in ("user", "subagent")
+    by_person = "user" in (turn.thread_source, turn.turn_trigger) and turn.thread_source != "subagent"
+    is_side = turn.request_kind != "turn" or not (by_person or turn.thread_source == "subagent")
     reading = Reading("codex", turn.session_id, runs=list(_runs(conversation)), is_side=is_side)
-    if not is_side and turn.thread_source == "user":
+    if by_person and not is_side:
         for message in conversation.news:
             text = "\n".join([text for text in message.texts if not _ADDED.match(text)])
-            if text.startswith(_SUMMARY):
-                # Compaction puts the earlier prompts ahead of its summary.
+            if text.startswith(_BOUNDARIES):
                 reading.words.clear()
             elif text and message.role == "user":
                 reading.words.append(Words(text, message.id))

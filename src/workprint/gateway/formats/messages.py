@@ -119,7 +119,7 @@ def _count(reply: Reply, usage: _Usage | None) -> None:
     if usage:
         fresh = (usage.input_tokens or 0) + (usage.cache_creation_input_tokens or 0)
         reply.tokens_in = max(reply.tokens_in or 0, charged_input(fresh, usage.cache_read_input_tokens or 0))
-        reply.tokens_out = usage.output_tokens or reply.tokens_out
+        reply.tokens_out = reply.tokens_out if usage.output_tokens is None else usage.output_tokens
 
 
 def _failure(sentence: str) -> bytes:

@@ -36,10 +36,11 @@ function setUpClaudeCode(session, model) {
     ANTHROPIC_BASE_URL: anthropicUrl(session),
     ANTHROPIC_AUTH_TOKEN: session.token,
     CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
+    CLAUDE_CODE_DISABLE_OFFICIAL_MARKETPLACE_AUTOINSTALL: "1",
     CLAUDE_CODE_USE_BEDROCK: "0",
     CLAUDE_CODE_USE_VERTEX: "0",
     CLAUDE_CODE_USE_FOUNDRY: "0",
-    // Suggested prompts cost the budget a request each turn, and would pass for the person's own words.
+    // Suggested prompts cost the budget a request each turn, and one that is taken would pass for the person's words.
     CLAUDE_CODE_ENABLE_PROMPT_SUGGESTION: "false",
     ...Object.fromEntries(model ? kinds.map((kind) => [`ANTHROPIC_${kind}`, model]) : []),
   };
@@ -64,7 +65,12 @@ wire_api = "responses"
 [analytics]
 enabled = false
 
+[tui]
+show_tooltips = false
+
 [features]
+# The daemon is a second copy of Codex, of 400 MB, which would go on running after the session.
+daemon_auto_start = false
 apps = false
 plugins = false
 `;

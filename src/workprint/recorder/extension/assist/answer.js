@@ -44,7 +44,7 @@ export function answerView(host, say) {
       const language = element("span", { textContent: code.className.replace("language-", "") });
       const figure = element("figure", {}, element("figcaption", {}, language, ...(isWhole ? actions(code, responseId) : [])));
       pre.replaceWith(figure);
-      figure.append(Object.assign(pre, { tabIndex: 0 }));
+      figure.append(pre);
     }
   };
 }

@@ -79,7 +79,9 @@ class Chat {
   async refresh() {
     const context = await this.#host.context();
     this.#include.parentElement.hidden = !context;
-    if (context) this.#included.textContent = `Include ${context.path}${context.selection ? " and the selection" : ""}`;
+    if (!context) return null;
+    this.#included.textContent = `Include ${context.path}${context.selection ? " and the selection" : ""}`;
+    this.#notice.textContent = "";
     return context;
   }
 

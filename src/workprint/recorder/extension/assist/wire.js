@@ -62,6 +62,6 @@ async function* dataLines(body) {
   for (let part = await reader.read(); !part.done; part = await reader.read()) {
     const lines = (pending + part.value).split("\n");
     pending = lines.pop();
-    for (const line of lines) if (line.startsWith("data:")) yield line.slice("data:".length).trim();
+    for (const line of lines) if (/^data:\s*\S/.test(line)) yield line.slice("data:".length).trim();
   }
 }

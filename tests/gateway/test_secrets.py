@@ -1,0 +1,74 @@
+"""What stays out of the record, and what must not."""
+
+import pytest
+
+from workprint.gateway.clients.reading import Run
+from workprint.gateway.commands import run_payload
+from workprint.gateway.conversation import Conversation, Message, ToolCall, ToolResult
+from workprint.gateway.secrets import Secrets
+
+NONE_KNOWN = Secrets(Conversation([], False))
+CODE = 'api_key = os.environ["API_KEY"]\nid = Column(primary_key=True)\nhost = "localhost"\n'
+
+
+@pytest.mark.parametrize(
+    ("command", "task_type", "keeps_output"),
+    [
+        ("cd /work && python3 -m pytest -q 2>&1 | tail -20", "test", True),
+        ("source .venv/bin/activate; .venv/bin/pytest; echo $?", "test", True),
+        ("python -c 'import main; main.run()'", "run", True),
+        ("echo 'a b' | ./count", "run", True),
+        ("cat > check.py <<'EOF'\npytest is fine; so is this\nEOF\npython check.py", "run", True),
+        ("cat > notes.md <<EOF\npython main.py\nEOF", "other", False),
+        ("cat private/notes.txt && pytest", "test", False),
+        ("env; python main.py", "run", False),
+        ("echo $TOKEN && python main.py", "run", False),
+        ("python show.py .env", "run", False),
+        ("pip install requests", "other", False),
+    ],
+)
+def test_only_the_output_of_the_work_is_kept(command, task_type, keeps_output):
+    payload = run_payload(Run("1", command, 0, "printed"), NONE_KNOWN)
+    assert (payload.task_type, payload.output) == (task_type, "printed" if keeps_output else None)
+
+
+def test_a_run_keeps_its_ending_and_no_secret():
+    printed = "x" * 100_000 + " Authorization: Bearer abcdef123456\n1 failed"
+    payload = run_payload(Run("1", "API_KEY=abcdef python main.py", 1, printed), NONE_KNOWN)
+    assert payload.command == "API_KEY=[secret] python main.py"
+    assert len(payload.output) == 8000
+    assert payload.output.endswith("[secret]\n1 failed")
+
+
+def test_code_that_only_speaks_of_secrets_is_unchanged_so_that_it_can_be_traced():
+    assert NONE_KNOWN.out_of_code(CODE) == CODE
+    assert NONE_KNOWN.out_of_code(f"key = 'sk-{'a1' * 20}' or 'wp_{'b' * 43}'") == "key = '[secret]' or '[secret]'"
+
+
+def test_what_an_agent_read_in_a_secret_file_stays_out_of_what_it_says_later():
+    read = ToolCall("1", "Read", {"file_path": "C:\\work\\.env.local"})
+    text = "1\tDB_PASSWORD=swordfish\n2\tHOST=localhost\n3\tSALT='k3j4h5g6'\n"
+    secrets = Secrets(
+        Conversation([Message("assistant", calls=[read]), Message("user", results=[ToolResult("1", text)])], True)
+    )
+    assert secrets.out_of_code(f"swordfish k3j4h5g6\n{CODE}") == f"[secret] [secret]\n{CODE}"
+
+
+def test_what_an_agent_writes_to_a_secret_file_stays_out_and_the_code_beside_it_stays_in():
+    write = ToolCall("1", "Write", '{"file_path": "certs/server.key", "content": "anything"}')
+    patch = ToolCall("2", "apply_patch", f"*** Add File: .env\n+TOKEN=t0ps3cr3t\n*** Add File: main.py\n{CODE}")
+    secrets = Secrets(Conversation([], True), [write, patch])
+    assert secrets.out_of_call(write).arguments == {"file_path": "certs/server.key", "withheld": True}
+    assert secrets.out_of_call(patch).arguments == patch.arguments.replace("t0ps3cr3t", "[secret]")
+
+
+def test_code_that_looks_like_a_secret_files_name_is_no_secret_file():
+    script = ToolCall(
+        "1", "Bash", {"command": "cat > a.js <<EOF\nconst ALGORITHM = 'sha256';\nrows.map((row) => row.key);\nEOF"}
+    )
+    assert Secrets(Conversation([], True), [script]).out_of_call(script) == script
+
+
+def test_a_source_file_in_a_folder_named_like_a_secret_is_kept():
+    write = ToolCall("1", "Write", {"file_path": "/home/me/my.env/main.py", "content": CODE})
+    assert NONE_KNOWN.out_of_call(write) == write

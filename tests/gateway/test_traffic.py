@@ -1,0 +1,44 @@
+"""The record while the database is away."""
+
+import asyncio
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from workprint.contract.errors import Unavailable
+from workprint.contract.events import Payload
+from workprint.gateway.ledger import Entry, Posting
+from workprint.gateway.traffic import Traffic
+from workprint.store.schema import now
+
+
+class Outage:
+    def __init__(self, database):
+        self.database, self.tries, self.is_over = database, 0, False
+
+    def write(self):
+        self.tries += 1
+        if not self.is_over:
+            raise Unavailable("The database cannot be used.")
+        return self.database.write()
+
+
+def test_a_reply_waits_for_the_database_and_no_new_one_is_asked_for_meanwhile(candidate):
+    outage = Outage(candidate.server.installation.db)
+    reply = Entry("response-1", "ai.response", now(), Payload(response_text="Kept."))
+
+    async def story():
+        traffic = Traffic(outage)
+        stored = traffic.post(lambda: Posting(candidate.id, "thread", [reply], 10))
+        while outage.tries < 2:
+            await asyncio.sleep(0.01)
+        with pytest.raises(Unavailable, match="cannot record"), traffic.place(candidate.id, 0):
+            pass
+        outage.is_over = True
+        await stored
+        with traffic.place(candidate.id, 0):
+            await traffic.close()
+
+    with ThreadPoolExecutor() as thread:
+        thread.submit(asyncio.run, story()).result()
+    assert candidate.recorded("ai.response", "response_text") == ["Kept."]
