@@ -15,6 +15,9 @@ CHECKOUT = Path(__file__).parents[2]
 
 # Each program, and the Debian packages that bring it.
 DEBIAN = {
+    # The sandbox sees only the system's own runtimes.
+    "/usr/bin/node": "nodejs",
+    "/usr/bin/python3": "python3",
     "bwrap": "bubblewrap",
     "chromium": "chromium fonts-dejavu-core",
     "initdb": "postgresql",
