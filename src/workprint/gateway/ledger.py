@@ -15,7 +15,7 @@ from workprint.contract.events import Event, Payload
 from workprint.sessions.ingest import Delivery, store_requests
 from workprint.sessions.listing import stream_health
 from workprint.store.tables.gateway import ai_recorded, ai_spending
-from workprint.store.tables.sessions import sessions, tallies
+from workprint.store.tables.sessions import sessions
 
 STREAM = "gateway"
 
@@ -38,8 +38,8 @@ class Posting(Struct):
 
 
 _r, _own = ai_recorded.c, ai_recorded.c.session_id == bindparam("session")
-# The same rows as ingest locks, in the same order, so that the two cannot deadlock.
-_LOCK = select(tallies.c.session_id).join(sessions).where(sessions.c.id.in_(bindparam("ids", expanding=True)))
+# Every writer locks a session before its tally, and sessions in this order, so that no two can deadlock.
+_LOCK = select(sessions.c.id).where(sessions.c.id.in_(bindparam("ids", expanding=True)))
 _LOCK = _LOCK.order_by(sessions.c.id).with_for_update()
 _KNOWN = select(_r.key).where(_own, _r.key.in_(bindparam("keys", expanding=True)))
 _PROMPTS = select(_r.key).where(_own, _r.thread.is_not(None))

@@ -55,9 +55,7 @@ class _Listing(Struct):
 async def make_offer(door: Door, settings: Settings, allowance: Allowance) -> Offer:
     upstreams = [api for api in APIS if getattr(settings, f"{api}_base_url")]
     if not upstreams:
-        raise NotSetUp(
-            f"This server has no AI provider yet. For its admin: {upstream_problem(settings)} Then restart it."
-        )
+        raise NotSetUp(f"This server has no AI provider yet. {upstream_problem(settings)}")
     allowance.check_budget()
     offer, problems, usable = Offer(tokens_left=allowance.tokens_left), [], []
     for api in upstreams:

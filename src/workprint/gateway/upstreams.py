@@ -73,5 +73,5 @@ def upstream_problem(settings: Settings) -> str | None:
             find_upstream(settings, api)
     except NotSetUp as problem:
         return str(problem)
-    how = "Set WORKPRINT_OPENAI_BASE_URL and WORKPRINT_OPENAI_API_KEY, or the same two for ANTHROPIC."
-    return None if begun else how
+    names = "WORKPRINT_OPENAI_BASE_URL and WORKPRINT_OPENAI_API_KEY, or the same two for ANTHROPIC"
+    return None if begun else f"Set {names}, where the server runs, and restart it."
