@@ -17,6 +17,8 @@ def test_a_fragment_is_found_in_the_latest_version_of_a_block_that_held_it(seed)
         text = text[:at] + "".join(chance.choices("abc", k=chance.randrange(30))) + text[at + chance.randrange(30) :]
         versions.append(text)
         memory.remember(Passage(text, atoms_of([number]) * len(text)))
+        for _ in range(chance.randrange(3)):
+            memory.remember(Passage("xyz", atoms_of([99]) * 3))
     for _ in range(50):
         version = chance.choice(versions)
         fragment = version[chance.randrange(len(version)) :][: chance.choice([9, 63, 64, 65, 200])]

@@ -56,15 +56,14 @@ def wall_ms(event: Event) -> float:
 
 def axis_of(stream: Stream) -> Axis:
     events = stream.events
-    readings = [event.monotonic_ms for event in events]
+    times = cast("list[float]", [event.monotonic_ms for event in events])
     try:
-        steady = readings[0] is not None and sorted(readings) == readings
+        steady = events[0].monotonic_ms is not None and sorted(times) == times
     except TypeError:
         steady = False
     if not steady:
         return Axis(stream, 0.0, _by_steps(events))
 
-    times = cast("list[float]", readings)
     dated = next((index for index, event in enumerate(events) if wall_ms(event) >= EARLIEST_MS), 0)
     zero = highest = wall_ms(events[dated]) - times[dated]
     leaps = []

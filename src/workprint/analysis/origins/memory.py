@@ -14,9 +14,9 @@ from workprint.analysis.origins.tokens import solid_lines
 TELLING_CHARS = 30
 # How many passages are searched for a fragment of a line. This bounds the cost of one paste.
 RECENT = 300
-# Successive passages are mostly one block with a small change. For text of up to this length, the older one is
-# searched only around that change.
-SHORT_CHARS = 64
+# A long passage is mostly the block of a file that the last long one was, with a small change. So the older one is
+# searched only around that change, for the last few characters of the text.
+BLOCK_CHARS, SHORT_CHARS = 256, 64
 
 
 class Memory:
@@ -26,6 +26,8 @@ class Memory:
         # Beside each recent passage: its solid characters, and the part of them that its successor does not share.
         self._solids: deque[str] = deque(maxlen=RECENT)
         self._unshared: deque[str] = deque(maxlen=RECENT)
+        # The index of the last long passage among the recent ones.
+        self._block_age = RECENT
 
     def __contains__(self, solid_line: str) -> bool:
         return solid_line in self._lines
@@ -33,20 +35,26 @@ class Memory:
     def remember(self, passage: Passage) -> None:
         lines = solid_lines(passage.text)
         passage.solid = solid = "".join(lines)
-        if self._solids and len(last := self._solids[0]) > 4 * SHORT_CHARS < len(solid):
+        if len(solid) > BLOCK_CHARS and self._block_age < len(self._solids):
+            last = self._solids[self._block_age]
             start, end = Prefix.similarity(last, solid), len(last) - Postfix.similarity(last, solid)
-            self._unshared[0] = last[max(start - SHORT_CHARS, 0) : end + SHORT_CHARS]
+            self._unshared[self._block_age] = last[max(start - SHORT_CHARS, 0) : end + SHORT_CHARS]
         self._recent.appendleft(passage)
         self._solids.appendleft(solid)
         self._unshared.appendleft(solid)
+        self._block_age = 0 if len(solid) > BLOCK_CHARS else self._block_age + 1
         if len(passage.text) > 3:
             self._lines.update(zip(lines, repeat(passage)))
 
     def find(self, draft: Draft) -> Atoms | None:
         """The solid atoms of the latest recent passage that holds all of the draft."""
-        searched = self._unshared if len(draft.solid) <= SHORT_CHARS else self._solids
-        passage = next(compress(self._recent, map(contains, searched, repeat(draft.solid))), None)
-        return passage and passage.find(draft)
+        passage = self._latest(self._unshared, draft.solid[-SHORT_CHARS:])
+        if passage and draft.solid not in passage.solid:
+            passage = self._latest(self._solids, draft.solid)
+        return passage.find(draft) if passage else None
+
+    def _latest(self, searched: deque[str], solid: str) -> Passage | None:
+        return next(compress(self._recent, map(contains, searched, repeat(solid))), None)
 
     def find_lines(self, draft: Draft, *, however_short: bool) -> list[tuple[int, Atoms]]:
         """Each telling run of known lines: where it starts in the draft, and its atoms.
