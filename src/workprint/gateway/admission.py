@@ -52,7 +52,8 @@ class Admitted:
 def permit(installation: Installation, principal: Principal, api: Api, body: bytes) -> Permit:
     allowance = allowance_of(installation.db, principal)
     upstream = allowance.upstream(installation.settings, api)
-    if len(body) > MAX_PARTS and body.count(b"{") + body.count(b"[") > MAX_PARTS:
+    # A part takes three bytes with its comma, so a shorter body need not be counted.
+    if len(body) > 3 * MAX_PARTS and body.count(b"{") + body.count(b"[") > MAX_PARTS:
         raise BadInput(f"The request has over {MAX_PARTS:,} parts. Start a new conversation.")
     fields = read_json(body, Fields, "The request")
     if "model" not in fields:
