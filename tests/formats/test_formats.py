@@ -1,0 +1,60 @@
+"""What each released format stored opens whole today. The samples are never rewritten."""
+
+import json
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from tests.support.server import PASSWORD, serving, workprint
+from workprint.accounts.passwords import sign_in
+from workprint.store.migrations import FOLDER
+
+SAMPLES = sorted(Path(__file__).parent.glob("[0-9]*"))
+each_format = pytest.mark.parametrize("sample", SAMPLES, ids=lambda folder: folder.name)
+
+
+def as_then(today, then):
+    """Today's answer, without the keys that were added since."""
+    if isinstance(today, dict) and isinstance(then, dict):
+        return {key: as_then(today[key], then[key]) for key in then if key in today}
+    if isinstance(today, list) and isinstance(then, list) and len(today) == len(then):
+        return list(map(as_then, today, then))
+    return today
+
+
+def test_the_current_format_has_its_samples():
+    assert SAMPLES[-1].name == max(path.name[:4] for path in (FOLDER / "versions").glob("[0-9]*.py"))
+
+
+@each_format
+def test_a_stored_database_opens_whole(sample, new_database, tmp_path):
+    expected = json.loads((sample / "expected.json").read_text())
+    if url := new_database():
+        workprint("restore", sample / "backup.zip", env={"WORKPRINT_DATABASE_URL": url})
+    else:
+        zipfile.ZipFile(sample / "backup.zip").extractall(tmp_path / "data")
+
+    with serving(tmp_path, url) as server:
+        admin = server.client(expected["token"])
+        for path, then in expected["answers"].items():
+            assert as_then(admin.get(path).json(), then) == then, path
+        pages = [admin.get(f"/sessions/{each['id']}").raise_for_status() for each in admin.get("/api/sessions").json()]
+        assert "A pinned note" in "".join(page.text for page in pages)
+        assert [each["candidate"] for each in admin.get("/api/invitations").json()] == ["Sample invitee"]
+        assert sign_in(server.installation.db, "reviewer", PASSWORD, "127.0.0.1")
+
+
+@each_format
+def test_a_stored_export_verifies_and_imports_whole(sample):
+    expected = json.loads((sample / "expected.json").read_text())
+    workprint("verify", sample / "export.json", "--key", expected["key"])
+
+    session_id = workprint("import", sample / "export.json").stdout.strip()
+
+    then, today = (
+        expected["answers"][f"/api/sessions/{session_id}/scoring"],
+        json.loads(workprint("report", "--json").stdout),
+    )
+    assert today["source_mix"] == then["source_mix"]
+    assert [file["sha256"] for file in today["files"].values()] == [file["sha256"] for file in then["files"].values()]
