@@ -107,6 +107,6 @@ def _same(one: Raw, other: Raw) -> bool:
 
 
 def _decode(stored: bytes, body: Any) -> list[_Delivery[Any]]:
-    listed = b"[%b]" % memoryview(stored)[:-1]
+    listed = b"".join((b"[", memoryview(stored)[:-1], b"]"))
     deliveries: list[_Delivery[Any]] = msgspec.json.decode(listed, type=list[_Delivery[body]])
     return deliveries

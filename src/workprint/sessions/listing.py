@@ -76,7 +76,8 @@ def older_than(created_at: datetime, session_id: str) -> ColumnElement[bool]:
 
 def latest_session_id(connection: Connection, *, scored: bool) -> str | None:
     query = select(_s.id).order_by(*_NEWEST).limit(1)
-    return connection.scalar(query.where(_s.integrity_verdict.is_not(None)) if scored else query)
+    latest: str | None = connection.scalar(query.where(_s.integrity_verdict.is_not(None)) if scored else query)
+    return latest
 
 
 def get_session(connection: Connection, session_id: str, *, lock: bool = False) -> Session:
