@@ -54,6 +54,19 @@ def test_a_candidate_who_submits_again_learns_nothing_of_the_result(server):
     assert (answer["status"], answer["haci_score"], answer["integrity_verdict"]) == ("submitted", None, None)
 
 
+def test_no_answer_to_a_candidate_differs_by_verdict(server):
+    verdicts, answers = [], []
+    for sources in (("desktop", "ide"), ("desktop",)):
+        path, candidate, events = recorded(server)
+        candidate.post("/api/events", json={"events": [each for each in events if each["source"] in sources]})
+        verdicts.append(server.admin.post(f"{path}/score").json()["integrity"]["verdict"])
+        asked = [candidate.post(f"{path}/status", json={"status": status}) for status in ("scored", "invalid")]
+        shown = candidate.get(f"{path}/bootstrap").json()["status"]
+        answers.append([shown, *((answer.status_code, answer.text) for answer in asked)])
+    assert verdicts == ["clean", "invalid"]
+    assert answers[0] == answers[1]
+
+
 def test_a_stream_that_arrives_late_turns_an_invalid_result_into_a_new_revision(server):
     path, candidate, events = recorded(server)
     candidate.post("/api/events", json={"events": [each for each in events if each["source"] == "desktop"]})

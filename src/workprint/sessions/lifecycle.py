@@ -90,8 +90,10 @@ def change_status(database: Database, actor: Principal, session_id: str, change:
     """Asking again for a change that was made is no error, since a client may have missed the first answer."""
     with database.write() as connection:
         session = get_session(connection, session_id, lock=True)
-        was_submitted = session.status == "scored" or session.has_scoring
-        if change.status == session.status or (change.status == "submitted" and was_submitted):
+        if actor.role == "candidate":
+            # Or the answer to asking for `scored` or `invalid` would tell them the verdict.
+            session = without_result(session)
+        if change.status == session.status or (change.status == "submitted" and session.has_scoring):
             return session
         if actor.role == "candidate" and change.status not in ("submitted", "invalid"):
             raise Forbidden("A session's own token can only submit or abandon it.")

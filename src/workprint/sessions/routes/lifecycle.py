@@ -95,6 +95,8 @@ def bootstrap(request: Call, session_id: FromPath[str]) -> Bootstrap:
     with request.db.read() as connection:
         session = listing.get_session(connection, session_id)
         manifest = listing.session_manifest(connection, session_id)
+    if request.user.role == "candidate":
+        session = lifecycle.without_result(session)
     ports = request.node.addresses.ports
     return Bootstrap(
         session_id=session_id,
@@ -115,8 +117,7 @@ def bootstrap(request: Call, session_id: FromPath[str]) -> Bootstrap:
 @post("/api/sessions/{session_id:str}/status", access=Access.SESSION, status_code=200, sync_to_thread=True)
 def change_status(request: Call, session_id: FromPath[str], data: JSONBody[StatusChange]) -> Session:
     """Submits or abandons the session. An impossible change is a 409."""
-    session = lifecycle.change_status(request.db, request.user, session_id, data)
-    return lifecycle.without_result(session) if request.user.role == "candidate" else session
+    return lifecycle.change_status(request.db, request.user, session_id, data)
 
 
 ROUTES = [
