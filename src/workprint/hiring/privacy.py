@@ -54,14 +54,13 @@ def erase_what_is_due(installation: Installation) -> None:
     """Practice runs after a day. After the retention period, sessions and the invitations that nobody used."""
     database, days = installation.db, installation.settings.retention_days
     due = (sessions.c.kind == "practice") & (sessions.c.created_at < now() - PRACTICE_LIFE)
-    erased = 0
     if days:
         cutoff = now() - timedelta(days=days)
         last_used = func.coalesce(sessions.c.submitted_at, sessions.c.deadline_at, sessions.c.updated_at)
         due |= last_used < cutoff
         unused = delete(invitations).where(invitations.c.session_id.is_(None), invitations.c.expires_at < cutoff)
         with database.write() as connection:
-            erased += connection.execute(unused).rowcount
+            connection.execute(unused)
     with database.read() as connection:
         session_ids = connection.scalars(select(sessions.c.id).where(due)).all()
     # One at a time, so that ingest never waits long.
@@ -69,5 +68,5 @@ def erase_what_is_due(installation: Installation) -> None:
         with database.write() as connection:
             if connection.execute(delete(sessions).where(sessions.c.id == session_id)).rowcount:
                 audit(connection, SERVER, "session.erased", session_id)
-    if erased or session_ids:
-        database.scrub()
+    # Every time, which also completes any erasure that a crash or a long read cut short.
+    database.scrub()

@@ -2,6 +2,7 @@
 
 import sqlite3
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
@@ -17,6 +18,9 @@ from workprint.store.migrations import upgrade
 
 DATABASE_FILE = "workprint.db"
 WAIT_SECONDS = 30
+# Emptying SQLite's log keeps writers out while it waits for readers, so it waits in short turns.
+_SCRUB_WAIT_MS = 50
+_SCRUB_PAUSE_SECONDS = 0.1
 
 _PRAGMAS = (
     "journal_mode=WAL",
@@ -29,6 +33,12 @@ _PRAGMAS = (
     "secure_delete=ON",
     "journal_size_limit=16777216",
 )
+
+
+# A machine that loses power closes no connection. By default each end would wait two hours for the other, and
+# meanwhile a dead node's row locks would stop ingest on every other node. With these, both give up in about 30 s.
+_KEEPALIVES = {"keepalives_idle": 10, "keepalives_interval": 5, "keepalives_count": 4}
+_UNANSWERED_MS = 30_000
 
 
 def sqlite_url(path: Path) -> URL:
@@ -64,10 +74,12 @@ class Database:
             self._engine = create_engine(url, connect_args={"timeout": WAIT_SECONDS}, **options)
             event.listen(self._engine, "connect", _prepare_sqlite)
         else:
+            waits = {"connect_timeout": 5, "tcp_user_timeout": _UNANSWERED_MS, **_KEEPALIVES}
             try:
-                self._engine = create_engine(url, pool_pre_ping=True, connect_args={"connect_timeout": 5}, **options)
+                self._engine = create_engine(url, pool_pre_ping=True, connect_args=waits, **options)
             except ImportError:
                 raise BadInput('PostgreSQL needs its driver: run pip install ".[postgres]" in the checkout.') from None
+            event.listen(self._engine, "connect", _prepare_postgres)
         upgrade(self)
 
     def __enter__(self) -> Self:
@@ -99,10 +111,19 @@ class Database:
 
     def scrub(self) -> None:
         """Removes the copies of deleted rows that SQLite's log still holds."""
-        if self.is_sqlite:
-            with self._turn, self._connect() as connection:
-                if connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar():
-                    raise Unavailable("A long read, such as a backup, still holds erased data. Try again when it ends.")
+        give_up = time.monotonic() + WAIT_SECONDS
+        while self.is_sqlite and not self._empty_log():
+            if time.monotonic() > give_up:
+                raise Unavailable("A long read, such as a backup, still holds erased data. Try again when it ends.")
+            time.sleep(_SCRUB_PAUSE_SECONDS)
+
+    def _empty_log(self) -> bool:
+        with self._turn, self._connect() as connection:
+            connection.exec_driver_sql(f"PRAGMA busy_timeout={_SCRUB_WAIT_MS}")
+            try:
+                return not connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar()
+            finally:
+                connection.exec_driver_sql(f"PRAGMA busy_timeout={WAIT_SECONDS * 1000}")
 
     @contextmanager
     def _connect(self) -> Iterator[Connection]:
@@ -125,6 +146,16 @@ def insert_if_absent(connection: Connection, table: Table) -> Insert:
     from sqlalchemy.dialects import postgresql
 
     return postgresql.insert(table).on_conflict_do_nothing()
+
+
+def _prepare_postgres(connection: Any, _: object) -> None:
+    for name, value in {**_KEEPALIVES, "user_timeout": _UNANSWERED_MS}.items():
+        connection.execute(f"SET tcp_{name} = {value}")
+    # A server that was tuned not to wait for its disk would lose acknowledged events in a crash.
+    connection.execute(
+        "SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'"
+    )
+    connection.commit()
 
 
 def _prepare_sqlite(connection: sqlite3.Connection, _: object) -> None:
