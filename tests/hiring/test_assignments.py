@@ -1,18 +1,23 @@
 import re
 import socket
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from contextlib import closing
+from contextlib import closing, suppress
 from datetime import timedelta
 
+import psutil
 import pytest
 from sqlalchemy import update
 
 from tests.support.hiring import TASK, deliver, invite, join, result_of, submit, zipped
+from tests.support.parts import eventually
 from tests.support.server import Server
 from workprint.accounts.principals import OWNER
 from workprint.hiring.tasks.files import read_zip
 from workprint.hiring.tasks.library import add_task
 from workprint.hiring.tasks.reading import read_task
+from workprint.hiring.webhooks.outbox import send_test
+from workprint.sessions.scoring import submit_and_score
+from workprint.sessions.workers import WORKERS
 from workprint.store.schema import now
 from workprint.store.tables.sessions import sessions
 from workprint.synthetic.builder import SessionBuilder
@@ -20,6 +25,17 @@ from workprint.synthetic.builder import SessionBuilder
 
 def solves(story):
     story.opens("adder.py").replaces("0", "a + b").saves()
+
+
+WAITS = "import os\nos.execvp('sleep', ['sleep', '80'])\n"
+
+
+def waiting_programs(server):
+    found = []
+    for process in server.process.children(recursive=True):
+        with suppress(psutil.NoSuchProcess):
+            found += [process] * (process.name() == "sleep")
+    return found
 
 
 def passed(result):
@@ -132,3 +148,36 @@ def test_without_a_sandbox_a_session_is_still_scored_and_says_why_no_tests_ran(t
         assert server.admin.get("/api/tasks").json()[0]["starter_passes"] is None
         checked = add_task(server.installation, OWNER, read_task(read_zip(zipped(TASK))))
         assert (checked.version, checked.starter_passes) == (1, 0)
+
+        # Scoring again changes nothing where the sandbox is still off, and runs the tests where it works.
+        path = f"/api/sessions/{admitted['session_id']}"
+        assert server.admin.post(f"{path}/score").json()["hidden_tests"]["not_run"]
+        for _ in range(2):
+            submit_and_score(server.installation, OWNER, admitted["session_id"])
+        assert passed(server.admin.get(f"{path}/scoring?revision=2").json()) == [True]
+        assert server.admin.get(f"{path}/scoring?revision=3").status_code == 404
+
+
+def test_a_sandbox_that_is_killed_fails_nobody(own_server):
+    task = TASK | {"task.toml": TASK["task.toml"] + "test_seconds = 20\n"}
+    admitted = join(own_server, invite(own_server, task=task)).json()
+    deliver(own_server, admitted, lambda story: story.opens("adder.py").overwrites(WAITS))
+    submit(own_server, admitted)
+    eventually(lambda: waiting_programs(own_server))[0].parent().kill()
+    assert "ended early" in result_of(own_server, admitted["session_id"])["hidden_tests"]["not_run"]
+
+
+def test_slow_submissions_and_a_silent_receiver_leave_a_worker_for_reviewers(own_server):
+    server, task = own_server, TASK | {"task.toml": TASK["task.toml"] + "test_seconds = 20\n"}
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        hook = {"url": f"http://127.0.0.1:{silent.getsockname()[1]}/", "allow_private": True}
+        hook_id = server.admin.post("/api/webhooks", json=hook).json()["id"]
+        everyone = [join(server, invite(server, task=task)).json() for _ in range(WORKERS)]
+        for admitted in everyone:
+            send_test(server.installation.db, OWNER, hook_id)
+            deliver(server, admitted, lambda story: story.opens("adder.py").overwrites(WAITS))
+            submit(server, admitted)
+        eventually(lambda: len(waiting_programs(server)) >= WORKERS - 1)
+        assert server.admin.get(f"/api/sessions/{admitted['session_id']}/events").is_success
+        assert len(waiting_programs(server)) == WORKERS - 1
+        assert not any(session["has_scoring"] for session in server.admin.get("/api/sessions").json())

@@ -1,11 +1,16 @@
+from concurrent.futures import ThreadPoolExecutor, wait
+
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
-from sqlalchemy import text
+from sqlalchemy import insert, make_url, select, text
 
 from tests.support.parts import free_port
 from tests.support.server import workprint
+from workprint.store.database import Database, sqlite_url
+from workprint.store.jobs import add_job, claim_jobs, finish_job
 from workprint.store.tables import all_tables
+from workprint.store.tables.sessions import secrets
 
 
 def test_the_migrations_make_the_tables_that_the_code_uses(installation):
@@ -35,3 +40,40 @@ def test_a_wrong_database_is_one_line_without_the_password(url, words):
     assert (refused.returncode, len(refused.stderr.splitlines())) == (1, 1)
     assert words in refused.stderr
     assert "hunter2" not in refused.stderr
+
+
+def test_postgresql_waits_for_its_disk_and_not_for_a_dead_node(postgres):
+    url = make_url(postgres.new_database()).set(drivername="postgresql+psycopg")
+    careless = url.update_query_dict({"options": "-c synchronous_commit=off"})
+    with Database(careless) as database, database.write() as connection:
+        shown = [connection.scalar(text(f"SHOW {name}")) for name in ("synchronous_commit", "tcp_keepalives_idle")]
+    assert shown == ["on", "10"]
+
+
+def test_writes_go_on_while_an_erasure_waits_for_a_long_read(tmp_path):
+    def write(number):
+        with database.write() as connection:
+            connection.execute(insert(secrets), {"name": str(number), "value": ""})
+
+    with Database(sqlite_url(tmp_path / "db")) as database, ThreadPoolExecutor(1) as pool:
+        with database.read() as long_read:
+            long_read.execute(select(secrets)).all()
+            write(0)
+            scrubbed = pool.submit(database.scrub)
+            for number in range(1, 4):
+                assert wait([scrubbed], 0.1).not_done
+                write(number)
+        scrubbed.result()
+        assert (tmp_path / "db-wal").stat().st_size == 0
+
+
+def test_two_jobs_for_one_session_do_not_run_at_once(installation):
+    with installation.db.write() as connection:
+        for kind, argument in (("score", "a"), ("score", "a"), ("score", "b"), ("other", "c")):
+            add_job(connection, kind, argument, session_id=None)
+    running = claim_jobs(installation.db, ["score"], 4, [])
+    assert sorted(job.argument for job in running) == ["a", "b"]
+    assert claim_jobs(installation.db, ["score"], 4, running) == []
+    for job in running:
+        finish_job(installation.db, job)
+    assert [job.argument for job in claim_jobs(installation.db, ["score"], 4, [])] == ["a"]

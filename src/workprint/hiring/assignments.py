@@ -12,7 +12,7 @@ from workprint.contract.tasks import Task
 from workprint.hiring.sandbox.bubblewrap import Limits
 from workprint.hiring.sandbox.isolation import sandbox_problem
 from workprint.hiring.tasks.files import path_fault
-from workprint.hiring.tasks.judge import run_hidden_tests
+from workprint.hiring.tasks.judge import SandboxBroke, run_hidden_tests
 from workprint.hiring.tasks.reading import practice_task
 from workprint.sessions.deliveries import as_record, read_stored
 from workprint.sessions.installation import Installation
@@ -63,7 +63,10 @@ def _tested(installation: Installation, session_id: str, task: Task, files: dict
         return earlier
     if cause := sandbox_problem(installation.settings) or _too_much(files):
         return HiddenTests(not_run=cause)
-    outcome = run_hidden_tests(installation.settings, task, files)
+    try:
+        outcome = run_hidden_tests(installation.settings, task, files)
+    except SandboxBroke as error:
+        return HiddenTests(not_run=str(error))
     with installation.db.write() as connection:
         get_session(connection, session_id, lock=True)
         connection.execute(insert_if_absent(connection, hidden_runs), {**key, "outcome": outcome})

@@ -86,7 +86,8 @@ async def join(request: Call, code: FromPath[str], data: JSONBody[Joining]) -> A
     """Starts the session and its clock, or a practice run. Asking again with the same claim resumes it."""
     admitted = await asyncio.to_thread(admission.admit, request.installation, code, data)
     if admitted.resumed:
-        admitted.files = await request.node.workers.run(work_so_far, admitted.session_id)
+        async with request.node.workers.turn_of(admitted.session_id):
+            admitted.files = await request.node.workers.run(work_so_far, admitted.session_id)
     return admitted
 
 
@@ -100,7 +101,8 @@ async def run_tests(request: Call, session_id: FromPath[str]) -> TestRun:
 @get("/api/sessions/{session_id:str}/own-record", access=Access.SESSION, responses=gives(privacy.OwnRecord))
 async def own_record(request: Call, session_id: FromPath[str]) -> Response[bytes]:
     """What was recorded of the candidate, without scores, hidden tests or reviewers' notes."""
-    record = await request.node.workers.run(privacy.own_record, request.user, session_id)
+    async with request.node.workers.turn_of(session_id):
+        record = await request.node.workers.run(privacy.own_record, request.user, session_id)
     return encoded(record, {"Content-Disposition": 'attachment; filename="my-workprint-record.json"'})
 
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+from concurrent.futures import ThreadPoolExecutor
 from typing import Annotated
 
 from msgspec import Meta, Struct
@@ -31,7 +32,8 @@ class TestQueue:
     __test__ = False
 
     def __init__(self) -> None:
-        self._turns = asyncio.Semaphore(AT_ONCE)
+        # Its own, because the few threads that the server shares also check every request's token.
+        self._threads = ThreadPoolExecutor(AT_ONCE, "tests")
         self._sessions: set[str] = set()
 
     async def run(self, installation: Installation, session_id: str, work: Work) -> TestRun:
@@ -41,8 +43,7 @@ class TestQueue:
             raise Unavailable("Many people are running tests. Try again in a moment.")
         self._sessions.add(session_id)
         try:
-            async with self._turns:
-                return await asyncio.to_thread(_run, installation, session_id, work)
+            return await asyncio.wrap_future(self._threads.submit(_run, installation, session_id, work))
         finally:
             self._sessions.discard(session_id)
 

@@ -18,12 +18,14 @@ from workprint.store.tables.sessions import secrets
 
 @dataclass(frozen=True)
 class JobKind:
-    """`run` takes the job's argument, in a worker process, and must be safe to repeat."""
+    """`run` takes the job's argument, and must be safe to repeat."""
 
     run: Callable[["Installation", str], object]
     # Seconds to wait after each failure. After one more, the job is dropped and `give_up` is told why.
     retry_delays: Sequence[float]
     give_up: Callable[["Installation", str, str], None]
+    # A job that only waits on the network runs on a thread. Any other runs in a worker process.
+    only_waits: bool = False
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ import asyncio
 import logging
 import time
 from collections.abc import Awaitable, Callable
+from concurrent.futures import ThreadPoolExecutor
 
 from workprint.accounts.tokens import drop_expired_tokens
 from workprint.contract.errors import Unavailable, WorkprintError
@@ -15,6 +16,9 @@ from workprint.store.jobs import LEASE, Job, claim_jobs, finish_job, renew_lease
 
 POLL_SECONDS = 0.5
 SWEEP_SECONDS = 600
+# Never the last worker, which is for someone who waits for an answer.
+JOB_WORKERS = WORKERS - 1
+JOB_THREADS = 8
 
 log = logging.getLogger(__name__)
 
@@ -24,6 +28,7 @@ class Scheduler:
         self._installation = installation
         self._workers = workers
         self._running: dict[Job, asyncio.Task[None]] = {}
+        self._threads = ThreadPoolExecutor(JOB_THREADS, "job")
         self._woken = asyncio.Event()
         self._renewed_at = time.monotonic()
         self._loops = [
@@ -37,6 +42,7 @@ class Scheduler:
         for task in tasks:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
+        self._threads.shutdown(wait=False)
 
     async def _dispatch(self) -> None:
         timer = asyncio.get_running_loop().call_later(POLL_SECONDS, self._woken.set)
@@ -47,8 +53,10 @@ class Scheduler:
         if self._running and time.monotonic() - self._renewed_at > LEASE.total_seconds() / 4:
             self._renewed_at = time.monotonic()
             await asyncio.to_thread(renew_leases, database, list(self._running))
-        for job in await asyncio.to_thread(claim_jobs, database, WORKERS - len(self._running)):
-            if job not in self._running:
+        for only_waits, places in ((False, JOB_WORKERS), (True, JOB_THREADS)):
+            kinds = [name for name, kind in self._installation.stages.jobs.items() if kind.only_waits == only_waits]
+            running = [job for job in self._running if job.kind in kinds]
+            for job in await asyncio.to_thread(claim_jobs, database, kinds, places - len(running), running):
                 self._running[job] = asyncio.create_task(self._run(job))
 
     async def _run(self, job: Job) -> None:
@@ -64,8 +72,12 @@ class Scheduler:
         self._woken.set()
 
     async def _attempt(self, job: Job) -> Exception | None:
+        kind = self._installation.stages.jobs[job.kind]
         try:
-            await self._workers.run(self._installation.stages.jobs[job.kind].run, job.argument)
+            if kind.only_waits:
+                await asyncio.wrap_future(self._threads.submit(kind.run, self._installation, job.argument))
+            else:
+                await self._workers.run(kind.run, job.argument)
         except Exception as error:
             if isinstance(error, Unavailable) and not isinstance(error, WorkerLost):
                 raise

@@ -24,14 +24,14 @@ from workprint.store.schema import now
 from workprint.store.tables.sessions import results, sessions
 
 
-def score_session(installation: Installation, session_id: str) -> None:
-    """Does nothing where the newest result already covers the whole record."""
+def score_session(installation: Installation, session_id: str, *, retest: bool = False) -> None:
+    """Does nothing where the newest result covers the whole record, unless `retest` finds its hidden tests not run."""
     # Imported here so that a process which only serves requests never loads it.
     from workprint.analysis.score import analyse
 
     with installation.db.read() as connection:
         session = get_session(connection, session_id)
-        if not _needs_result(connection, session, record_version(connection, session_id)):
+        if not _needs_result(connection, session, record_version(connection, session_id), tested=retest):
             return
         stored, _ = read_sealed(installation, connection, session_id)
         imported = imported_context(connection, session_id)
@@ -41,9 +41,16 @@ def score_session(installation: Installation, session_id: str) -> None:
     _store(installation, session_id, stored, record.session_context, analyse(record))
 
 
-def _needs_result(connection: Connection, session: Session, record_bytes: int) -> bool:
+def _needs_result(connection: Connection, session: Session, record_bytes: int, *, tested: bool = False) -> bool:
+    """A result is better than another if it covers more of the record, or as much and has its hidden tests."""
+    if is_abandoned(session):
+        return False
     newest = latest_revision(connection, session.id)
-    return not is_abandoned(session) and (newest is None or newest.record_bytes < record_bytes)
+    return newest is None or (newest.record_bytes, _is_tested(newest.context)) < (record_bytes, tested)
+
+
+def _is_tested(context: SessionContext) -> bool:
+    return not (context.hidden_tests and context.hidden_tests.not_run)
 
 
 def _store(installation: Installation, session_id: str, stored: bytes, context: SessionContext, result: Result) -> None:
@@ -68,7 +75,8 @@ def _store(installation: Installation, session_id: str, stored: bytes, context: 
     }
     with installation.db.write() as connection:
         # Another worker may have stored this result, or a newer one, in the meantime.
-        if not _needs_result(connection, get_session(connection, session_id, lock=True), len(stored)):
+        session = get_session(connection, session_id, lock=True)
+        if not _needs_result(connection, session, len(stored), tested=_is_tested(context)):
             return
         newest = latest_revision(connection, session_id)
         connection.execute(insert(results), {**row, "revision": newest.revision + 1 if newest else 1})
@@ -80,7 +88,7 @@ def _store(installation: Installation, session_id: str, stored: bytes, context: 
 def submit_and_score(installation: Installation, actor: Principal, session_id: str) -> bytes:
     """Gives the result as JSON."""
     submit_if_open(installation.db, actor, session_id)
-    score_session(installation, session_id)
+    score_session(installation, session_id, retest=True)
     with installation.db.read() as connection:
         return result_json(connection, session_id)
 

@@ -13,6 +13,7 @@ from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
+from weakref import WeakValueDictionary
 
 from workprint.contract.errors import Unavailable
 from workprint.contract.settings import Settings
@@ -23,7 +24,8 @@ if TYPE_CHECKING:
 P = ParamSpec("P")
 T = TypeVar("T")
 
-WORKERS = min(max(os.cpu_count() or 1, 2), 8)
+# One for each core, and one that background jobs leave free.
+WORKERS = min(max(os.cpu_count() or 1, 2), 8) + 1
 # Each waiting call may hold a whole session file.
 MAX_WAITING_CALLS = 32 * WORKERS
 
@@ -40,6 +42,11 @@ class Workers:
         self._opener = opener
         self._pool = _new_pool()
         self._calls = 0
+        self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+
+    def turn_of(self, session_id: str) -> asyncio.Lock:
+        """Hold it around a call that a candidate asked for, so that no one candidate takes more than one worker."""
+        return self._turns.setdefault(session_id, asyncio.Lock())
 
     def warm_up(self) -> None:
         """Starts the first worker. Others start when there is work for them."""

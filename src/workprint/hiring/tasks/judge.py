@@ -14,7 +14,7 @@ from msgspec import Struct
 from workprint.contract.results import HiddenTests, TestOutcome
 from workprint.contract.settings import Settings
 from workprint.contract.tasks import HiddenTest, Language, Task, Terms
-from workprint.hiring.sandbox.bubblewrap import Limits, Run, run_sandboxed
+from workprint.hiring.sandbox.bubblewrap import Limits, Run, SandboxOff, run_sandboxed
 
 # One submission holds a worker no longer than this, plus one test.
 ALL_TESTS_SECONDS = 180
@@ -44,6 +44,10 @@ _CALLERS: dict[Language, tuple[list[str], str]] = {
 }
 # What a shell reports for a program that was killed.
 _STOPPED = 137
+
+
+class SandboxBroke(SandboxOff):
+    """It ended with no report, as when the machine is short of memory. That says nothing about the work."""
 
 
 class TestRun(Struct):
@@ -86,6 +90,8 @@ def _fault(settings: Settings, terms: Terms, test: HiddenTest, files: Mapping[st
     run = run_sandboxed(settings, command, files, limits, stdin=first_line + test.code if test.code else test.input)
     if run.limit:
         return limits.explain(run.limit)
+    if run.exit_code is None:
+        raise SandboxBroke(_short(run.stderr.strip()))
     if run.exit_code != 0:
         return f"It failed: {_complaint(run)}"
     if test.output is not None:

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 from workprint.contract.errors import BadInput, Forbidden, WorkprintError
 
-# For the whole exchange, so that a receiver which answers a byte at a time cannot hold a worker.
+# For the whole exchange, so that a receiver which answers a byte at a time cannot hold up other messages.
 TIMEOUT_SECONDS = 15
 
 # IPv6 ranges that carry an IPv4 address in their last 32 bits: mapped, compatible, and NAT64.

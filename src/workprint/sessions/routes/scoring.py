@@ -27,7 +27,7 @@ _TAKES_FILE = takes(Record)
 
 @post("/api/sessions/{session_id:str}/score", status_code=200, responses=gives(Result))
 async def score(request: Call, session_id: FromPath[str]) -> Response[bytes]:
-    """Scores the session, submitting it first if it is open."""
+    """Scores the session, submitting it first if it is open. Hidden tests that could not run are tried again."""
     return encoded(await request.node.workers.run(submit_and_score, request.user, session_id))
 
 
