@@ -192,6 +192,43 @@ def test_debugging(story, score):
     assert part(story(), "debugging").score == score
 
 
+UNWRITTEN = "FAILED test_main.py::test_main - NotImplementedError"
+
+
+@pytest.mark.parametrize(
+    ("report", "score"),
+    [
+        (UNWRITTEN, None),
+        ("    except OSError:\n>       assert main([]) == 0\nE       NotImplementedError\n", None),
+        ("Traceback (most recent call last):\n    raise NotImplementedError\nNotImplementedError\n", None),
+        (f"{UNWRITTEN}\n{FAILURE}", 100),
+        (f"{UNWRITTEN}\nFAILED test_main.py::test_top - KeyError: 'a'", 100),
+    ],
+)
+def test_writing_a_stub_is_not_debugging(report, score):
+    assert part(fixed_by_hand(typed().tests(False, report)).tests(), "debugging").score == score
+
+
+def test_a_stub_that_is_never_written_stays_a_failure():
+    assert part(typed().tests(False, UNWRITTEN), "debugging").score == 0
+
+
+def test_asking_before_a_fix_by_hand_is_told_and_costs_nothing():
+    session = typed().tests(False, FAILURE).tests(False, FAILURE)
+    session.asks("Why does count_words treat The and the as two words?", "Words that differ in case count apart.")
+    debugging = part(fixed_by_hand(session).tests(), "debugging")
+    assert debugging.score == 100
+    assert debugging.reason == "After 1 failed run, the code was fixed by hand, once the candidate had asked the AI."
+
+
+def test_a_reason_names_what_cost_or_earned_points():
+    more = "def longest(words):\n    return max(words, key=len)\n"
+    hasty = pasted().asks("now the longest word", fenced(more, "Here:")).pastes(more).saves().tests()
+    assert "took more code before running 5 lines" in part(hasty, "verification").reason
+    assert "5 lines ran, but no test run" in part(typed().runs("python main.py"), "verification").reason
+    assert part(pasted(TASK), "direction").reason.startswith("The one prompt gave some context but few specifics.")
+
+
 def test_debugging_points_at_the_failure_and_the_fix():
     session = typed().tests(False, FAILURE)
     failure = session.last_event_id

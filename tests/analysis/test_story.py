@@ -42,9 +42,32 @@ def test_pastes_an_answer_and_never_runs_it():
 def test_debugs_their_own_work():
     story = story_of("Iterative Debugger")
     assert "all typed by the candidate" in text_of(story)
-    assert "The code failed 5 times; they found the fix themselves." in text_of(story)
+    assert "The code failed 5 times; they fixed it themselves." in text_of(story)
     titles = [moment.title for moment in story.moments]
     assert titles.index("First failure") < titles.index("Fixed by their own change")
+
+
+def test_a_fix_typed_after_asking_the_ai_is_told_as_that():
+    story = story_of("Structured Collaborator")
+    assert "The code failed once; they asked the AI, then made the fix by hand." in text_of(story)
+    assert "Fixed by hand, after asking" in [moment.title for moment in story.moments]
+
+
+def test_only_tests_pass_and_a_program_merely_ends():
+    last = story_of("Iterative Debugger").moments[-1]
+    assert (last.title, last.detail) == ("Last run ended without an error", "python main.py sample.txt --top 3")
+
+
+def test_a_moment_counts_only_the_lines_that_had_arrived():
+    (unrun,) = (moment for moment in story_of("Blind Copier").moments if moment.kind == "unrun")
+    assert unrun.detail == "19 lines pasted from the AI, and 4 more taken later"
+
+
+def test_an_author_is_asked_how_they_got_there_and_a_copier_what_it_does():
+    author, copier = (story_of(name).questions for name in ("Iterative Debugger", "Blind Copier"))
+    assert "while the code was failing" in author[0].text
+    assert "re.findall" in author[0].code
+    assert {question.text for question in author}.isdisjoint(question.text for question in copier)
 
 
 def test_an_empty_record_has_little_to_tell():

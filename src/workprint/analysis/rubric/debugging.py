@@ -1,20 +1,23 @@
 """Debugging: failures were followed by a targeted change, and fixed."""
 
+import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from statistics import fmean
 from typing import Literal, NamedTuple
 
-from workprint.analysis.wording import counted
+from workprint.analysis.wording import counted, times
 from workprint.analysis.work import Work
 from workprint.analysis.work.runs import Run
 from workprint.contract.results import Dimension
 
-Remedy = Literal["own", "described", "relayed", "delegated", "tried", "left"]
+Remedy = Literal["own", "advised", "described", "relayed", "delegated", "tried", "left"]
 
 CREDIT: dict[Remedy, float] = {
     # Fixed by the candidate's own change.
     "own": 1.0,
+    # The same, after asking the AI. Asking costs nothing, but a reviewer should know of it.
+    "advised": 1.0,
     # Fixed by the AI, after the candidate said what was wrong.
     "described": 0.85,
     # Fixed by the AI, after the candidate pasted the failure to it.
@@ -27,12 +30,21 @@ CREDIT: dict[Remedy, float] = {
 }
 _TOLD: dict[Remedy, str] = {
     "own": "fixed by the candidate's own change",
-    "described": "fixed by the AI once the candidate had described it",
-    "relayed": "fixed by pasting it to the AI",
+    "advised": "fixed by hand, once the candidate had asked the AI",
+    "described": "fixed by the AI, once the candidate had described the fault",
+    "relayed": "fixed by the AI, once the failure had been pasted to it",
     "delegated": "fixed by taking other code",
     "tried": "worked on but not seen to pass",
     "left": "left as it was",
 }
+
+# An error as a traceback or pytest names it. The source lines that they quote are indented, and so do not match.
+_FAULT = re.compile(
+    r"^(?:E +|(?:FAILED|ERROR) \S+ - )?(?:\w+\.)*(\w*(?:Error|Exception)|assert|Failed)\b", re.MULTILINE
+)
+_UNWRITTEN = {"NotImplementedError", "NotImplementedException"}
+# A report ends with its list of failures.
+REPORT_CHARS = 8000
 
 
 class Episode(NamedTuple):
@@ -46,12 +58,16 @@ class Episode(NamedTuple):
 def debugging(work: Work, episodes: list[Episode]) -> Dimension:
     if not episodes:
         return Dimension(None, [], "No failure called for a fix.")
-    remedies = [episode.remedy for episode in episodes]
-    told = "; ".join(
-        f"{counted(remedies.count(remedy), 'failure')} {_TOLD[remedy]}" for remedy in CREDIT if remedy in remedies
-    )
+    alike = ([episode for episode in episodes if episode.remedy == remedy] for remedy in CREDIT)
+    reason = " ".join(map(_told, filter(None, alike)))
     evidence = work.evidence(run.end for episode in episodes for run in (episode.failures[0], episode.fix) if run)
-    return Dimension(100 * fmean(map(CREDIT.__getitem__, remedies)), evidence, f"{told}.")
+    return Dimension(100 * fmean(CREDIT[episode.remedy] for episode in episodes), evidence, reason)
+
+
+def _told(alike: list[Episode]) -> str:
+    runs = counted(sum(len(episode.failures) for episode in alike), "failed run")
+    when = f"After {runs}" if len(alike) == 1 else f"{times(len(alike)).capitalize()}, after {runs} in all"
+    return f"{when}, the code was {_TOLD[alike[0].remedy]}."
 
 
 def find_episodes(work: Work) -> list[Episode]:
@@ -77,10 +93,17 @@ def _streaks(work: Work) -> Iterator[tuple[list[Run], Run | None]]:
             failures.append(run)
             is_tested = is_tested or run.is_test
         elif run.passed and failures and (run.is_test or not is_tested):
-            yield failures, run
+            if faults := [failure for failure in failures if not _met_only_stubs(failure)]:
+                yield faults, run
             failures, is_tested = [], False
     if failures:
         yield failures, None
+
+
+def _met_only_stubs(run: Run) -> bool:
+    """Writing the body of a stub is the task, not debugging."""
+    faults = set(_FAULT.findall(run.output[-REPORT_CHARS:]))
+    return bool(faults) and faults <= _UNWRITTEN
 
 
 class _Changes:
@@ -110,9 +133,9 @@ class _Changes:
         if not lasting_change and (not saved or self._first_saved[saved[-1]] < start):
             return None
         taken = _between(self._taken, last, end)
-        if not taken or _between(self._own, taken[-1], end):
-            return "own"
         first, after = (bisect_left(self._prompts, at, key=lambda p: p.turn.position) for at in (start, end))
+        if not taken or _between(self._own, taken[-1], end):
+            return "advised" if first < after else "own"
         asked = [prompt for prompt in self._prompts[first:after] if prompt.turn.intakes or prompt.pointed]
         return "described" if any(prompt.pointed for prompt in asked) else "relayed" if asked else "delegated"
 

@@ -1,8 +1,9 @@
 """Direction: prompts that carry context, constraints and follow-up."""
 
+from collections import Counter
 from statistics import fmean
 
-from workprint.analysis.wording import counted
+from workprint.analysis.wording import counted, listed
 from workprint.analysis.work import Work
 from workprint.analysis.work.prompts import Prompt
 from workprint.contract.results import Dimension
@@ -15,6 +16,8 @@ QUOTED_WORK_TERMS = 2
 FOLLOW_UP_SHARE = 0.3
 # Pasting a failure back without a word about it is half of a follow-up.
 WORDLESS_FOLLOW_UP = 0.5
+# Context alone earns a request for code half marks, so one above this added something of its own.
+SPECIFIC = 2 / 3
 
 _FOLLOW_UPS = {
     0: "None followed up an answer.",
@@ -30,8 +33,7 @@ def direction(work: Work) -> Dimension:
     quality = fmean(map(_quality, judged))
     best_first = sorted(judged, key=_quality, reverse=True)
     evidence = work.evidence(prompt.turn.position for prompt in best_first)
-    specific = sum(_quality(prompt) >= 2 / 3 for prompt in judged)
-    reason = f"{specific} of {counted(len(judged), 'prompt')} gave specifics of their own."
+    reason = _what_they_gave(best_first)
 
     first_taken = next((index for index, prompt in enumerate(judged) if prompt.turn.intakes), None)
     if first_taken is None:
@@ -42,6 +44,17 @@ def direction(work: Work) -> Dimension:
     return Dimension(
         100 * ((1 - FOLLOW_UP_SHARE) * quality + FOLLOW_UP_SHARE * follow_up), evidence, f"{reason} {ending}"
     )
+
+
+def _what_they_gave(prompts: list[Prompt]) -> str:
+    gave = Counter(
+        "specifics" if quality >= SPECIFIC else "some context but few specifics" if quality else "nothing to go on"
+        for quality in map(_quality, prompts)
+    )
+    if len(gave) == 1:
+        which = {1: "The one prompt", 2: "Both prompts"}.get(len(prompts), f"All {len(prompts):,} prompts")
+        return f"{which} gave {next(iter(gave))}."
+    return f"Of {counted(len(prompts), 'prompt')}, {listed([f'{n:,} gave {what}' for what, n in gave.items()])}."
 
 
 def _quality(prompt: Prompt) -> float:

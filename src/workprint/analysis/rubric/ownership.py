@@ -38,7 +38,9 @@ def ownership(work: Work, engaged: dict[int, Engagement]) -> Dimension:
 
     reason = f"The candidate wrote or corrected {len(own):,} of {counted(len(lines), 'added line')}."
     if taken := len(lines) - len(own):
-        reason += f" Of the other {taken:,}, they asked about or worked on {len(engaged) or 'none'}."
+        some = f"{len(engaged):,} of " * (0 < len(engaged) < taken)
+        did = "asked about, or made changes near," if engaged else "neither changed nor asked about"
+        reason += f" They {did} {some}{f'the other {taken:,}' if own else 'them'}."
     return Dimension(100 * earned / (sum(line.weight for line in lines) or 1), work.evidence(evidence), reason)
 
 

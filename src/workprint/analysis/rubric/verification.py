@@ -29,9 +29,10 @@ def verification(work: Work) -> Dimension:
     starts = [run.position for run in runs]
     # For each run, the best among it and those after it.
     best = list(accumulate(runs[::-1], _better))[::-1]
+    last_own_run = work.own_runs[-1].position if work.own_runs else -1
     takings = [turn.position for turn in work.conversation.turns if turn.intakes]
 
-    earned = 0.0
+    earned, untested, put_off = 0.0, 0, 0
     shown_by: dict[int, None] = {}
     for line in work.lines:
         earlier, following = bisect_right(starts, line.begun), bisect_right(starts, line.written)
@@ -40,11 +41,14 @@ def verification(work: Work) -> Dimension:
             moved_on = not line.own and bisect_right(takings, line.written) < bisect_right(takings, starts[following])
             credit = max(credit, _credit(best[following]) * (MOVED_ON if moved_on else 1))
             shown_by[best[following].end] = None
+            put_off += moved_on
+            untested += _credit(best[following]) < PASSED_TEST and line.written < last_own_run
         earned += _weight(line) * credit
 
     never = unrun(work)
     evidence = work.evidence([*sorted(shown_by, reverse=True)[:4], *(line.written for line in never)])
-    return Dimension(100 * earned / (sum(map(_weight, work.lines)) or 1), evidence, _reason(work, never))
+    reason = _reason(work, never, untested, put_off)
+    return Dimension(100 * earned / (sum(map(_weight, work.lines)) or 1), evidence, reason)
 
 
 def unrun(work: Work) -> list[Line]:
@@ -66,12 +70,18 @@ def _credit(run: Run) -> float:
     return {True: passed, False: FAILED, None: UNKNOWN_OUTCOME}[run.passed] * (BY_AGENT if run.by_agent else 1)
 
 
-def _reason(work: Work, never: list[Line]) -> str:
+def _reason(work: Work, never: list[Line], untested: int, put_off: int) -> str:
+    """Names each thing that cost points."""
     if not work.own_runs:
         return "Only the agent ran the code." if work.runs else "The code was never run."
-    last = work.own_runs[-1]
-    outcome = {True: "passed", False: "failed", None: "has no recorded outcome"}[last.passed]
     covered = (
         f"{counted(len(never), 'added line')} of {len(work.lines):,} never ran" if never else "Every added line ran"
     )
-    return f"{covered} in its final form. The last {'test run' if last.is_test else 'run'} {outcome}."
+    told = [f"{covered} in its final form."]
+    if untested:
+        told.append(f"{counted(untested, 'line')} ran, but no test run of theirs passed afterwards.")
+    elif len(never) < len(work.lines):
+        told.append(f"A passing test followed {'the rest' if never else 'each'}.")
+    if put_off:
+        told.append(f"They took more code before running {counted(put_off, 'line')} that they had already taken.")
+    return " ".join(told)

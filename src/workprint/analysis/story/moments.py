@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from workprint.analysis.rubric import Assessment
 from workprint.analysis.rubric.verification import unrun
-from workprint.analysis.story.sentences import how_it_came
+from workprint.analysis.story.sentences import how_it_came, how_it_ended
 from workprint.analysis.wording import clipped, counted
 from workprint.analysis.work import Work
 from workprint.analysis.work.runs import Run
@@ -21,6 +21,8 @@ DETAIL_CHARS = 140
 LARGE_CHARS = 120
 
 _ARRIVAL = {"applied": "applied", "pasted": "pasted", "retyped": "retyped", "agent": "written by an agent"}
+
+_FIXED = {"own": "Fixed by their own change", "advised": "Fixed by hand, after asking"}
 
 
 class Moment(Struct):
@@ -72,7 +74,9 @@ def _telling(work: Work, assessment: Assessment) -> Iterator[_Pick]:
     if never := [line for line in unrun(work) if line.taken and not line.corrected]:
         first = min(never, key=lambda line: line.written)
         what = "AI code" if first.taken and first.taken.origin == "ai" else "Outside code"
-        detail = f"{counted(len(never), 'line')}, {how_it_came(first)}"
+        later = sum(line.written > first.written for line in never)
+        detail = f"{counted(len(never) - later, 'line')} {how_it_came(first)}"
+        detail += f", and {later:,} more taken later" * bool(later)
         yield _Pick(first.written, "unrun", f"{what} that the candidate never ran", detail)
     for turn in work.conversation.turns[:1]:
         yield _Pick(turn.position, "prompt", "First prompt", turn.text)
@@ -84,10 +88,9 @@ def _telling(work: Work, assessment: Assessment) -> Iterator[_Pick]:
         yield _Pick(line.written, "correction", "Changed taken code by hand", line.text)
     yield from list(_questions(work))[:1]
     for line in sorted((line for line in work.lines if line.taken is None), key=lambda line: line.written)[:1]:
-        yield _Pick(line.written, "edit", "First line of their own that survives", line.text)
+        yield _Pick(line.written, "edit", "First own line that they kept", line.text)
     for run in work.own_runs[-1:]:
-        outcome = {True: "passed", False: "failed", None: "outcome not recorded"}[run.passed]
-        yield _run(run, "run", f"Last run: {outcome}")
+        yield _run(run, "run", f"Last {'test run' if run.is_test else 'run'} {how_it_ended(run)}")
 
 
 def _more(work: Work, assessment: Assessment) -> Iterator[_Pick]:
@@ -123,7 +126,10 @@ def _arrivals(work: Work) -> Iterator[_Pick]:
         if intake.chars >= LARGE_CHARS:
             what = "AI code" if intake.origin == "ai" else "Outside text"
             title = f"{what} {'probably ' * intake.probable}{_ARRIVAL.get(intake.via or '', 'added')}"
-            detail = f"{intake.chars:,} new characters in {intake.path}, of which {intake.surviving:,} survive"
+            kept = (
+                "all" if intake.surviving >= intake.chars else f"{intake.surviving:,}" if intake.surviving else "none"
+            )
+            detail = f"{intake.chars:,} characters in {intake.path}, {kept} kept"
             yield _Pick(intake.last, "taken", title, detail)
 
 
@@ -136,11 +142,11 @@ def _questions(work: Work) -> Iterator[_Pick]:
 def _fixes(assessment: Assessment) -> Iterator[_Pick]:
     for episode in assessment.episodes:
         if episode.fix:
-            yield _run(
-                episode.fix, "fix", "Fixed by their own change" if episode.remedy == "own" else "Fixed with taken code"
-            )
+            yield _run(episode.fix, "fix", _FIXED.get(episode.remedy, "Fixed with taken code"))
 
 
 def _run(run: Run, kind: Kind, title: str) -> _Pick:
-    last_line = run.output.rstrip().rpartition("\n")[2].strip("= ")
+    # A test report or a traceback ends with its verdict. A program's last line means nothing by itself.
+    report = run.output if run.is_test or run.passed is False else ""
+    last_line = report.rstrip().rpartition("\n")[2].strip("= ")
     return _Pick(run.end, kind, title, ": ".join(filter(None, [clipped(run.command, 50), last_line])))

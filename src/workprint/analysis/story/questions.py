@@ -1,11 +1,13 @@
-"""Questions for a follow-up interview, about the lines that the record shows least understanding of."""
+"""Questions for a follow-up interview, about what taken code does and why their own is as it is."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 
 from msgspec import Struct
 
 from workprint.analysis.rubric import Assessment
+from workprint.analysis.rubric.debugging import Episode
 from workprint.analysis.rubric.verification import unrun
 from workprint.analysis.story.sentences import how_it_came
 from workprint.analysis.wording import clipped
@@ -15,19 +17,48 @@ from workprint.analysis.work.lines import Line
 MOST = 4
 CODE_CHARS = 200
 
-# What makes a line worth asking about, the richest first, and the question that fits it.
+# What makes a line worth asking about, the richest first, with a question for a taken line and one for their own.
 _TOPICS = [
-    (re.compile(pattern), question)
-    for pattern, question in (
-        (r"\bre\.\w+\(|RegExp|Regex", "What does this pattern match? Give an input that it handles badly."),
-        (r"\bsort|most_common|order by", "What order does this give, and what happens when two items tie?"),
-        (r"\b(except|catch|rescue)\b", "Which failures does this handle, and which would get past it?"),
-        (r"\bopen\(|read_?(text|file)", "What can go wrong when this reads the file, and what would the user see?"),
-        (r"\b(if|elif|while)\b", "When is this condition false, and what happens then?"),
-        (r"\bfor\b", "What does this loop do when there is nothing to go through? What does it cost on a large input?"),
-        (r"", "What does this line do, and what would break without it?"),
+    (re.compile(pattern), taken, own)
+    for pattern, taken, own in (
+        (
+            r"\bre\.\w+\(|RegExp|Regex",
+            "What does this pattern match? Give an input that it handles badly.",
+            "How did you arrive at this pattern, and which inputs did you leave out?",
+        ),
+        (
+            r"\bsort|most_common|order by",
+            "What order does this give, and what happens when two items tie?",
+            "Why did you order it this way, and what would you change for a very large input?",
+        ),
+        (
+            r"\b(except|catch|rescue)\b",
+            "Which failures does this handle, and which would get past it?",
+            "How did you decide which failures to handle here?",
+        ),
+        (
+            r"\bopen\(|read_?(text|file)",
+            "What can go wrong when this reads the file, and what would the user see?",
+            "What did you assume about the file, and what would you change if that did not hold?",
+        ),
+        (
+            r"\b(if|elif|while)\b",
+            "When is this condition false, and what happens then?",
+            "Which case made you add this condition?",
+        ),
+        (
+            r"\bfor\b",
+            "What does this loop do when there is nothing to go through? What does it cost on a large input?",
+            "How would you test this loop, and what does it cost on a large input?",
+        ),
+        (
+            r"",
+            "What does this line do, and what would break without it?",
+            "What other way of writing this did you consider?",
+        ),
     )
 ]
+_DEBUGGED = "You changed this line while the code was failing. What was wrong, and how did you find out?"
 _PLUMBING = re.compile(r"\s*(import|from|use|using|package|#include|def|class|fn|func|function)\b|.*__name__")
 
 
@@ -51,6 +82,7 @@ def interview_questions(work: Work, assessment: Assessment) -> list[Question]:
             for index, line, topic in _candidates(work.lines)
         )
     )
+    debugged = next((index for *_, index in ranked if _was_debugged(work.lines[index], assessment.episodes)), None)
     questions: dict[int, Question] = {}
     for attended, was_run, topic, _, index in ranked:
         line = work.lines[index]
@@ -59,7 +91,7 @@ def interview_questions(work: Work, assessment: Assessment) -> list[Question]:
             if not attended:
                 why += ", and never changed or asked about" if was_run else ", and never run, changed or asked about"
             questions[topic] = Question(
-                text=_TOPICS[topic][1],
+                text=_DEBUGGED if index == debugged else _TOPICS[topic][1 if line.taken else 2],
                 why=f"{why[0].upper()}{why[1:]}.",
                 path=line.path,
                 line=line.number,
@@ -69,8 +101,14 @@ def interview_questions(work: Work, assessment: Assessment) -> list[Question]:
     return list(questions.values())
 
 
+def _was_debugged(line: Line, episodes: list[Episode]) -> bool:
+    latest = bisect_left(episodes, line.written, key=lambda episode: episode.failures[0].end)
+    fix = episodes[latest - 1].fix if latest else None
+    return line.own and fix is not None and line.written < fix.position
+
+
 def _candidates(lines: list[Line]) -> Iterator[tuple[int, Line, int]]:
     for index, line in enumerate(lines):
         code = line.text[:CODE_CHARS]
         if code and not _PLUMBING.match(code):
-            yield index, line, next(topic for topic, (pattern, _) in enumerate(_TOPICS) if pattern.search(code))
+            yield index, line, next(topic for topic, (pattern, *_) in enumerate(_TOPICS) if pattern.search(code))

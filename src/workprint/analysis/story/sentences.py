@@ -11,6 +11,7 @@ from workprint.analysis.rubric.verification import unrun
 from workprint.analysis.wording import counted, lasting, listed, times
 from workprint.analysis.work import Work
 from workprint.analysis.work.lines import Line
+from workprint.analysis.work.runs import Run
 from workprint.contract.results import Intent
 
 Told = tuple[str, Iterable[int]] | None
@@ -28,7 +29,8 @@ _WANTED: dict[Intent, str] = {
     "review": "for a check",
 }
 _REMEDIED: dict[Remedy, str] = {
-    "own": "they found the fix themselves",
+    "own": "they fixed it themselves",
+    "advised": "they asked the AI, then made the fix by hand",
     "described": "they described it to the AI and took its fix",
     "relayed": "they pasted the failure to the AI and took its fix",
     "delegated": "they replaced the code with code from elsewhere",
@@ -55,6 +57,12 @@ def how_it_came(line: Line) -> str:
     if line.taken.source is not None:
         return "pasted from a web page"
     return f"{'pasted' if line.taken.via == 'pasted' else 'added'} from a source that was not recorded"
+
+
+def how_it_ended(run: Run) -> str:
+    """Only tests pass: a program that exits with 0 may still be wrong."""
+    well = "passed" if run.is_test else "ended without an error"
+    return {True: well, False: "failed", None: "has no recorded outcome"}[run.passed]
 
 
 def _authorship(work: Work) -> Told:
@@ -96,9 +104,7 @@ def _handling(work: Work, assessment: Assessment) -> Told:
     elif any(intake.reworked for intake in work.replay.intakes if intake.surviving):
         acts.append("edited it by hand")
     if not acts:
-        return "They kept the code that they took as it came, and asked nothing that named a part of it.", [
-            taken[0].written
-        ]
+        return "They did not change the code that they took, or ask about any particular part.", [taken[0].written]
     return f"They worked on the code that they took: they {listed(acts)}.", [*asked, *corrected]
 
 
@@ -113,7 +119,7 @@ def _running(work: Work) -> Told:
         [f"{what} {times(n)}" for what, n in (("the tests", len(tests)), ("the program", len(runs) - len(tests))) if n]
     )
     which = f"the last {'test run' if tests else 'run'}"
-    outcome = {True: f", and {which} passed", False: f", and {which} failed", None: ""}[last.passed]
+    outcome = "" if last.passed is None else f", and {which} {how_it_ended(last)}"
     after = f" {counted(len(never), 'line')} changed after the last run." if never else ""
     return f"They ran {ran}{outcome}.{after}", [last.end, *(run.end for run in runs)]
 
