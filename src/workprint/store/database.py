@@ -14,7 +14,7 @@ from sqlalchemy.sql.dml import Insert
 
 from workprint.contract.errors import BadInput, Unavailable
 from workprint.contract.settings import Settings
-from workprint.store.migrations import upgrade
+from workprint.store.migrations import is_current, upgrade
 
 DATABASE_FILE = "workprint.db"
 WAIT_SECONDS = 30
@@ -80,7 +80,11 @@ class Database:
             except ImportError:
                 raise BadInput('PostgreSQL needs its driver: run pip install ".[postgres]" in the checkout.') from None
             event.listen(self._engine, "connect", _prepare_postgres)
-        upgrade(self)
+        with self.read() as connection:
+            current = is_current(connection)
+        if not current:
+            with self.write() as connection:
+                upgrade(connection)
 
     def __enter__(self) -> Self:
         return self
