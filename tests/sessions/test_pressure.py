@@ -16,20 +16,23 @@ from workprint.sessions.refusals import explain
 
 
 @pytest.mark.parametrize(
-    ("limit", "value", "refusal"), [("MAX_WAITING_PER_SESSION", 5, TooFast), ("MAX_WAITING_BYTES", 1200, Unavailable)]
+    ("limit", "refusal"), [("MAX_HELD_BYTES_PER_SESSION", TooFast), ("MAX_HELD_BYTES", Unavailable)]
 )
-def test_past_its_capacity_ingest_says_when_to_retry_and_then_takes_the_rest(
-    installation, monkeypatch, limit, value, refusal
-):
-    monkeypatch.setattr(ingest, limit, value)
+def test_past_its_capacity_ingest_says_when_to_retry_and_then_takes_the_rest(installation, monkeypatch, limit, refusal):
+    monkeypatch.setattr(ingest, limit, 5 * ingest.LEAST_COST_BYTES)
     session_id = create_session(installation.db, OWNER, NewSession("manifest-python-cli", "Candidate")).id
     candidate = Principal("candidate", "candidate", session_id)
+
+    async def arriving(body):
+        yield body
 
     async def flood():
         door, refusals = ingest.Ingest(installation.db), []
         spool = [json.dumps({"event": event(session_id, number)}).encode() for number in range(20)]
         while spool:
-            answers = await asyncio.gather(*(door.accept(candidate, body) for body in spool), return_exceptions=True)
+            answers = await asyncio.gather(
+                *(door.accept(candidate, arriving(body)) for body in spool), return_exceptions=True
+            )
             refusals += [answer for answer in answers if isinstance(answer, Exception)]
             spool = [body for body, answer in zip(spool, answers, strict=True) if isinstance(answer, Exception)]
         await door.close()

@@ -8,6 +8,7 @@ from tests.support.events import event
 from workprint.contract.reading import MAX_DEPTH
 from workprint.sessions.ingest import MAX_REQUEST_BYTES, MAX_SESSIONS_PER_REQUEST, MIB
 from workprint.sessions.stateless import MAX_FILE_BYTES
+from workprint.sessions.tally import MAX_RUNS, MAX_STREAMS
 from workprint.sessions.web import MAX_BODY_BYTES
 
 
@@ -22,7 +23,11 @@ def past_each_limit(session_id):
     deep = json.dumps({"event": event(session_id, 1, payload={"deep": "X"})})
     deep = deep.replace('"X"', "[" * MAX_DEPTH + "]" * MAX_DEPTH)
     many = json.dumps({"events": [event(f"session-{number}", 1) for number in range(MAX_SESSIONS_PER_REQUEST + 1)]})
+    streams = json.dumps({"events": [event(session_id, 1, stream_id=str(n)) for n in range(MAX_STREAMS + 1)]})
+    holes = json.dumps({"events": [event(session_id, 2 * number) for number in range(MAX_RUNS + 1)]})
     return {
+        "a session's streams": ("/api/events", lambda: streams, {}, 413),
+        "a session's holes": ("/api/events", lambda: holes, {}, 413),
         "a delivery's size": ("/api/events", endless(MAX_REQUEST_BYTES), {}, 413),
         "a delivery's decompressed size": ("/api/events", lambda: bomb, gzipped, 413),
         "a delivery's nesting": ("/api/events", lambda: deep, {}, 400),

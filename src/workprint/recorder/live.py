@@ -20,7 +20,7 @@ from workprint.recorder.heartbeat import Heartbeat
 from workprint.recorder.lineup import recorders_for
 from workprint.recorder.link import Link, Refused
 from workprint.recorder.recording import Readiness, Recorder, Recording
-from workprint.recorder.saved import Saved, live_folder, new_folder
+from workprint.recorder.saved import Saved, new_folder
 from workprint.recorder.screenshot_spool import deliver_screenshots
 from workprint.recorder.shipper import REFUSED, Shipper
 from workprint.recorder.spool import sources_in
@@ -125,9 +125,11 @@ class LiveSession:
             self.shipper.persist(lambda: deliver_screenshots(self.recording, self.link))
         self.shipper.retire()
         refused = self.recording.spool / REFUSED
-        kept = live_folder(self.recording.settings.data) / f"refused-{self.recording.folder.name}.ndjson"
+        # Beside the candidate's own work, because in the data folder it would outlive the session's erasure.
+        kept = Path(self.saved.workspace, f"workprint-refused-{self.recording.folder.name}.ndjson")
         if refused.exists():
-            refused.replace(kept)
+            kept.parent.mkdir(parents=True, exist_ok=True)
+            shutil.move(refused, kept)
         shutil.rmtree(self.recording.folder, ignore_errors=True)
         return kept if kept.exists() else None
 

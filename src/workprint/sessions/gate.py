@@ -87,7 +87,7 @@ class Gate:
     async def _ingest(self, principal: Principal, headers: dict[bytes, bytes], receive: Receive, send: Send) -> int:
         try:
             parts = plain_parts(receive, int(headers.get(b"content-length", 0)), MAX_REQUEST_BYTES)
-            received = await self._node.ingest.accept(principal, b"".join([part async for part in parts]))
+            received = await self._node.ingest.accept(principal, parts)
         except Exception as error:
             return await _refuse(send, error)
         await _answer(send, 200, received, [])

@@ -1,6 +1,7 @@
 """Accepting events: checked, counted and on disk before the client hears back. Analysis comes later."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
+from collections.abc import AsyncIterator
 from datetime import datetime, timedelta
 from operator import attrgetter
 from typing import Any
@@ -28,12 +29,12 @@ MIB = 2**20
 MAX_REQUEST_BYTES = 32 * MIB
 # A long real session is about 15 MiB.
 MAX_SESSION_BYTES = 1024 * MIB
-# Streams plus holes in their numbering. A real session has a handful.
-MAX_RUNS = 50_000
 MAX_SESSIONS_PER_REQUEST = 1000
-MAX_WAITING_BYTES = 128 * MIB
+MAX_HELD_BYTES = 256 * MIB
 # A recorder sends one request at a time.
-MAX_WAITING_PER_SESSION = 128
+MAX_HELD_BYTES_PER_SESSION = MAX_REQUEST_BYTES + MIB
+# Even the smallest request holds a connection and its buffers.
+LEAST_COST_BYTES = 32 * 1024
 LATE_DELIVERY = timedelta(days=1)
 # A spool drains in several requests, which one new revision can cover.
 RESCORE_DELAY_SECONDS = 1
@@ -59,32 +60,38 @@ class Delivery(Struct):
 class Ingest:
     def __init__(self, database: Database) -> None:
         self._writer = GroupWriter(database, store_requests)
-        self._waiting_bytes = 0
-        self._waiting: Counter[str | None] = Counter()
+        # What requests hold in memory, from their first byte until they are answered: in all, and by session token.
+        self._held = 0
+        self._held_by: dict[str | None, int] = {}
 
-    async def accept(self, principal: Principal, body: bytes) -> Received:
+    async def accept(self, principal: Principal, body: AsyncIterator[bytes]) -> Received:
         own = principal.session_id
-        if self._waiting_bytes + len(body) > MAX_WAITING_BYTES:
-            raise Unavailable("The server is behind on writing. Keep these events and send them again shortly.")
-        if own and self._waiting[own] >= MAX_WAITING_PER_SESSION:
-            raise TooFast("This session has too many requests waiting. Send its events in fewer, larger requests.")
-        deliveries = split_request(body, "session" if own else "admin")
-        if own:
-            _check_own(principal, deliveries)
-        self._waiting_bytes += len(body)
-        self._waiting[own] += 1
+        parts = []
+        held = 0
         try:
+            async for part in body:
+                parts.append(part)
+                cost = max(len(part), LEAST_COST_BYTES) if len(parts) == 1 else len(part)
+                held += cost
+                self._hold(own, cost)
+            deliveries = split_request(b"".join(parts), "session" if own else "admin")
+            parts.clear()
+            if own:
+                _check_own(principal, deliveries)
             await self._writer.write(deliveries)
         finally:
-            self._waiting_bytes -= len(body)
-            self._waiting[own] -= 1
-            if not self._waiting[own]:
-                del self._waiting[own]
+            self._held -= held
+            if left := self._held_by.pop(own, 0) - held:
+                self._held_by[own] = left
         return Received(sum([len(each.events) for each in deliveries]), [each.session_id for each in deliveries])
 
-    async def record(self, events: list[dict[str, Any]]) -> None:
-        """Stores events that the server itself saw."""
-        await self._writer.write(split_request(msgspec.json.encode({"events": events}), "server"))
+    def _hold(self, session_id: str | None, cost: int) -> None:
+        self._held += cost
+        self._held_by[session_id] = own = self._held_by.get(session_id, 0) + cost
+        if session_id and own > MAX_HELD_BYTES_PER_SESSION:
+            raise TooFast("This session is sending faster than it can be stored. Wait for each answer first.")
+        if self._held > MAX_HELD_BYTES:
+            raise Unavailable("The server is behind on writing. Keep these events and send them again shortly.")
 
     async def close(self) -> None:
         await self._writer.close()
@@ -165,8 +172,7 @@ class _Append:
             raise Conflict("This session ended over a day ago, so only an admin can add events to it now.")
         if self.record_bytes + len(delivery.body) > MAX_SESSION_BYTES:
             raise TooLarge(f"This session has reached its limit of {MAX_SESSION_BYTES // MIB} MiB of events.")
-        if self.tally.run_count > MAX_RUNS:
-            raise TooLarge(f"This session has over {MAX_RUNS} streams and holes in their numbering.")
+        self.tally.check_room(delivery.events)
 
     def add(self, delivery: Delivery) -> None:
         self.parts.append(delivery_bytes(self.at, delivery.writer, self.ended_at is not None, delivery.body))

@@ -9,7 +9,12 @@ from operator import attrgetter, itemgetter
 import msgspec
 from msgspec import Struct
 
+from workprint.contract.errors import TooLarge
 from workprint.contract.events import Event, Source
+
+# A real session has a handful of each.
+MAX_STREAMS = 2000
+MAX_RUNS = 50_000
 
 _stream_of = attrgetter("source", "stream_id")
 _number_of = attrgetter("sequence_no")
@@ -57,9 +62,18 @@ class Tally(Struct, array_like=True):
             counts[stream.source] = counts.get(stream.source, 0) + stream.count
         return counts
 
-    @property
-    def run_count(self) -> int:
-        return sum([len(stream.runs) for stream in self.streams])
+    def check_room(self, events: Sequence[Event]) -> None:
+        """Every delivery and every list decodes the tally, so one session must not make it huge."""
+        streams, runs = len(self.streams), sum([len(stream.runs) for stream in self.streams])
+        # Only a large delivery can overshoot by much, and so is worth trying out first.
+        if len(events) > MAX_STREAMS:
+            streams = len({*map(_stream_of, self.streams), *map(_stream_of, events)})
+            if streams <= MAX_STREAMS:
+                trial = Tally()
+                trial.add(sorted(events, key=_number_of), events[0].timestamp_utc)
+                runs += sum([len(stream.runs) for stream in trial.streams])
+        if streams > MAX_STREAMS or runs > MAX_RUNS:
+            raise TooLarge(f"A session may have {MAX_STREAMS:,} streams, and {MAX_RUNS:,} holes in their numbering.")
 
     def add(self, events: Sequence[Event], received_at: datetime) -> None:
         times = list(map(_time_of, events))

@@ -13,13 +13,16 @@ from workprint.sessions.imports import import_session
 from workprint.sessions.ingest import MAX_REQUEST_BYTES, Received
 from workprint.sessions.routes.bodies import encoded, gives, takes
 from workprint.sessions.stateless import MAX_FILE_BYTES
+from workprint.sessions.uploads import body_parts
 from workprint.sessions.web import Call
 
 
 @post("/api/events", access=Access.SESSION, status_code=200, operation_class=takes(Batch[Event]))
 async def post_events(request: Call) -> Received:
     """Stores events, and answers once they are on disk. Sending an event again is harmless."""
-    return await request.node.ingest.accept(request.user, await request.read_bytes(MAX_REQUEST_BYTES))
+    return await request.node.ingest.accept(
+        request.user, body_parts(request.receive, request.headers, MAX_REQUEST_BYTES)
+    )
 
 
 @get("/api/sessions/{session_id:str}/events", access=Access.REVIEWER, responses=gives(SessionEvents))
