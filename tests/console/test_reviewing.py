@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 from tests.support.capture_faults import tiny_png
 from tests.support.pages import add_largest_trace, compare_with_server, signed_in
 from tests.support.screenshots import manifest_with_screenshots
+from workprint.console.formats import shares
 from workprint.contract.frames import NewFrame
 from workprint.store.schema import now
 from workprint.synthetic.builder import SessionBuilder
@@ -27,6 +28,7 @@ def tab_to(page, target):
 
 def test_from_the_queue_to_a_line_to_its_prompt_to_a_decision(site, admin, stories):
     session_id = site.scored(stories.corrects_an_answer, candidate_id="By mouse")
+    admin.goto("/sessions")
     admin.get_by_label("Search").fill("by mou")
     admin.get_by_role("button", name="Apply").click()
     expect(admin.locator("tbody tr")).to_have_count(1)
@@ -113,6 +115,18 @@ def test_the_conversation_and_terminal_follow_the_replay_and_a_link_returns_to_i
     admin.goto("/sessions")
     admin.goto(link)
     expect(code).to_contain_text("round(total, 2)")
+
+
+def test_a_key_moment_brings_the_whole_replay_into_view(site, admin, stories):
+    admin.goto(f"/sessions/{site.scored(stories.corrects_an_answer)}")
+    admin.locator("#moments a").first.click()
+    for part in ("#play", ".terminal"):
+        expect(admin.locator(part)).to_be_in_viewport(ratio=0.95)
+
+
+def test_starter_code_does_not_dilute_a_share():
+    found = shares({"starter": 900, "typed": 75, "ai": 25})
+    assert [(share.origin, share.text) for share in found] == [("typed", "75%"), ("ai", "25%")]
 
 
 def test_a_flag_leads_to_its_events_and_can_be_dismissed_with_a_reason(site, admin, stories):

@@ -76,13 +76,14 @@ class Share(NamedTuple):
 
 
 def shares(counts: Mapping[str, int]) -> list[Share]:
-    total, start, found = sum(counts.values()), 0.0, []
-    for origin in ORIGINS:
-        if counts.get(origin):
-            width = 100 * counts[origin] / total
-            text = "<1%" if width < 1 else ">99%" if 99 < width < 100 else f"{width:.0f}%"
-            found.append(Share(origin, round(start, 2), round(width, 2), text))
-            start += width
+    """Of the code that was added. How much starter code lies around it says nothing of the candidate."""
+    added = {origin: counts[origin] for origin in ORIGINS if origin != "starter" and counts.get(origin)}
+    total, start, found = sum(added.values()), 0.0, []
+    for origin, chars in added.items():
+        width = 100 * chars / total
+        text = "<1%" if width < 1 else ">99%" if 99 < width < 100 else f"{width:.0f}%"
+        found.append(Share(origin, round(start, 2), round(width, 2), text))
+        start += width
     return found
 
 

@@ -20,7 +20,7 @@ TITLES = {
     "redo_events": "Redos",
     "run_compile_events": "Runs, builds and tests",
     "avg_typing_speed": "Typing speed",
-    "typing_burst_count": "Bursts of typing",
+    "typing_burst_count": "Bursts of typing or deleting",
     "typing_pause_frequency": "Pauses",
     "avg_pause_duration": "Average pause",
     "longest_pause": "Longest pause",

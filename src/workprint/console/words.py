@@ -7,9 +7,9 @@ ORIGINS = {
     "tool": "Editor tools",
     "starter": "Starter code",
 }
-VERDICTS = {"clean": "Clean", "review": "Needs a look", "invalid": "Unreliable"}
+VERDICTS = {"clean": "No flags", "review": "Needs a look", "invalid": "Unreliable"}
 VERDICT_MEANINGS = {
-    "clean": "No flag was raised. This is about the record, and not about the work.",
+    "clean": "This is about the record, and not about the work.",
     "review": "A flag states a fact: check it before you draw a conclusion.",
     "invalid": "The record cannot be relied on. That does not mean that the candidate cheated.",
 }

@@ -35,7 +35,10 @@ export function followLinks(player, code) {
     if (!link || event.ctrlKey || event.metaKey || event.shiftKey || !visit(link.hash)) return;
     event.preventDefault();
     if (link.closest("#moments")) openTab("chat");
-    if (link.closest("#player")) return history.replaceState(null, "", link.hash);
+    if (link.closest("#player")) {
+      byId("player").scrollIntoView({ block: "nearest" });
+      return history.replaceState(null, "", link.hash);
+    }
     // So that Back returns to where the reader was.
     history.pushState(null, "", link.hash);
     reveal();
