@@ -84,14 +84,15 @@ def interview_questions(work: Work, assessment: Assessment) -> list[Question]:
     )
     debugged = next((index for *_, index in ranked if _was_debugged(work.lines[index], assessment.episodes)), None)
     questions: dict[int, Question] = {}
-    for attended, was_run, topic, _, index in ranked:
+    for attended, was_run, topic, _weight, index in ranked:
         line = work.lines[index]
         if topic not in questions and len(questions) < MOST:
             why = how_it_came(line) + (", then changed by hand" if line.corrected else "")
             if not attended:
                 why += ", and never changed or asked about" if was_run else ", and never run, changed or asked about"
+            _, of_taken, of_own = _TOPICS[topic]
             questions[topic] = Question(
-                text=_DEBUGGED if index == debugged else _TOPICS[topic][1 if line.taken else 2],
+                text=_DEBUGGED if index == debugged else of_taken if line.taken else of_own,
                 why=f"{why[0].upper()}{why[1:]}.",
                 path=line.path,
                 line=line.number,
