@@ -27,7 +27,7 @@ def run(*command: object) -> None:
 
 
 def install(lock: str) -> None:
-    inputs = [ROOT / lock, ROOT / "pyproject.toml", ROOT / "package-lock.json", *sorted((ROOT / "bundles").iterdir())]
+    inputs = [ROOT / lock, ROOT / "pyproject.toml", ROOT / "package-lock.json", *sorted(ROOT.glob("bundles/**/*.*"))]
     digest = hashlib.sha256(b"".join(path.read_bytes() for path in inputs)).hexdigest()
     stamp = VENV / f"{lock}.installed"
     if stamp.exists() and stamp.read_text() == digest:

@@ -64,7 +64,7 @@ def _typing(script: Script) -> Iterator[Mark]:
     width = (script.duration_ms or 1) / SLOTS
     by_hand = {index for index, shade in enumerate(script.marks) if shade.origin in ("typed", "tool")}
     edits = Counter(
-        min(int(step.ms / width), SLOTS - 1) for step in script.steps if not step.runs or step.runs[1] in by_hand
+        min(int(step.ms / width), SLOTS - 1) for step in script.steps if step.runs and step.runs[1] in by_hand
     )
     most = max(edits.values(), default=1)
     for slot, count in edits.items():
@@ -84,7 +84,7 @@ def _of_feed(feed: list[Message], kind: str) -> list[Mark]:
 def _runs(work: Work) -> list[Mark]:
     marks = []
     for run in work.runs:
-        outcome = {True: "passed", False: "failed", None: "ran"}[run.passed]
+        outcome = {True: "passed" if run.is_test else "ran", False: "failed", None: "ran"}[run.passed]
         label = f"{outcome.capitalize()}{' for the agent' * run.by_agent}: {run.command}"
         marks.append(Mark(outcome, work.timeline.ms[run.end], label))
     return marks

@@ -28,7 +28,7 @@ def _on_the_ai(work: Work) -> Iterator[str]:
     if extensions:
         yield f"AI extensions were active, and their chats are not recorded: {listed(sorted(extensions))}."
     if work.unread_answers:
-        yield "Part of an AI conversation in the browser could not be read, so some AI code may show as external."
+        yield "Part of an AI conversation in the browser could not be read, so some AI code may show as from outside."
     started = {name for at in timeline.of("ide.task.started") for name in programs(work.payload(at).command)}
     if (agents := started & AGENTS) and "ai" not in work.source_mix:
         yield f"An agent was started, and the gateway saw none of its traffic: {listed(sorted(agents))}."
