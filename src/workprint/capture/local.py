@@ -56,6 +56,7 @@ def issue_grant(data: Path, run_id: str, contract: Contract | None = None, machi
     path = _grant_path(data, run_id)
     key = own_key(data)
     sealed = seal(key, contract or own_contract(), run_id, machine or own_machine(key))
+    private_folder(data, "capture")
     path.parent.mkdir(exist_ok=True)
     publish(path, msgspec.json.format(msgspec.json.encode(sealed)))
     return path
