@@ -36,7 +36,10 @@ def install(lock: str) -> None:
     if not shutil.which("uv", path=BIN):
         venv.create(VENV, with_pip=True)
         run(PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "uv")
-    run(PYTHON, "-m", "uv", "pip", "install", "--quiet", "--python", VENV, "--requirements", lock, "--editable", ".")
+    # Compiled now, because where Python may not cache bytecode each command would take seconds to start.
+    uv_install = [PYTHON, "-m", "uv", "pip", "install", "--quiet", "--compile-bytecode", "--python", VENV]
+    run(*uv_install, "--requirements", lock, "--editable", ".")
+    run(PYTHON, "-m", "compileall", "-q", "src")
     stamp.write_text(digest)
 
 
