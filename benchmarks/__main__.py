@@ -5,9 +5,8 @@ Options other than --long go to benchmarks.peer. Run it on a machine that is doi
 
 import subprocess
 import sys
-from pathlib import Path
 
-DATA = Path(__file__).parents[2] / "shared/data"
+from benchmarks.inputs import DATA
 
 TIMINGS = ["interfaces", "scoring", "intents", "gateway", "keystroke", "hiring", "capture"]
 ON_PUBLIC_DATA = [f"replay --data {DATA}", "pages"]

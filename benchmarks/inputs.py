@@ -5,11 +5,13 @@ import statistics
 import time
 from datetime import timedelta
 from itertools import count, cycle, islice
+from pathlib import Path
 
 from benchmarks.scoring import function, keystrokes, turns
 from workprint.synthetic.builder import START, SessionBuilder
 from workprint.synthetic.scripts.steps import fenced
 
+DATA = Path(__file__).parents[2] / "shared/data"
 MANIFEST = "manifest-python-cli-live-desktop-ide"
 # The peer requires these, and Workprint keeps them.
 PEER_FIELDS = {"client_version": "1", "integrity_hash": "", "policy_context": {}}

@@ -21,7 +21,7 @@ import msgspec
 import psutil
 import uvloop
 
-from benchmarks.inputs import MANIFEST
+from benchmarks.inputs import DATA, MANIFEST
 from tests.support.postgres import postgres_server
 from tests.support.server import serving
 from workprint.evaluation.datasets import DataSets
@@ -153,7 +153,7 @@ if __name__ == "__main__":
     parser.add_argument("--seconds", type=int, default=600)
     parser.add_argument("--session-seconds", type=int, default=600)
     parser.add_argument("--postgresql", action="store_true")
-    parser.add_argument("--data", type=Path, default=Path(__file__).parents[2] / "shared/data")
+    parser.add_argument("--data", type=Path, default=DATA)
     parser.add_argument("--seed", type=int, default=random.randrange(10**6))
     options = parser.parse_args()
     with ExitStack() as stack:

@@ -21,9 +21,10 @@ import httpx
 import psutil
 
 import workprint
-from benchmarks.inputs import MANIFEST, median_seconds, session_file
+from benchmarks.inputs import DATA, MANIFEST, median_seconds, session_file, trace_file
 from tests.support.parts import eventually, program
 from tests.support.server import Server
+from workprint.evaluation.datasets import DataSets
 from workprint.sessions.deliveries import compact
 
 CONNECTIONS = 32
@@ -149,6 +150,12 @@ def main(options):
         for count in (10_000, 100_000):
             body = json.dumps(session_file(count, options.seed), separators=(",", ":")).encode()
             row(f"`/score-session`, {count:,} events", "s", *(each.score_seconds(body) for each in products))
+
+        if DATA.is_dir():
+            body = json.dumps(trace_file(DataSets(DATA).traces, 100_000, labelled=True), separators=(",", ":")).encode()
+            row(
+                "`/score-session`, 100,000 events of real traces", "s", *(each.score_seconds(body) for each in products)
+            )
 
         events = session_file(10_000, options.seed)["events"]
         row("list 1,000 sessions of 1,000 events", "s", *(each.list_seconds(events[:1000]) for each in products))
