@@ -6,6 +6,7 @@ session when its time is up. A request's latency counts from when it was due, so
 
 import argparse
 import asyncio
+import gc
 import itertools
 import random
 import statistics
@@ -128,6 +129,8 @@ class Load:
 async def run(server, options):
     chance = random.Random(options.seed)
     traces = [paced(trace) for trace in DataSets(options.data).traces]
+    # A collection that went through the traces would stall this process, and count against the server.
+    gc.freeze()
     connections = aiohttp.TCPConnector(limit=0, keepalive_timeout=60)
     async with aiohttp.ClientSession(server.url, connector=connections, timeout=aiohttp.ClientTimeout(60)) as http:
         load = Load(http, server.token, options.seconds)

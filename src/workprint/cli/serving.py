@@ -4,6 +4,7 @@ import errno
 import functools
 import gc
 import socket
+import sys
 from collections.abc import Callable
 from contextlib import ExitStack
 
@@ -55,6 +56,8 @@ def _application(settings: Settings, addresses: Addresses) -> object:
 
     app = create_app(settings, addresses)
     gc.freeze()
+    # The writer gives up the interpreter at each row, and by default waits 5 ms for it behind a page being rendered.
+    sys.setswitchinterval(0.0005)
     gc.enable()
     return app
 

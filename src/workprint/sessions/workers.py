@@ -7,6 +7,7 @@ import importlib
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 import traceback
 from collections.abc import Callable
@@ -84,6 +85,9 @@ def _new_pool() -> ProcessPoolExecutor:
 
 def _become_worker() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if sys.platform != "win32":
+        # Where cores are short, ingest comes first.
+        os.nice(5)
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     importlib.import_module("workprint.analysis.score")
     gc.freeze()
