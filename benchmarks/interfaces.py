@@ -1,6 +1,7 @@
 """Times each feature of a stored session through the CLI and HTTP, on a small, a usual and a ten-times session."""
 
 import argparse
+import gc
 import json
 import random
 import resource
@@ -55,6 +56,8 @@ def steps(server, folder, count, seed):
 
 
 def growth(seed):
+    # As in a worker and in `workprint score`.
+    gc.disable()
     print("\n| ten times the | time | peak memory |\n|---|---|---|")
     for name, grow, usual in (
         ("events", scoring.keystrokes, 10_000),
