@@ -93,6 +93,7 @@ class Load:
         spool = [event("ide", "ide.document.opened", {"text": ""})]
         for second, edits in enumerate(seconds):
             if (due := started + second) > self.ends:
+                await asyncio.sleep(due - time.monotonic())
                 return
             if not edits and second % 15:
                 continue
