@@ -21,6 +21,7 @@ SAVED_AS = {
     "plain": str.encode,
     "with a byte-order mark": lambda text: text.encode("utf-8-sig"),
     "by PowerShell": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
+    "with bare carriage returns": lambda text: text.replace("\n", "\r").encode(),
     "with blank lines": lambda text: ("\r\n" + text.replace("\n", "\r\n \r\n") + "\r\n\r\n").encode(),
     "with an offset": lambda text: text.replace("T09:", "T11:").replace('Z"', '+02:00"').encode(),
 }
@@ -43,6 +44,7 @@ def test_a_session_file_reads_the_same_however_it_was_saved(form, saved):
         (LINES.replace('"sequence_no": 2', '"sequence_no": -2'), "'ide-2' on line 2.*sequence_no"),
         (LINES.replace('"ide-2",', '"ide-2"'), "Line 2"),
         ('{"session_context": {"required_streams": ["phone"]}, "events": []}', "required_streams"),
+        ('{\n "events": [\n  NaN]}', "line 3, column 3"),
         ('{"session_context": {}}', "`events`"),
     ],
     ids=lambda value: value[:20],

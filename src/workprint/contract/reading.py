@@ -50,6 +50,9 @@ _decode_file = msgspec.json.Decoder(_SessionFile[Event] | list[Event]).decode
 _decode_event = msgspec.json.Decoder(Event).decode
 
 
+_LINE_END = re.compile(rb"[\r\n]")
+_AT_BYTE = re.compile(r"\(byte (\d+)\)")
+
 MAX_DEPTH = 64
 _ESCAPE = re.compile(rb"\\.", re.DOTALL)
 _BRACES_AS_BRACKETS = bytes.maketrans(b"{}", b"[]")
@@ -73,10 +76,18 @@ def check_storable(json: bytes) -> None:
 
 def read_json(data: bytes | Raw, shape: type[T], what: str) -> T:
     """Decodes one JSON document, as a person may have saved it."""
+    text = as_utf8(bytes(data))
     try:
-        return msgspec.json.decode(as_utf8(bytes(data)), type=shape)
+        return msgspec.json.decode(text, type=shape)
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
-        raise BadInput(f"{what} is not valid: {error}.") from None
+        problem = _AT_BYTE.sub(lambda at: _line_and_column(text, int(at[1])), str(error))
+        raise BadInput(f"{what} is not valid: {problem}.") from None
+
+
+def _line_and_column(text: bytes, offset: int) -> str:
+    # Not the text itself, which in a pin or a key file may be secret.
+    lines = (text[:offset] + b".").splitlines()
+    return f"at line {len(lines)}, column {len(lines[-1])}" if b"\n" in text else f"at column {offset + 1}"
 
 
 def read_fields(fields: Mapping[str, object], shape: type[T]) -> T:
@@ -117,7 +128,7 @@ def read_sent_events(data: bytes) -> list[dict[str, Any]]:
     """The events of a file that `read_record` has accepted, with every key that they were written with."""
     data = as_utf8(data)
     if _has_event_lines(data):
-        return [read_json(line, dict[str, Any], "An event") for line in data.split(b"\n") if line.strip()]
+        return [read_json(line, dict[str, Any], "An event") for line in data.splitlines() if line.strip()]
     if data.lstrip().startswith(b"["):
         return read_json(data, list[dict[str, Any]], "The session")
     return read_json(data, _SessionFile[dict[str, Any]], "The session").events
@@ -143,7 +154,7 @@ def _read_carefully(data: bytes) -> _SessionFile[Event] | list[Event]:
 
 def _has_event_lines(data: bytes) -> bool:
     try:
-        first = msgspec.json.decode(data.lstrip().partition(b"\n")[0], type=dict[str, Raw])
+        first = msgspec.json.decode(_LINE_END.split(data.lstrip(), 1)[0], type=dict[str, Raw])
     except (msgspec.DecodeError, UnicodeError, RecursionError):
         return False
     return "events" not in first and "session_context" not in first
@@ -151,7 +162,7 @@ def _has_event_lines(data: bytes) -> bool:
 
 def _read_lines(data: bytes) -> list[Event]:
     events = []
-    lines = data.rstrip().split(b"\n")
+    lines = data.rstrip().splitlines()
     for number, line in enumerate(lines, 1):
         if not line.strip():
             continue
