@@ -55,4 +55,5 @@ def test_another_makers_server_gets_none_of_our_environment(data, monkeypatch):
 
 def test_the_key_and_the_pictures_are_closed_to_other_accounts(data):
     own_key(data)
-    assert (data / "capture").stat().st_mode & 0o077 == 0
+    issue_grant(data, RUN)
+    assert [(data / folder).stat().st_mode & 0o077 for folder in ("keys", "capture")] == [0, 0]

@@ -37,7 +37,7 @@ def from_conda_forge(spec, prefix, platform=None):
     import rattler
 
     async def install():
-        target = rattler.Platform(platform) if platform else rattler.Platform.current()
+        target = rattler.Subdir(platform) if platform else rattler.Subdir.current()
         features = [] if platform else rattler.VirtualPackage.detect()
         records = await rattler.solve(["conda-forge"], [spec], platforms=[target, "noarch"], virtual_packages=features)
         await rattler.install(records, prefix, platform=target, show_progress=False)
