@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import Generic, TypeVar
 
 from sqlalchemy import Connection
@@ -10,6 +11,10 @@ from sqlalchemy import Connection
 from workprint.store.database import Database
 
 T = TypeVar("T")
+_Answer = tuple[asyncio.Future[None], Exception | None]
+
+# A group that is on disk waits no longer than this for the next, which may itself be waiting for a lock.
+MOST_DELAY_SECONDS = 0.002
 
 
 class GroupWriter(Generic[T]):
@@ -41,21 +46,38 @@ class GroupWriter(Generic[T]):
 
     async def _drain(self) -> None:
         loop = asyncio.get_running_loop()
+        answers: list[_Answer] = []
         while self._waiting:
             group, self._waiting = self._waiting, []
-            refusals = await loop.run_in_executor(self._thread, self._commit, [item for item, _ in group])
-            for (_, stored), refusal in zip(group, refusals, strict=True):
-                if stored.cancelled():
-                    continue
-                if refusal:
-                    stored.set_exception(refusal)
-                else:
-                    stored.set_result(None)
+            # The last group hears back once this one is going to disk. Its callers then run during that wait, and do
+            # not keep the interpreter from the thread before it.
+            tell_last = partial(_tell, answers)
+            overdue = loop.call_later(MOST_DELAY_SECONDS, tell_last)
+            before_sync = partial(loop.call_soon_threadsafe, tell_last) if answers else None
+            refusals = await loop.run_in_executor(self._thread, self._commit, [item for item, _ in group], before_sync)
+            overdue.cancel()
+            tell_last()
+            answers = [(stored, refusal) for (_, stored), refusal in zip(group, refusals, strict=True)]
+        _tell(answers)
         self._draining = None
 
-    def _commit(self, items: list[T]) -> Sequence[Exception | None]:
+    def _commit(self, items: list[T], before_sync: Callable[[], object] | None) -> Sequence[Exception | None]:
         try:
             with self._database.write() as connection:
-                return self._apply(connection, items)
+                refusals = self._apply(connection, items)
+                if before_sync:
+                    before_sync()
         except Exception as error:
             return [error] * len(items)
+        return refusals
+
+
+def _tell(answers: list[_Answer]) -> None:
+    for stored, refusal in answers:
+        if stored.cancelled():
+            continue
+        if refusal:
+            stored.set_exception(refusal)
+        else:
+            stored.set_result(None)
+    answers.clear()
