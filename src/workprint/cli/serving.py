@@ -12,6 +12,7 @@ import uvicorn
 from uvicorn.supervisors import Multiprocess
 
 from workprint.cli.background import announced_server
+from workprint.cli.connections import Connection
 from workprint.cli.logs import LOG_CONFIG
 from workprint.contract.errors import Conflict
 from workprint.contract.settings import Settings
@@ -34,6 +35,7 @@ def serve(settings: Settings, addresses: Addresses, workers: int, on_listening: 
             workers=workers,
             lifespan="on",
             ws="none",
+            http=Connection,
             log_config=LOG_CONFIG,
             access_log=False,
             server_header=False,
