@@ -20,6 +20,7 @@ from workprint.accounts.principals import OWNER
 from workprint.contract.frames import NewFrame
 from workprint.hiring.privacy import erase_what_is_due
 from workprint.hiring.review.remarks import NewDismissal, NewNote, add_note, dismiss_flag
+from workprint.sessions.deliveries import COMMON_TEXT
 from workprint.stages import open_installation
 from workprint.store.schema import now
 from workprint.store.tables import all_tables
@@ -73,7 +74,7 @@ def everything_in(folder):
             ]
     for frame in [frame for piece in pieces for frame in piece.split(ZSTD_MAGIC)[1:]]:
         with suppress(zstandard.ZstdError):
-            pieces.append(zstandard.ZstdDecompressor().decompressobj().decompress(ZSTD_MAGIC + frame))
+            pieces.append(zstandard.ZstdDecompressor(COMMON_TEXT).decompressobj().decompress(ZSTD_MAGIC + frame))
     return b"".join(pieces)
 
 

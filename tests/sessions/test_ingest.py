@@ -8,7 +8,7 @@ import pytest
 from sqlalchemy import update
 
 from tests.support.events import event
-from workprint.sessions import ingest
+from workprint.sessions import appends, pressure
 from workprint.store.schema import now
 from workprint.store.tables.sessions import sessions, tallies
 
@@ -159,17 +159,17 @@ def test_gzip_is_read_and_a_bomb_is_refused(live):
     whole = gzip.compress(json.dumps({"event": event(live.id, 1)}).encode())
     assert send(whole) == 200
     assert send(whole[:-9]) == 400
-    assert send(gzip.compress(b" " * (ingest.MAX_REQUEST_BYTES + 1), 1)) == 413
+    assert send(gzip.compress(b" " * (pressure.MAX_REQUEST_BYTES + 1), 1)) == 413
 
 
 def test_an_oversized_request_is_refused_before_its_body_is_sent(live, server):
     head = f"POST /api/events HTTP/1.1\r\nHost: 127.0.0.1\r\nAuthorization: Bearer {server.token}\r\n"
     with socket.create_connection(("127.0.0.1", server.port), timeout=60) as connection:
-        connection.sendall(f"{head}Content-Length: {ingest.MAX_REQUEST_BYTES + 1}\r\n\r\n".encode())
+        connection.sendall(f"{head}Content-Length: {pressure.MAX_REQUEST_BYTES + 1}\r\n\r\n".encode())
         assert connection.recv(1000).startswith(b"HTTP/1.1 413")
 
 
 def test_a_session_at_its_size_limit_takes_no_more(live):
-    live.change(tallies, record_bytes=ingest.MAX_SESSION_BYTES)
+    live.change(tallies, record_bytes=appends.MAX_SESSION_BYTES)
     answer = live.send(event(live.id, 1))
     assert (answer.status_code, "limit" in answer.json()["error"]) == (413, True)

@@ -1,6 +1,7 @@
 import asyncio
 import json
 import resource
+from types import SimpleNamespace
 
 import pytest
 
@@ -9,7 +10,7 @@ from tests.support.limits import past_each_limit
 from workprint.accounts.principals import OWNER, Principal
 from workprint.contract.errors import TooFast, Unavailable
 from workprint.contract.sessions import NewSession
-from workprint.sessions import ingest
+from workprint.sessions import ingest, pressure
 from workprint.sessions.lifecycle import create_session
 from workprint.sessions.listing import get_session
 from workprint.sessions.refusals import explain
@@ -19,7 +20,7 @@ from workprint.sessions.refusals import explain
     ("limit", "refusal"), [("MAX_HELD_BYTES_PER_SESSION", TooFast), ("MAX_HELD_BYTES", Unavailable)]
 )
 def test_past_its_capacity_ingest_says_when_to_retry_and_then_takes_the_rest(installation, monkeypatch, limit, refusal):
-    monkeypatch.setattr(ingest, limit, 5 * ingest.LEAST_COST_BYTES)
+    monkeypatch.setattr(pressure, limit, 5 * pressure.LEAST_COST_BYTES)
     session_id = create_session(installation.db, OWNER, NewSession("manifest-python-cli", "Candidate")).id
     candidate = Principal("candidate", "candidate", session_id)
 
@@ -44,6 +45,24 @@ def test_past_its_capacity_ingest_says_when_to_retry_and_then_takes_the_rest(ins
     assert "Retry-After" in explain(refusals[0])[2]
     with installation.db.read() as connection:
         assert get_session(connection, session_id).event_counts_by_source == {"ide": 20}
+
+
+def test_a_session_past_its_rate_waits_for_the_next_second_and_holds_up_no_other(monkeypatch):
+    clock = SimpleNamespace(monotonic=lambda: 7.1)
+    monkeypatch.setattr(pressure, "time", clock)
+    door = pressure.Pressure()
+
+    def send(session_id):
+        door.hold(session_id, pressure.LEAST_COST_BYTES)
+        door.release(session_id, pressure.LEAST_COST_BYTES)
+
+    for _ in range(2048):
+        send("hasty")
+    with pytest.raises(TooFast, match="in one second"):
+        send("hasty")
+    send("another")
+    clock.monotonic = lambda: 8.0
+    send("hasty")
 
 
 def test_input_past_each_limit_is_refused_under_a_memory_cap(own_server):

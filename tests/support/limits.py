@@ -6,7 +6,8 @@ import json
 
 from tests.support.events import event
 from workprint.contract.reading import MAX_DEPTH
-from workprint.sessions.ingest import MAX_REQUEST_BYTES, MAX_SESSIONS_PER_REQUEST, MIB
+from workprint.sessions.ingest import MAX_SESSIONS_PER_REQUEST
+from workprint.sessions.pressure import MAX_REQUEST_BYTES, MIB
 from workprint.sessions.stateless import MAX_FILE_BYTES
 from workprint.sessions.tally import MAX_RUNS, MAX_STREAMS
 from workprint.sessions.web import MAX_BODY_BYTES

@@ -54,6 +54,8 @@ _LINE_END = re.compile(rb"[\r\n]")
 _AT_BYTE = re.compile(r"\(byte (\d+)\)")
 
 MAX_DEPTH = 64
+# Up to this size there are seldom enough brackets to nest too deeply, and counting them settles it.
+_SHORT_BYTES = 4096
 _ESCAPE = re.compile(rb"\\.", re.DOTALL)
 _BRACES_AS_BRACKETS = bytes.maketrans(b"{}", b"[]")
 _NOT_STRUCTURE = bytes(set(range(256)) - set(b'[]{}"'))
@@ -66,6 +68,8 @@ def check_storable(json: bytes) -> None:
             json.decode()
         except UnicodeError as error:
             raise BadInput(f"The events are not valid UTF-8: {error}.") from None
+    if len(json) < _SHORT_BYTES and json.count(b"{") + json.count(b"[") <= MAX_DEPTH:
+        return
     marks = _ESCAPE.sub(b"", json).translate(_BRACES_AS_BRACKETS, _NOT_STRUCTURE).replace(b'""', b"")
     brackets = b"".join(marks.split(b'"')[::2])
     for _ in range(MAX_DEPTH):

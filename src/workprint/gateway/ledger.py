@@ -12,7 +12,7 @@ from sqlalchemy import Connection, bindparam, insert, select, update
 
 from workprint.contract.errors import WorkprintError
 from workprint.contract.events import Event, Payload
-from workprint.sessions.ingest import Delivery, store_requests
+from workprint.sessions.appends import Delivery, store_requests
 from workprint.sessions.listing import stream_health
 from workprint.store.tables.gateway import ai_recorded, ai_spending
 from workprint.store.tables.sessions import sessions

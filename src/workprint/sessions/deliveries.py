@@ -4,6 +4,7 @@ Each delivery is the JSON array `[received_at, writer, late, body]` followed by 
 them, compressed. Joining rows therefore changes no byte of the record, and so keeps its seal.
 """
 
+import threading
 from datetime import datetime
 from typing import Any, Generic, TypeVar
 
@@ -25,6 +26,28 @@ INGEST_LEVEL = 1
 # Still fast, and about a third smaller on keystrokes.
 ARCHIVE_LEVEL = 6
 
+# A row of one or two events has nothing of its own to repeat, so it refers to this text. Stored rows depend on every
+# byte of it: it can never change.
+COMMON_TEXT = zstandard.ZstdCompressionDict(
+    b'"client_version":"","integrity_hash":"","policy_context":{}'
+    b'"inserted_text":"","inserted_chars":1,"deleted_chars":0,'
+    b'"source":"desktop","event_type":"session.heartbeat","artifact_ref":"session","payload":{},'
+    b'Z","session",false,{"events":[{"event_id":"ide-","session_id":"","timestamp_utc":"20","source":"ide",'
+    b'"event_type":"ide.document.changed","sequence_no":1,"artifact_ref":"file:src/main.py","payload":{"changes":'
+    b'[{"offset":1,"deleted":0,"text":""}],"change_source":"typing"},"stream_id":"ide-","monotonic_ms":1}]}],',
+    zstandard.DICT_TYPE_RAWCONTENT,
+)
+
+
+class _Packer(threading.local):
+    """A compressor costs ten small rows' time to make, and serves one thread."""
+
+    def __init__(self) -> None:
+        self.pack = zstandard.ZstdCompressor(INGEST_LEVEL, COMMON_TEXT).compress
+
+
+packer = _Packer()
+
 
 class _Delivery(Struct, Generic[T], array_like=True, gc=False):
     received_at: datetime
@@ -39,7 +62,7 @@ def delivery_bytes(received_at: datetime, writer: Writer, late: bool, body: byte
 
 def read_stored(connection: Connection, session_id: str) -> bytes:
     query = select(batches.c.data).where(batches.c.session_id == session_id).order_by(batches.c.id)
-    decompress = zstandard.ZstdDecompressor().decompress
+    decompress = zstandard.ZstdDecompressor(COMMON_TEXT).decompress
     return b"".join([decompress(data) for data in connection.scalars(query)])
 
 

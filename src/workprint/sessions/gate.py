@@ -12,9 +12,9 @@ from litestar.types import ASGIApp, Message, Receive, Scope, Send
 from workprint.accounts.principals import Principal
 from workprint.accounts.tokens import identify
 from workprint.contract.errors import BadInput, Forbidden, WorkprintError
-from workprint.sessions.ingest import MAX_REQUEST_BYTES
 from workprint.sessions.metrics import REQUEST_SECONDS
 from workprint.sessions.node import Node
+from workprint.sessions.pressure import MAX_REQUEST_BYTES
 from workprint.sessions.refusals import Refusal, explain
 from workprint.sessions.uploads import plain_parts
 

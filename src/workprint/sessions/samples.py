@@ -8,7 +8,8 @@ import msgspec
 
 from workprint.accounts.principals import Principal
 from workprint.contract.sessions import NewSession
-from workprint.sessions.ingest import split_request, store_requests
+from workprint.sessions.appends import store_requests
+from workprint.sessions.ingest import split_request
 from workprint.sessions.installation import Installation
 from workprint.sessions.lifecycle import create_session
 from workprint.sessions.listing import SessionFilter, list_sessions

@@ -98,6 +98,8 @@ class Tally(Struct, array_like=True):
 
 
 def _in_utc(moment: datetime) -> datetime:
+    if moment.tzinfo is UTC:
+        return moment
     # A time in the calendar's first or last year may have no UTC form.
     return moment.replace(year=min(max(moment.year, 2), 9998)).astimezone(UTC)
 

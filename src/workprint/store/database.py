@@ -80,6 +80,7 @@ class Database:
             except ImportError:
                 raise BadInput('PostgreSQL needs its driver: run pip install ".[postgres]" in the checkout.') from None
             event.listen(self._engine, "connect", _prepare_postgres)
+        self._driver: Any = self._engine.dialect.loaded_dbapi
         with self.read() as connection:
             current = is_current(connection)
         if not current:
@@ -110,7 +111,7 @@ class Database:
         """One transaction, on disk when the block ends. On PostgreSQL, lock a row that you read and then change."""
         with self._turn, self._connect() as connection, connection.begin():
             if self.is_sqlite:
-                connection.exec_driver_sql("BEGIN IMMEDIATE")
+                connection.connection.cursor().execute("BEGIN IMMEDIATE")
             yield connection
 
     def scrub(self) -> None:
@@ -136,11 +137,16 @@ class Database:
                 yield connection
         except exc.TimeoutError:
             raise Unavailable("Every database connection is busy. Try again shortly.") from None
-        except exc.DBAPIError as error:
-            damaged = type(error.orig) is sqlite3.DatabaseError
-            if not (damaged or isinstance(error, exc.OperationalError) or error.connection_invalidated):
+        except (exc.DBAPIError, self._driver.Error) as error:
+            # The driver's own cursor raises its errors unwrapped.
+            fault, cut_off = (
+                (error.orig, error.connection_invalidated) if isinstance(error, exc.DBAPIError) else (error, False)
+            )
+            if not (
+                cut_off or type(fault) is sqlite3.DatabaseError or isinstance(fault, self._driver.OperationalError)
+            ):
                 raise
-            cause = str(error.orig).partition("\n")[0]
+            cause = str(fault).partition("\n")[0]
             raise Unavailable(f"The database cannot be used ({cause}). Fix that and try again.") from error
 
 

@@ -10,7 +10,8 @@ from workprint.contract.records import Record
 from workprint.contract.sessions import Session
 from workprint.sessions.exports import SessionEvents, events_json, export_session
 from workprint.sessions.imports import import_session
-from workprint.sessions.ingest import MAX_REQUEST_BYTES, Received
+from workprint.sessions.ingest import Received
+from workprint.sessions.pressure import MAX_REQUEST_BYTES
 from workprint.sessions.routes.bodies import encoded, gives, takes
 from workprint.sessions.stateless import MAX_FILE_BYTES
 from workprint.sessions.uploads import body_parts

@@ -1,0 +1,109 @@
+"""Adding deliveries to their sessions' records, and keeping the tallies in step."""
+
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from typing import Any
+
+from msgspec import Struct
+from sqlalchemy import Connection, update
+
+from workprint.contract.errors import Conflict, NotFound, TooLarge, WorkprintError
+from workprint.contract.events import Event
+from workprint.contract.records import Writer
+from workprint.sessions.deliveries import delivery_bytes, packer
+from workprint.sessions.lifecycle import owe_scoring
+from workprint.sessions.metrics import EVENTS_STORED
+from workprint.sessions.tally import decode_tally, encode_tally
+from workprint.store.plain import as_time, lock_rows, run_for_each
+from workprint.store.schema import now
+from workprint.store.tables.sessions import sessions
+
+MIB = 2**20
+# A long real session is about 15 MiB.
+MAX_SESSION_BYTES = 1024 * MIB
+LATE_DELIVERY = timedelta(days=1)
+# A spool drains in several requests, which one new revision can cover.
+RESCORE_DELAY_SECONDS = 1
+
+
+class Delivery(Struct):
+    """One session's part of a request."""
+
+    session_id: str
+    writer: Writer
+    events: list[Event]
+    body: bytes
+
+
+# Tables and rows in one order, here and in `get_session`, so that two nodes cannot deadlock.
+_LOCK = """
+    SELECT id, record_bytes, tally, status, submitted_at, deadline_at
+    FROM sessions JOIN tallies ON id = session_id WHERE id IN (?) ORDER BY id
+"""
+_ADD_BATCH = "INSERT INTO batches (session_id, data) VALUES (?, ?)"
+_SET_TALLY = "UPDATE tallies SET record_bytes = ?, tally = ? WHERE session_id = ?"
+
+
+def store_requests(connection: Connection, requests: list[list[Delivery]]) -> list[WorkprintError | None]:
+    """Stores each request whole or not at all, as one row for each session. Gives each request's refusal, if any."""
+    ids = {delivery.session_id for request in requests for delivery in request}
+    rows = lock_rows(connection, _LOCK, [each for each in ids if each.isprintable()])
+    at = now()
+    appends = {row[0]: _Append(row, at) for row in rows}
+    refusals: list[WorkprintError | None] = []
+    for request in requests:
+        try:
+            for delivery in request:
+                if delivery.session_id not in appends:
+                    raise NotFound(f"There is no session {delivery.session_id!r}. Create it with POST /api/sessions.")
+                appends[delivery.session_id].check(delivery)
+        except WorkprintError as refusal:
+            refusals.append(refusal)
+        else:
+            refusals.append(None)
+            for delivery in request:
+                appends[delivery.session_id].add(delivery)
+    _write(connection, [append for append in appends.values() if append.parts], at)
+    return refusals
+
+
+class _Append:
+    """What one group adds to one session."""
+
+    def __init__(self, row: Sequence[Any], at: datetime) -> None:
+        self.session_id, self.record_bytes, tally, self.status, submitted_at, deadline_at = row
+        self.at = at
+        self.tally = decode_tally(tally)
+        end = submitted_at or deadline_at
+        self.ended_at = as_time(end) if submitted_at or (end and as_time(end) < at) else None
+        self.parts: list[bytes] = []
+        self.events: list[Event] = []
+
+    def check(self, delivery: Delivery) -> None:
+        if delivery.writer == "session" and self.ended_at and self.at - self.ended_at > LATE_DELIVERY:
+            raise Conflict("This session ended over a day ago, so only an admin can add events to it now.")
+        if self.record_bytes + len(delivery.body) > MAX_SESSION_BYTES:
+            raise TooLarge(f"This session has reached its limit of {MAX_SESSION_BYTES // MIB} MiB of events.")
+        self.tally.check_room(delivery.events)
+
+    def add(self, delivery: Delivery) -> None:
+        self.parts.append(delivery_bytes(self.at, delivery.writer, self.ended_at is not None, delivery.body))
+        self.record_bytes += len(self.parts[-1])
+        self.events += delivery.events
+
+
+def _write(connection: Connection, appends: list[_Append], at: datetime) -> None:
+    if not appends:
+        return
+    for append in appends:
+        append.tally.add(append.events, at)
+    run_for_each(connection, _ADD_BATCH, [(each.session_id, packer.pack(b"".join(each.parts))) for each in appends])
+    run_for_each(
+        connection, _SET_TALLY, [(each.record_bytes, encode_tally(each.tally), each.session_id) for each in appends]
+    )
+    if started := [each.session_id for each in appends if each.status == "created"]:
+        connection.execute(update(sessions).where(sessions.c.id.in_(started)).values(status="active", updated_at=at))
+    for append in appends:
+        if append.status not in ("created", "active"):
+            owe_scoring(connection, append.session_id, RESCORE_DELAY_SECONDS)
+    EVENTS_STORED.inc(sum([len(each.events) for each in appends]))

@@ -1,0 +1,46 @@
+"""Back-pressure: how much of ingest one session, and all of them together, may take from this process."""
+
+import time
+
+from workprint.contract.errors import TooFast, Unavailable
+
+MIB = 2**20
+MAX_REQUEST_BYTES = 32 * MIB
+MAX_HELD_BYTES = 256 * MIB
+# A recorder sends one request at a time.
+MAX_HELD_BYTES_PER_SESSION = MAX_REQUEST_BYTES + MIB
+# About four whole sessions, or 2,048 small requests. A recorder sends one a second.
+MAX_BYTES_A_SECOND_PER_SESSION = 64 * MIB
+# Even the smallest request holds a connection and its buffers.
+LEAST_COST_BYTES = 32 * 1024
+
+
+class Pressure:
+    """A session is that of the sender's token. An admin's token has none, and only the total binds it."""
+
+    def __init__(self) -> None:
+        # What requests hold in memory, from their first byte until they are answered.
+        self._held = 0
+        self._held_by: dict[str | None, int] = {}
+        self._second = 0
+        self._sent_by: dict[str, int] = {}
+
+    def hold(self, session_id: str | None, cost: int) -> None:
+        """The cost is held even if this refuses it, until it is released."""
+        self._held += cost
+        self._held_by[session_id] = own = self._held_by.get(session_id, 0) + cost
+        if session_id:
+            if (second := int(time.monotonic())) != self._second:
+                self._second, self._sent_by = second, {}
+            self._sent_by[session_id] = sent = self._sent_by.get(session_id, 0) + cost
+            if own > MAX_HELD_BYTES_PER_SESSION:
+                raise TooFast("This session is sending faster than it can be stored. Wait for each answer first.")
+            if sent > MAX_BYTES_A_SECOND_PER_SESSION:
+                raise TooFast("This session has sent too much in one second. Keep these events and send them again.")
+        if self._held > MAX_HELD_BYTES:
+            raise Unavailable("The server is behind on writing. Keep these events and send them again shortly.")
+
+    def release(self, session_id: str | None, cost: int) -> None:
+        self._held -= cost
+        if left := self._held_by.pop(session_id, 0) - cost:
+            self._held_by[session_id] = left
