@@ -13,7 +13,9 @@ from workprint.analysis.clocks import Sleep, Stream, session_times
 from workprint.contract.events import Event, Source
 from workprint.contract.records import Receipt, Record, SessionContext
 
-__all__ = ["Gap", "Sleep", "Stream", "Timeline", "build_timeline"]
+__all__ = ["CHANGED", "Gap", "Sleep", "Stream", "Timeline", "build_timeline"]
+
+CHANGED = "ide.document.changed"
 
 # At the same instant a cause stands before its effect: a response before the edit that uses it.
 _SOURCE_ORDER: dict[Source, int] = {"desktop": 0, "system": 1, "ai": 2, "browser": 3, "ide": 4}
@@ -33,6 +35,7 @@ class Timeline:
     record: Record
     events: list[Event]
     ms: list[float]
+    # The positions of all but the changes to documents, which are most events and are read only by the replay.
     by_type: dict[str, list[int]]
     streams: list[Stream]
     gaps: list[Gap]
@@ -85,7 +88,8 @@ def build_timeline(record: Record) -> Timeline:
 
     by_type: defaultdict[str, list[int]] = defaultdict(list)
     for position, event in enumerate(events):
-        by_type[event.event_type].append(position)
+        if event.event_type != CHANGED:
+            by_type[event.event_type].append(position)
     return Timeline(record, events, times, dict(by_type), streams, gaps, conflicts, sleeps, after_deadline)
 
 

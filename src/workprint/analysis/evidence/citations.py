@@ -6,8 +6,8 @@ from typing import Literal
 
 from msgspec import Struct
 
+from workprint.analysis.replay.edits import EditKind
 from workprint.analysis.replay.kinds import inserted_texts
-from workprint.analysis.replay.model import EditKind
 from workprint.analysis.wording import lasting
 from workprint.analysis.work import Work
 from workprint.contract.events import Event
@@ -105,7 +105,8 @@ class Citations:
 
     @cached_property
     def _edit_kinds(self) -> dict[int, EditKind]:
-        return {edit.position: edit.kind for edit in self.work.replay.edits}
+        edits = self.work.replay.edits
+        return {position: edits.kinds.get(index, "typing") for index, position in enumerate(edits.positions)}
 
 
 def _quote(event: Event) -> str:

@@ -57,11 +57,11 @@ def unmanaged_browser_detected(work: Work) -> Fact | None:
         return None
     if reports := work.timeline.of("system.browser.unmanaged"):
         return Fact("A recorder reported a browser other than the managed one.", work.evidence(reports))
-    edits = work.replay.edits
+    edited = work.replay.edits.ms
     spells = [
         spell
         for spell in _stays(work)
-        if spell.category == "browser" and spell.managed is False and edits and edits[0].ms <= spell.ms <= edits[-1].ms
+        if spell.category == "browser" and spell.managed is False and edited and edited[0] <= spell.ms <= edited[-1]
     ]
     return _in_front(work, spells, "A browser that is not recorded", ELSEWHERE_SECONDS)
 

@@ -67,12 +67,11 @@ def telemetry_heartbeat_missing(work: Work) -> Fact | None:
     beats = [timeline.ms[at] for at in timeline.of(*kinds) if timeline.events[at].source == "desktop"]
     for start, end in pairwise([0.0, *beats, timeline.duration_ms]):
         if end - start > SILENCE_MS:
-            first = bisect_right(edits, start, key=lambda edit: edit.ms)
-            last = bisect_left(edits, end, key=lambda edit: edit.ms) - 1
-            if first < last and edits[last].ms - edits[first].ms > SILENCE_MS / 3:
+            first, last = bisect_right(edits.ms, start), bisect_left(edits.ms, end) - 1
+            if first < last and edits.ms[last] - edits.ms[first] > SILENCE_MS / 3:
                 return Fact(
                     f"The desktop recorder was silent for {lasting((end - start) / 1000)} while editing went on.",
-                    work.evidence([edits[first].position, edits[last].position]),
+                    work.evidence([edits.positions[first], edits.positions[last]]),
                 )
     return None
 

@@ -11,9 +11,9 @@ from workprint.analysis.origins.ledger import TOOL, TYPED, Atoms, Ledger, atoms_
 from workprint.analysis.origins.retyping import SHORTEST
 from workprint.analysis.origins.units import to_units
 from workprint.analysis.replay.document import Document
-from workprint.analysis.replay.kinds import CHANGED
-from workprint.analysis.replay.model import Drift, Edit, Keystrokes, Rename, Splice
-from workprint.analysis.timeline import Timeline
+from workprint.analysis.replay.edits import Edits
+from workprint.analysis.replay.model import Drift, Keystrokes, Rename, Splice
+from workprint.analysis.timeline import CHANGED, Timeline
 from workprint.contract.events import Change
 
 # Typing of up to this many characters is taken as it comes. Anything longer may be a line that was moved.
@@ -72,8 +72,7 @@ class Editor:
     def __init__(self, timeline: Timeline, paired: dict[int, int]) -> None:
         self.ledger = Ledger()
         self.tracer = Tracer(self.ledger, to_units(timeline.context.problem_statement))
-        self.edits: list[Edit] = []
-        self.last_edits: dict[str, int] = {}
+        self.edits = Edits()
         self.drifts: list[Drift] = []
         self.history: list[Splice | Keystrokes | Rename] = []
         # Deleted passages that are long enough to have been retyped, with their file's path.
@@ -90,9 +89,10 @@ class Editor:
         Nearly every event comes through this loop. It gathers what is typed and erased at one place, and splices
         the document only when the cursor moves.
         """
-        events, ms, born, edits = self._timeline.events, self._timeline.ms, self.ledger.born, self.edits
-        path, ref, stream = file.path, events[position].artifact_ref, events[position].stream_id
-        first_edit, first_atom = len(edits), len(born)
+        events, born = self._timeline.events, self.ledger.born
+        ref, stream = events[position].artifact_ref, events[position].stream_id
+        first_atom = len(born)
+        unusual = []
         keys: list[str] = []
         atoms = atoms_of()
         start = cursor = -1
@@ -117,7 +117,6 @@ class Editor:
                 born.append(at)
                 keys.append(text)
                 cursor += 1
-                edits.append(Edit(at, ms[at], path, "typing", 1, 0))
                 continue
 
             text, size = text and to_units(text), length - replaced + len(keys)
@@ -136,20 +135,20 @@ class Editor:
                 atoms += self._typed(text, at)
             cursor = offset + len(text)
             self.tracer.erased += deleted
-            edits.append(Edit(at, ms[at], path, "typing", len(text), deleted))
+            unusual.append((at, len(text), deleted))
         else:
             at = len(events)
         if at > position:
             self._put(file, start, replaced, "".join(keys), atoms)
-            self.history.append(Keystrokes(first_edit, len(edits), first_atom))
-            self.last_edits[path] = at - 1
+            self._note(Keystrokes(file.path, position, at, first_atom), unusual)
         return at
 
     def type_blindly(self, file: File, position: int) -> int:
         """The same for keystrokes that came without offsets: their text, if any, is added at the end."""
-        events, ms, born, edits = self._timeline.events, self._timeline.ms, self.ledger.born, self.edits
-        path, ref, stream = file.path, events[position].artifact_ref, events[position].stream_id
-        first_edit, first_atom, length = len(edits), len(born), file.document.length
+        events, born = self._timeline.events, self.ledger.born
+        ref, stream = events[position].artifact_ref, events[position].stream_id
+        first_atom, length = len(born), file.document.length
+        unusual = []
         keys: list[str] = []
         line = None
         for at in range(position, len(events)):
@@ -180,14 +179,18 @@ class Editor:
                 line.last, line.size = at, line.size + size
             elif size:
                 file.uncounted.append(line := Unread(TYPED, at, at, size))
-            edits.append(Edit(at, ms[at], path, "typing", size, deleted))
+            if size != 1 or deleted:
+                unusual.append((at, size, deleted))
         else:
             at = len(events)
         if at > position:
             self._put(file, length, 0, "".join(keys), atoms_of(range(first_atom, len(born))))
-            self.history.append(Keystrokes(first_edit, len(edits), first_atom, length))
-            self.last_edits[path] = at - 1
+            self._note(Keystrokes(file.path, position, at, first_atom, length), unusual)
         return at
+
+    def _note(self, keys: Keystrokes, unusual: list[tuple[int, int, int]]) -> None:
+        self.history.append(keys)
+        self.edits.add_keys(keys.first, self._timeline.ms[keys.first : keys.end], keys.path, unusual)
 
     def apply(self, file: File, changes: list[Change], arrival: Arrival) -> None:
         for change in changes:

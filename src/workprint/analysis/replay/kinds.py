@@ -5,11 +5,9 @@ from bisect import bisect_left
 from typing import cast, get_args
 
 from workprint.analysis.origins.tokens import squeeze
-from workprint.analysis.replay.model import EditKind
-from workprint.analysis.timeline import Timeline
+from workprint.analysis.replay.edits import EditKind
+from workprint.analysis.timeline import CHANGED, Timeline
 from workprint.contract.events import Payload
-
-CHANGED = "ide.document.changed"
 
 # Dictation and input methods commit a phrase or a sentence at once, but not a block of code.
 PHRASE_CHARS, SENTENCE_CHARS, SENTENCE_LINES = 100, 300, 3

@@ -6,20 +6,10 @@ from msgspec import Struct
 
 from workprint.analysis.origins.ledger import Atoms, Ledger
 from workprint.analysis.origins.units import from_units
+from workprint.analysis.replay.edits import Edits
 from workprint.contract.results import FileResult, Origin, Via
 
-# bulk: too large to have been typed, and the recorder did not say how it came.
-EditKind = Literal["typing", "paste", "completion", "ai_accept", "undo", "redo", "format", "disk", "bulk"]
 PasteSource = Literal["own", "ai", "page", "task", "unseen"]
-
-
-class Edit(Struct, gc=False):
-    position: int
-    ms: float
-    path: str
-    kind: EditKind
-    inserted: int
-    deleted: int
 
 
 class Paste(Struct, gc=False):
@@ -115,8 +105,9 @@ class Splice(Struct, gc=False):
 
 
 class Keystrokes(Struct, gc=False):
-    """The edits from index `first` up to `end`, whose characters are the atoms from `atom` on, in order."""
+    """The events from position `first` up to `end`, whose characters are the atoms from `atom` on, in order."""
 
+    path: str
     first: int
     end: int
     atom: int
@@ -132,9 +123,7 @@ class Rename(Struct, gc=False):
 
 class Replay(Struct):
     files: dict[str, FinalFile]
-    edits: list[Edit]
-    # By path: the position of its last edit.
-    last_edits: dict[str, int]
+    edits: Edits
     pastes: list[Paste]
     intakes: list[Intake]
     versions: list[Version]

@@ -53,7 +53,6 @@ def replay(timeline: Timeline) -> Replay:
     return Replay(
         files=files,
         edits=editor.edits,
-        last_edits=editor.last_edits,
         pastes=workspace.pastes,
         intakes=sorted(intakes, key=lambda intake: intake.position),
         versions=workspace.versions,

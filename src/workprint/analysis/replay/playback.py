@@ -163,16 +163,17 @@ def _history(timeline: Timeline, replayed: Replay) -> Iterator[Splice | Rename]:
             yield entry
             continue
         atom = entry.atom
-        for edit in replayed.edits[entry.first : entry.end]:
-            payload = timeline.events[edit.position].payload
+        for position in range(entry.first, entry.end):
+            payload = timeline.events[position].payload
             if payload.changes:
                 change = payload.changes[0]
             elif payload.inserted_text:
                 change = Change(entry.appended_at + atom - entry.atom, 0, payload.inserted_text)
             else:
                 continue
-            atoms = atoms_of(range(atom, atom := atom + edit.inserted))
-            yield Splice(edit.position, edit.path, change.offset, change.deleted, to_units(change.text), atoms)
+            text = to_units(change.text)
+            atoms = atoms_of(range(atom, atom := atom + len(text)))
+            yield Splice(position, entry.path, change.offset, change.deleted, text, atoms)
 
 
 def files_at(timeline: Timeline, replayed: Replay, ms: float) -> dict[str, Passage]:

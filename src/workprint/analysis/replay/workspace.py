@@ -10,9 +10,10 @@ from workprint.analysis.origins.ledger import STARTER, TOOL, TYPED
 from workprint.analysis.origins.units import from_units, to_units
 from workprint.analysis.replay import kinds
 from workprint.analysis.replay.editor import Editor, File, Unread
-from workprint.analysis.replay.model import Edit, EditKind, Paste, Rename, Version
+from workprint.analysis.replay.edits import EditKind
+from workprint.analysis.replay.model import Paste, Rename, Version
 from workprint.analysis.replay.turns import PROMPTS, RESPONSES, Turns
-from workprint.analysis.timeline import Timeline
+from workprint.analysis.timeline import CHANGED, Timeline
 from workprint.contract.events import Event, Payload
 
 # Nobody writes a source file this long by hand, so it is data, and is not traced.
@@ -60,7 +61,7 @@ class Workspace:
         events, position = self.timeline.events, 0
         while position < len(events):
             event = events[position]
-            if event.event_type == kinds.CHANGED and (path := self._path(event)):
+            if event.event_type == CHANGED and (path := self._path(event)):
                 position = self._changed(position, event, path)
                 continue
             if event.event_type in on_session:
@@ -138,8 +139,7 @@ class Workspace:
     def _note(self, arrival: Arrival, kind: EditKind, inserted: int, deleted: int) -> None:
         position = arrival.position
         if inserted or deleted:
-            self.editor.edits.append(Edit(position, self.timeline.ms[position], arrival.path, kind, inserted, deleted))
-            self.editor.last_edits[arrival.path] = position
+            self.editor.edits.add(position, self.timeline.ms[position], arrival.path, kind, inserted, deleted)
         if kind == "paste":
             self._note_paste(arrival, inserted)
 

@@ -1,6 +1,6 @@
 """What was done in the editor."""
 
-from workprint.analysis.replay.model import EditKind
+from workprint.analysis.replay.edits import EditKind
 from workprint.analysis.signals.registry import Category, Reading, count, mean, positions, ratio
 from workprint.analysis.work import Work
 
@@ -10,13 +10,13 @@ EDITOR = Category("IDE Interaction", "ide")
 @EDITOR.signal("direct", "edits")
 def total_insert_events(work: Work) -> Reading:
     """Edits that put text into a file, by any means."""
-    return count(work.inserts)
+    return Reading(work.replay.edits.insertions, work.replay.edits.inserting())
 
 
 @EDITOR.signal("direct", "edits")
 def total_delete_events(work: Work) -> Reading:
     """Edits that took text out of a file. Replacing text counts here and as an insert."""
-    return count([edit for edit in work.replay.edits if edit.deleted])
+    return Reading(work.replay.edits.deletions, work.replay.edits.deleting())
 
 
 @EDITOR.signal("controlled-only", "copies")
@@ -48,7 +48,7 @@ def max_paste_length(work: Work) -> Reading | None:
 @EDITOR.signal("derived", "ratio")
 def paste_to_insert_ratio(work: Work) -> Reading | None:
     """Pastes, divided by edits that put text in."""
-    return ratio(len(work.replay.pastes), len(work.inserts), positions(work.replay.pastes))
+    return ratio(len(work.replay.pastes), work.replay.edits.insertions, positions(work.replay.pastes))
 
 
 @EDITOR.signal("direct", "edits")
@@ -75,4 +75,5 @@ def _uses(work: Work, kind: EditKind) -> Reading:
         for position in work.timeline.of("ide.command.executed")
         if (work.payload(position).command_id or "").lower().endswith(kind)
     ]
-    return Reading(len(commands), commands) if len(commands) > len(work.edits(kind)) else count(work.edits(kind))
+    uses = max(work.replay.edits.of(kind), commands, key=len)
+    return Reading(len(uses), uses)

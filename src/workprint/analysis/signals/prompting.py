@@ -1,6 +1,5 @@
 """What was asked of the AI, and what became of its answers."""
 
-from bisect import bisect_right
 from collections import Counter
 from itertools import pairwise
 from math import log
@@ -105,9 +104,8 @@ def prompt_to_code_latency(work: Work) -> Reading | None:
     edits, turns = work.replay.edits, work.conversation.turns
     waits = {}
     for turn, limit in zip(turns, [*positions(turns[1:]), len(work.timeline.events)], strict=False):
-        following = bisect_right(edits, turn.position, key=lambda edit: edit.position)
-        if following < len(edits) and edits[following].position < limit:
-            waits[turn.position] = edits[following].ms / 1000 - work.seconds_at(turn.position)
+        if (edit := edits.between(turn.position, limit)) is not None:
+            waits[turn.position] = work.seconds_at(edit) - work.seconds_at(turn.position)
     return mean(list(waits.values()), waits)
 
 

@@ -15,7 +15,8 @@ def session_duration(work: Work) -> Reading:
 @TIMING.signal("derived", "seconds", "ide")
 def time_to_first_code(work: Work) -> Reading | None:
     """The time from the start to the first edit that put text in."""
-    return Reading(work.inserts[0].ms / 1000, [work.inserts[0].position]) if work.inserts else None
+    first = next(work.replay.edits.inserting(), None)
+    return None if first is None else Reading(work.seconds_at(first), [first])
 
 
 @TIMING.signal("controlled-only", "seconds", "ai", "ide", "browser")
@@ -46,7 +47,7 @@ def iteration_cycle_count(work: Work) -> Reading:
 @TIMING.signal("derived", "seconds", "ide")
 def avg_cycle_duration(work: Work) -> Reading | None:
     """The mean time from a cycle's first edit to the start of its run."""
-    durations = [work.seconds_at(run.position) - edit.ms / 1000 for edit, run in work.cycles]
+    durations = [work.seconds_at(run.position) - work.seconds_at(edit) for edit, run in work.cycles]
     return mean(durations, (run.position for _, run in work.cycles))
 
 

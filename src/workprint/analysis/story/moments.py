@@ -109,10 +109,9 @@ def _plain(work: Work) -> Iterator[_Pick]:
     """What fills out a quiet session."""
     for run in work.own_runs[:1]:
         yield _run(run, "run", "First run")
-    for edit in work.replay.edits[:1]:
-        yield _Pick(edit.position, "edit", "First edit", edit.path)
-    for edit in work.replay.edits[-1:]:
-        yield _Pick(edit.position, "edit", "Last edit", edit.path)
+    if edits := work.replay.edits.positions:
+        for position, name in ((edits[0], "First edit"), (edits[-1], "Last edit")):
+            yield _Pick(position, "edit", name, work.timeline.events[position].path or "")
     if work.timeline.events:
         yield _Pick(len(work.timeline.events) - 1, "end", "End of the recording")
         yield _Pick(0, "start", "Start of the recording")

@@ -1,6 +1,5 @@
 """The facts of a session that signals, flags and the rubric share. Each is worked out once, when first needed."""
 
-from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -10,7 +9,7 @@ from typing import Self
 from workprint.analysis.intents import classify
 from workprint.analysis.replay import replay
 from workprint.analysis.replay.kinds import inserted_texts
-from workprint.analysis.replay.model import Edit, EditKind, FinalFile, Intake, Replay
+from workprint.analysis.replay.model import FinalFile, Intake, Replay
 from workprint.analysis.timeline import Timeline, build_timeline
 from workprint.analysis.work.dead import dead_lines
 from workprint.analysis.work.desk import Focus, focus_spells, idle_seconds
@@ -80,24 +79,8 @@ class Work:
     # Editing
 
     @cached_property
-    def _edits_by_kind(self) -> dict[EditKind, list[Edit]]:
-        kinds: defaultdict[EditKind, list[Edit]] = defaultdict(list)
-        kinds["typing"] = [edit for edit in self.replay.edits if edit.kind == "typing"]
-        if len(kinds["typing"]) < len(self.replay.edits):
-            for edit in [edit for edit in self.replay.edits if edit.kind != "typing"]:
-                kinds[edit.kind].append(edit)
-        return kinds
-
-    def edits(self, kind: EditKind) -> list[Edit]:
-        return self._edits_by_kind[kind]
-
-    @cached_property
-    def inserts(self) -> list[Edit]:
-        return [edit for edit in self.replay.edits if edit.inserted]
-
-    @cached_property
     def rhythm(self) -> Rhythm:
-        return rhythm_of(self.edits("typing"))
+        return rhythm_of(self.replay.edits)
 
     @cached_property
     def revisions(self) -> list[Revision]:
@@ -168,13 +151,12 @@ class Work:
         return [run for run in self.runs if not run.by_agent]
 
     @cached_property
-    def cycles(self) -> list[tuple[Edit, Run]]:
-        """Each run by the candidate that follows an edit, with the first edit since the run before."""
-        edits, cycles, since = self.replay.edits, [], -1
+    def cycles(self) -> list[tuple[int, Run]]:
+        """Each run by the candidate that follows an edit, with the position of the first edit since the run before."""
+        cycles, since = [], -1
         for run in self.own_runs:
-            first = bisect_right(edits, since, key=lambda edit: edit.position)
-            if first < len(edits) and edits[first].position < run.position:
-                cycles.append((edits[first], run))
+            if (edit := self.replay.edits.between(since, run.position)) is not None:
+                cycles.append((edit, run))
             since = run.position
         return cycles
 

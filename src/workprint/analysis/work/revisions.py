@@ -49,7 +49,7 @@ def find_revisions(timeline: Timeline, replayed: Replay) -> list[Revision]:
         event = timeline.events[position]
         if event.path and event.payload.content is not None:
             states[event.path].append((position, (to_units(event.payload.content),)))
-    last_edit = replayed.last_edits
+    last_edit = replayed.edits.last_in
 
     revisions = []
     for path in sorted(states.keys() | last_edit.keys()):

@@ -4,7 +4,7 @@ from operator import sub
 
 from msgspec import Struct
 
-from workprint.analysis.replay.model import Edit
+from workprint.analysis.replay.edits import Edits, without
 
 # Studies of writing commonly take a gap of more than two seconds for thought, and a shorter one for finger work.
 PAUSE_MS = 2000
@@ -12,22 +12,26 @@ PAUSE_MS = 2000
 
 class Rhythm(Struct):
     chars: int
-    # The time of each typed edit, and the index of each that begins a burst.
+    # The time of each typed edit.
     times: list[float]
+    # The position of each edit that begins a burst, and the characters that those edits typed.
     burst_starts: list[int]
+    opening_chars: int
     # The milliseconds between edits within bursts, and between bursts.
     latencies: list[float]
     pauses: list[float]
 
 
-def rhythm_of(typing: list[Edit]) -> Rhythm:
-    times = [edit.ms for edit in typing]
+def rhythm_of(edits: Edits) -> Rhythm:
+    positions, times, inserted = edits.typed(edits.positions), edits.typed(edits.ms), edits.typed(edits.inserted)
     gaps = list(map(sub, times[1:], times))
-    after_pause = [index for index, gap in enumerate(gaps, 1) if gap > PAUSE_MS]
+    paused = [index for index, gap in enumerate(gaps) if gap > PAUSE_MS]
+    starts = [index + 1 for index in (-1, *paused)] if times else []
     return Rhythm(
-        chars=sum([edit.inserted for edit in typing]),
+        chars=sum(inserted),
         times=times,
-        burst_starts=[0, *after_pause] if typing else [],
-        latencies=[gap for gap in gaps if gap <= PAUSE_MS],
-        pauses=[gaps[index - 1] for index in after_pause],
+        burst_starts=[positions[index] for index in starts],
+        opening_chars=sum([inserted[index] for index in starts]),
+        latencies=without(gaps, paused),
+        pauses=[gaps[index] for index in paused],
     )
