@@ -72,3 +72,27 @@ def test_code_that_looks_like_a_secret_files_name_is_no_secret_file():
 def test_a_source_file_in_a_folder_named_like_a_secret_is_kept():
     write = ToolCall("1", "Write", {"file_path": "/home/me/my.env/main.py", "content": CODE})
     assert NONE_KNOWN.out_of_call(write) == write
+
+
+BEGIN, END = "-----BEGIN RSA PRIVATE KEY-----", "-----END RSA PRIVATE KEY-----"
+KEY_LINES = ["Ab3+" * 16, "Cd4/" * 16, "Ef5g=="]
+
+
+@pytest.mark.parametrize(
+    "text", [f"Your key file must start with `{BEGIN}`.\n{CODE}", f'FIRST = "{BEGIN}"\n{CODE}LAST = "{END}"\n']
+)
+def test_a_mention_of_a_keys_first_line_hides_nothing(text):
+    assert NONE_KNOWN.out_of_code(text) == text
+
+
+@pytest.mark.parametrize("between", ["\n", "\r\n", "\\n", " ", '\\n" +\n        "', "\n+", "\n    12\t"])
+@pytest.mark.parametrize("headers", [[], ["Proc-Type: 4,ENCRYPTED", "DEK-Info: AES-128-CBC," + "0F" * 16, ""]])
+def test_a_private_key_goes_whole_however_it_is_quoted(between, headers):
+    key = between.join([BEGIN, *headers, *KEY_LINES, END])
+    assert NONE_KNOWN.out_of_code(f"{key}\n{CODE}") == f"[secret]\n{CODE}"
+
+
+@pytest.mark.parametrize("rest", ["", f"\n```\n{CODE}", f"\n{CODE}"])
+@pytest.mark.parametrize("lines", [KEY_LINES[:2], KEY_LINES])
+def test_a_key_that_was_cut_off_takes_nothing_else_with_it(lines, rest):
+    assert NONE_KNOWN.out_of_code("\n".join([BEGIN, *lines]) + rest) == f"[secret]{rest}"

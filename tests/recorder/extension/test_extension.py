@@ -205,12 +205,14 @@ def test_secrets_are_taken_out_and_ordinary_output_is_not():
         *(f'curl -H "Authorization: Bearer {secret}"', f"tool --password {secret}", f'{{"password": "{secret}"}}'),
         *(f"-----BEGIN RSA PRIVATE KEY-----\n{secret}\n-----END RSA PRIVATE KEY-----", f"$env:MY_TOKEN = '{secret}'"),
         "the session's token is known-value",
+        f"-----BEGIN PRIVATE KEY-----\n{secret * 3}\n{secret}",
     ]
     ordinary = [
         "KeyError: 'word'",
         "assert sort_key == 3",
         "SyntaxError: Unexpected token: }",
         "FAILED test_key.py::test_a",
+        "ValueError: expected -----BEGIN PRIVATE KEY-----\n1 failed",
     ]
     cleaned = evaluate("secrets", "given.map((text) => it.redact(text, ['known-value', 'word']))", leaks + ordinary)
 
