@@ -98,7 +98,13 @@ def test_it_waits_as_long_as_retry_after_says_whoever_asks(ingest, tmp_path, sta
 
 @pytest.mark.parametrize(
     "answer",
-    [(200, {}, "<html>Sign in to the hotel's network</html>"), (302, {"Location": "/"}, ""), (502, {}, "Bad gateway")],
+    [
+        (200, {}, "<html>Sign in to the hotel's network</html>"),
+        (302, {"Location": "/"}, ""),
+        (502, {}, "Bad gateway"),
+        (403, {}, '{"message": "Blocked"}'),
+        *[(status, {}, "<html>Proxy</html>") for status in (400, 404, 407, 409)],
+    ],
 )
 def test_an_answer_that_is_not_the_servers_acknowledges_nothing(ingest, tmp_path, answer):
     stream_of(tmp_path, 2)
@@ -108,6 +114,13 @@ def test_an_answer_that_is_not_the_servers_acknowledges_nothing(ingest, tmp_path
         shipper.deliver()
     shipper.deliver()
     assert ingest.numbers == [0, 1]
+
+
+def test_a_batch_that_a_proxy_finds_too_large_goes_in_halves(ingest, tmp_path):
+    stream_of(tmp_path, 4)
+    ingest.answers = [(413, {}, "<html>Too large</html>")]
+    Shipper(tmp_path, ingest.link).deliver()
+    assert ingest.numbers == [0, 1, 2, 3]
 
 
 def test_one_refused_event_is_set_aside_and_the_rest_go_on(ingest, tmp_path):

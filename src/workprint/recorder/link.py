@@ -77,8 +77,12 @@ class Link:
         try:
             message = msgspec.json.decode(answer.content, type=_Failure).error
         except msgspec.DecodeError:
-            message = f"The server at {self.server} answered {answer.status_code} {answer.reason_phrase}."
-        if answer.is_client_error and answer.status_code not in _TRY_AGAIN:
+            message = f"What answers at {self.server} says {answer.status_code} {answer.reason_phrase}."
+            # A proxy's or a portal's page says nothing of what Workprint would do, but its limit on size will stay.
+            final = answer.status_code == HTTPStatus.REQUEST_ENTITY_TOO_LARGE
+        else:
+            final = answer.is_client_error and answer.status_code not in _TRY_AGAIN
+        if final:
             raise Refused(message, answer.status_code)
         wait = answer.headers.get("Retry-After", "")
         raise Unreachable(message, min(float(wait), LONGEST_RETRY_AFTER_SECONDS) if wait.isdecimal() else 0)
