@@ -168,6 +168,15 @@ def test_events_wait_in_memory_while_the_disk_is_full(ingest, tmp_path):
     assert ingest.numbers == [0, 1]
 
 
+def test_what_failed_writes_leave_does_not_hide_that_a_source_has_recorded(ingest, tmp_path):
+    stream = stream_of(tmp_path, 1)
+    for number, left in enumerate(['{"event_id": "ha', "", ""], 1):
+        (tmp_path / f"{stream.id}.{number:06}.jsonl").write_text(left)
+    Shipper(tmp_path, ingest.link).deliver()
+    assert spool.sources_in(tmp_path) == {"desktop"}
+    assert len(list(tmp_path.iterdir())) == 2
+
+
 def test_what_a_finished_session_left_is_swept_and_an_open_one_is_not(tmp_path):
     finished, unfinished = new_folder(tmp_path), new_folder(tmp_path)
     for folder in (finished, unfinished):

@@ -59,10 +59,12 @@ class Shipper:
         with self._delivering:
             segments = sorted(self._spool.glob("*.jsonl"))
             newest = {_stream_of(segment): segment for segment in segments}
+            # A full disk leaves segments without a whole line, and `sources_in` needs one of each stream.
+            proof = {_stream_of(segment): segment for segment in segments if _has_event(segment)}
             for segment in segments:
                 self._deliver_segment(segment)
                 # Its writer had moved on before it was read, so nothing can have been added since.
-                if newest[_stream_of(segment)] != segment:
+                if segment not in (newest[_stream_of(segment)], proof.get(_stream_of(segment))):
                     with contextlib.suppress(PermissionError):
                         segment.unlink()
                         self._acknowledged.pop(segment.name, None)
@@ -146,6 +148,11 @@ class Shipper:
             for segment in self._spool.glob("*.jsonl"):
                 with segment.open("r+b") as file:
                     os.fsync(file.fileno())
+
+
+def _has_event(segment: Path) -> bool:
+    with segment.open("rb") as file:
+        return file.readline().endswith(b"\n")
 
 
 def _stream_of(segment: Path) -> str:

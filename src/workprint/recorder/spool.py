@@ -87,7 +87,7 @@ class _Head(msgspec.Struct):
 
 
 def sources_in(spool: Path) -> set[Source]:
-    """Which sources have recorded anything. A stream's newest segment stays until the session is over."""
+    """Which sources have recorded anything. A stream's last segment with an event stays until the session is over."""
     sources: set[Source] = set()
     for segment in spool.glob("*.jsonl"):
         with contextlib.suppress(OSError, msgspec.DecodeError), segment.open("rb") as file:
