@@ -3,6 +3,7 @@
 import asyncio
 import json
 from concurrent.futures import ThreadPoolExecutor
+from datetime import datetime
 
 import anthropic
 import openai
@@ -53,6 +54,8 @@ def test_a_reply_is_in_the_record_with_its_tool_calls_once_the_client_has_it(can
     assert (response["prompt_id"], response["response_text"]) == (prompt["prompt_id"], ANSWER)
     assert response["tool_calls"] == [vars(call) for call in calls]
     assert "partial" not in response
+    asked, answered = (datetime.fromisoformat(event["timestamp_utc"]) for event in candidate.events())
+    assert response["streamed_ms"] == pytest.approx((answered - asked).total_seconds() * 1000, abs=1)
 
 
 def test_a_dropped_client_keeps_its_partial_turn(candidate, upstream, route):

@@ -113,6 +113,8 @@ class Payload(Struct, omit_defaults=True, gc=False):
     response_text: str | None = None
     # Free JSON, in the shape that the provider gave it.
     tool_calls: list[Any] | None = None
+    # From the request to the end of the response, which is when the event is stamped.
+    streamed_ms: Amount | None = None
     accepted_text: str | None = None
     final_text: str | None = None
 

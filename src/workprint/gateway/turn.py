@@ -54,6 +54,7 @@ class Turn:
 
     def answered(self, reply: Reply) -> Posting:
         text, calls, tokens = reply.text, reply.calls, reply.tokens(self._size)
+        ended_at = now()
         secrets = Secrets(self._conversation, calls)
         payload = msgspec.structs.replace(
             self._about,
@@ -62,11 +63,12 @@ class Turn:
             response_text=secrets.out_of_code(text),
             tool_calls=[secrets.out_of_call(call) for call in calls] or None,
             partial=None if reply.finished else True,
+            streamed_ms=max(round((ended_at - self._asked_at).total_seconds() * 1000), 0),
             tokens=tokens,
         )
         # Analysis leaves a side reply out. It is kept because any client can claim to be asking for a title.
         event_type = "ai.side_response" if self._reading.is_side and not calls else "ai.response"
-        entries = [Entry(self.response_id, event_type, now(), payload)] if text or calls else []
+        entries = [Entry(self.response_id, event_type, ended_at, payload)] if text or calls else []
         return self._posting(entries, tokens - estimated_tokens(self._size))
 
     def refused(self) -> Posting:

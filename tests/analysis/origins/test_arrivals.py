@@ -47,10 +47,43 @@ def test_a_paste_is_traced_part_by_part():
     assert replayed(session).pastes[0].unseen == len("".join(COUNT_WORDS.split()))
 
 
-def test_an_answer_is_copied_while_it_is_still_coming():
-    session = SessionBuilder().emit("browser", "browser.ai.prompt", prompt_text="How?").waits(5).pastes(MERGE).waits(9)
-    session.emit("browser", "browser.ai.response", response_text=answer(MERGE))
+@pytest.mark.parametrize("seconds", [9, 300])
+def test_an_answer_is_copied_while_it_is_still_coming(seconds):
+    session = SessionBuilder().emit("browser", "browser.ai.prompt", prompt_text="How?").waits(5).pastes(MERGE)
+    session.waits(seconds).emit("browser", "browser.ai.response", response_text=answer(MERGE))
     assert origins(session) == {"ai pasted": MERGE}
+
+
+def prompts(session, text="How?"):
+    return session.emit("ai", "ai.prompt", prompt_id="prompt", prompt_text=text).waits(5)
+
+
+def streams(session, seconds, code=MERGE):
+    """The end of a reply that the gateway had been asked for this many seconds before."""
+    call = {"id": "1", "name": "Write", "arguments": {"content": code}}
+    return session.emit("ai", "ai.response", prompt_id="prompt", tool_calls=[call], streamed_ms=seconds * 1000)
+
+
+def test_an_agent_writes_a_file_early_in_a_long_reply_while_its_subagents_work():
+    session = streams(prompts(SessionBuilder()), 5, "ls").waits(5).overwrites(MERGE)
+    for _ in range(6):
+        streams(session.agent_tests().waits(7), 5, "ls")
+    assert origins(streams(session, 65)) == {"ai agent": MERGE}
+
+
+def test_a_later_step_or_a_retry_that_quotes_outside_code_is_not_its_source():
+    session = prompts(SessionBuilder()).overwrites(MERGE).waits(90)
+    assert origins(streams(session, 80)) == {"external": MERGE}
+
+
+def test_sleep_during_a_reply_does_not_put_its_start_before_its_prompt():
+    session = prompts(SessionBuilder().pastes(MERGE).waits(5)).sleeps(300).waits(40)
+    assert origins(streams(session, 345)) == {"external pasted": MERGE}
+
+
+def test_own_code_moved_during_a_long_reply_that_echoes_it_stays_typed():
+    session = prompts(SessionBuilder().types(MERGE)).deletes(MERGE).pastes(MERGE).waits(60)
+    assert origins(streams(session, 67)) == {"typed": MERGE}
 
 
 def test_pasted_code_that_the_ai_quotes_afterwards_stays_external():

@@ -1,6 +1,7 @@
 """Feeds prompts and responses to the tracer, a response early if its text can arrive before it has finished."""
 
 from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
 
 from workprint.analysis.origins.arrivals import Kind
 from workprint.analysis.origins.units import to_units
@@ -12,6 +13,7 @@ PROMPTS = ("ai.prompt", "ide.ai.prompt", "browser.ai.prompt")
 RESPONSES = ("ai.response", "ide.ai.response", "browser.ai.response", "ide.ai.accepted")
 
 # A response is stamped when it ends. An agent acts on it, and a person can copy from it, while it is still coming.
+# This much is allowed even where the record does not show when the response began.
 STREAMING_MS = 30_000
 # Two clocks that are in line may still differ by this much.
 CLOCK_MS = 2_000
@@ -23,6 +25,7 @@ class Turns:
         self._editor = editor
         self._responses = timeline.of(*RESPONSES)
         self._requests = timeline.of(*PROMPTS, "ai.tool_result")
+        self._beginnings = sorted(_beginnings(timeline), reverse=True)
         self._read: set[int] = set()
 
     def prompted(self, position: int, event: Event) -> None:
@@ -41,6 +44,10 @@ class Turns:
         if kind in ("typing", "undo", "redo", "format"):
             return
         events, ms = self._timeline.events, self._timeline.ms
+        # A request that was made before the text arrived cannot have quoted it, however long its answer takes.
+        while self._beginnings and self._beginnings[-1][0] < ms[position]:
+            _, begun = self._beginnings.pop()
+            self.answered(begun, events[begun])
         first = bisect_right(self._responses, position)
         for ahead in self._responses[first : first + 4]:
             by_agent = bool(events[ahead].payload.tool_calls)
@@ -55,3 +62,24 @@ class Turns:
                 under_way = ms[ahead] - ms[position] <= CLOCK_MS
             if under_way:
                 self.answered(ahead, events[ahead])
+
+
+def _beginnings(timeline: Timeline) -> Iterator[tuple[float, int]]:
+    """When each response was asked for, where the record shows it, and the response's position."""
+    # By id. A response that names no prompt answers the latest.
+    prompts: dict[str | None, int] = {}
+    answered: set[int | None] = set()
+    for position in timeline.of(*PROMPTS, *RESPONSES):
+        event = timeline.events[position]
+        if event.event_type in PROMPTS:
+            prompts[event.payload.prompt_id] = prompts[None] = position
+        elif event.event_type != "ide.ai.accepted":
+            prompt = prompts.get(event.payload.prompt_id)
+            asked_ms = 0 if prompt is None else timeline.ms[prompt]
+            # A retry or an agent's later step has no prompt of its own, and may have read the files since.
+            if event.payload.streamed_ms is not None:
+                # Sleep is cut out of the timeline, but not out of this length.
+                yield max(timeline.ms[position] - event.payload.streamed_ms, asked_ms), position
+            elif prompt is not None and prompt not in answered:
+                yield asked_ms, position
+            answered.add(prompt)
