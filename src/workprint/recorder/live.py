@@ -2,6 +2,7 @@
 
 import contextlib
 import logging
+import os
 import shutil
 import threading
 from http import HTTPStatus
@@ -23,12 +24,14 @@ from workprint.recorder.recording import Readiness, Recorder, Recording
 from workprint.recorder.saved import Saved, new_folder
 from workprint.recorder.screenshot_spool import deliver_screenshots
 from workprint.recorder.shipper import REFUSED, Shipper
-from workprint.recorder.spool import sources_in
+from workprint.recorder.spool import sources_in, was_cut_short
 
 logger = logging.getLogger(__name__)
 
 # The other sources are written by the server.
 _RECORDED_HERE: set[Source] = {"desktop", "ide", "browser"}
+# Held from the start and freed at the end, so that on a full disk the editor can still save and write its last events.
+RESERVE_BYTES = 8 * 2**20
 
 
 class LiveSession:
@@ -37,7 +40,7 @@ class LiveSession:
         self.id = saved.bootstrap.session_id
         self.recording = Recording(settings, saved.bootstrap, saved.server, saved.token, Path(saved.workspace), folder)
         self.link = Link(saved.server, saved.token)
-        self.shipper = Shipper(self.recording.spool, self.link)
+        self.shipper = Shipper(self.recording.spool, self.link, self.recording.streams)
         self.editor = EditorRecorder(self.recording)
         self.recorders: list[Recorder] = [*recorders_for(self.recording), self.editor]
         self._failures: dict[str, str] = {}
@@ -58,6 +61,9 @@ class LiveSession:
         with self._switching:
             if self._heartbeat or self.saved.ending:
                 return
+            with contextlib.suppress(OSError):
+                # Random, because a file system that compresses would set nothing aside for zeros.
+                self.recording.reserve.write_bytes(os.urandom(RESERVE_BYTES))
             first = "session.resumed" if sources_in(self.recording.spool) else "session.started"
             self._heartbeat = Heartbeat(self.recording.open_stream("desktop"), first)
             for recorder in self.recorders:
@@ -80,6 +86,7 @@ class LiveSession:
     def missing_streams(self) -> list[Source]:
         """Judged by the spool, so that an outage never keeps a candidate from ending."""
         absent = _RECORDED_HERE - sources_in(self.recording.spool)
+        absent -= {stream.source for stream in self.recording.streams if stream.flush()}
         return [source for source in self.saved.bootstrap.required_streams if source in absent]
 
     def ask_server(self) -> Bootstrap:
@@ -89,6 +96,7 @@ class LiveSession:
         """Stops recording and leaves the session to be resumed."""
         with self._switching:
             if self._heartbeat:
+                self._free_reserve()
                 self._stop_recorders()
                 self._heartbeat.stop("session.paused")
                 self._heartbeat = None
@@ -99,6 +107,7 @@ class LiveSession:
     def end(self, ending: StatusChange) -> None:
         """Notes the decision, so that a crash from here on cannot undo it. `finish` does the work."""
         self.saved.ending = ending
+        self._free_reserve()
         # A full disk must not keep a session open.
         with contextlib.suppress(OSError):
             self.saved.write(self.recording.folder)
@@ -140,15 +149,21 @@ class LiveSession:
             recording = self.recording
             self._stop_recorders()
             if not self.saved.lapsed:
-                settle_ledger(recording.ledger, recording.workspace, lambda: recording.open_stream("ide"))
+                whole = was_cut_short(recording.spool, "ide")
+                settle_ledger(recording.ledger, recording.workspace, lambda: recording.open_stream("ide"), whole)
             heartbeat = self._heartbeat or Heartbeat(recording.open_stream("desktop"), "session.resumed")
             heartbeat.stop("session.ended")
             self._heartbeat = None
-            self.saved.closed = True
+            # What is only in memory would die with this process, and the next must then close the record again.
+            self.saved.closed = not any(stream.flush() for stream in recording.streams)
             with contextlib.suppress(OSError):
                 self.saved.write(recording.folder)
             # The profile may hold the candidate's sign-ins, and delivery may be days away.
             shutil.rmtree(recording.folder / "editor", ignore_errors=True)
+
+    def _free_reserve(self) -> None:
+        with contextlib.suppress(OSError):
+            self.recording.reserve.unlink()
 
     def _stop_recorders(self) -> None:
         for recorder in reversed(self.recorders):

@@ -1,6 +1,6 @@
 """What a recorder is given, and what it must offer."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
 
@@ -23,6 +23,8 @@ class Recording:
     workspace: Path
     # Private to this account, and deleted once the server has everything. Profiles go here.
     folder: Path
+    # Those that this process has opened.
+    streams: list[Stream] = field(default_factory=list, init=False, compare=False)
 
     @property
     def spool(self) -> Path:
@@ -32,8 +34,13 @@ class Recording:
     def ledger(self) -> Path:
         return self.folder / "ledger.ndjson"
 
+    @property
+    def reserve(self) -> Path:
+        return self.folder / "reserve"
+
     def open_stream(self, source: Source) -> Stream:
-        return Stream(self.spool, self.bootstrap.session_id, source)
+        self.streams.append(stream := Stream(self.spool, self.bootstrap.session_id, source))
+        return stream
 
 
 class Readiness(Struct, frozen=True):

@@ -1,11 +1,12 @@
 """Delivers a spool, and deletes only what the server has acknowledged."""
 
 import contextlib
+import io
 import os
 import random
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from http import HTTPStatus
 from pathlib import Path
 from typing import TypeVar
@@ -14,6 +15,7 @@ import msgspec
 
 from workprint.contract.errors import WorkprintError
 from workprint.recorder.link import Link, Refused, Unreachable
+from workprint.recorder.spool import Stream, stream_of
 
 T = TypeVar("T")
 
@@ -32,7 +34,9 @@ class _Acknowledgement(msgspec.Struct):
 
 
 class Shipper:
-    def __init__(self, spool: Path, link: Link) -> None:
+    def __init__(self, spool: Path, link: Link, streams: Sequence[Stream] = ()) -> None:
+        """`streams` are this process's own, whose events can be sent from memory when the disk is full."""
+        self._streams = streams
         self.problem: str | None = None
         self._spool = spool
         self._link = link
@@ -55,19 +59,25 @@ class Shipper:
         self._thread.join()
 
     def deliver(self) -> None:
-        """Sends every whole line that is on disk now, or raises and keeps the rest."""
+        """Sends every whole line that is on disk or waiting for it, or raises and keeps the rest."""
         with self._delivering:
+            unwritten = [(stream, stream.flush()) for stream in self._streams]
             segments = sorted(self._spool.glob("*.jsonl"))
-            newest = {_stream_of(segment): segment for segment in segments}
+            newest = {stream_of(segment): segment for segment in segments}
             # A full disk leaves segments without a whole line, and `sources_in` needs one of each stream.
-            proof = {_stream_of(segment): segment for segment in segments if _has_event(segment)}
+            proof = {stream_of(segment): segment for segment in segments if _has_event(segment)}
             for segment in segments:
                 self._deliver_segment(segment)
                 # Its writer had moved on before it was read, so nothing can have been added since.
-                if segment not in (newest[_stream_of(segment)], proof.get(_stream_of(segment))):
+                if segment not in (newest[stream_of(segment)], proof.get(stream_of(segment))):
                     with contextlib.suppress(PermissionError):
                         segment.unlink()
                         self._acknowledged.pop(segment.name, None)
+            for stream, lines in unwritten:
+                waiting = io.BytesIO(b"".join(lines))
+                while batch := waiting.readlines(BATCH_BYTES):
+                    self._send(batch)
+                    stream.forget(set(batch))
 
     def drain(self) -> None:
         """Delivers everything, waiting out an outage."""
@@ -153,7 +163,3 @@ class Shipper:
 def _has_event(segment: Path) -> bool:
     with segment.open("rb") as file:
         return file.readline().endswith(b"\n")
-
-
-def _stream_of(segment: Path) -> str:
-    return segment.name.partition(".")[0]

@@ -9,7 +9,7 @@ import re
 import secrets
 import threading
 import time
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -31,13 +31,13 @@ class Stream:
         self.id = secrets.token_hex(4)
         self._spool = spool
         self._session_id = session_id
-        self._source = source
+        self.source = source
         self._began = time.monotonic()
         self._lock = threading.RLock()
         self._sequence = 0
         self._segment = 0
         self._size = 0
-        self._unwritten = b""
+        self._unwritten: list[bytes] = []
         self._closed = False
         spool.mkdir(parents=True, exist_ok=True)
 
@@ -50,7 +50,7 @@ class Stream:
                 "event_id": f"{self.id}-{self._sequence}",
                 "session_id": self._session_id,
                 "timestamp_utc": datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z"),
-                "source": self._source,
+                "source": self.source,
                 "event_type": event_type,
                 "sequence_no": self._sequence,
                 "artifact_ref": artifact_ref or "session",
@@ -58,7 +58,7 @@ class Stream:
                 "stream_id": self.id,
                 "monotonic_ms": round((time.monotonic() - self._began) * 1000),
             }
-            self._unwritten += msgspec.json.encode(_well_formed(msgspec.to_builtins(event))) + b"\n"
+            self._unwritten.append(msgspec.json.encode(_well_formed(msgspec.to_builtins(event))) + b"\n")
             self._sequence += 1
             self._write()
 
@@ -67,23 +67,35 @@ class Stream:
             self.emit("stream.closed")
             self._closed = True
 
+    def flush(self) -> list[bytes]:
+        """Tries the disk again, even after `close`. Gives the lines that are still only in memory."""
+        with self._lock:
+            if self._unwritten:
+                self._write()
+            return list(self._unwritten)
+
+    def forget(self, delivered: Collection[bytes]) -> None:
+        with self._lock:
+            self._unwritten = [line for line in self._unwritten if line not in delivered]
+
     def _write(self) -> None:
         try:
             with (self._spool / f"{self.id}.{self._segment:06}.jsonl").open("ab") as segment:
-                segment.write(self._unwritten)
+                written = segment.write(b"".join(self._unwritten))
         except OSError:
             # The disk is full, or a scanner holds the file. The events wait here for the next write, which goes to
             # a new segment because this one may now end in half a line.
             self._segment, self._size = self._segment + 1, 0
             return
-        self._size += len(self._unwritten)
-        self._unwritten = b""
+        self._size += written
+        self._unwritten = []
         if self._size >= SEGMENT_BYTES:
             self._segment, self._size = self._segment + 1, 0
 
 
 class _Head(msgspec.Struct):
     source: Source
+    event_type: str
 
 
 def sources_in(spool: Path) -> set[Source]:
@@ -93,6 +105,19 @@ def sources_in(spool: Path) -> set[Source]:
         with contextlib.suppress(OSError, msgspec.DecodeError), segment.open("rb") as file:
             sources.add(msgspec.json.decode(file.readline(), type=_Head).source)
     return sources
+
+
+def was_cut_short(spool: Path, source: Source) -> bool:
+    """Whether a stream of this source lacks its end: it crashed, or closed with events that it could not write."""
+    last: dict[str, _Head] = {}
+    for segment in sorted(spool.glob("*.jsonl")):
+        with contextlib.suppress(OSError, IndexError, msgspec.DecodeError):
+            last[stream_of(segment)] = msgspec.json.decode(segment.read_bytes().split(b"\n")[-2], type=_Head)
+    return any(event.source == source and event.event_type != "stream.closed" for event in last.values())
+
+
+def stream_of(segment: Path) -> str:
+    return segment.name.partition(".")[0]
 
 
 def _well_formed(value: Any) -> Any:

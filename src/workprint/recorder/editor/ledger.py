@@ -2,6 +2,8 @@
 
 import codecs
 import contextlib
+import secrets
+import shutil
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
@@ -29,6 +31,7 @@ class _File(msgspec.Struct):
     # What the disk held before the edits that are still unsaved, if there are any.
     saved: str | None = None
     edited_at: float = 0
+    is_starter: bool = False
 
     @property
     def text(self) -> str:
@@ -41,26 +44,40 @@ def begin_ledger(ledger: Path, starters: Mapping[str, str]) -> None:
     ledger.write_bytes(msgspec.json.Encoder().encode_lines(entries))
 
 
-def settle_ledger(ledger: Path, workspace: Path, open_stream: Callable[[], Stream]) -> None:
-    """With every window closed, reports what still differs, so that the record ends as the files on disk."""
-    files = _read_ledger(ledger)
+def settle_ledger(ledger: Path, workspace: Path, open_stream: Callable[[], Stream], whole: bool = False) -> None:
+    """With every window closed, reports what still differs, so that the record ends as the files on disk.
+
+    `whole` says that the record may lack edits that the ledger has, so every file that was worked on is sent in full.
+    """
+    files, named = _read_ledger(ledger)
     if files is None or not workspace.is_dir():
         return
+    unsaved = set()
     for path, one in files.items():
         if one.saved is not None and _is_itself(workspace, path):
-            with contextlib.suppress(OSError, UnicodeError):
+            try:
                 _save(workspace / path, one)
+            except (OSError, UnicodeError) as error:
+                # The file is then older than the record, and must not replace it.
+                if isinstance(error, OSError) and (workspace / path).is_file():
+                    unsaved.add(path)
     recorded = {path: one.text for path, one in files.items()}
     listed = list_files(workspace, recorded)
     new = [path for path in listed if path not in recorded][: max(LIMITS.files - len(recorded), 0)]
     # A file on record stays there if it is ignored later, but not if it became a link or changed its case.
     kept = {*listed} | {path for path in recorded if _is_itself(workspace, path)}
     on_disk = {path: read_text(workspace, path) if path in kept else None for path in [*recorded, *new]}
-    differing = [path for path, text in on_disk.items() if text != recorded.get(path)]
-    if not differing:
+    differing = [path for path, text in on_disk.items() if text != recorded.get(path) and path not in unsaved]
+    resent = [path for path in named if path not in files or not files[path].is_starter] if whole else []
+    if not differing and not resent:
         return
 
     stream = open_stream()
+    for path in resent:
+        if path in recorded:
+            stream.emit("ide.snapshot", Payload(content=recorded[path]), FILE_PREFIX + path)
+        elif not any(other.startswith(f"{path}/") for other in recorded):
+            stream.emit("ide.file.deleted", None, FILE_PREFIX + path)
     for path in differing:
         before, after, file = recorded.get(path), on_disk[path], FILE_PREFIX + path
         if before is None:
@@ -86,15 +103,25 @@ def _save(path: Path, file: _File) -> None:
     """
     data = path.read_bytes()
     encoding = "utf-8-sig" if data.startswith(codecs.BOM_UTF8) else "utf-8"
-    if data.decode(encoding) not in (file.saved, file.text):
+    edited = file.text.encode(encoding)
+    # A save that ran out of room leaves only the beginning of the text.
+    if not edited.startswith(data) and data.decode(encoding) != file.saved:
         if path.stat().st_mtime * 1000 >= file.edited_at:
             return
         path.with_name(f"{path.name}~").write_bytes(data)
-    path.write_bytes(file.text.encode(encoding))
+    # Writing in place would empty the file if the disk is full.
+    draft = path.with_name(f".{secrets.token_hex(4)}~")
+    try:
+        draft.write_bytes(edited)
+        shutil.copymode(path, draft)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
 
 
-def _read_ledger(ledger: Path) -> dict[str, _File] | None:
-    """None if no editor window ever opened."""
+def _read_ledger(ledger: Path) -> tuple[dict[str, _File] | None, list[str]]:
+    """The files, or None if no editor window ever opened; and every path that has been one."""
+    named: set[str] = set()
     files: dict[str, _File] = {}
     begun = False
     for line in ledger.read_bytes().split(b"\n"):
@@ -103,17 +130,19 @@ def _read_ledger(ledger: Path) -> dict[str, _File] | None:
             entry = msgspec.json.decode(line, type=_Entry)
             begun |= entry.type == "ide.workspace.opened"
             if entry.path:
+                named.add(entry.path)
                 _apply(entry, entry.path, files)
-    return files if begun else None
+    return files if begun else None, sorted({*named, *files})
 
 
 def _apply(entry: _Entry, path: str, files: dict[str, _File]) -> None:
     if entry.type in ("starter", "ide.file.created"):
-        files[path] = _File(bytearray((entry.payload.text or "").encode(_UNITS)))
+        files[path] = _File(bytearray((entry.payload.text or "").encode(_UNITS)), is_starter=entry.type == "starter")
     elif (file := files.get(path)) is None or entry.type == "ide.document.opened":
         return
     elif entry.payload.to:
         files[entry.payload.to] = files.pop(path)
+        file.is_starter = False
     elif entry.type == "ide.file.deleted":
         del files[path]
     else:
@@ -121,6 +150,6 @@ def _apply(entry: _Entry, path: str, files: dict[str, _File]) -> None:
             file.saved = None
         elif file.saved is None:
             file.saved = file.text
-        file.edited_at = entry.at
+        file.edited_at, file.is_starter = entry.at, False
         for change in entry.payload.changes or ():
             file.units[2 * change.offset : 2 * (change.offset + change.deleted)] = change.text.encode(_UNITS)

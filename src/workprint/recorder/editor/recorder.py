@@ -75,7 +75,8 @@ class EditorRecorder:
 
     def stop(self) -> None:
         with self._lock:
-            if self._profile.folder.exists():
+            # The profile may never have been made, and a full disk must not leave the editor recording.
+            with contextlib.suppress(OSError):
                 self._profile.stop_mark.touch()
             _wait_while(self._windows, CLOSING_SECONDS)
             processes = self._processes()

@@ -62,6 +62,7 @@ exports.activate = (context) => {
     clearInterval(poll);
     disk.dispose();
     stream.close();
+    ledger.flush();
     fs.rmSync(windowMark, { force: true });
   };
 

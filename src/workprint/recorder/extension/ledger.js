@@ -19,6 +19,7 @@ class Ledger {
   files = new Map();
   #begun = false;
   #read = 0;
+  #unwritten = [];
   #handle;
   #lock;
   #stream;
@@ -120,9 +121,18 @@ class Ledger {
   #append(entry) {
     this.#apply(entry);
     if (this.#stream.closed) return;
+    // The first line break ends any half line that a full disk left.
+    this.#unwritten.push(Buffer.from(`\n${JSON.stringify(entry, wellFormed)}\n`));
+    this.flush();
+  }
+
+  /** Entries wait out a full disk in order, because each edit after a missing one would land in the wrong place. */
+  flush() {
     try {
-      // The first line break ends any half line that a full disk left.
-      fs.appendFileSync(this.#handle, `\n${JSON.stringify(entry, wellFormed)}\n`);
+      // A line that lacks only its last break is whole, and must not be written twice.
+      while (this.#unwritten.length && fs.writeSync(this.#handle, this.#unwritten[0]) >= this.#unwritten[0].length - 1) {
+        this.#unwritten.shift();
+      }
     } catch {
       // This window is still right. Another that reads a stale text reports it in full before it edits.
     }

@@ -1,0 +1,136 @@
+"""How a session ends when the disk is full or the controller dies."""
+
+import json
+import resource
+import subprocess
+from contextlib import contextmanager
+
+import msgspec
+import pytest
+
+from tests.support.parts import program
+from tests.support.recordings import new_recording
+from workprint.analysis.replay import replay
+from workprint.analysis.timeline import build_timeline
+from workprint.contract.reading import read_record
+from workprint.contract.sessions import StatusChange
+from workprint.recorder import live
+from workprint.recorder.editor import EXTENSION
+from workprint.recorder.link import Link
+from workprint.recorder.live import LiveSession
+from workprint.recorder.saved import Saved
+
+# An editor window that types three words. Writes to the files named in `full` fail during the second.
+WINDOW = """
+const { extension, spool, ledger: file, full, freed } = JSON.parse(fs.readFileSync(0));
+const stream = new (require(`${extension}/stream`).Stream)(spool, "session", 2000);
+const ledger = new (require(`${extension}/ledger`).Ledger)(file, stream);
+const type = (text) => {
+  const changes = [{ offset: ledger.files.get("a.py").text.length, text, deleted: 0 }];
+  ledger.change("a.py", { changes, change_source: "typing" }, process.pid);
+};
+ledger.begin();
+type(" one");
+let failing = full;
+for (const name of ["appendFileSync", "writeSync"]) {
+  const write = fs[name];
+  fs[name] = (handle, data, ...rest) => {
+    if (failing.includes(`${data}`.startsWith("\\n") ? "ledger" : "spool")) throw new Error("ENOSPC");
+    return write(handle, data, ...rest);
+  };
+}
+type(" two");
+if (freed) failing = [];
+type(" three");
+stream.close();
+"""
+
+
+@pytest.fixture
+def received(monkeypatch):
+    """Stands in for the server, and holds the events that it was sent."""
+    events = []
+
+    def post(_link, path, body, _shape):
+        if path == "/api/events":
+            events.extend(json.loads(msgspec.json.encode(body))["events"])
+
+    monkeypatch.setattr(Link, "post", post)
+    return events
+
+
+@pytest.fixture
+def session(tmp_path, received, monkeypatch):
+    monkeypatch.setattr(live, "recorders_for", lambda _: [])
+    recording = new_recording(tmp_path)
+    recording.workspace.mkdir()
+    (recording.workspace / "a.py").write_text("start")
+    saved = Saved("http://127.0.0.1", "token", recording.bootstrap, str(recording.workspace))
+    session = LiveSession.create(recording.settings, saved, {"a.py": "start"})
+    session.recorders = []
+    session.record()
+    yield session
+    session.pause()
+
+
+def types(session, full=(), freed=False):
+    recording = session.recording
+    given = {"extension": EXTENSION, "spool": recording.spool, "ledger": recording.ledger, "full": full, "freed": freed}
+    subprocess.run([program("node"), "-e", WINDOW], input=json.dumps(given, default=str), text=True, check=True)
+
+
+@contextmanager
+def full_disk():
+    """Files can be made and emptied, but not written to."""
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (0, limits[1]))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+
+
+def submits(session):
+    session.end(StatusChange("submitted"))
+    session.finish()
+
+
+def replayed(events):
+    return replay(build_timeline(read_record(json.dumps({"events": events}).encode()))).files
+
+
+def test_on_a_full_disk_the_ending_is_sent_from_memory(session, received):
+    types(session)
+    (session.recording.workspace / "b.py").write_text("final answer")
+    with full_disk():
+        submits(session)
+    assert replayed(received)["b.py"].text == "final answer"
+    assert "session.ended" in [event["event_type"] for event in received]
+
+
+@pytest.mark.parametrize("on_disk", ["start", "start o"])
+def test_a_file_that_cannot_be_saved_is_not_emptied_and_does_not_replace_the_record(session, received, on_disk):
+    types(session)
+    file = session.recording.workspace / "a.py"
+    file.write_text(on_disk)
+    with full_disk():
+        submits(session)
+    assert replayed(received)["a.py"].text == "start one two three"
+    assert {path.name: path.read_text() for path in file.parent.iterdir()} == {"a.py": on_disk}
+
+
+def test_edits_that_a_window_could_not_spool_arrive_as_the_whole_file(session, received):
+    types(session, full=["spool"])
+    submits(session)
+    assert replayed(received)["a.py"].text == "start one two three"
+
+
+def test_the_room_kept_for_the_ending_lets_a_window_catch_up_exactly(session, received):
+    assert session.recording.reserve.stat().st_size == live.RESERVE_BYTES
+    session.end(StatusChange("submitted"))
+    assert not session.recording.reserve.exists()
+    types(session, full=["spool", "ledger"], freed=True)
+    session.finish()
+    file = replayed(received)["a.py"]
+    assert (file.text, file.result.replay) == ("start one two three", "exact")
+    assert (session.recording.workspace / "a.py").read_text() == file.text
