@@ -3,6 +3,7 @@
 import json
 import resource
 import subprocess
+import time
 from contextlib import contextmanager
 
 import msgspec
@@ -18,7 +19,7 @@ from workprint.recorder import live
 from workprint.recorder.editor import EXTENSION
 from workprint.recorder.link import Link
 from workprint.recorder.live import LiveSession
-from workprint.recorder.saved import Saved
+from workprint.recorder.saved import Saved, left_behind
 
 # An editor window that types three words. Writes to the files named in `full` fail during the second.
 WINDOW = """
@@ -134,3 +135,22 @@ def test_the_room_kept_for_the_ending_lets_a_window_catch_up_exactly(session, re
     file = replayed(received)["a.py"]
     assert (file.text, file.result.replay) == ("start one two three", "exact")
     assert (session.recording.workspace / "a.py").read_text() == file.text
+
+
+def test_an_interrupted_ending_takes_what_was_written_before_it_and_nothing_since(session, received, tmp_path):
+    workspace, diary = session.recording.workspace, tmp_path / "diary"
+    diary.mkdir()
+    (diary / "old.txt").write_text("private")
+    types(session)
+    (workspace / "b.py").write_text("final answer")
+    session.end(StatusChange("submitted"))
+    session.pause()
+    # Longer than a tick of the clock that stamps files.
+    time.sleep(0.05)
+    (workspace / "a.py").unlink()
+    (workspace / "later.txt").write_text("private")
+    diary.rename(workspace / "diary")
+
+    LiveSession(session.recording.settings, *next(left_behind(tmp_path))).finish()
+    texts = {path: file.text for path, file in replayed(received).items()}
+    assert texts == {"a.py": "start one two three", "b.py": "final answer"}

@@ -3,8 +3,10 @@
 import contextlib
 import logging
 import os
+import math
 import shutil
 import threading
+import time
 from http import HTTPStatus
 from pathlib import Path
 from typing import Self
@@ -46,6 +48,8 @@ class LiveSession:
         self._failures: dict[str, str] = {}
         self._heartbeat: Heartbeat | None = None
         self._switching = threading.RLock()
+        # An ending that an earlier controller began may be days old, and what was written since is not ours to read.
+        self._read_until = saved.ended_at if saved.ending else math.inf
         self.shipper.start()
 
     @classmethod
@@ -106,7 +110,7 @@ class LiveSession:
 
     def end(self, ending: StatusChange) -> None:
         """Notes the decision, so that a crash from here on cannot undo it. `finish` does the work."""
-        self.saved.ending = ending
+        self.saved.ending, self.saved.ended_at = ending, time.time()
         self._free_reserve()
         # A full disk must not keep a session open.
         with contextlib.suppress(OSError):
@@ -150,7 +154,9 @@ class LiveSession:
             self._stop_recorders()
             if not self.saved.lapsed:
                 whole = was_cut_short(recording.spool, "ide")
-                settle_ledger(recording.ledger, recording.workspace, lambda: recording.open_stream("ide"), whole)
+                settle_ledger(
+                    recording.ledger, recording.workspace, lambda: recording.open_stream("ide"), whole, self._read_until
+                )
             heartbeat = self._heartbeat or Heartbeat(recording.open_stream("desktop"), "session.resumed")
             heartbeat.stop("session.ended")
             self._heartbeat = None

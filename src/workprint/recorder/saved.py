@@ -28,6 +28,8 @@ class Saved(msgspec.Struct):
     closed: bool = False
     # The server had ended it before a controller came back, so the folder is no longer ours to read.
     lapsed: bool = False
+    # When `ending` was set, in seconds since 1970 by the clock that stamps this machine's files.
+    ended_at: float = 0
     format: Literal[1] = 1
 
     def write(self, folder: Path) -> None:

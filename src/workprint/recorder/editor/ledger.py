@@ -2,9 +2,10 @@
 
 import codecs
 import contextlib
+import math
 import secrets
 import shutil
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 
 import msgspec
@@ -44,10 +45,13 @@ def begin_ledger(ledger: Path, starters: Mapping[str, str]) -> None:
     ledger.write_bytes(msgspec.json.Encoder().encode_lines(entries))
 
 
-def settle_ledger(ledger: Path, workspace: Path, open_stream: Callable[[], Stream], whole: bool = False) -> None:
+def settle_ledger(
+    ledger: Path, workspace: Path, open_stream: Callable[[], Stream], whole: bool = False, until: float = math.inf
+) -> None:
     """With every window closed, reports what still differs, so that the record ends as the files on disk.
 
     `whole` says that the record may lack edits that the ledger has, so every file that was worked on is sent in full.
+    A file that was changed after `until`, in seconds since 1970, stays as the record has it.
     """
     files, named = _read_ledger(ledger)
     if files is None or not workspace.is_dir():
@@ -68,6 +72,8 @@ def settle_ledger(ledger: Path, workspace: Path, open_stream: Callable[[], Strea
     kept = {*listed} | {path for path in recorded if _is_itself(workspace, path)}
     on_disk = {path: read_text(workspace, path) if path in kept else None for path in [*recorded, *new]}
     differing = [path for path, text in on_disk.items() if text != recorded.get(path) and path not in unsaved]
+    folders = {workspace, *(folder for path in named for folder in (workspace / path).parents)}
+    differing = [path for path in differing if _changed_at(workspace / path, folders) <= until]
     resent = [path for path in named if path not in files or not files[path].is_starter] if whole else []
     if not differing and not resent:
         return
@@ -90,6 +96,19 @@ def settle_ledger(ledger: Path, workspace: Path, open_stream: Callable[[], Strea
             whole = Change(0, len(before.encode(_UNITS)) // 2, after)
             stream.emit("ide.document.changed", Payload(changes=[whole], change_source="disk"), file)
     stream.close()
+
+
+def _changed_at(path: Path, known_folders: Collection[Path]) -> float:
+    """When a file was last written, moved or deleted, at the latest."""
+    times: list[float] = []
+    # A deleted file is dated by its folder, and so is one that came with a new folder, which keeps its files' times.
+    for one in (path, *path.parents):
+        if times and one in known_folders:
+            break
+        with contextlib.suppress(OSError):
+            stats = one.lstat()
+            times += [stats.st_mtime, stats.st_ctime]
+    return max(times, default=math.inf)
 
 
 def _is_itself(workspace: Path, path: str) -> bool:
