@@ -1,23 +1,25 @@
-"""How a session ends when the disk is full or the controller dies."""
+"""How a session ends when the disk is full, the controller dies or the machine sleeps."""
 
 import json
 import resource
 import subprocess
 import time
 from contextlib import contextmanager
+from datetime import UTC, datetime, timedelta
 
 import msgspec
 import pytest
 
-from tests.support.parts import program
+from tests.support.parts import eventually, program
 from tests.support.recordings import new_recording
 from workprint.analysis.replay import replay
 from workprint.analysis.timeline import build_timeline
 from workprint.contract.reading import read_record
 from workprint.contract.sessions import StatusChange
 from workprint.recorder import live
+from workprint.recorder.controller import deadline
 from workprint.recorder.editor import EXTENSION
-from workprint.recorder.link import Link
+from workprint.recorder.link import Link, Unreachable
 from workprint.recorder.live import LiveSession
 from workprint.recorder.saved import Saved, left_behind
 
@@ -154,3 +156,43 @@ def test_an_interrupted_ending_takes_what_was_written_before_it_and_nothing_sinc
     LiveSession(session.recording.settings, *next(left_behind(tmp_path))).finish()
     texts = {path: file.text for path, file in replayed(received).items()}
     assert texts == {"a.py": "start one two three", "b.py": "final answer"}
+
+
+def answers(monkeypatch, session, *minutes_left):
+    """The server, whose date is not this machine's, answers once with each of these and is then out of reach."""
+    waiting, now = list(minutes_left), datetime(2001, 1, 1, tzinfo=UTC)
+
+    def get(*_):
+        if not waiting:
+            raise Unreachable("Offline.")
+        ends = now + timedelta(minutes=waiting.pop(0))
+        return msgspec.structs.replace(session.saved.bootstrap, server_time=now, deadline_at=ends)
+
+    monkeypatch.setattr(Link, "get", get)
+
+
+@pytest.mark.parametrize("minutes", [30, 0])
+def test_after_an_offline_restart_the_time_left_shows_and_ends_nothing(session, monkeypatch, tmp_path, minutes):
+    answers(monkeypatch, session, minutes)
+    session.ask_server()
+    _, session.saved = next(left_behind(tmp_path))
+    notes = []
+    clock = deadline.Deadline(session, notes.append)
+    time.sleep(0.4)
+    clock.stop()
+    assert clock.seconds_left() == pytest.approx(minutes * 60, abs=30)
+    assert notes == []
+
+
+@pytest.mark.parametrize("extra_time", [[], [10]])
+def test_sleeping_past_the_deadline_ends_the_session_unless_there_is_extra_time(session, monkeypatch, extra_time):
+    answers(monkeypatch, session, 30, *extra_time)
+    seconds, notes = [0], []
+    monkeypatch.setattr(deadline, "seconds_including_sleep", lambda: seconds[0], raising=False)
+    clock = deadline.Deadline(session, notes.append)
+    eventually(lambda: clock.seconds_left() == 30 * 60, 5)
+    time.sleep(0.1)
+    seconds[0] = 3600
+    eventually(lambda: notes or clock.seconds_left() == 10 * 60, 5)
+    clock.stop()
+    assert notes == ([] if extra_time else ["The time is up."])

@@ -34,6 +34,8 @@ logger = logging.getLogger(__name__)
 _RECORDED_HERE: set[Source] = {"desktop", "ide", "browser"}
 # Held from the start and freed at the end, so that on a full disk the editor can still save and write its last events.
 RESERVE_BYTES = 8 * 2**20
+# A smaller change in the server's lead is the network's delay, and not worth a write.
+CLOCK_SLACK_SECONDS = 2
 
 
 class LiveSession:
@@ -48,6 +50,7 @@ class LiveSession:
         self._failures: dict[str, str] = {}
         self._heartbeat: Heartbeat | None = None
         self._switching = threading.RLock()
+        self._saving = threading.Lock()
         # An ending that an earlier controller began may be days old, and what was written since is not ours to read.
         self._read_until = saved.ended_at if saved.ending else math.inf
         self.shipper.start()
@@ -94,7 +97,13 @@ class LiveSession:
         return [source for source in self.saved.bootstrap.required_streams if source in absent]
 
     def ask_server(self) -> Bootstrap:
-        return self.link.get(f"/api/sessions/{self.id}/bootstrap", Bootstrap)
+        """Keeps the deadline that it gives, for a restart without a network."""
+        answer = self.link.get(f"/api/sessions/{self.id}/bootstrap", Bootstrap)
+        saved, offset = self.saved, answer.server_time.timestamp() - time.time()
+        if answer.deadline_at != saved.bootstrap.deadline_at or abs(offset - saved.clock_offset) > CLOCK_SLACK_SECONDS:
+            saved.bootstrap.deadline_at, saved.clock_offset = answer.deadline_at, offset
+            self._save()
+        return answer
 
     def pause(self) -> None:
         """Stops recording and leaves the session to be resumed."""
@@ -112,9 +121,7 @@ class LiveSession:
         """Notes the decision, so that a crash from here on cannot undo it. `finish` does the work."""
         self.saved.ending, self.saved.ended_at = ending, time.time()
         self._free_reserve()
-        # A full disk must not keep a session open.
-        with contextlib.suppress(OSError):
-            self.saved.write(self.recording.folder)
+        self._save()
 
     def lapse(self) -> None:
         """Ends a session whose time is up, or that was ended on the server."""
@@ -143,7 +150,8 @@ class LiveSession:
         if refused.exists():
             kept.parent.mkdir(parents=True, exist_ok=True)
             shutil.move(refused, kept)
-        shutil.rmtree(self.recording.folder, ignore_errors=True)
+        with self._saving:
+            shutil.rmtree(self.recording.folder, ignore_errors=True)
         return kept if kept.exists() else None
 
     def _close_streams(self) -> None:
@@ -162,10 +170,14 @@ class LiveSession:
             self._heartbeat = None
             # What is only in memory would die with this process, and the next must then close the record again.
             self.saved.closed = not any(stream.flush() for stream in recording.streams)
-            with contextlib.suppress(OSError):
-                self.saved.write(recording.folder)
+            self._save()
             # The profile may hold the candidate's sign-ins, and delivery may be days away.
             shutil.rmtree(recording.folder / "editor", ignore_errors=True)
+
+    def _save(self) -> None:
+        # A full disk must not keep a session open.
+        with self._saving, contextlib.suppress(OSError):
+            self.saved.write(self.recording.folder)
 
     def _free_reserve(self) -> None:
         with contextlib.suppress(OSError):

@@ -30,6 +30,8 @@ class Saved(msgspec.Struct):
     lapsed: bool = False
     # When `ending` was set, in seconds since 1970 by the clock that stamps this machine's files.
     ended_at: float = 0
+    # How many seconds the server's clock was ahead of this machine's, when it last answered.
+    clock_offset: float = 0
     format: Literal[1] = 1
 
     def write(self, folder: Path) -> None:

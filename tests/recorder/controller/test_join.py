@@ -102,8 +102,9 @@ def test_what_is_not_a_link_or_would_leave_the_folder_is_refused(tmp_path):
 def test_the_deadline_is_the_servers_however_wrong_this_machines_clock():
     server_time = datetime(2001, 1, 1, tzinfo=UTC)
     answer = SimpleNamespace(status="active", server_time=server_time, deadline_at=server_time + timedelta(seconds=1))
+    saved = SimpleNamespace(bootstrap=answer, clock_offset=0)
     notes, left = [], []
-    deadline = Deadline(SimpleNamespace(ask_server=lambda: answer), notes.append)
+    deadline = Deadline(SimpleNamespace(ask_server=lambda: answer, saved=saved), notes.append)
     eventually(lambda: left.append(deadline.seconds_left()) or notes)
     deadline.stop()
     assert notes == ["The time is up."]

@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable
 
 from workprint.contract.errors import WorkprintError
+from workprint.recorder.desktop.hooks import seconds_including_sleep
 from workprint.recorder.live import LiveSession
 
 # Also how soon recording stops after an admin ends the session, and how soon extra time shows.
@@ -13,7 +14,10 @@ ASK_EVERY_SECONDS = 15
 
 
 class Deadline:
-    """Counts on the monotonic clock from the server's last answer, so this machine's date never matters."""
+    """Counts from the server's last answer, on a clock that nobody can set and that runs on in sleep.
+
+    Until the first answer, the time left comes from this machine's date. That may be wrong, so it ends nothing.
+    """
 
     def __init__(self, session: LiveSession, on_over: Callable[[str], None]) -> None:
         self._session = session
@@ -25,26 +29,39 @@ class Deadline:
         threading.Thread(target=self._count, name="countdown", daemon=True).start()
 
     def seconds_left(self) -> float | None:
-        return None if self._ends is None else max(self._ends - time.monotonic(), 0)
+        if self._ends is not None:
+            return max(self._ends - seconds_including_sleep(), 0)
+        saved = self._session.saved
+        deadline = saved.bootstrap.deadline_at
+        return max(deadline.timestamp() - saved.clock_offset - time.time(), 0) if deadline else None
 
     def stop(self) -> None:
         self._stopping.set()
 
     def _ask(self) -> None:
         while not self._stopping.is_set():
-            # No failure ends a session: the page shows it, and the candidate decides.
-            with contextlib.suppress(WorkprintError):
-                self._ask_once()
+            self._ask_once()
             self._stopping.wait(ASK_EVERY_SECONDS)
 
     def _ask_once(self) -> None:
-        answer = self._session.ask_server()
-        deadline = answer.deadline_at
-        self._ends = time.monotonic() + (deadline - answer.server_time).total_seconds() if deadline else None
-        self._closed = answer.status not in ("created", "active")
+        # No failure ends a session: the page shows it, and the candidate decides.
+        with contextlib.suppress(WorkprintError):
+            answer = self._session.ask_server()
+            deadline, now = answer.deadline_at, seconds_including_sleep()
+            self._ends = now + (deadline - answer.server_time).total_seconds() if deadline else None
+            self._closed = answer.status not in ("created", "active")
+
+    def _time_is_up(self) -> bool:
+        return self._ends is not None and self.seconds_left() == 0
 
     def _count(self) -> None:
+        looked = seconds_including_sleep()
         while not self._stopping.wait(0.25):
-            if (time_is_up := self.seconds_left() == 0) or self._closed:
+            looked, before = seconds_including_sleep(), looked
+            if looked - before > ASK_EVERY_SECONDS:
+                # Extra time may have been given while the machine slept.
+                self._ask_once()
+                looked = seconds_including_sleep()
+            if (time_is_up := self._time_is_up()) or self._closed:
                 self.stop()
                 self._on_over("The time is up." if time_is_up else "The session was ended on the server.")
