@@ -1,6 +1,7 @@
 import pytest
 
 from workprint.analysis.score import analyse
+from workprint.analysis.work import Work
 from workprint.synthetic.builder import SessionBuilder
 from workprint.synthetic.scripts.brief import CODE, TASK
 from workprint.synthetic.scripts.steps import fenced
@@ -100,6 +101,47 @@ def test_a_prompt_in_chinese_is_read_against_its_answer():
 )
 def test_verification(story, score):
     assert part(story(), "verification").score == score
+
+
+CRASH = 'Traceback (most recent call last):\n  File "main.py", line 2, in <module>\nKeyError: 1\n'
+
+
+@pytest.mark.parametrize(
+    ("command", "output", "passed", "score"),
+    [
+        ("pytest -q 2>&1 | tail -20", "3 failed, 1 passed in 0.1s", False, 40),
+        ("pytest; echo $?", "\x1b[31m10 failed\x1b[0m in 0.1s\n1", False, 40),
+        ("pytest || true", "1 passed, 1 error in 0.12s", False, 40),
+        ("pytest && echo fine\ngit status", FAILURE, False, 40),
+        ("python -m unittest |& tee log", "Ran 2 tests\n\nFAILED (failures=1)", False, 40),
+        ("go test ./... | tail", "ok  \tone\t0.1s\nFAIL\ttwo\t0.1s", False, 40),
+        ("npm test | tail", "# pass 2\n# fail 1", False, 40),
+        ("python main.py 2>&1 | tail", CRASH, False, 40),
+        ("pytest | tee log", f"{CRASH}3 passed, 1 xfailed in 0.1s", True, 100),
+        ("cargo test | tail", "test result: ok. 2 passed; 0 failed", True, 100),
+        ("python -m unittest; echo $?", "Ran 2 tests\r\n\r\nOK\r\n0", True, 100),
+        ("pytest | head -1", "test session starts", None, 100),
+        ("pytest &", "", None, 100),
+        ("python main.py | head", "2 failed payments", None, 85),
+        ("python main.py | head", f"{CRASH}Carried on.\nDone.", None, 85),
+        ("cd app; pytest -k 'a|b' 2>&1 && echo fine;\n", "", True, 100),
+        ("pytest \\\n  -q &> log", "", True, 100),
+        ("echo a b | python main.py", "", True, 85),
+        ("python main.py <<'EOF'\na b\nEOF", "", True, 85),
+    ],
+)
+def test_an_exit_code_of_0_passes_a_run_only_if_it_is_the_runs_own(command, output, passed, score):
+    session = typed().runs(command, 0, output, "run" if "main.py" in command else "test")
+    assert [run.passed for run in Work.of(session.record()).runs] == [passed]
+    verification = part(session, "verification")
+    assert verification.score == score
+    assert ("A passing test" in verification.reason) == (passed is True and score == 100)
+
+
+@pytest.mark.parametrize("output", ["3 passed", "..."])
+def test_a_fix_between_piped_runs_is_debugging(output):
+    session = fixed_by_hand(typed().runs("pytest | tail", 0, FAILURE, "test")).runs("pytest | tail", 0, output, "test")
+    assert part(session, "debugging").score == 100
 
 
 def test_code_changed_after_the_last_run_is_only_partly_verified():

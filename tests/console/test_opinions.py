@@ -97,3 +97,11 @@ def test_hidden_tests_and_interview_questions_stand_on_the_page(server):
     assert "1 of 1 hidden test passed" in page
     assert "never run, changed or asked about" in page
     assert "Reported by their machine" in page
+
+
+def test_an_earlier_test_run_is_not_called_the_last(server, stories):
+    def pipes_its_last_run(session):
+        stories.corrects_an_answer(session)
+        session.runs("pytest | head -1", 0, "test session starts", "test")
+
+    assert "last test run" not in server.admin.get(f"/sessions/{server.scored(pipes_its_last_run)}").text

@@ -50,3 +50,12 @@ def test_a_screenshot_after_sleep_lands_where_the_session_went_on():
     timeline = Work.of(SessionBuilder().waits(60).sleeps(3600).waits(60).record()).timeline
     moments = [START + timedelta(seconds=seconds) for seconds in (-5, 20, 3680, 9999)]
     assert session_times(timeline, moments) == [0, 20_000, 80_000, timeline.duration_ms]
+
+
+@pytest.mark.parametrize(
+    ("output", "title"),
+    [("1 failed", "A command failed"), ("1 passed", "A command succeeded"), ("", "A command ended")],
+)
+def test_a_piped_run_is_cited_by_its_own_outcome(output, title):
+    work = Work.of(SessionBuilder().runs("pytest | tail", 0, output, "test").record())
+    assert Citations(work, False).at(work.runs[0].end).title == title

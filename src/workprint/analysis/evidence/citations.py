@@ -85,7 +85,8 @@ class Citations:
             if kind == "typing" and not any(inserted_texts(event.payload)) and not event.payload.inserted_chars:
                 title = "Deleted"
         elif event.event_type == "ide.task.ended" and event.payload.exit_code is not None:
-            title = "A command failed" if event.payload.exit_code else "A command succeeded"
+            passed = not event.payload.exit_code and self._outcomes.get(position, True)
+            title = {True: "A command succeeded", False: "A command failed", None: title}[passed]
         return Citation(round(self.work.timeline.ms[position]), title, _quote(event), self.witness(event), event)
 
     def of(self, event_ids: list[str]) -> list[Citation]:
@@ -102,6 +103,10 @@ class Citations:
     @cached_property
     def _positions(self) -> dict[str, int]:
         return {event.event_id: position for position, event in enumerate(self.work.timeline.events)}
+
+    @cached_property
+    def _outcomes(self) -> dict[int, bool | None]:
+        return {run.end: run.passed for run in self.work.runs}
 
     @cached_property
     def _edit_kinds(self) -> dict[int, EditKind]:

@@ -92,7 +92,7 @@ def _streaks(work: Work) -> Iterator[tuple[list[Run], Run | None]]:
         if run.passed is False and changed and (run.position in after_change or (run.is_test and not is_tested)):
             failures.append(run)
             is_tested = is_tested or run.is_test
-        elif run.passed and failures and (run.is_test or not is_tested):
+        elif run.counts_as_passed and failures and (run.is_test or not is_tested):
             if faults := [failure for failure in failures if not _met_only_stubs(failure)]:
                 yield faults, run
             failures, is_tested = [], False

@@ -98,4 +98,4 @@ def _questions(work: Work) -> Iterator[tuple[int, int, Engagement]]:
 
 def _is_failing(work: Work, position: int) -> bool:
     before = bisect_left(work.own_runs, position, key=lambda run: run.position)
-    return before > 0 and not work.own_runs[before - 1].passed
+    return before > 0 and not work.own_runs[before - 1].counts_as_passed

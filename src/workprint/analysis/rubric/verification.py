@@ -47,7 +47,8 @@ def verification(work: Work) -> Dimension:
 
     never = unrun(work)
     evidence = work.evidence([*sorted(shown_by, reverse=True)[:4], *(line.written for line in never)])
-    reason = _reason(work, never, untested, put_off)
+    unsure = any(run.inconclusive and run.end in shown_by for run in runs)
+    reason = _reason(work, never, untested, put_off, unsure)
     return Dimension(100 * earned / (sum(map(_weight, work.lines)) or 1), evidence, reason)
 
 
@@ -62,15 +63,16 @@ def _weight(line: Line) -> int:
 
 
 def _better(later: Run, run: Run) -> Run:
-    return max(run, later, key=_credit)
+    return max(run, later, key=lambda each: (_credit(each), not each.inconclusive))
 
 
 def _credit(run: Run) -> float:
     passed = PASSED_TEST if run.is_test else PASSED_RUN
-    return {True: passed, False: FAILED, None: UNKNOWN_OUTCOME}[run.passed] * (BY_AGENT if run.by_agent else 1)
+    otherwise = UNKNOWN_OUTCOME if run.passed is None else FAILED
+    return (passed if run.counts_as_passed else otherwise) * (BY_AGENT if run.by_agent else 1)
 
 
-def _reason(work: Work, never: list[Line], untested: int, put_off: int) -> str:
+def _reason(work: Work, never: list[Line], untested: int, put_off: int, unsure: bool) -> str:
     """Names each thing that cost points."""
     if not work.own_runs:
         return "Only the agent ran the code." if work.runs else "The code was never run."
@@ -81,7 +83,8 @@ def _reason(work: Work, never: list[Line], untested: int, put_off: int) -> str:
     if untested:
         told.append(f"{counted(untested, 'line')} ran, but no test run of theirs passed afterwards.")
     elif len(never) < len(work.lines):
-        told.append(f"A passing test followed {'the rest' if never else 'each'}.")
+        test = "A test run that showed no failure" if unsure else "A passing test"
+        told.append(f"{test} followed {'the rest' if never else 'each'}.")
     if put_off:
         told.append(f"They took more code before running {counted(put_off, 'line')} that they had already taken.")
     return " ".join(told)

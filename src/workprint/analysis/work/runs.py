@@ -31,9 +31,23 @@ _GENERATOR = re.compile(
 )
 _INLINE = re.compile(r"\s-[ce]\s")
 _QUOTED = r""""[^"]*+"?|'[^']*+'?"""
-_SEGMENT = re.compile(rf"""(?:{_QUOTED}|[^;|&\n"'])++""")
+_SEGMENT = re.compile(rf"""((?:{_QUOTED}|[^;|&\n"'])++)([;|&\s]*)""")
+_HEREDOC = re.compile(r"""(<<-? ?['"]?(\w++)['"]?[^\n]*+)\n.*?(?:^\t*\2$|\Z)""", re.DOTALL | re.MULTILINE)
 _WORD = re.compile(rf"""{_QUOTED}|[^\s"']+""")
 _NOTHING_RAN = re.compile(r"no tests ran|\bRan 0 tests|collected 0 items(?! /)|No tests found|No module named '?pytest")
+_COLOUR = re.compile(r"\x1b\[[\d;]*m|\r")
+# How the common test runners sum up.
+_TESTS_FAILED = re.compile(
+    r"[1-9]0* (?:failed|failing|failures?|errors? in \d)|(?:Failures|Failed|Errors): +[1-9]|= (?:FAILURES|ERRORS) ="
+    r"|^(?:--- )?FAIL(?:ED)?\b|^\W fail [1-9]",
+    re.MULTILINE,
+)
+_TESTS_PASSED = re.compile(
+    r"[1-9]0* (?:passed|passing)|\b0 failures|(?:Failures|Failed): +0|^(?:OK(?: \(.*)?|PASS|ok +\t.*|\W fail 0)$",
+    re.MULTILINE,
+)
+# A traceback that a program logged and went on from is not the last that it printed. `echo $?` may follow.
+_CRASHED = re.compile(r"Traceback \(most recent call last\):\n(?: .*\n)++.+(?:\n.{0,12}\d)?\s*\Z")
 # The command was not found or not executable, or someone stopped it: none says anything about the code.
 _NEVER_STARTED = (126, 127, 9009)
 _INTERRUPTED = (130, 143, -2, -15, 0xC000013A)
@@ -51,6 +65,13 @@ class Run(Struct, gc=False):
     passed: bool | None
     output: str
     by_agent: bool
+    # The exit code of 0 was another command's, as in `pytest | head`, and the output gives no verdict.
+    inconclusive: bool = False
+
+    @property
+    def counts_as_passed(self) -> bool:
+        """For scores, so that a pipe costs nothing. What a reviewer is told of a run goes by `passed`."""
+        return bool(self.passed) or self.inconclusive
 
 
 class _Workspace:
@@ -87,8 +108,37 @@ def find_runs(timeline: Timeline, texts: Mapping[str, str | None], changed: set[
             continue
         passed = None if payload.exit_code is None or payload.exit_code in _INTERRUPTED else payload.exit_code == 0
         by_agent = timeline.events[end].event_type == "ai.tool_result"
-        runs.append(Run(position, end, payload.command or "", "test" in kinds, passed, output, by_agent))
+        run = Run(position, end, payload.command or "", "test" in kinds, passed, output, by_agent)
+        if passed and not _owns_exit_code(run, workspace):
+            run.passed = _verdict(run)
+            run.inconclusive = run.passed is None
+        runs.append(run)
     return sorted(runs, key=lambda run: run.position)
+
+
+def _owns_exit_code(run: Run, workspace: _Workspace) -> bool:
+    """A shell reports its last command's code, so only `&&` may follow a run whose failure is to show."""
+    parts = list(_parts(_HEREDOC.sub(r"\1", run.command[:_READ_CHARS].replace("\\\n", " "))))
+    wanted = "test" if run.is_test else "run"
+    known = (at for at, (words, _) in enumerate(parts) if _kind(words, None, workspace) == wanted)
+    # Where only the recorder knew it for a run, it is taken to head the last pipeline that does anything.
+    heads = [
+        at
+        for at, (words, _) in enumerate(parts)
+        if words[0] not in _NO_OPS and (not at or parts[at - 1][1] not in ("|", "|&"))
+    ]
+    joints = [joint for _, joint in parts[next(known, max(heads, default=len(parts))) :]]
+    return set(joints[:-1]) <= {"&&"} and joints[-1:] != ["&"]
+
+
+def _verdict(run: Run) -> bool | None:
+    """What the output alone shows. A program's own words, such as "2 failed", may be its right answer."""
+    report = _COLOUR.sub("", run.output[-_READ_CHARS:])
+    if run.is_test and _TESTS_FAILED.search(report):
+        return False
+    if run.is_test and _TESTS_PASSED.search(report):
+        return True
+    return False if _CRASHED.search(report) else None
 
 
 def is_scaffolding(timeline: Timeline, position: int) -> bool:
@@ -133,13 +183,17 @@ def tasks(timeline: Timeline) -> Iterator[tuple[int, int, Payload]]:
 
 
 def _commands(command: str | None) -> Iterator[list[str]]:
-    """The words of each simple command, the first being the bare name of its program."""
-    for segment in _SEGMENT.findall((command or "")[:_READ_CHARS].replace(">&", ">")):
+    return (words for words, _ in _parts(command or ""))
+
+
+def _parts(command: str) -> Iterator[tuple[list[str], str]]:
+    """The words of each simple command, the first being the bare name of its program, and the operator after it."""
+    for segment, joint in _SEGMENT.findall(command[:_READ_CHARS].replace(">&", ">").replace("&>", ">")):
         words = [word.strip("\"'") for word in _WORD.findall(segment)]
         while words and (words[0] in _WRAPPERS or "=" in words[0] or words[0].isdigit()):
             del words[0]
         if words:
-            yield [_base_name(words[0]).removesuffix(".exe").removesuffix(".cmd"), *words[1:]]
+            yield [_base_name(words[0]).removesuffix(".exe").removesuffix(".cmd"), *words[1:]], joint.strip()
 
 
 def _base_name(path: str) -> str:

@@ -63,7 +63,8 @@ class Briefing:
 
     @property
     def last_test(self) -> Run | None:
-        return next((run for run in reversed(self.work.runs) if run.is_test and run.passed is not None), None)
+        ended = [run for run in self.work.runs if run.is_test and (run.passed is not None or run.inconclusive)]
+        return ended[-1] if ended and not ended[-1].inconclusive else None
 
     @cached_property
     def story(self) -> Story:
