@@ -54,6 +54,24 @@ def test_what_an_agent_read_in_a_secret_file_stays_out_of_what_it_says_later():
     assert secrets.out_of_code(f"swordfish k3j4h5g6\n{CODE}") == f"[secret] [secret]\n{CODE}"
 
 
+def after_running(command, printed):
+    call, result = ToolCall("1", "Bash", {"command": command}), ToolResult("1", printed)
+    return Secrets(Conversation([Message("assistant", calls=[call]), Message("user", results=[result])], True))
+
+
+@pytest.mark.parametrize("file", [".env", ".env.example"])
+def test_placeholders_blank_no_ordinary_words(file):
+    settings = "DB_PASSWORD=password\nJWT_SECRET=secret\nREDIS_PASSWORD=redis_password\nHASH=sha256\nAPI_KEY=t0ps3cr3t"
+    code = "redis_password = hashlib.sha256(password + secret)"
+    assert after_running(f"cat {file}", settings).out_of_code(f"{code} t0ps3cr3t") == f"{code} [secret]"
+
+
+def test_an_example_file_holds_examples_unless_the_real_one_is_read_with_it():
+    settings, code = "DB_PASSWORD=refunds\nURL=http://localhost:8000", "refunds.get('http://localhost:8000')"
+    assert after_running("cat app/.env.sample", settings).out_of_code(code) == code
+    assert "refunds" not in after_running("cat .env.sample .env", settings).out_of_code(code)
+
+
 def test_what_an_agent_writes_to_a_secret_file_stays_out_and_the_code_beside_it_stays_in():
     write = ToolCall("1", "Write", '{"file_path": "certs/server.key", "content": "anything"}')
     patch = ToolCall("2", "apply_patch", f"*** Add File: .env\n+TOKEN=t0ps3cr3t\n*** Add File: main.py\n{CODE}")

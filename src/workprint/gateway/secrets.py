@@ -26,6 +26,14 @@ _FILE_NAME = re.compile(r"[\w.-]+/?")
 _MEMBER = re.compile(r"\b(?:process|meta|self|this)\.env\b|\.key\b")
 _SETTING = re.compile(r"""(?<![\w.-])([\w.-]{1,80})["']?(?: ?=|:) ?["']?([^\s"'\\,;()]{1,500}+)(?![^\s"'\\,;])""")
 _OPAQUE = re.compile(r"(?=.*\d)(?=.*[A-Za-z])")
+_EXAMPLE_FILE = re.compile(r"\.env(?:\.\w{1,20})?\.(?:example|sample|template|dist)\b|\b(?:example|sample)\.env\b")
+# These guard nothing, even in a real .env, and code is full of them.
+_STOCK_VALUES = frozenset(
+    """
+    password passwd secret changeme example default placeholder development testing postgres sqlite3 base64 sha256
+    sha384 sha512 argon2
+    """.split()
+)
 
 
 class Secrets:
@@ -34,10 +42,11 @@ class Secrets:
     def __init__(self, conversation: Conversation, new_calls: Iterable[ToolCall] = ()) -> None:
         calls = [*conversation.calls.values(), *new_calls]
         touching = {call.id: call for call in calls if names_secret_file(_target(call))}
-        texts = [text for call in touching.values() for text in _strings(call.parsed, MAX_DEPTH)]
+        examples = {key for key, call in touching.items() if _names_only_examples(_target(call))}
+        texts = [(key, text) for key, call in touching.items() for text in _strings(call.parsed, MAX_DEPTH)]
         for message in conversation.messages:
-            texts += [result.text for result in message.results if result.call_id in touching]
-        known = dict.fromkeys(value for text in texts for value in _secret_values(text))
+            texts += [(result.call_id, result.text) for result in message.results if result.call_id in touching]
+        known = dict.fromkeys(value for key, text in texts for value in _secret_values(text, key in examples))
         self._known = sorted(list(known)[:MAX_KNOWN], key=len, reverse=True)
 
     def out_of_code(self, text: str) -> str:
@@ -73,17 +82,24 @@ def names_secret_file(script: str) -> bool:
     return is_secret_path(_MEMBER.sub("", script).replace("\\n", " ").replace('\\"', " "))
 
 
+def _names_only_examples(script: str) -> bool:
+    return not names_secret_file(_EXAMPLE_FILE.sub("", script))
+
+
 def _target(call: ToolCall) -> str:
     return call.text_of("file_path", "path", "command", "cmd") or (text if isinstance(text := call.parsed, str) else "")
 
 
-def _secret_values(text: str) -> Iterator[str]:
+def _secret_values(text: str, is_example: bool) -> Iterator[str]:
     for name, value in _SETTING.findall(text):
+        if value.lower() in _STOCK_VALUES or value.lower() in name.lower():
+            continue
         is_setting = name.isupper()
         named = bool(_SECRET_NAME.search(name))
         opaque = bool(_OPAQUE.match(value))
         # Any two of the three, for the same call may also write code, such as `sort_key = length`.
-        if len(value) >= SHORTEST_SECRET and is_setting + named + opaque >= 2:
+        # An example file is there to be shared, so it takes all three.
+        if len(value) >= SHORTEST_SECRET and is_setting + named + opaque >= (3 if is_example else 2):
             yield value
 
 
