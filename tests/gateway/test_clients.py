@@ -73,6 +73,23 @@ def test_a_command_that_claude_code_was_not_allowed_is_no_run():
     assert reading(CLAUDE, call, user(results=[ToolResult("1", "This command requires approval", True)])).runs == []
 
 
+@pytest.mark.parametrize("headers", [{}, CLAUDE, codex()])
+def test_a_call_is_one_run_however_many_results_name_it(headers):
+    call = Message("assistant", calls=[ToolCall("1", "shell", '{"command": "pytest"}')])
+    results = user(results=[ToolResult("1", "Exit code: 0\nOutput:\n1 passed")] * 50)
+    assert [run.command for run in reading(headers, call, results).runs] == ["pytest"]
+
+
+def test_codex_keeps_its_run_where_an_id_is_used_again_or_a_notice_comes_first():
+    def step(command, *outputs):
+        call = ToolCall("1", "shell", {"command": command})
+        return [Message("assistant", calls=[call]), user(results=[ToolResult("1", output) for output in outputs])]
+
+    history = [*step("ls", "Output:\nmain.py"), *step("pytest", "Working", "Exit code: 1\nOutput:\nF")]
+    run = reading(codex(), *history).runs[-1]
+    assert (run.command, run.exit_code, run.output) == ("pytest", 1, "F")
+
+
 def test_what_the_person_typed_into_codex():
     added = user(
         "# AGENTS.md instructions for /work", "<environment_context>\n<cwd>/work</cwd>\n</environment_context>"

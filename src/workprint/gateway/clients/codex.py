@@ -7,7 +7,7 @@ import msgspec
 from msgspec import Struct
 
 from workprint.gateway.clients.reading import Reading, Run, Words
-from workprint.gateway.conversation import Conversation, ToolCall
+from workprint.gateway.conversation import Conversation, ToolCall, ToolResult
 
 TURN_HEADER = "x-codex-turn-metadata"
 
@@ -22,6 +22,7 @@ _SCRIPTED_COMMAND = re.compile(
 )
 _SCRIPTED_RESULT = re.compile(r'\{"chunk_id":(?:[^"{}]|"(?:[^"\\]|\\.)*")*\}')
 _POLLED = re.compile(r"""\bsession_id["']?\s*:\s*(\d{1,10})""")
+_OUTPUT = "Output:\n"
 _EXIT_CODE = re.compile(r"^(?:Process exited with code|Exit code:) (-?\d{1,10})$", re.MULTILINE)
 _RUNNING = re.compile(r"^Process running with session ID (\d{1,10})$", re.MULTILINE)
 
@@ -60,12 +61,9 @@ def read(conversation: Conversation, headers: Mapping[str, str]) -> Reading | No
 
 def _runs(conversation: Conversation) -> Iterator[Run]:
     """A long command ends in the result of a later call, so the whole history is followed."""
-    calls = conversation.calls
     new = {result.call_id for message in conversation.news for result in message.results}
     running: dict[int, Run] = {}
-    for result in (result for message in conversation.messages for result in message.results) if new else ():
-        if not (call := calls.get(result.call_id)):
-            continue
+    for call, result in _answered_calls(conversation) if new else ():
         runs = [Run(f"{call.id}/{number}", command, None, "") for number, command in enumerate(_commands(call))]
         runs = runs or [running.pop(number) for number in _polled(call) if number in running]
         outcomes = _outcomes(result.text) if runs else []
@@ -79,6 +77,16 @@ def _runs(conversation: Conversation) -> Iterator[Run]:
                 running[outcome.session_id] = run
             elif result.call_id in new:
                 yield run
+
+
+def _answered_calls(conversation: Conversation) -> Iterator[tuple[ToolCall, ToolResult]]:
+    """Each call once, or each of many results with one id would get its own copy of a long command."""
+    waiting: dict[str, ToolCall] = {}
+    for message in conversation.messages:
+        waiting.update((call.id, call) for call in message.calls)
+        for result in message.results:
+            if _OUTPUT in result.text and (call := waiting.pop(result.call_id, None)):
+                yield call, result
 
 
 def _commands(call: ToolCall) -> list[str]:
@@ -100,7 +108,7 @@ def _polled(call: ToolCall) -> list[int]:
 
 def _outcomes(text: str) -> list[_Outcome]:
     """Nothing where the command was not allowed to start."""
-    head, ran, output = text.partition("Output:\n")
+    head, ran, output = text.partition(_OUTPUT)
     try:
         printed = [msgspec.json.decode(each, type=_Outcome) for each in _SCRIPTED_RESULT.findall(output)]
     except msgspec.DecodeError:

@@ -20,5 +20,6 @@ def shell_results(conversation: Conversation) -> Iterator[tuple[ToolCall, str, T
     calls = conversation.calls
     for message in conversation.news:
         for result in message.results:
-            if (call := calls.get(result.call_id)) and (command := call.text_of("command", "cmd")):
+            # Once only, or each of many results with one id would get its own copy of a long command.
+            if (call := calls.pop(result.call_id, None)) and (command := call.text_of("command", "cmd")):
                 yield call, command, result
