@@ -133,3 +133,9 @@ def test_what_the_person_typed_into_aider(sent, typed):
 def test_aiders_commit_message_is_a_side_request():
     system = "You are an expert software engineer that generates concise, one-line Git commit messages"
     assert reading({}, user("# Diffs:"), system=system).is_side
+
+
+def test_a_run_that_aider_repeats_is_another_run_and_keeps_its_id_in_the_history():
+    ran = [user("I ran this command:\n\npython main.py\n\nAnd got this output:\n\n42"), Message("assistant", ["Ok."])]
+    once, twice = (reading({}, *ran * n, user("next"), system="Act as an expert code analyst.").runs for n in (1, 2))
+    assert once[0] == twice[0] != twice[1]

@@ -1,6 +1,7 @@
 """Aider, as of version 0.86. It sends no header of its own, so its system prompt gives it away."""
 
 import re
+from collections import Counter
 
 from workprint.gateway.clients.reading import Reading, Run, Words
 from workprint.gateway.conversation import Conversation
@@ -36,9 +37,12 @@ def read(conversation: Conversation) -> Reading | None:
     if not _MAIN.search(opening):
         return None
     reading = Reading("aider", "")
+    # Aider gives a run no id, and sends it again with every request. Only its number tells it from one like it.
+    alike: Counter[str] = Counter()
     for message in conversation.messages:
         if message.role == "user" and (ran := _RAN.match(_without_reminder(message.texts))):
-            reading.runs.append(Run("", ran[1], None, ran[2]))
+            alike[ran[0]] += 1
+            reading.runs.append(Run(str(alike[ran[0]]), ran[1], None, ran[2]))
     said = [_without_reminder(message.texts) for message in conversation.news if message.role == "user"]
     if not _EDITOR.search(opening):
         reading.words = [Words(text) for text in said[-1:] if not _ADDED.match(text)]
