@@ -202,6 +202,29 @@ def test_a_new_link_carries_on_in_another_browser(site, chromium, page):
     assert result["files"]["adder.py"]["chars_by_origin"]["typed"] == len("a + b")
 
 
+def test_a_new_link_in_the_first_browser_brings_the_newer_work_and_keeps_what_was_never_sent(site, chromium, page):
+    def carries_on(page):
+        [invitation] = site.admin.get("/api/invitations?search=Comes").json()
+        page.goto(site.admin.post(f"/api/invitations/{invitation['id']}/link").json()["link"])
+        (candidate := Candidate(page)).press("Carry on")
+        return candidate
+
+    first = Candidate(page).starts(invite(site, "Comes back"))
+    page.context.set_offline(True)
+    first.press("test_adder.py")
+    first.goes_to_the_end()
+    first.keys.type("# unsent")
+    page.goto("about:blank")
+    with chromium.new_context() as elsewhere:
+        solves(second := carries_on(elsewhere.new_page()))
+        eventually(lambda: second.files(site)["adder.py"] == SOLUTION)
+    page.context.set_offline(False)
+    carries_on(page)
+    expect(first.code).to_contain_text("# unsent")
+    first.press("adder.py")
+    assert "return a + b" in first.code.inner_text()
+
+
 def test_a_lost_answer_a_practice_run_and_the_candidates_own_record(site, page):
     link = invite(site)
     candidate = Candidate(page).starts(link, "Try a practice run")

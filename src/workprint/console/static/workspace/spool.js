@@ -94,12 +94,20 @@ export class Spool {
   }
 }
 
-/** Keeps what the server gave at the start. Work that is already in this browser stays, unless `replace` is set. */
+/** The paths whose text these events change. */
+export function changedPaths(events) {
+  const changes = [...events].filter(({ event_type }) => /^ide\.(document\.changed$|file\.)/.test(event_type));
+  return new Set(changes.flatMap(({ artifact_ref, payload }) => [artifact_ref.slice("file:".length), payload.to ?? []].flat()));
+}
+
+/** Keeps what the server gave at the start. This browser's files stay; with `replace`, only those with unsent changes. */
 export async function keepAdmission({ files, ...admission }, replace) {
   const spool = await Spool.open(admission.session_id);
-  if (!spool.notes.has("admission") || (replace && !spool.events.size)) {
-    spool.clear("files");
-    for (const [path, text] of Object.entries(files)) spool.put("files", path, text);
+  if (!spool.notes.has("admission") || replace) {
+    const [given, unsent] = [new Map(Object.entries(files)), changedPaths(spool.events.values())];
+    for (const path of new Set([...spool.files.keys(), ...given.keys()])) {
+      if (!unsent.has(path)) spool.put("files", path, given.get(path) ?? null);
+    }
   }
   spool.put("notes", "admission", admission);
   spool.put("notes", "clockOffset", Date.parse(admission.server_time) - Date.now());
