@@ -60,6 +60,24 @@ def test_what_the_person_typed_into_claude_code(message, typed):
     assert words(CLAUDE, message) == typed
 
 
+@pytest.mark.parametrize(
+    ("text", "is_typed"),
+    [
+        ("Continue from where you left off.", False),
+        ("Continue from where you left off. This session moved to a new runner; files you created", False),
+        ("Continue from where you left off. Note: this session was automatically restarted after", False),
+        ("Claude Code restarted in the middle of your last turn. Continue from where you left off.", False),
+        ("Tool loaded.", False),
+        ("Continue from where you left off, but round each refund half up", True),
+        ("Continue from where you left off. Use a dict.", True),
+        ("Claude Code restarted, so run the tests again", True),
+        ("Tool loaded. Now use it", True),
+    ],
+)
+def test_a_prompt_may_begin_like_one_of_claude_codes_own(text, is_typed):
+    assert words(CLAUDE, user(text)) == [text] * is_typed
+
+
 def test_claude_codes_own_requests_are_not_the_persons():
     assert reading(CLAUDE, user("Give this a title"), tools=False).is_side
     assert reading(CLAUDE, user("The user stepped away and is coming back. Recap.")).is_side

@@ -15,15 +15,19 @@ _SIDE_REQUESTS = (
 )
 _ADDED = (
     *("<local-command-", "<command-name>", "<bash-", "<task-notification>", "<ide_", "<user-prompt-submit-hook>"),
-    *("[Request interrupted", "[Image: ", "[structured-output-enforce]", "Stop hook feedback:", "Tool loaded."),
+    *("[Request interrupted", "[Image: ", "[structured-output-enforce]", "Stop hook feedback:"),
     "This session is being continued from",
     "Base directory for this skill:",
-    "Continue from where you left off",
+    "Continue from where you left off. This session moved to a new runner",
+    "Continue from where you left off. Note: this session was automatically restarted",
     "Output token limit hit",
     "Your response was cut off because",
     "The previous response failed to produce a valid tool call",
-    "Claude Code restarted",
+    "Claude Code restarted in the middle of your last turn",
+    "Claude Code restarted while this work was running",
 )
+# A person may well begin with these words, so they are Claude Code's only with nothing after them.
+_ADDED_WHOLE = ("Continue from where you left off.", "Tool loaded.")
 _REMINDER = re.compile(r"<system-reminder>.*?(?:</system-reminder>|\Z)", re.DOTALL)
 _PASTE_MARK = re.compile(r"</?pasted_content\b[^<>]{0,40}>\n?")
 _COMMAND_PART = re.compile(r"<command-(?:name|args)>(.*?)(?:</command-|\Z)", re.DOTALL)
@@ -68,7 +72,7 @@ def _own_words(message: Message) -> Iterator[str]:
             yield " ".join(_COMMAND_PART.findall(text)).strip()
             # What the slash command stands for.
             next(texts, None)
-        elif (rest := _REMINDER.sub("", text).strip()) and not rest.startswith(_ADDED):
+        elif (rest := _REMINDER.sub("", text).strip()) and not (rest.startswith(_ADDED) or rest in _ADDED_WHOLE):
             yield _PASTE_MARK.sub("", rest).strip()
 
 
