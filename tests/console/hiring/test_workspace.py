@@ -185,6 +185,37 @@ def test_with_a_full_disk_work_is_still_sent_and_the_candidate_is_warned_when_it
     assert candidate.files(site)["adder.py"] == SOLUTION
 
 
+def test_while_the_browser_cannot_save_it_says_so_and_no_crash_rolls_the_work_back(site, page):
+    def crashes():
+        page.evaluate("addEventListener('pagehide', (event) => event.stopImmediatePropagation(), true)")
+        page.reload()
+        expect(candidate.code).to_be_attached()
+
+    page.add_init_script("""{
+      const put = IDBObjectStore.prototype.put;
+      IDBObjectStore.prototype.put = function (...given) {
+        if (sessionStorage.full) throw new DOMException("", "QuotaExceededError");
+        return put.apply(this, given);
+      };
+    }""")
+    page.on("dialog", lambda dialog: dialog.accept())
+    candidate = Candidate(page).starts(invite(site))
+    page.evaluate("sessionStorage.full = 'yes'")
+    solves(candidate)
+    expect(page.locator("#delivery")).to_have_text("Not saved")
+    expect(page.get_by_text("Your work is being sent, but this browser cannot save")).to_be_visible()
+    for _ in range(2):
+        crashes()
+        assert "return a + b" in candidate.code.inner_text()
+
+    page.evaluate("delete sessionStorage.full")
+    candidate.goes_to_the_end()
+    candidate.keys.type("# later")
+    eventually(lambda: "# later" in candidate.files(site)["adder.py"])
+    crashes()
+    assert "# later" in candidate.code.inner_text()
+
+
 def test_a_new_link_carries_on_in_another_browser(site, chromium, page):
     first = Candidate(page).starts(invite(site, "Changes laptops"))
     solves(first)

@@ -31,12 +31,22 @@ async function keepForOutages() {
   await (await caches.open("workprint-workspace")).addAll(needed);
 }
 
+const UNKEPT = {
+  online: " Your work is being sent, but this browser cannot save to disk, and a reload could undo it. Free some space.",
+  offline: " You are offline, and this browser cannot save to disk. Your work is sent when the connection returns.",
+};
+
+const isUnkept = (spool) => spool.failing && !spool.notes.has("ended");
+
 function showDelivery({ spool, shipper }) {
   const offline = shipper.trouble && !shipper.refused;
-  const [tone, text] = shipper.refused ? ["bad", "Not sent"] : offline ? ["warn", "Offline"] : ["good", "Saved"];
+  const kept = spool.failing ? ["bad", "Not saved"] : offline ? ["warn", "Offline"] : ["good", "Saved"];
+  const [tone, text] = shipper.refused ? ["bad", "Not sent"] : kept;
   if ($("delivery").textContent !== text) Object.assign($("delivery"), { className: `badge ${tone}`, textContent: text });
   $("offline").hidden = !offline || spool.failing;
-  $("unkept").hidden = !offline || !spool.failing;
+  $("unkept").hidden = !isUnkept(spool);
+  const why = $("unkept").querySelector("strong").nextSibling;
+  if (why.data !== UNKEPT[offline ? "offline" : "online"]) why.data = UNKEPT[offline ? "offline" : "online"];
   $("refused").hidden = !shipper.refused;
   if (shipper.refused) $("refusal").textContent = shipper.trouble.message;
 }
@@ -76,12 +86,14 @@ async function work(session) {
 async function start() {
   let leave = () => {};
   let replaced = false;
+  let spool = null;
   takeOver(() => {
     replaced = true;
     leave();
+    spool?.release();
     showOnly("elsewhere");
   });
-  const spool = await Spool.open(sessionId);
+  spool = await Spool.open(sessionId);
   const admission = spool.notes.get("admission");
   if (!admission) return showOnly("unknown");
   const door = sessionDoor(admission);
@@ -101,7 +113,7 @@ async function start() {
   addEventListener("beforeunload", (event) => {
     // Work in progress is sent on return, but someone who has submitted may never come back.
     const sending = !document.querySelector('[data-stage="sending"]').hidden;
-    if (spool.events.size && (sending || spool.failing)) event.preventDefault();
+    if ((spool.events.size && sending) || (isUnkept(spool) && !replaced)) event.preventDefault();
   });
   shipper.addEventListener("change", () => showDelivery(session));
   $("rescue").onclick = () => download("my-work.json", { files: Object.fromEntries(spool.files), events: [...spool.events.values()] });

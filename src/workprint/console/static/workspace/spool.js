@@ -20,6 +20,9 @@ export class Spool {
   // Changes that are not on disk yet, by store and key. A null value is a deletion.
   #unwritten = new Map();
   #writing = null;
+  // Whether localStorage holds a copy of such changes.
+  #parted = false;
+  #released = false;
 
   static async open(sessionId) {
     const spool = new Spool();
@@ -40,9 +43,10 @@ export class Spool {
         this.#contents[name] = new Map(keys.map((key, index) => [key, values[index]]));
       }),
     );
-    for (const change of JSON.parse(localStorage.getItem(this.#partingKey) ?? "[]")) this.put(...change);
+    const parting = localStorage.getItem(this.#partingKey);
+    this.#parted = parting !== null;
+    for (const change of JSON.parse(parting ?? "[]")) this.put(...change);
     await this.written();
-    localStorage.removeItem(this.#partingKey);
   }
 
   /** Read these maps freely, and change them only with `put`. */
@@ -66,9 +70,20 @@ export class Spool {
     await this.#writing;
   }
 
-  /** A page that is closing cannot wait for IndexedDB, so what is left goes where it can be written at once. */
+  /** When IndexedDB fails, or a closing page cannot wait for it, what is left goes where it can be written at once. */
   part() {
-    if (this.#unwritten.size) localStorage.setItem(this.#partingKey, JSON.stringify([...this.#unwritten.values()]));
+    if (this.#released || !this.#unwritten.size) return;
+    try {
+      localStorage.setItem(this.#partingKey, JSON.stringify([...this.#unwritten.values()]));
+      this.#parted = true;
+    } catch {
+      // That is full too. An earlier copy is still newer than the database.
+    }
+  }
+
+  /** Another page has the session now, and what this one could not write must not land on its newer work. */
+  release() {
+    this.#released = true;
   }
 
   async #write() {
@@ -84,11 +99,18 @@ export class Spool {
         }
         await settled(writing);
         for (const [name, change] of batch) if (this.#unwritten.get(name) === change) this.#unwritten.delete(name);
+        if (this.#parted && !this.#released) {
+          // The copy may now be older than the database, and would roll it back.
+          localStorage.removeItem(this.#partingKey);
+          this.#parted = false;
+          this.part();
+        }
       }
       this.failing = false;
     } catch {
       this.failing = true;
-      setTimeout(() => (this.#writing ??= this.#write()), RETRY_MS);
+      this.part();
+      setTimeout(() => this.#released || (this.#writing ??= this.#write()), RETRY_MS);
     }
     this.#writing = null;
   }
@@ -112,5 +134,6 @@ export async function keepAdmission({ files, ...admission }, replace) {
   spool.put("notes", "admission", admission);
   spool.put("notes", "clockOffset", Date.parse(admission.server_time) - Date.now());
   await spool.written();
+  spool.release();
   if (spool.failing) throw new Error("This browser could not save the task. Free some disk space, and try again.");
 }
