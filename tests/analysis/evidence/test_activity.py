@@ -28,6 +28,13 @@ def test_only_what_an_out_of_reach_server_wrote_itself_counts_as_seen(kind, writ
     assert Citations(Work.of(record), imported).at(0).witness == witness
 
 
+def test_an_agents_run_is_its_own_report_though_the_server_wrote_it_down():
+    record = SessionBuilder(kind="remote").asks("Test it", "Yes", via="gateway").agent_tests().record()
+    record.receipts = [Receipt(len(record.events), START + timedelta(seconds=30), "server")]
+    cited = Citations(Work.of(record), False).of(["ai-1", "ai-2", "ai-3"])
+    assert [one.witness for one in cited] == ["server", "server", "client"]
+
+
 def test_the_terminal_has_every_command_without_colour_codes():
     session = SessionBuilder().runs("ls", 0, "\x1b[1;34msrc\x1b[0m\x1b]0;title\x07\n", "other").agent_tests(False)
     shown = [

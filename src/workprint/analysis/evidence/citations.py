@@ -87,7 +87,8 @@ class Citations:
         elif event.event_type == "ide.task.ended" and event.payload.exit_code is not None:
             passed = not event.payload.exit_code and self._outcomes.get(position, True)
             title = {True: "A command succeeded", False: "A command failed", None: title}[passed]
-        return Citation(round(self.work.timeline.ms[position]), title, _quote(event), self.witness(event), event)
+        witness = vouching_for(event.event_type, self.witness(event))
+        return Citation(round(self.work.timeline.ms[position]), title, _quote(event), witness, event)
 
     def of(self, event_ids: list[str]) -> list[Citation]:
         return [self.at(self._positions[name]) for name in event_ids if name in self._positions]
@@ -112,6 +113,11 @@ class Citations:
     def _edit_kinds(self) -> dict[int, EditKind]:
         edits = self.work.replay.edits
         return {position: edits.kinds.get(index, "typing") for index, position in enumerate(edits.positions)}
+
+
+def vouching_for(event_type: str, writer: Witness) -> Witness:
+    """The gateway writes an agent's run down, but only the candidate's machine says how it went."""
+    return "client" if (event_type, writer) == ("ai.tool_result", "server") else writer
 
 
 def _quote(event: Event) -> str:

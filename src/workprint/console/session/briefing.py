@@ -1,5 +1,6 @@
 """Everything that a page says of one session's record. Making it replays the session, so it is made in a worker."""
 
+from collections import Counter
 from functools import cached_property
 from typing import NamedTuple
 
@@ -7,7 +8,7 @@ import msgspec
 from markupsafe import Markup
 
 from workprint.analysis.evidence import activity, lanes, listings
-from workprint.analysis.evidence.citations import Citations, Witness
+from workprint.analysis.evidence.citations import Citations, Witness, vouching_for
 from workprint.analysis.replay.playback import Script, playback
 from workprint.analysis.story import Story, tell
 from workprint.analysis.work import Work
@@ -15,7 +16,6 @@ from workprint.analysis.work.runs import Run
 from workprint.console import words
 from workprint.console.names import Names
 from workprint.console.recorders import recorders
-from workprint.contract.events import Source
 from workprint.contract.frames import StoredFrame
 from workprint.contract.results import Origin
 from workprint.hiring.cohorts.members import standing
@@ -31,7 +31,7 @@ MOST_FORMATTED_CHARS = 150_000
 
 class Witnessed(NamedTuple):
     witness: Witness
-    source: Source
+    what: str
     events: int
 
 
@@ -105,10 +105,12 @@ class Briefing:
 
     @property
     def witnessed(self) -> list[Witnessed]:
-        counts: dict[tuple[Witness, Source], int] = {}
+        counts: Counter[tuple[Witness, str]] = Counter()
         for stream in self.work.timeline.streams:
-            key = (self.citations.witness(stream.events[0]), stream.source)
-            counts[key] = counts.get(key, 0) + len(stream.events)
+            writer = self.citations.witness(stream.events[0])
+            for event_type, events in Counter(event.event_type for event in stream.events).items():
+                what = "Agent's commands" if event_type == "ai.tool_result" else words.SOURCES[stream.source]
+                counts[vouching_for(event_type, writer), what] += events
         return [Witnessed(*key, events) for key, events in counts.items()]
 
     @property

@@ -1,0 +1,37 @@
+"""What a session's page says of the record itself: who vouches for each part, and what is missing from it."""
+
+import re
+from datetime import UTC, datetime
+
+from sqlalchemy import update
+
+from workprint.contract.events import Payload
+from workprint.gateway.ledger import Entry, Posting, post_all
+from workprint.store.tables.sessions import results
+
+
+def page_of(site, session_id, part=""):
+    return site.admin.get(f"/sessions/{session_id}{part}").raise_for_status().text
+
+
+def test_an_agents_run_is_only_reported_though_it_came_through_the_gateway(site):
+    session_id, now = site.new_session()["id"], datetime.now(UTC)
+    entries = [
+        Entry("run", "ai.tool_result", now, Payload(command="pytest", exit_code=0)),
+        Entry("first", "ai.prompt", now, Payload(prompt_text="Why?")),
+        Entry("second", "ai.prompt", now, Payload(prompt_text="How?")),
+    ]
+    with site.installation.db.write() as connection:
+        post_all(connection, [Posting(session_id, "thread", entries, 0)])
+
+    seen, told = page_of(site, session_id).split("<h3>The server was told</h3>")
+    assert "<dt>AI gateway</dt><dd>2 events</dd>" in seen
+    assert re.search(r"Agent.{1,5}s commands</dt><dd>1 event · reported by their machine", told)
+
+
+def test_scoring_again_is_not_put_down_to_late_events(site, stories):
+    session_id = site.scored(stories.corrects_an_answer)
+    with site.installation.db.write() as connection:
+        connection.execute(update(results).where(results.c.session_id == session_id).values(revision=2))
+    page = page_of(site, session_id)
+    assert ("(revision 2)" in page, "late events" in page) == (True, False)
