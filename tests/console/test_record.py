@@ -3,6 +3,7 @@
 import re
 from datetime import UTC, datetime
 
+import pytest
 from sqlalchemy import update
 
 from workprint.contract.events import Payload
@@ -35,3 +36,11 @@ def test_scoring_again_is_not_put_down_to_late_events(site, stories):
         connection.execute(update(results).where(results.c.session_id == session_id).values(revision=2))
     page = page_of(site, session_id)
     assert ("(revision 2)" in page, "late events" in page) == (True, False)
+
+
+@pytest.mark.parametrize("partial", [True, None])
+def test_an_answer_that_was_cut_short_says_so(site, partial):
+    code = "total = round(first + second, 2) * rate_of_exchange\n"
+    session_id = site.scored(lambda work: work.asks("Add", code, via="gateway", partial=partial).pastes(code))
+    for part in ("", "/report", "/line?file=main.py&number=1&ms=999999"):
+        assert ("Cut short" in page_of(site, session_id, part)) == bool(partial)

@@ -12,6 +12,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support.upstream import KEY, Call, Reply
+from workprint.gateway import conversation
+from workprint.gateway.formats.chat import CHAT
+from workprint.gateway.formats.responses import RESPONSES
 from workprint.gateway.relay import whole_events
 
 ANSWER = "Zoë, try this 🙂\n```python\nprint(1)\n```\n"
@@ -68,6 +71,22 @@ def test_a_dropped_client_keeps_its_partial_turn(candidate, upstream, route):
     reply.resume.set()
     assert (response["response_text"], response["partial"]) == ("First line\n", True)
     assert candidate.offer()["tokens_left"] == 5_000_000 - response["tokens"] < 5_000_000
+
+
+@pytest.mark.parametrize(
+    ("read", "sent", "is_whole"),
+    [
+        (CHAT.read_event, {"choices": [{"delta": {"content": "a"}, "finish_reason": "error"}]}, False),
+        (CHAT.read_whole, {"choices": [{"message": {"content": "a"}, "finish_reason": "error"}]}, False),
+        (CHAT.read_whole, {"choices": [{"message": {"content": "a"}}]}, True),
+        (RESPONSES.read_whole, {"status": "failed", "output": [{"content": "a"}]}, False),
+        (RESPONSES.read_whole, {"output": [{"content": "a"}]}, True),
+    ],
+)
+def test_a_reply_that_ends_in_the_providers_error_is_not_whole(read, sent, is_whole):
+    reply = conversation.Reply()
+    read(reply, json.dumps(sent).encode())
+    assert (reply.text, reply.finished) == ("a", is_whole)
 
 
 def test_a_provider_that_breaks_off_is_an_error_to_the_official_clients(candidate, upstream):

@@ -115,6 +115,8 @@ class Payload(Struct, omit_defaults=True, gc=False):
     tool_calls: list[Any] | None = None
     # From the request to the end of the response, which is when the event is stamped.
     streamed_ms: Amount | None = None
+    # True for a response that broke off before its end.
+    partial: bool | None = None
     accepted_text: str | None = None
     final_text: str | None = None
 

@@ -22,7 +22,6 @@ class AiPayload(Payload, omit_defaults=True, gc=False):
     """With the keys that only a reader of the record needs."""
 
     client: str | None = None
-    partial: bool | None = None
     tokens: int | None = None
 
 

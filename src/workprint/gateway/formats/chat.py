@@ -83,8 +83,9 @@ def _message(sent: _Message) -> Message:
 
 
 def _read_whole(reply: Reply, body: bytes) -> None:
-    _read_event(reply, body)
+    # Unless it says otherwise: some servers give no reason for finishing.
     reply.finished = True
+    _read_event(reply, body)
 
 
 def _read_event(reply: Reply, data: bytes) -> Mark | None:
@@ -99,7 +100,8 @@ def _read_event(reply: Reply, data: bytes) -> Mark | None:
             draft = reply.draft((choice.index, (call.id or number) if call.index is None else call.index))
             draft.id, draft.name = call.id or draft.id, call.tool.name or draft.name or ""
             draft.pieces.append(call.tool.text)
-        reply.finished |= bool(choice.finish_reason)
+        if choice.finish_reason:
+            reply.finished = choice.finish_reason != "error"
     if usage := completion.usage:
         cached = (usage.prompt_tokens_details or _Cached()).cached_tokens or 0
         reply.tokens_in, reply.tokens_out = charged_input(usage.prompt_tokens - cached, cached), usage.completion_tokens

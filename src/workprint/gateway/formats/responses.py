@@ -66,6 +66,7 @@ class _Usage(Struct):
 
 
 class _Response(Struct):
+    status: str | None = None
     output: list[_Item] | None = None
     usage: _Usage | None = None
 
@@ -102,8 +103,9 @@ def _message(item: _Item) -> Message:
 
 
 def _read_whole(reply: Reply, body: bytes) -> None:
-    _end(reply, msgspec.json.decode(body, type=_Response))
-    reply.finished = True
+    response = msgspec.json.decode(body, type=_Response)
+    _end(reply, response)
+    reply.finished = response.status != "failed"
 
 
 def _read_event(reply: Reply, data: bytes) -> Mark | None:
