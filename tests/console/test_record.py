@@ -44,3 +44,11 @@ def test_an_answer_that_was_cut_short_says_so(site, partial):
     session_id = site.scored(lambda work: work.asks("Add", code, via="gateway", partial=partial).pastes(code))
     for part in ("", "/report", "/line?file=main.py&number=1&ms=999999"):
         assert ("Cut short" in page_of(site, session_id, part)) == bool(partial)
+
+
+def test_what_an_agent_asked_for_itself_is_listed_as_not_scored(site):
+    session_id = site.scored(lambda work: work.emit("ai", "ai.side_response", response_text="A <b>title</b>"))
+    for part in ("", "/report"):
+        page = page_of(site, session_id, part)
+        assert "The agent marked this request as its own. It is not scored." in page
+        assert "A &lt;b&gt;title&lt;/b&gt;" in page

@@ -18,7 +18,7 @@ _ESCAPES = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\)
 
 
 class Message(Struct):
-    kind: Literal["prompt", "response", "page", "gap"]
+    kind: Literal["prompt", "response", "aside", "page", "gap"]
     cited: Citation
     # For a response: the characters of it that went into the workspace, and what it had an agent do.
     taken: int = 0
@@ -39,6 +39,8 @@ def messages(work: Work, citations: Citations) -> list[Message]:
     for at in conversation.responses:
         taken = sum(intake.chars for intake in conversation.taken.get(at, ()))
         found[at] = Message("response", citations.at(at), taken, tool_calls(work.payload(at)))
+    for at in work.timeline.of("ai.side_response"):
+        found[at] = Message("aside", citations.at(at))
     for at in work.timeline.of(*_PAGES):
         if not work.payload(at).redirect:
             found[at] = Message("page", citations.at(at))
