@@ -216,6 +216,45 @@ def test_while_the_browser_cannot_save_it_says_so_and_no_crash_rolls_the_work_ba
     assert "# later" in candidate.code.inner_text()
 
 
+def behind_a_proxy(page, status, refuses):
+    def answer(route):
+        return route.fulfill(status=status, body="<html>") if refuses(route.request.post_data) else route.fallback()
+
+    page.route("**/api/events", answer)
+
+
+@pytest.mark.parametrize("after_submitting", [False, True])
+def test_an_edit_too_large_for_a_proxy_holds_nothing_up_and_its_text_arrives(site, page, after_submitting):
+    candidate = Candidate(page).starts(invite(site))
+    behind_a_proxy(page, 413, lambda body: len(body) > 58_000)
+    if after_submitting:
+        page.route("**/api/events", lambda route: route.abort() if candidate.code.is_visible() else route.fallback())
+    table = "".join(f"# row {number:05} of a long table 😀\n" for number in range(2200))
+    solves(candidate)
+    candidate.goes_to_the_end()
+    candidate.pastes(table)
+    candidate.keys.type("# end")
+    if not after_submitting:
+        # Routes are answered only during a call to the page.
+        eventually(lambda: page.title() and candidate.files(site)["adder.py"] == f"{SOLUTION}{table}# end")
+    candidate.submits()
+    result = candidate.is_done(site)
+    assert candidate.files(site)["adder.py"] == f"{SOLUTION}{table}# end"
+    assert result["files"]["adder.py"]["chars_by_origin"]["typed"] >= len("a + b")
+
+
+def test_text_that_a_proxy_never_lets_through_can_be_saved_and_the_rest_is_submitted(site, page):
+    candidate = Candidate(page).starts(invite(site))
+    behind_a_proxy(page, 400, lambda body: "forbidden words" in body)
+    candidate.goes_to_the_end()
+    candidate.pastes("# forbidden words")
+    candidate.submits()
+    candidate.is_done(site)
+    with page.expect_download() as download:
+        candidate.press("Save a copy")
+    assert json.loads(download.value.path().read_bytes())["files"]["adder.py"] == STARTER + "# forbidden words"
+
+
 def test_a_new_link_carries_on_in_another_browser(site, chromium, page):
     first = Candidate(page).starts(invite(site, "Changes laptops"))
     solves(first)

@@ -39,8 +39,11 @@ export async function finish({ spool, shipper, door, clock, admission }) {
   $("own-record").onclick = () =>
     door("own-record").then((record) => download("my-workprint-record.json", record), (error) => say(error.message));
   if (spool.notes.has("submitted") || clock.over) {
-    // The next person at a shared computer should not find the work.
-    spool.clear("files");
+    // The next person at a shared computer should not find the work, unless this is its only copy.
+    if (!spool.notes.has("undelivered")) {
+      spool.clear("files");
+      spool.put("notes", "refused", null);
+    }
     spool.put("notes", "chat", null);
     spool.put("notes", "ended", true);
   }

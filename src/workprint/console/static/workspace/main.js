@@ -41,14 +41,15 @@ const isUnkept = (spool) => spool.failing && !spool.notes.has("ended");
 function showDelivery({ spool, shipper }) {
   const offline = shipper.trouble && !shipper.refused;
   const kept = spool.failing ? ["bad", "Not saved"] : offline ? ["warn", "Offline"] : ["good", "Saved"];
-  const [tone, text] = shipper.refused ? ["bad", "Not sent"] : kept;
+  const unsent = shipper.refused || spool.notes.has("undelivered");
+  const [tone, text] = unsent ? ["bad", "Not sent"] : kept;
   if ($("delivery").textContent !== text) Object.assign($("delivery"), { className: `badge ${tone}`, textContent: text });
   $("offline").hidden = !offline || spool.failing;
   $("unkept").hidden = !isUnkept(spool);
   const why = $("unkept").querySelector("strong").nextSibling;
   if (why.data !== UNKEPT[offline ? "offline" : "online"]) why.data = UNKEPT[offline ? "offline" : "online"];
-  $("refused").hidden = !shipper.refused;
-  if (shipper.refused) $("refusal").textContent = shipper.trouble.message;
+  $("refused").hidden = !unsent;
+  if (unsent) $("refusal").textContent = shipper.refused ? shipper.trouble.message : "The text of a file was refused.";
 }
 
 /** A narrow window shows one part at a time. */
@@ -61,7 +62,7 @@ function showPane(name) {
 async function work(session) {
   const { spool, clock, admission } = session;
   showOnly("working");
-  const recording = (session.recording = new Recording(spool));
+  const recording = (session.recording = session.shipper.recording = new Recording(spool));
   const files = (session.files = new Files(spool, recording));
   showMarkdown($("statement"), admission.manifest.task_prompt);
   for (const button of $("panes").children) button.onclick = () => showPane(button.value);
@@ -116,7 +117,10 @@ async function start() {
     if ((spool.events.size && sending) || (isUnkept(spool) && !replaced)) event.preventDefault();
   });
   shipper.addEventListener("change", () => showDelivery(session));
-  $("rescue").onclick = () => download("my-work.json", { files: Object.fromEntries(spool.files), events: [...spool.events.values()] });
+  $("rescue").onclick = () => {
+    const events = [...(spool.notes.get("refused") ?? []), ...spool.events.values()];
+    download("my-work.json", { files: Object.fromEntries(spool.files), events });
+  };
   $("back").href = admission.link;
   $("task-name").textContent = admission.manifest.name;
   document.title = `${admission.manifest.name} · Workprint`;

@@ -4,6 +4,8 @@ import { randomId } from "./server.js";
 const HEARTBEAT_MS = 15_000;
 // A tab in the background still gets a timer each minute, so a longer silence was sleep.
 const SLEEP_MS = 150_000;
+// At most 300 kB as JSON, and never half a character.
+const PIECE = /[^]{1,50000}/gu;
 
 export class Recording {
   closed = false;
@@ -15,10 +17,11 @@ export class Recording {
   #clockOffset;
   #lastEventAt = Date.now();
 
-  constructor(spool) {
+  /** `at` dates the stream from that moment on the server's clock, and not from now. */
+  constructor(spool, at = null) {
     this.#spool = spool;
     this.#sessionId = spool.notes.get("admission").session_id;
-    this.#clockOffset = spool.notes.get("clockOffset");
+    this.#clockOffset = at === null ? spool.notes.get("clockOffset") : at - Date.now();
     if (!spool.notes.has("started")) {
       spool.put("notes", "started", true);
       this.emit("session.started");
@@ -47,6 +50,18 @@ export class Recording {
       artifact_ref: path === null ? "session" : `file:${path}`,
       payload,
     });
+  }
+
+  /** Reports a file as it is now, in pieces that a proxy lets through, after an event about it was refused. */
+  resend(path) {
+    if (!this.#spool.files.has(path)) return this.emit("ide.file.deleted", { resent: true }, path);
+    const [content = "", ...rest] = this.#spool.files.get(path).match(PIECE) ?? [];
+    this.emit("ide.snapshot", { content, resent: true }, path);
+    let offset = content.length;
+    for (const text of rest) {
+      this.emit("ide.document.changed", { changes: [{ offset, deleted: 0, text }], change_source: "disk", resent: true }, path);
+      offset += text.length;
+    }
   }
 
   close() {

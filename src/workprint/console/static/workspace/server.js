@@ -1,6 +1,6 @@
 // The workspace's one door to the server.
 
-/** The same request may work later. */
+/** The same request may work later. Like a refusal, it has the `status` of whatever answered. */
 export class Unreachable extends Error {}
 
 /** The server understood, and said no. */
@@ -21,13 +21,16 @@ export async function ask(path, { token, body, timeoutMs = TIMEOUT_MS, keepalive
       signal: AbortSignal.timeout(timeoutMs),
       keepalive,
     });
-    // A proxy's error page, or a hotel's sign-in page, is not JSON.
     json = await answer.json();
   } catch {
-    throw new Unreachable("The server cannot be reached. Check your connection, and try again.");
+    // A proxy's error page, or a hotel's sign-in page, is not JSON.
   }
-  if (answer.ok) return json;
-  throw new (answer.status >= 500 || answer.status === 429 ? Unreachable : Refused)(json.error);
+  if (answer?.ok && json !== undefined) return json;
+  const status = answer?.status;
+  const own = typeof json?.error === "string";
+  const final = own && status < 500 && status !== 408 && status !== 429;
+  const message = own ? json.error : "The server cannot be reached. Check your connection, and try again.";
+  throw Object.assign(new (final ? Refused : Unreachable)(message), { status });
 }
 
 /** Calls routes under /api/sessions/ID with the session's token. */

@@ -1,5 +1,7 @@
 // Sends the spool to the server, and deletes an event only once the server has it.
+import { Recording } from "./recording.js";
 import { ask, Refused, Unreachable } from "./server.js";
+import { changedPaths } from "./spool.js";
 
 const PAUSE_MS = 1000;
 const LONGEST_PAUSE_MS = 8000;
@@ -8,9 +10,13 @@ const BATCH_CHARS = 250_000;
 // What a browser will still send for a page that has closed.
 const PARTING_CHARS = 20_000;
 
+const blamesTheEvents = (error) => error.status === 400 || error.status === 413;
+
 export class Shipper extends EventTarget {
   /** Why the last delivery failed, or null. A "change" event follows each attempt. */
   trouble = null;
+  /** The page's own stream, once it has one. */
+  recording = null;
   #spool;
   #token;
   #wake = () => {};
@@ -68,10 +74,57 @@ export class Shipper extends EventTarget {
     const more = events.length < this.#spool.events.size;
     // The server must never know of an edit that a crash could take from this browser's copy of the file.
     await this.#spool.written();
+    return !(await this.#send(events)) || more;
+  }
+
+  /** Halves a refused batch until one event is to blame. Returns whether the server took them all. */
+  async #send(events, again = false) {
+    try {
+      await this.#post(events);
+      return true;
+    } catch (error) {
+      if (!blamesTheEvents(error)) throw error;
+    }
+    // If an empty batch is refused as well, the events are not at fault, and this throws.
+    await this.#post([]);
+    if (events.length > 1) {
+      const half = events.length >> 1;
+      const first = await this.#send(events.slice(0, half));
+      return (await this.#send(events.slice(half))) && first;
+    }
+    // A proxy's refusal may have been a passing one.
+    if (!again) return this.#send(events, true);
+    if (!this.#stopped) this.#setAside(events[0]);
+    return false;
+  }
+
+  async #post(events) {
     const answer = await ask("/api/events", { token: this.#token, body: { events } });
     if (answer.received !== events.length) throw new Unreachable("What answered is not Workprint.");
     for (const event of events) this.#spool.put("events", event.event_id, null);
-    return more;
+  }
+
+  #setAside(event) {
+    const { events, notes } = this.#spool;
+    const opened = event.event_type === "ide.document.opened";
+    if (event.payload.resent) {
+      this.#spool.put("notes", "undelivered", true);
+    } else if (opened || changedPaths([event]).size) {
+      // Later events build on this one, and may have moved its text to another name.
+      const renames = [...events.values()].filter(({ payload }) => payload.to);
+      this.#resend(new Set([event.artifact_ref.slice("file:".length), ...changedPaths(renames)]));
+    }
+    this.#spool.put("notes", "refused", [...(notes.get("refused") ?? []), event]);
+    this.#spool.put("events", event.event_id, null);
+  }
+
+  #resend(paths) {
+    const live = this.recording?.closed === false;
+    // Dated with the work itself, because what is dated after the deadline does not count.
+    const last = [...this.#spool.events.values()].reduce((at, event) => Math.max(at, Date.parse(event.timestamp_utc)), 0);
+    const recording = live ? this.recording : new Recording(this.#spool, last + 1);
+    for (const path of paths) recording.resend(path);
+    if (!live) recording.close();
   }
 
   #batch(room) {
