@@ -2,8 +2,8 @@
 
 import contextlib
 import logging
-import os
 import math
+import os
 import shutil
 import threading
 import time

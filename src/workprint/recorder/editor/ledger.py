@@ -93,8 +93,8 @@ def settle_ledger(
         if after is None:
             stream.emit("ide.file.deleted", None, file)
         else:
-            whole = Change(0, len(before.encode(_UNITS)) // 2, after)
-            stream.emit("ide.document.changed", Payload(changes=[whole], change_source="disk"), file)
+            change = Change(0, len(before.encode(_UNITS)) // 2, after)
+            stream.emit("ide.document.changed", Payload(changes=[change], change_source="disk"), file)
     stream.close()
 
 
