@@ -9,6 +9,7 @@ from sqlalchemy import update
 from workprint.contract.events import Payload
 from workprint.gateway.ledger import Entry, Posting, post_all
 from workprint.store.tables.sessions import results
+from workprint.synthetic.builder import SessionBuilder
 
 
 def page_of(site, session_id, part=""):
@@ -52,3 +53,16 @@ def test_what_an_agent_asked_for_itself_is_listed_as_not_scored(site):
         page = page_of(site, session_id, part)
         assert "The agent marked this request as its own. It is not scored." in page
         assert "A &lt;b&gt;title&lt;/b&gt;" in page
+
+
+def test_an_import_names_the_key_that_sealed_its_file_or_says_that_none_did(site, stories):
+    own = site.scored(stories.corrects_an_answer)
+    assert "The file " not in page_of(site, own)
+    exported = site.admin.get(f"/api/sessions/{own}/export").content
+    site.admin.delete(f"/api/sessions/{own}").raise_for_status()
+    sealed = site.admin.post("/api/imports", content=exported).raise_for_status().json()["id"]
+    plain = site.admin.post("/api/imports", json=SessionBuilder().session_file()).raise_for_status().json()["id"]
+
+    for part in ("", "/report"):
+        assert f"sealed by key <code>{site.installation.key.public}</code>" in page_of(site, sealed, part)
+        assert "The file had no seal" in page_of(site, plain, part)

@@ -46,7 +46,8 @@ class Briefing:
             self.recorders = recorders(self.session, stream_health(connection, session_id))
             # A picture cannot be veiled.
             self._frames = [] if names.hidden else list_frames(connection, session_id)
-            imported = bool(imported_among(connection, [session_id]))
+            import_keys = imported_among(connection, [session_id])
+        imported, self.import_key = session_id in import_keys, import_keys.get(session_id)
         self.kinds = [kind for kind in words.KINDS if kind == self.session.kind or (kind == "imported" and imported)]
         self.name = names.of(self.session)
         self.veil = names.veil(self.session, self.manifest.task_prompt)

@@ -88,8 +88,10 @@ def entries_for(connection: Connection, viewer: Principal, found: Sequence[Sessi
     return [Entry(session, figures.get(session.id), decisions[session.id], session.id in imported) for session in found]
 
 
-def imported_among(connection: Connection, session_ids: Sequence[str]) -> set[str]:
-    return set(connection.scalars(select(_s.id).where(_s.id.in_(session_ids), _s.import_sha256.is_not(None))))
+def imported_among(connection: Connection, session_ids: Sequence[str]) -> dict[str, str | None]:
+    """Those that came from a file, each with the key that sealed it, if any did."""
+    found = select(_s.id, _s.import_key).where(_s.id.in_(session_ids), _s.import_sha256.is_not(None))
+    return {row.id: row.import_key for row in connection.execute(found)}
 
 
 def next_waiting(connection: Connection, viewer: Principal, after: Session) -> Session | None:
