@@ -6,7 +6,7 @@ A short run of tokens in common is a seed. It is grown both ways across slips, a
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import compress, pairwise
+from itertools import compress, pairwise, repeat
 
 from rapidfuzz.distance import Prefix
 
@@ -39,7 +39,8 @@ class Matcher:
         self._structural = structural
         self._seed = STRUCTURE_SEED if structural else WORDING_SEED
         self._places: defaultdict[str, list[tuple[int, int]]] = defaultdict(list)
-        self._indexed = 0
+        # Of the responses that have been indexed.
+        self._views: list[View] = []
 
     def matches(self, writing: Writing, least: float) -> Iterator[Match]:
         """Matches with at least `least` evidence."""
@@ -56,12 +57,12 @@ class Matcher:
             if not end:
                 continue
             response, at = self._likeliest(view, start, found[max(0, end - TRIED) : end])
-            other = self._view(self._responses[response].tokens)
+            other = self._views[response]
             runs = _grow(view, start, other, at, covered - OVERLAP)
             covered = max(covered, runs[-1][0] + runs[-1][2])
             # The next seed takes in the token at which this match broke off.
             resume = covered - size + 1
-            if sum(length for _, _, length in runs) * 2 >= least:
+            if sum([length for _, _, length in runs]) * 2 >= least:
                 match = weigh(writing, self._responses, response, _alignment(view, other, runs))
                 if match.evidence >= least:
                     yield match
@@ -71,33 +72,33 @@ class Matcher:
 
     def _index(self) -> None:
         size, places = self._seed, self._places
-        for number in range(self._indexed, len(self._responses)):
-            codes = self._view(self._responses[number].tokens).codes
+        for number in range(len(self._views), len(self._responses)):
+            self._views.append(self._view(self._responses[number].tokens))
+            codes = self._views[number].codes
             for start in range(len(codes) - size + 1):
                 seed = codes[start : start + size]
                 # Prose is one name after another, and has no structure to match.
                 if NAME * 4 not in seed:
                     places[seed].append((number, start))
-        self._indexed = len(self._responses)
 
     def _likeliest(self, view: View, start: int, places: list[tuple[int, int]]) -> tuple[int, int]:
         if len(places) == 1:
             return places[0]
         ahead = view.codes[start : start + 80]
-        views = [self._view(self._responses[number].tokens) for number, _ in places]
-        lengths = [
-            Prefix.similarity(ahead, other.codes[at : at + 80]) for other, (_, at) in zip(views, places, strict=True)
-        ]
-        return max(zip(lengths, places, strict=True))[1]
+        theirs = [self._views[number].codes[at : at + 80] for number, at in places]
+        return max(zip(map(Prefix.similarity, repeat(ahead), theirs), places, strict=True))[1]
 
 
 def _alignment(view: View, other: View, runs: list[Run]) -> Alignment:
     ours, theirs = view.numbers, other.numbers
-    pairs = [pair for a, b, length in runs for pair in zip(ours[a : a + length], theirs[b : b + length], strict=True)]
+    pairs: list[tuple[int, int]] = []
+    for a, b, length in runs:
+        pairs += zip(ours[a : a + length], theirs[b : b + length], strict=True)
     gaps = [(ours[a + size : to_a], theirs[b + size : to_b]) for (a, b, size), (to_a, to_b, _) in pairwise(runs)]
     starts = range(runs[0][0], runs[-1][0] + runs[-1][2])
-    distinct = len({view.codes[start : start + REPEAT] for start in starts})
-    return Alignment(pairs, list(gaps), distinct / len(starts))
+    codes = view.codes
+    distinct = len({codes[start : start + REPEAT] for start in starts})
+    return Alignment(pairs, gaps, distinct / len(starts))
 
 
 def _grow(view: View, start: int, other: View, at: int, floor: int) -> list[Run]:

@@ -4,7 +4,7 @@ import builtins
 import keyword
 import re
 from bisect import bisect_left
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import accumulate, compress
 
 _TOKEN = re.compile(r"\w+|\S")
@@ -46,6 +46,7 @@ STOCK_WORDS = KEYWORDS | frozenset(_LIBRARY.split()) | {name for name in dir(bui
 NAME = "\0"
 
 
+@lru_cache(maxsize=1 << 15)
 def is_name(word: str) -> bool:
     return (word[0].isalpha() or word[0] == "_") and word not in KEYWORDS
 

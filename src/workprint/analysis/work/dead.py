@@ -17,7 +17,6 @@ _NEVER = re.compile(r"\s*(?:if|while) \(?(?:False|false|0)\)? ?[:{]")
 
 def dead_lines(lines: list[Line], texts: Mapping[str, str], task: str) -> set[tuple[str, int]]:
     """Each one's path and number. Where nothing was taken there are none, as there is nothing to water down."""
-    typed = {(line.path, line.number) for line in lines if line.taken is None}
     if all(line.taken is None for line in lines):
         return set()
     starts = [line for line in lines if line.number and line.taken is None and _may_be_dead(line.code)]
@@ -32,20 +31,22 @@ def dead_lines(lines: list[Line], texts: Mapping[str, str], task: str) -> set[tu
     for line in reversed(starts):
         file = code[line.path]
         block = [number for number in _block(file, line.number) if (line.path, number) not in dead]
-        inside = Counter(syntax.NAME.findall("\n".join(file[number - 1] for number in block)))
+        inside = syntax.NAME.findall("\n".join([file[number - 1] for number in block]))
         if found := _FUNCTION.match(line.code):
             is_decorated = line.number > 1 and file[line.number - 2].startswith(("@", "#["))
             # A function that is named for the task is the answer to it, whoever calls it.
             is_dead = (
-                uses[found[1]] == inside[found[1]] and not is_decorated and not terms(words(found[1])) & task_terms
+                uses[found[1]] == inside.count(found[1])
+                and not is_decorated
+                and not terms(words(found[1])) & task_terms
             )
         else:
             found = _ASSIGNMENT.fullmatch(line.code)
-            is_dead = found is None or uses[found[1]] == inside[found[1]]
+            is_dead = found is None or uses[found[1]] == inside.count(found[1])
         if is_dead:
             dead.update((line.path, number) for number in block)
             uses.subtract(inside)
-    return dead & typed
+    return dead and dead & {(line.path, line.number) for line in lines if line.taken is None}
 
 
 def _may_be_dead(code: str) -> bool:
@@ -57,7 +58,7 @@ def _block(file: list[str], first: int) -> Iterator[int]:
     yield first
     indent = _indent(file[first - 1])
     for number in range(first + 1, len(file) + 1):
-        if file[number - 1].strip() and _indent(file[number - 1]) <= indent:
+        if _indent(line := file[number - 1]) <= indent and line.strip():
             return
         yield number
 

@@ -130,6 +130,8 @@ def _stretches_by_line(lines: list[str], stretches: list[Stretch]) -> Iterator[t
 
 def _authorship(stretches: list[Stretch]) -> tuple[int, int, Stretch | None, bool] | None:
     """A line's `begun`, `written`, `taken` and `corrected`, or None if nothing of substance in it is new."""
+    if len(stretches) == 1 and (only := stretches[0]).origin == "typed":
+        return None if only.cosmetic else (only.position, only.last, None, False)
     taken = [stretch for stretch in stretches if stretch.origin in ("ai", "external")]
     typed = [stretch for stretch in stretches if stretch.origin == "typed" and not stretch.cosmetic]
     # A line made wholly by a completion or snippet was still chosen by the candidate.

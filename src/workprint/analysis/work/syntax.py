@@ -23,12 +23,13 @@ KEYWORDS = frozenset(map(str.lower, tokens.KEYWORDS)) | frozenset(
 _FAMILIAR = KEYWORDS | frozenset(map(str.lower, tokens.STOCK_WORDS))
 
 # Every alternative may end at the end of the line or text, so that an unclosed one is scanned only once.
-_STRING = r"""(?P<string>\"\"\".*?(?:\"\"\"|\Z)|'''.*?(?:'''|\Z)|"(?:\\.|[^"\\\n])*+"?|'(?:\\.|[^'\\\n])*+'?)"""
+# Each begins with a plain character, which lets the search skip the text between them.
+_STRING = r"""\"\"\".*?(?:\"\"\"|\Z)|'''.*?(?:'''|\Z)|"(?:\\.|[^"\\\n])*+"?|'(?:\\.|[^'\\\n])*+'?"""
 _HASH_STYLE = re.compile(_STRING + r"|#[^\n]*", re.DOTALL)
 _SLASH_STYLE = re.compile(_STRING + r"|//[^\n]*|/\*.*?(?:\*/|\Z)|<!--.*?(?:-->|\Z)", re.DOTALL)
 
 NAME = re.compile(r"[^\W\d]\w*")
-_WORDS_IN_A_ROW = re.compile(r"\b\w++(?: ++\w++)++")
+_WORDS_IN_A_ROW = re.compile(r"\b\w++(?: ++\w++){2,}+")
 _PROPERTY = re.compile(r" +[\w-]+: [^:]+[;,]\s*")
 _USE = re.compile(r"\s*\w+(?:\.\w\w|\[| = )")
 # An operator, a bracket, a member, or an item alone on its line.
@@ -55,9 +56,10 @@ def code_of(path: str, text: str, *, keep_strings: bool = False) -> str:
     """The text without comments and, unless they are kept, with its strings emptied. Every line stays where it was."""
 
     def kept(found: re.Match[str]) -> str:
-        if found["string"] and keep_strings:
-            return found[0]
-        return ('""' if found["string"] else "") + "\n" * found[0].count("\n")
+        part = found[0]
+        if part[0] not in "\"'":
+            return "\n" * part.count("\n")
+        return part if keep_strings else '""' + "\n" * part.count("\n")
 
     return (_HASH_STYLE if PurePosixPath(path.lower()).suffix in _HASH_SUFFIXES else _SLASH_STYLE).sub(kept, text)
 
@@ -78,7 +80,7 @@ def reads_as_code(line: str, names: tuple[str, ...], used_elsewhere: set[str]) -
         return False
     if not _STRUCTURE.search(line) and names[0].lower() not in KEYWORDS:
         return False
-    return not any(_is_prose(row) for row in _WORDS_IN_A_ROW.findall(line) if row.count(" ") >= MOST_PLAIN_WORDS)
+    return not any(map(_is_prose, _WORDS_IN_A_ROW.findall(line)))
 
 
 def _is_prose(row: str) -> bool:
