@@ -3,6 +3,7 @@
 import codecs
 import re
 from collections.abc import Mapping
+from mmap import mmap
 from typing import Any, Generic, TypeVar
 
 import msgspec
@@ -50,6 +51,7 @@ _decode_file = msgspec.json.Decoder(_SessionFile[Event] | list[Event]).decode
 _decode_event = msgspec.json.Decoder(Event).decode
 
 
+_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _LINE_END = re.compile(rb"[\r\n]")
 _AT_BYTE = re.compile(r"\(byte (\d+)\)")
 
@@ -114,13 +116,14 @@ def read_batch(body: bytes) -> list[Event]:
     return batch.contents
 
 
-def read_record(data: bytes) -> Record:
+def read_record(data: bytes | mmap) -> Record:
     """Reads a session file: an object with `events`, an array of events, or one event on each line."""
-    data = as_utf8(data)
+    if data[:3].startswith(_MARKS):
+        data = as_utf8(bytes(data))
     try:
         found = _decode_file(data)
     except (msgspec.DecodeError, UnicodeError, RecursionError):
-        found = _read_carefully(data)
+        found = _read_carefully(bytes(data))
     if isinstance(found, list):
         return Record(events=found)
     if found.receipts and sum(receipt.count for receipt in found.receipts) != len(found.events):

@@ -1,12 +1,14 @@
 """Analysis of a session file that is not stored. It runs in a worker process."""
 
 import gc
+import mmap
 from pathlib import Path
 from typing import Literal
 
 import msgspec
 
 from workprint.contract.reading import read_record
+from workprint.contract.records import Record
 
 MAX_FILE_BYTES = 256 * 2**20
 
@@ -22,11 +24,19 @@ class _Answer(bytes):
         return bytes, (bytes(self),)
 
 
+def _read(file: Path) -> Record:
+    if not file.stat().st_size:
+        return read_record(b"")
+    # The file was only just written, so its pages are in memory and need no copy.
+    with file.open("rb") as opened, mmap.mmap(opened.fileno(), 0, access=mmap.ACCESS_READ) as content:
+        return read_record(content)
+
+
 def analyse_file(file: Path, part: Part | None = None) -> bytes:
     from workprint.analysis.score import result_of
     from workprint.analysis.work import Work
 
-    work = Work.of(read_record(file.read_bytes()))
+    work = Work.of(_read(file))
     result = result_of(work)
     answer = _Answer(msgspec.json.encode(getattr(result, part) if part else result))
     answer.work = work

@@ -63,12 +63,16 @@ class Call(Request[Principal, None, State]):
     @asynccontextmanager
     async def saved_body(self, limit: int) -> AsyncIterator[Path]:
         """As `read_bytes`, in a scratch file: a large body then takes no memory here, and reaches a worker sooner."""
-        with tempfile.TemporaryDirectory(prefix="workprint-", ignore_cleanup_errors=True) as scratch:
-            path = Path(scratch, "body")
+        scratch = tempfile.TemporaryDirectory(prefix="workprint-", ignore_cleanup_errors=True)
+        try:
+            path = Path(scratch.name, "body")
             with path.open("wb") as file:
                 async for part in body_parts(self.receive, self.headers, limit):
                     file.write(part)
             yield path
+        finally:
+            # Deleting a large file takes milliseconds, for which neither this answer nor any other need wait.
+            asyncio.get_running_loop().run_in_executor(None, scratch.cleanup)
 
     async def json(self) -> Any:
         return read_json(await self.body(), object, "The request")

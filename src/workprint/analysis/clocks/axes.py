@@ -1,6 +1,6 @@
 """Lays one stream on an axis of real time, sleep included, that never runs backwards."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime, timedelta
 from itertools import pairwise
 from typing import cast
@@ -62,7 +62,7 @@ def axis_of(stream: Stream) -> Axis:
     except TypeError:
         steady = False
     if not steady:
-        return Axis(stream, 0.0, _by_steps(events))
+        return Axis(stream, 0.0, _by_steps(events, times))
 
     dated = next((index for index, event in enumerate(events) if wall_ms(event) >= EARLIEST_MS), 0)
     zero = highest = wall_ms(events[dated]) - times[dated]
@@ -97,17 +97,18 @@ def shifted(times: list[float], shifts: list[tuple[int, float]]) -> list[float]:
     return moved
 
 
-def _by_steps(events: list[Event]) -> list[float]:
+def _by_steps(events: list[Event], readings: Sequence[float | None]) -> list[float]:
     """Times for a stream whose monotonic clock is absent or broken."""
     walls = [(event.timestamp_utc - _EPOCH) / _MILLISECOND for event in events]
+    if walls[0] >= EARLIEST_MS and readings.count(None) == len(readings) and sorted(walls) == walls:
+        return walls
     dated = next((wall for wall in walls if wall >= EARLIEST_MS), None)
     floor = -float("inf") if dated is None else EARLIEST_MS
     now = walls[0] if dated is None else dated
     behind = 0.0
     previous: float | None = None
     times = []
-    for event, wall in zip(events, walls, strict=True):
-        reading = event.monotonic_ms
+    for reading, wall in zip(readings, walls, strict=True):
         if reading is not None and previous is not None and reading >= previous:
             now += reading - previous
             behind = now - wall if wall >= floor else behind
