@@ -8,7 +8,7 @@ import sys
 
 from benchmarks.inputs import DATA
 
-TIMINGS = ["interfaces", "scoring", "intents", "gateway", "keystroke", "hiring", "capture"]
+TIMINGS = ["interfaces", "growth", "scoring", "intents", "gateway", "keystroke", "hiring", "capture"]
 ON_PUBLIC_DATA = [f"replay --data {DATA}", "pages"]
 # Each of these takes ten minutes or more.
 LONG = ["assist", "capture --seconds 600", "load", "kills", "disturbed_sessions --runs 20"]

@@ -11,6 +11,7 @@ import random
 import re
 import shlex
 import signal
+import statistics
 import subprocess
 import tempfile
 import time
@@ -28,6 +29,7 @@ from workprint.evaluation.datasets import DataSets
 from workprint.sessions.deliveries import compact
 
 CONNECTIONS = 32
+TURNS = 7
 ROOT = Path(__file__).parents[1]
 
 
@@ -57,7 +59,10 @@ class Product:
 
     def score_seconds(self, body):
         url = self.runtime["analytics_url"] + "/score-session"
-        return median_seconds(lambda: self.http.post(url, content=body).raise_for_status())
+        seconds = median_seconds(lambda: self.http.post(url, content=body).raise_for_status(), 1)
+        # Either may still be freeing memory after its answer, which must not count against the other.
+        time.sleep(seconds / 4)
+        return seconds
 
     def ingest_rate(self, templates, size, seconds):
         sessions = [word for _ in range(CONNECTIONS) for word in self.new_session()]
@@ -69,6 +74,23 @@ class Product:
     def stored_bytes(self):
         files = Path(self.runtime["assessment_data_dir"]).rglob("*")
         return sum(file.stat().st_size for file in files if file.is_file())
+
+
+def by_turns(products, measure, *arguments):
+    """Each product's median. They take turns because a machine's speed drifts, and the first turn only warms up."""
+    turns = [[measure(each, *arguments) for each in products] for _ in range(TURNS + 1)]
+    return [statistics.median(figures) for figures in zip(*turns[1:], strict=True)]
+
+
+def files_to_score(seed):
+    def encoded(file):
+        return json.dumps(file, separators=(",", ":")).encode()
+
+    yield "10,000 events", encoded(session_file(10_000, seed))
+    yield "100,000 events", (large := encoded(session_file(100_000, seed)))
+    yield "the same about no file, so with nothing to replay", large.replace(b'"file:', b'"pane:')
+    if DATA.is_dir():
+        yield "100,000 events of real traces", encoded(trace_file(DataSets(DATA).traces, 100_000, labelled=True))
 
 
 def memory_mb(process):
@@ -147,15 +169,8 @@ def main(options):
         row("installed size", "MB", installed_mb(), peer_files and size_mb(peer_files))
 
         products = [Product(server.url, server.token), *([Product(options.peer_url)] if options.peer_url else [])]
-        for count in (10_000, 100_000):
-            body = json.dumps(session_file(count, options.seed), separators=(",", ":")).encode()
-            row(f"`/score-session`, {count:,} events", "s", *(each.score_seconds(body) for each in products))
-
-        if DATA.is_dir():
-            body = json.dumps(trace_file(DataSets(DATA).traces, 100_000, labelled=True), separators=(",", ":")).encode()
-            row(
-                "`/score-session`, 100,000 events of real traces", "s", *(each.score_seconds(body) for each in products)
-            )
+        for name, body in files_to_score(options.seed):
+            row(f"`/score-session`, {name}", "s", *by_turns(products, Product.score_seconds, body))
 
         events = session_file(10_000, options.seed)["events"]
         row("list 1,000 sessions of 1,000 events", "s", *(each.list_seconds(events[:1000]) for each in products))
@@ -170,7 +185,7 @@ def main(options):
             "".join(json.dumps(each, separators=(",", ":"))[1:] + "\n" for each in rest)
         )
         for size in (100, 1):
-            rates = [each.ingest_rate(templates, size, options.seconds) for each in products]
+            rates = by_turns(products, Product.ingest_rate, templates, size, options.seconds)
             row(f"ingest, {size} a request", "events/s", *rates, more_is_better=True)
 
 
@@ -179,7 +194,7 @@ def add_options(parser):
     parser.add_argument("--peer-command", help="starts the peer, to time its start and weigh its memory")
     parser.add_argument("--peer-folder", type=Path, help="the peer as installed, to measure its size")
     parser.add_argument("--seed", type=int, default=random.randrange(10**6))
-    parser.add_argument("--seconds", type=int, default=10, help="for each ingest figure")
+    parser.add_argument("--seconds", type=int, default=3, help="for each turn of ingest")
     return parser
 
 

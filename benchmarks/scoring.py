@@ -27,12 +27,12 @@ def function(chance):
     )
 
 
-def keystrokes(session, chance, events):
+def keystrokes(session, chance, events, file_chars=FILE_CHARS):
     typed = 0
     while typed < events:
         code = function(chance)
         typed += len(code)
-        session.opens(f"part{typed // FILE_CHARS}.py").types(code).waits(5).saves()
+        session.opens(f"part{typed // file_chars}.py").types(code).waits(5).saves()
 
 
 def turns(session, chance, count):
