@@ -13,6 +13,7 @@ from workprint.assist.journal import append_line, load_json, read_lines, save_js
 from workprint.assist.records import MAX_SEED
 from workprint.assist.thresholds import Thresholds
 from workprint.calibration.procedure import Frozen, Moment
+from workprint.contract.settings import private_folder
 
 Outcome = Literal["qualified", "failed", "void", "refused", "unfinished"]
 
@@ -58,8 +59,7 @@ class Ledger:
         self._path = self.folder / "ledger.jsonl"
 
     def note(self, entry: Calibrated | Attempt) -> None:
-        self.data.mkdir(mode=0o700, parents=True, exist_ok=True)
-        self.folder.mkdir(exist_ok=True)
+        private_folder(self.data, self.folder.name)
         with FileLock(self._path.with_suffix(".lock")):
             append_line(self._path, entry)
 
