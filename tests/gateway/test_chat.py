@@ -87,6 +87,7 @@ def test_the_panel_reports_what_a_dying_server_could_not_and_says_how_to_set_a_p
         shows(page, "The server cannot be reached")
         ((_, event_type, payload),) = page.evaluate("calls")
         assert (event_type, payload["provider"], payload["response_text"]) == ("ide.ai.response", "openai", "Half\n")
+        assert payload["partial"]
 
         del server.env["WORKPRINT_OPENAI_BASE_URL"], server.env["WORKPRINT_OPENAI_API_KEY"]
         server.start()

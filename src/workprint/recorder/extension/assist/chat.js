@@ -171,7 +171,8 @@ class Chat {
       problem = signal.aborted ? "Stopped." : error instanceof Refused ? error.message : UNREACHABLE;
       // A server that went down has not recorded this text, and code taken from it would seem to come from nowhere.
       if (problem === UNREACHABLE && turn.answer) {
-        this.#host.record("ide.ai.response", { provider: model.provider, response_id: turn.responseId, response_text: turn.answer });
+        const shown = { provider: model.provider, response_id: turn.responseId, response_text: turn.answer };
+        this.#host.record("ide.ai.response", { ...shown, partial: true });
       }
     }
     this.#asking = null;
