@@ -178,7 +178,7 @@ def test_with_a_full_disk_work_is_still_sent_and_the_candidate_is_warned_when_it
     page.evaluate("() => { IDBObjectStore.prototype.put = () => { throw new DOMException('', 'QuotaExceededError') } }")
     page.context.set_offline(True)
     solves(candidate)
-    expect(page.get_by_text("this browser cannot save to disk")).to_be_visible()
+    expect(page.get_by_text("You are offline, and this browser cannot save to disk")).to_be_visible()
     page.context.set_offline(False)
     candidate.submits()
     assert_sound(candidate.is_done(site))

@@ -31,11 +31,6 @@ async function keepForOutages() {
   await (await caches.open("workprint-workspace")).addAll(needed);
 }
 
-const UNKEPT = {
-  online: " Your work is being sent, but this browser cannot save to disk, and a reload could undo it. Free some space.",
-  offline: " You are offline, and this browser cannot save to disk. Your work is sent when the connection returns.",
-};
-
 const isUnkept = (spool) => spool.failing && !spool.notes.has("ended");
 
 function showDelivery({ spool, shipper }) {
@@ -46,8 +41,8 @@ function showDelivery({ spool, shipper }) {
   if ($("delivery").textContent !== text) Object.assign($("delivery"), { className: `badge ${tone}`, textContent: text });
   $("offline").hidden = !offline || spool.failing;
   $("unkept").hidden = !isUnkept(spool);
-  const why = $("unkept").querySelector("strong").nextSibling;
-  if (why.data !== UNKEPT[offline ? "offline" : "online"]) why.data = UNKEPT[offline ? "offline" : "online"];
+  $("unkept-offline").hidden = !offline;
+  $("unkept-online").hidden = offline;
   $("refused").hidden = !unsent;
   if (unsent) $("refusal").textContent = shipper.refused ? shipper.trouble.message : "The text of a file was refused.";
 }
