@@ -10,6 +10,7 @@ from typing import Literal
 import msgspec
 
 from workprint.contract.sessions import Bootstrap, StatusChange
+from workprint.contract.settings import private_folder
 
 _FILE = "session.json"
 
@@ -44,9 +45,7 @@ class Saved(msgspec.Struct):
 
 
 def live_folder(data: Path) -> Path:
-    folder = data / "live"
-    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    return folder
+    return private_folder(data, "live")
 
 
 def new_folder(data: Path) -> Path:
