@@ -103,10 +103,25 @@ def test_a_mention_of_a_keys_first_line_hides_nothing(text):
     assert NONE_KNOWN.out_of_code(text) == text
 
 
-@pytest.mark.parametrize("between", ["\n", "\r\n", "\\n", " ", '\\n" +\n        "', "\n+", "\n    12\t"])
+@pytest.mark.parametrize(
+    "between", ["\n", "\r\n", "\\n", " ", '\\n" +\n        "', "\n+", "\n    12\t", "%0A", "\n" + "debug: " * 9]
+)
 @pytest.mark.parametrize("headers", [[], ["Proc-Type: 4,ENCRYPTED", "DEK-Info: AES-128-CBC," + "0F" * 16, ""]])
 def test_a_private_key_goes_whole_however_it_is_quoted(between, headers):
     key = between.join([BEGIN, *headers, *KEY_LINES, END])
+    assert NONE_KNOWN.out_of_code(f"{key}\n{CODE}") == f"[secret]\n{CODE}"
+
+
+@pytest.mark.parametrize(
+    "key",
+    [
+        ("\n" + "a long log line: " * 9).join([BEGIN, *KEY_LINES, END]),
+        '"\n"'.join([BEGIN, *["Ab3+" * 8] * 9, END]),
+        BEGIN + "".join(KEY_LINES).replace("+", "%2B") + END,
+        "\\n".join([BEGIN, *KEY_LINES[:2]]).replace("/", "\\/"),
+    ],
+)
+def test_a_private_key_goes_though_it_is_logged_rewrapped_or_escaped(key):
     assert NONE_KNOWN.out_of_code(f"{key}\n{CODE}") == f"[secret]\n{CODE}"
 
 
