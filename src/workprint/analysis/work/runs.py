@@ -134,8 +134,9 @@ def _owns_exit_code(run: Run, workspace: _Workspace) -> bool:
 def _verdict(run: Run) -> bool | None:
     """What the output alone shows. A program's own words, such as "2 failed", may be its right answer."""
     report = _COLOUR.sub("", run.output[-_READ_CHARS:])
-    if run.is_test and _TESTS_FAILED.search(report):
-        return False
+    if run.is_test and (failures := list(_TESTS_FAILED.finditer(report))):
+        # Before a summary of passes, it may be what a test printed, or one suite's failure before another's success.
+        return None if _TESTS_PASSED.search(report[failures[-1].end() :].partition("\n")[2]) else False
     if run.is_test and _TESTS_PASSED.search(report):
         return True
     return False if _CRASHED.search(report) else None
