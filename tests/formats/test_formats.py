@@ -1,5 +1,6 @@
 """What each released format stored opens whole today. The samples are never rewritten."""
 
+import hashlib
 import json
 import zipfile
 from pathlib import Path
@@ -8,6 +9,7 @@ import pytest
 
 from tests.support.server import PASSWORD, serving, workprint
 from workprint.accounts.passwords import sign_in
+from workprint.sessions.deliveries import COMMON_TEXT
 from workprint.store.migrations import FOLDER
 
 SAMPLES = sorted(Path(__file__).parent.glob("[0-9]*"))
@@ -58,3 +60,8 @@ def test_a_stored_export_verifies_and_imports_whole(sample):
     )
     assert today["source_mix"] == then["source_mix"]
     assert [file["sha256"] for file in today["files"].values()] == [file["sha256"] for file in then["files"].values()]
+
+
+def test_the_text_that_stored_rows_refer_to_has_not_changed():
+    digest = hashlib.sha256(COMMON_TEXT.as_bytes()).hexdigest()
+    assert digest == "bd2b4ea037faff996e86ce5965ba96b31f40ea7199be8320f41bdb91d7303f42"
