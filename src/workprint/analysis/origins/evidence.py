@@ -45,7 +45,7 @@ class Alignment(Struct):
     """Token numbers in the text and in a response: those that agree, and those in each gap between."""
 
     pairs: list[tuple[int, int]]
-    gaps: list[tuple[Sequence[int], Sequence[int]]]
+    gaps: Sequence[tuple[Sequence[int], Sequence[int]]]
     # Of its short runs of tokens, the share that are not repeats.
     variety: float
 
