@@ -35,6 +35,8 @@ class Ingest(BaseHTTPRequestHandler):
         self.wfile.write(answer.encode())
 
     def accept(self, body):
+        if b"forbidden words" in body:
+            return 400, {}, "<html>A proxy's filter</html>"
         try:
             events = read_batch(body)
         except BadInput as error:
@@ -108,7 +110,8 @@ def test_it_waits_as_long_as_retry_after_says_whoever_asks(ingest, tmp_path, sta
 )
 def test_an_answer_that_is_not_the_servers_acknowledges_nothing(ingest, tmp_path, answer):
     stream_of(tmp_path, 2)
-    ingest.answers = [answer]
+    # After a 400, an empty batch is tried too.
+    ingest.answers = [answer] * (2 if answer[0] == 400 else 1)
     shipper = Shipper(tmp_path, ingest.link)
     with pytest.raises(Unreachable):
         shipper.deliver()
@@ -123,14 +126,22 @@ def test_a_batch_that_a_proxy_finds_too_large_goes_in_halves(ingest, tmp_path):
     assert ingest.numbers == [0, 1, 2, 3]
 
 
-def test_one_refused_event_is_set_aside_and_the_rest_go_on(ingest, tmp_path):
+def test_an_event_that_a_proxy_refuses_only_once_arrives(ingest, tmp_path):
+    stream_of(tmp_path, 1)
+    ingest.answers = [(400, {}, "<html>Proxy</html>")]
+    Shipper(tmp_path, ingest.link).deliver()
+    assert ingest.numbers == [0]
+
+
+@pytest.mark.parametrize("payload", [{"idle_seconds": "many"}, {"app_name": "forbidden words"}])
+def test_one_refused_event_is_set_aside_and_the_rest_go_on(ingest, tmp_path, payload):
     stream = stream_of(tmp_path, 5)
-    stream.emit("os.idle", {"idle_seconds": "many"})
+    stream.emit("os.idle", payload)
     stream.close()
     Shipper(tmp_path, ingest.link).deliver()
 
     assert ingest.numbers == [0, 1, 2, 3, 4, 6]
-    assert json.loads((tmp_path / REFUSED).read_text())["payload"] == {"idle_seconds": "many"}
+    assert json.loads((tmp_path / REFUSED).read_text())["payload"] == payload
 
 
 @pytest.mark.parametrize("status", [400, 401])

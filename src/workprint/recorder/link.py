@@ -22,9 +22,10 @@ _TRY_AGAIN = {HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.TOO_MANY_REQUESTS}
 class Unreachable(Unavailable):
     """The same request may work later."""
 
-    def __init__(self, message: str, retry_after: float = 0) -> None:
+    def __init__(self, message: str, retry_after: float = 0, status: int | None = None) -> None:
         super().__init__(message)
         self.retry_after = retry_after
+        self.status = status
 
 
 class Refused(WorkprintError):
@@ -85,4 +86,5 @@ class Link:
         if final:
             raise Refused(message, answer.status_code)
         wait = answer.headers.get("Retry-After", "")
-        raise Unreachable(message, min(float(wait), LONGEST_RETRY_AFTER_SECONDS) if wait.isdecimal() else 0)
+        retry_after = min(float(wait), LONGEST_RETRY_AFTER_SECONDS) if wait.isdecimal() else 0
+        raise Unreachable(message, retry_after, answer.status_code)

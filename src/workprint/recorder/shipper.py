@@ -126,20 +126,23 @@ class Shipper:
                 if torn:
                     return
 
-    def _send(self, lines: list[bytes]) -> None:
+    def _send(self, lines: list[bytes], again: bool = False) -> None:
         try:
             self._post(lines)
-        except Refused as refusal:
+        except (Refused, Unreachable) as refusal:
             if refusal.status not in (HTTPStatus.BAD_REQUEST, HTTPStatus.REQUEST_ENTITY_TOO_LARGE):
                 raise
             # If an empty batch is refused as well, the events are not at fault, and this raises.
             self._post([])
-            if len(lines) == 1:
-                with (self._spool / REFUSED).open("ab") as refused:
-                    refused.write(lines[0])
-            else:
+            if len(lines) > 1:
                 self._send(lines[: len(lines) // 2])
                 self._send(lines[len(lines) // 2 :])
+            elif isinstance(refusal, Unreachable) and not again:
+                # A proxy's refusal may have been a passing one.
+                self._send(lines, again=True)
+            else:
+                with (self._spool / REFUSED).open("ab") as refused:
+                    refused.write(lines[0])
 
     def _post(self, lines: list[bytes]) -> None:
         events = [msgspec.Raw(line.rstrip()) for line in lines]
