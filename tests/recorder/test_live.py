@@ -122,6 +122,19 @@ def test_a_file_that_cannot_be_saved_is_not_emptied_and_does_not_replace_the_rec
     assert {path.name: path.read_text() for path in file.parent.iterdir()} == {"a.py": on_disk}
 
 
+@pytest.mark.parametrize(
+    ("full", "on_disk"),
+    [([], {"a.py": "start one"}), (["spool"], {"a.py": "start one two three", "a.py~": "start one"})],
+)
+def test_a_file_that_lost_its_end_is_restored_only_after_a_full_disk(session, received, full, on_disk):
+    types(session, full)
+    file = session.recording.workspace / "a.py"
+    file.write_text("start one")
+    submits(session)
+    assert replayed(received)["a.py"].text == on_disk["a.py"]
+    assert {path.name: path.read_text() for path in file.parent.iterdir()} == on_disk
+
+
 def test_edits_that_a_window_could_not_spool_arrive_as_the_whole_file(session, received):
     types(session, full=["spool"])
     submits(session)

@@ -5,7 +5,7 @@ import contextlib
 import math
 import secrets
 import shutil
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from pathlib import Path
 
 import msgspec
@@ -60,7 +60,7 @@ def settle_ledger(
     for path, one in files.items():
         if one.saved is not None and _is_itself(workspace, path):
             try:
-                _save(workspace / path, one)
+                _save(workspace / path, one, cut_short=whole)
             except (OSError, UnicodeError) as error:
                 # The file is then older than the record, and must not replace it.
                 if isinstance(error, OSError) and (workspace / path).is_file():
@@ -115,7 +115,7 @@ def _is_itself(workspace: Path, path: str) -> bool:
     return (workspace / path).resolve().as_posix() == (workspace.resolve() / path).as_posix()
 
 
-def _save(path: Path, file: _File) -> None:
+def _save(path: Path, file: _File, cut_short: bool) -> None:
     """Writes edits that a window could not save, because it closed, crashed or found the file changed.
 
     If another program has written the file too, the later of the two wins. The other is in the record or in NAME~.
@@ -123,17 +123,32 @@ def _save(path: Path, file: _File) -> None:
     data = path.read_bytes()
     encoding = "utf-8-sig" if data.startswith(codecs.BOM_UTF8) else "utf-8"
     edited = file.text.encode(encoding)
-    # A save that ran out of room leaves only the beginning of the text.
-    if not edited.startswith(data) and data.decode(encoding) != file.saved:
-        if path.stat().st_mtime * 1000 >= file.edited_at:
+    if data == edited:
+        return
+    # A save that ran out of room leaves only the beginning of the text, but so does deleting the last lines.
+    is_beginning = edited.startswith(data)
+    rewritten = data.decode(encoding, "replace" if is_beginning else "strict") != file.saved
+    overtaken = rewritten and path.stat().st_mtime * 1000 >= file.edited_at
+    if overtaken and not is_beginning:
+        return
+    # If there is still no room, this raises, and the record keeps the longer text.
+    with _draft(path, edited) as draft:
+        if overtaken and not cut_short:
             return
-        path.with_name(f"{path.name}~").write_bytes(data)
-    # Writing in place would empty the file if the disk is full.
+        if rewritten:
+            with _draft(path, data) as backup:
+                backup.replace(path.with_name(f"{path.name}~"))
+        draft.replace(path)
+
+
+@contextlib.contextmanager
+def _draft(path: Path, data: bytes) -> Iterator[Path]:
+    """A file beside `path`, because writing in place would empty a file if the disk is full."""
     draft = path.with_name(f".{secrets.token_hex(4)}~")
     try:
-        draft.write_bytes(edited)
+        draft.write_bytes(data)
         shutil.copymode(path, draft)
-        draft.replace(path)
+        yield draft
     finally:
         draft.unlink(missing_ok=True)
 
