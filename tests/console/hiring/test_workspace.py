@@ -215,6 +215,20 @@ def test_while_the_browser_cannot_save_it_says_so_and_no_crash_rolls_the_work_ba
     crashes()
     assert "# later" in candidate.code.inner_text()
 
+    kept = page.evaluate("""async () => {
+      const { Spool } = await import("/static/workspace/spool.js");
+      const writes = (spool, ...change) => (spool.put(...change), spool.written());
+      const replaced = await Spool.open("two-tabs");
+      sessionStorage.full = "yes";
+      await writes(replaced, "files", "a.py", "stale");
+      replaced.release();
+      delete sessionStorage.full;
+      await writes(await Spool.open("two-tabs"), "files", "a.py", "newer");
+      await writes(replaced, "notes", "clockOffset", 1);
+      return (await Spool.open("two-tabs")).files.get("a.py");
+    }""")
+    assert kept == "newer"
+
 
 def behind_a_proxy(page, status, refuses):
     def answer(route):

@@ -57,6 +57,7 @@ export class Spool {
   put(store, key, value) {
     if (value === null) this.#contents[store].delete(key);
     else this.#contents[store].set(key, value);
+    if (this.#released) return;
     this.#unwritten.set(`${store} ${key}`, [store, key, value]);
     this.#writing ??= this.#write();
   }
