@@ -258,10 +258,15 @@ def test_an_edit_too_large_for_a_proxy_holds_nothing_up_and_its_text_arrives(sit
 
 
 def test_text_that_a_proxy_never_lets_through_can_be_saved_and_the_rest_is_submitted(site, page):
-    candidate = Candidate(page).starts(invite(site))
+    candidate = Candidate(page).starts(invite(site, "Filtered"))
     behind_a_proxy(page, 400, lambda body: "forbidden words" in body)
     candidate.goes_to_the_end()
     candidate.pastes("# forbidden words")
+    expect(page.locator("#delivery")).to_have_text("Not sent")
+    [invitation] = site.admin.get("/api/invitations?search=Filtered").json()
+    page.goto(site.admin.post(f"/api/invitations/{invitation['id']}/link").json()["link"])
+    candidate.press("Carry on")
+    expect(candidate.code).to_contain_text("# forbidden words")
     candidate.submits()
     candidate.is_done(site)
     with page.expect_download() as download:

@@ -119,7 +119,7 @@ export class Spool {
 
 /** The paths whose text these events change. */
 export function changedPaths(events) {
-  const changes = [...events].filter(({ event_type }) => /^ide\.(document\.changed$|file\.)/.test(event_type));
+  const changes = [...events].filter(({ event_type }) => /^ide\.(document\.changed$|snapshot$|file\.)/.test(event_type));
   return new Set(changes.flatMap(({ artifact_ref, payload }) => [artifact_ref.slice("file:".length), payload.to ?? []].flat()));
 }
 
@@ -127,7 +127,9 @@ export function changedPaths(events) {
 export async function keepAdmission({ files, ...admission }, replace) {
   const spool = await Spool.open(admission.session_id);
   if (!spool.notes.has("admission") || replace) {
-    const [given, unsent] = [new Map(Object.entries(files)), changedPaths(spool.events.values())];
+    // Text that was refused again when it was resent is nowhere but here.
+    const undelivered = (spool.notes.get("refused") ?? []).filter(({ payload }) => payload.resent);
+    const [given, unsent] = [new Map(Object.entries(files)), changedPaths([...undelivered, ...spool.events.values()])];
     for (const path of new Set([...spool.files.keys(), ...given.keys()])) {
       if (!unsent.has(path)) spool.put("files", path, given.get(path) ?? null);
     }
