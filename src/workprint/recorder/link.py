@@ -22,10 +22,11 @@ _TRY_AGAIN = {HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.TOO_MANY_REQUESTS}
 class Unreachable(Unavailable):
     """The same request may work later."""
 
-    def __init__(self, message: str, retry_after: float = 0, status: int | None = None) -> None:
+    def __init__(self, message: str, retry_after: float = 0, answered: int | None = None) -> None:
         super().__init__(message)
         self.retry_after = retry_after
-        self.status = status
+        # The status that came back, if any did. It may be a proxy's.
+        self.answered = answered
 
 
 class Refused(WorkprintError):

@@ -130,7 +130,8 @@ class Shipper:
         try:
             self._post(lines)
         except (Refused, Unreachable) as refusal:
-            if refusal.status not in (HTTPStatus.BAD_REQUEST, HTTPStatus.REQUEST_ENTITY_TOO_LARGE):
+            status = refusal.answered if isinstance(refusal, Unreachable) else refusal.status
+            if status not in (HTTPStatus.BAD_REQUEST, HTTPStatus.REQUEST_ENTITY_TOO_LARGE):
                 raise
             # If an empty batch is refused as well, the events are not at fault, and this raises.
             self._post([])
