@@ -12,8 +12,10 @@ import pytest
 
 from tests.support.parts import eventually, program
 from tests.support.recordings import new_recording
+from workprint.analysis.integrity.notes import notes
 from workprint.analysis.replay import replay
 from workprint.analysis.timeline import build_timeline
+from workprint.analysis.work import Work
 from workprint.contract.reading import read_record
 from workprint.contract.sessions import StatusChange
 from workprint.recorder import live
@@ -25,7 +27,7 @@ from workprint.recorder.saved import Saved, left_behind
 
 # An editor window that types three words. Writes to the files named in `full` fail during the second.
 WINDOW = """
-const { extension, spool, ledger: file, full, freed } = JSON.parse(fs.readFileSync(0));
+const { extension, spool, ledger: file, full, freed, last } = JSON.parse(fs.readFileSync(0));
 const stream = new (require(`${extension}/stream`).Stream)(spool, "session", 2000);
 const ledger = new (require(`${extension}/ledger`).Ledger)(file, stream);
 const type = (text) => {
@@ -44,7 +46,7 @@ for (const name of ["appendFileSync", "writeSync"]) {
 }
 type(" two");
 if (freed) failing = [];
-type(" three");
+type(last);
 stream.close();
 """
 
@@ -76,9 +78,10 @@ def session(tmp_path, received, monkeypatch):
     session.pause()
 
 
-def types(session, full=(), freed=False):
+def types(session, full=(), freed=False, last=" three"):
     recording = session.recording
     given = {"extension": EXTENSION, "spool": recording.spool, "ledger": recording.ledger, "full": full, "freed": freed}
+    given["last"] = last
     subprocess.run([program("node"), "-e", WINDOW], input=json.dumps(given, default=str), text=True, check=True)
 
 
@@ -136,9 +139,16 @@ def test_a_file_that_lost_its_end_is_restored_only_after_a_full_disk(session, re
 
 
 def test_edits_that_a_window_could_not_spool_arrive_as_the_whole_file(session, received):
-    types(session, full=["spool"])
+    last = " and a good deal more than the few keys that any replay may lose"
+    types(session, full=["spool"], last=last)
     submits(session)
-    assert replayed(received)["a.py"].text == "start one two three"
+    work = Work.of(read_record(json.dumps({"events": received}).encode()))
+    file = work.replay.files["a.py"]
+    assert file.text == f"start one two{last}"
+    origins = file.result.chars_by_origin
+    assert origins["external"] == 0
+    assert origins["typed"] >= len(last)
+    assert any("lost edits to a.py" in note for note in notes(work))
 
 
 def test_the_room_kept_for_the_ending_lets_a_window_catch_up_exactly(session, received):

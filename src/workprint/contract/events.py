@@ -87,6 +87,8 @@ class Payload(Struct, omit_defaults=True, gc=False):
     to: str | None = None
     language_id: str | None = None
     sha256: str | None = None
+    # True for text that is sent again because events were lost. Changes that follow with it are its further pieces.
+    resent: bool | None = None
 
     # ide.clipboard.*, browser.clipboard.copy
     selected_text: str | None = None

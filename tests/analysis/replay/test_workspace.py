@@ -34,6 +34,15 @@ def test_emoji_dead_keys_and_crlf_keep_their_offsets():
     assert origins(session) == {"starter": "# 😀\r\n", "typed": "!café = '🎉'\r\n", "external pasted": "'𝔘nseen'"}
 
 
+def test_lost_edits_are_not_from_outside_when_a_reopened_window_shows_them_first():
+    session = SessionBuilder(files={"main.py": "# start\n"}).types("x\n")
+    text = f"# start\nx\n{MERGE}"
+    session.waits(60).emit("ide", "ide.document.opened", "file:main.py", text=text)
+    session.waits(60).emit("ide", "ide.snapshot", "file:main.py", content=text, resent=True)
+    counts = replayed(session).files["main.py"].result.chars_by_origin
+    assert (counts["starter"], counts["typed"]) == (len("# start\n"), len(f"x\n{MERGE}"))
+
+
 def test_several_cursors_type_at_once():
     session = changes(
         SessionBuilder(files={"main.py": "a\nb\nc\n"}), "# a\n# b\n# c\n", *[(n, 0, "# ") for n in (4, 2, 0)]

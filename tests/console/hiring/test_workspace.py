@@ -255,6 +255,20 @@ def test_an_edit_too_large_for_a_proxy_holds_nothing_up_and_its_text_arrives(sit
     result = candidate.is_done(site)
     assert candidate.files(site)["adder.py"] == f"{SOLUTION}{table}# end"
     assert result["files"]["adder.py"]["chars_by_origin"]["typed"] >= len("a + b")
+    assert result["files"]["adder.py"]["chars_by_origin"]["external"] > len(table) * 0.9
+
+
+def test_a_starter_too_large_for_a_proxy_is_still_the_starter(site, page):
+    starter = "".join(f"# row {number:05} of a long table 😀\n" for number in range(2200)) + STARTER
+    page.route("**/api/events", lambda route: route.abort())
+    candidate = Candidate(page).starts(invite(site, task=TASK | {"starter/adder.py": starter}))
+    solves(candidate)
+    page.unroute("**/api/events")
+    behind_a_proxy(page, 413, lambda body: len(body) > 58_000)
+    candidate.submits()
+    file = candidate.is_done(site)["files"]["adder.py"]
+    origins = file["chars_by_origin"]
+    assert (file["replay"], origins["typed"], origins["external"]) == ("exact", len("a + b"), 0)
 
 
 def test_text_that_a_proxy_never_lets_through_can_be_saved_and_the_rest_is_submitted(site, page):

@@ -43,6 +43,13 @@ def _on_the_recording(work: Work) -> Iterator[str]:
     timeline = work.timeline
     if drifted := [path for path, file in work.replay.files.items() if file.result.replay == "drifted"]:
         yield f"The replay of {listed(drifted)} once disagreed with the editor, so origins there are less sure."
+    snapshots = (timeline.events[at] for at in timeline.of("ide.snapshot"))
+    resent = {event.path for event in snapshots if event.payload.resent and event.payload.change_source != "paste"}
+    if recovered := sorted({drift.path for drift in work.replay.drifts if drift.resynced and drift.path in resent}):
+        yield (
+            f"The recorder lost edits to {listed(recovered)} and sent the text again. "
+            "What could not be traced there counts as typed, though it was not seen being typed."
+        )
     if unavailable := [path for path, file in work.replay.files.items() if file.result.replay == "unavailable"]:
         yield f"Edits to {listed(unavailable)} were recorded without their places, so they cannot be replayed."
     if timeline.unclosed and len(timeline.unclosed) < sum(stream.is_client for stream in timeline.streams):

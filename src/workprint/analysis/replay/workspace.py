@@ -40,6 +40,8 @@ class Workspace:
         self._starter_hashes = _starter_hashes(timeline)
         # Every path that has been a file, and every folder above one.
         self._seen: set[str] = set()
+        self._resent, self._pieces = _resent_texts(timeline)
+        self._resent_paths = {timeline.events[position].path for position in self._resent}
 
     def run(self) -> None:
         on_file: dict[str, Callable[[int, Event, str], None]] = {
@@ -54,6 +56,7 @@ class Workspace:
         on_session: dict[str, Callable[[int, Event], None]] = {
             **dict.fromkeys(PROMPTS, self._turns.prompted),
             **dict.fromkeys(RESPONSES, self._turns.answered),
+            "ide.workspace.opened": self._begun,
             "ide.clipboard.paste": self._pasted,
             "browser.clipboard.copy": self._shown,
             "ide.task.ended": self._shown,
@@ -89,9 +92,19 @@ class Workspace:
             self._seen.add(path)
             path = path.rpartition("/")[0]
 
+    def _begun(self, position: int, event: Event) -> None:
+        """A starter that was resent arrived after the edits that were made to it, and is put before them."""
+        for at, whole in self._resent.items():
+            opened, text = self.timeline.events[at], to_units(whole)
+            path = self._path(opened) if opened.event_type == "ide.document.opened" else None
+            if path and path in (event.payload.files or ()) and path not in self._seen and self._is_starter(text, True):
+                self._read(position, opened, path, whole)
+
     def _changed(self, position: int, event: Event, path: str) -> int:
         """Returns the position of the next event to read."""
         payload, editor = event.payload, self.editor
+        if position in self._pieces:
+            return position + 1
         if not (payload.changes or payload.inserted_text or payload.inserted_chars or payload.deleted_chars):
             return position + 1
         file = self._file(path, event)
@@ -108,7 +121,7 @@ class Workspace:
 
         kind: EditKind = "paste" if position in self._paired else kinds.edit_kind(payload)
         arrival = self._arrival(position, path, "command" if kinds.may_move_text(payload, kind) else kind, payload)
-        if kind == "typing":
+        if kind == "typing" or payload.resent:
             arrival.otherwise = TYPED
         if not (payload.changes and file.known):
             inserted, deleted = self._changed_blindly(file, payload, arrival)
@@ -168,8 +181,13 @@ class Workspace:
 
     def _opened(self, position: int, event: Event, path: str) -> None:
         """An event that carries a file's whole text."""
+        if event.event_type == "ide.snapshot":
+            self._read(position, event, path, self._resent.get(position, event.payload.content))
+        elif position not in self._resent:
+            self._read(position, event, path, event.payload.text)
+
+    def _read(self, position: int, event: Event, path: str, whole: str | None) -> None:
         payload, created = event.payload, event.event_type == "ide.file.created"
-        whole = payload.content if event.event_type == "ide.snapshot" else payload.text
         if whole is None and not created:
             return
         is_new, first_sight = path not in self.files, path not in self._seen
@@ -187,10 +205,17 @@ class Workspace:
             self.editor.replace(file, position, text, STARTER)
             return
 
-        lost = not file.known or (not is_new and (file.drifted or event.event_type == "ide.snapshot"))
+        # A window that opens the file before it is resent already shows what the lost events did.
+        recovered = path in self._resent_paths and (payload.resent or event.event_type == "ide.document.opened")
+        lost = recovered or not file.known or (not is_new and (file.drifted or event.event_type == "ide.snapshot"))
         if lost and file.known and text != file.document.text:
             self.editor.drift(file, position, resynced=True)
         arrival = self._arrival(position, path, "resync" if lost else "disk", payload)
+        if recovered and payload.change_source == "paste":
+            arrival.kind = "paste"
+        elif recovered:
+            # The recorder failed to say how this text came, which is no reason to hold it against the candidate.
+            arrival.otherwise = TYPED
         if not file.known:
             # What changes without text inserted cannot be placed, so it takes the origin of the larger part.
             sizes = Counter[int]()
@@ -262,6 +287,31 @@ class Workspace:
     def _shown(self, position: int, event: Event) -> None:
         if text := event.payload.selected_text or event.payload.output:
             self._tracer.show(to_units(text), position, "page" if event.source == "browser" else "own")
+
+
+def _resent_texts(timeline: Timeline) -> tuple[dict[int, str], set[int]]:
+    """Each resent text, whole, by the position of its first piece; and the positions of the other pieces."""
+    events = timeline.events
+    texts: dict[int, str] = {}
+    pieces: set[int] = set()
+    for position in timeline.of("ide.document.opened", "ide.snapshot"):
+        first = events[position]
+        text = first.payload.content if first.event_type == "ide.snapshot" else first.payload.text
+        if not first.payload.resent or text is None:
+            continue
+        parts, length = [text], len(to_units(text))
+        for at in range(position + 1, len(events)):
+            event, changes = events[at], events[at].payload.changes or []
+            if event.stream_id != first.stream_id:
+                continue
+            is_piece = event.event_type == CHANGED and event.payload.resent and event.path == first.path
+            if not is_piece or len(changes) != 1 or changes[0].offset != length:
+                break
+            parts.append(changes[0].text)
+            length += len(to_units(changes[0].text))
+            pieces.add(at)
+        texts[position] = "".join(parts)
+    return texts, pieces
 
 
 def _starter_hashes(timeline: Timeline) -> set[str] | None:

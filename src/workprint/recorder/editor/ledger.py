@@ -53,7 +53,7 @@ def settle_ledger(
     `whole` says that the record may lack edits that the ledger has, so every file that was worked on is sent in full.
     A file that was changed after `until`, in seconds since 1970, stays as the record has it.
     """
-    files, named = _read_ledger(ledger)
+    files, named, starters = _read_ledger(ledger)
     if files is None or not workspace.is_dir():
         return
     unsaved = set()
@@ -80,8 +80,10 @@ def settle_ledger(
 
     stream = open_stream()
     for path in resent:
+        if path in starters:
+            stream.emit("ide.document.opened", Payload(text=starters[path], resent=True), FILE_PREFIX + path)
         if path in recorded:
-            stream.emit("ide.snapshot", Payload(content=recorded[path]), FILE_PREFIX + path)
+            stream.emit("ide.snapshot", Payload(content=recorded[path], resent=True), FILE_PREFIX + path)
         elif not any(other.startswith(f"{path}/") for other in recorded):
             stream.emit("ide.file.deleted", None, FILE_PREFIX + path)
     for path in differing:
@@ -153,8 +155,9 @@ def _draft(path: Path, data: bytes) -> Iterator[Path]:
         draft.unlink(missing_ok=True)
 
 
-def _read_ledger(ledger: Path) -> tuple[dict[str, _File] | None, list[str]]:
-    """The files, or None if no editor window ever opened; and every path that has been one."""
+def _read_ledger(ledger: Path) -> tuple[dict[str, _File] | None, list[str], dict[str, str]]:
+    """The files, or None if no editor window ever opened; every path that has been one; and the starters' text."""
+    starters: dict[str, str] = {}
     named: set[str] = set()
     files: dict[str, _File] = {}
     begun = False
@@ -165,8 +168,10 @@ def _read_ledger(ledger: Path) -> tuple[dict[str, _File] | None, list[str]]:
             begun |= entry.type == "ide.workspace.opened"
             if entry.path:
                 named.add(entry.path)
+                if entry.type == "starter":
+                    starters[entry.path] = entry.payload.text or ""
                 _apply(entry, entry.path, files)
-    return files if begun else None, sorted({*named, *files})
+    return files if begun else None, sorted({*named, *files}), starters
 
 
 def _apply(entry: _Entry, path: str, files: dict[str, _File]) -> None:

@@ -52,12 +52,22 @@ export class Recording {
     });
   }
 
-  /** Reports a file as it is now, in pieces that a proxy lets through, after an event about it was refused. */
-  resend(path) {
+  /** Reports a file as it is now, after `refused` did not arrive. */
+  resend(path, refused) {
+    const { event_type, artifact_ref, payload } = refused;
+    const isAbout = artifact_ref === `file:${path}`;
+    // Only the text as it was opened can be known for the starter, by its hash.
+    if (isAbout && event_type === "ide.document.opened") this.#inPieces(event_type, "text", payload, path);
     if (!this.#spool.files.has(path)) return this.emit("ide.file.deleted", { resent: true }, path);
-    const [content = "", ...rest] = this.#spool.files.get(path).match(PIECE) ?? [];
-    this.emit("ide.snapshot", { content, resent: true }, path);
-    let offset = content.length;
+    const change_source = isAbout ? payload.change_source : undefined;
+    this.#inPieces("ide.snapshot", "content", { content: this.#spool.files.get(path), change_source }, path);
+  }
+
+  /** Sends an event whose text, under `key`, may be more than a proxy lets through at once. */
+  #inPieces(type, key, payload, path) {
+    const [first = "", ...rest] = payload[key].match(PIECE) ?? [];
+    this.emit(type, { ...payload, [key]: first, resent: true }, path);
+    let offset = first.length;
     for (const text of rest) {
       this.emit("ide.document.changed", { changes: [{ offset, deleted: 0, text }], change_source: "disk", resent: true }, path);
       offset += text.length;

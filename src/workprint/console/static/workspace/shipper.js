@@ -112,18 +112,18 @@ export class Shipper extends EventTarget {
     } else if (opened || changedPaths([event]).size) {
       // Later events build on this one, and may have moved its text to another name.
       const renames = [...events.values()].filter(({ payload }) => payload.to);
-      this.#resend(new Set([event.artifact_ref.slice("file:".length), ...changedPaths(renames)]));
+      this.#resend(new Set([event.artifact_ref.slice("file:".length), ...changedPaths(renames)]), event);
     }
     this.#spool.put("notes", "refused", [...(notes.get("refused") ?? []), event]);
     this.#spool.put("events", event.event_id, null);
   }
 
-  #resend(paths) {
+  #resend(paths, refused) {
     const live = this.recording?.closed === false;
     // Dated with the work itself, because what is dated after the deadline does not count.
     const last = [...this.#spool.events.values()].reduce((at, event) => Math.max(at, Date.parse(event.timestamp_utc)), 0);
     const recording = live ? this.recording : new Recording(this.#spool, last + 1);
-    for (const path of paths) recording.resend(path);
+    for (const path of paths) recording.resend(path, refused);
     if (!live) recording.close();
   }
 
