@@ -60,6 +60,7 @@ def any_record(chance):
         fields |= {name: pick(NUMBERS) for name in ("errors", "idle_seconds", "exit_code")}
         fields |= {name: pick(TEXTS) for name in ("final_text", "url", "domain", "app_name", "provider", "prompt_id")}
         fields |= {"command": pick(["pytest", "python a", *TEXTS]), "focused": pick([True, False])}
+        fields |= {"resent": pick([True, False]), "streamed_ms": pick(NUMBERS)}
         fields["tool_calls"] = [{"arguments": pick(TEXTS)}, 7]
         changes = [Change(pick(NUMBERS), pick(NUMBERS), pick(TEXTS)) for _ in range(pick([0, 1, 1, 1, 1, 1, 2]))]
         return Payload(changes, **{name: value for name, value in fields.items() if chance.random() < 0.5})

@@ -5,6 +5,7 @@ import hashlib
 import pytest
 
 from tests.support.origins import COUNT_WORDS, MERGE, answer, origins, replayed
+from workprint.analysis.work import Work
 from workprint.synthetic.builder import SessionBuilder
 
 
@@ -41,6 +42,18 @@ def test_lost_edits_are_not_from_outside_when_a_reopened_window_shows_them_first
     session.waits(60).emit("ide", "ide.snapshot", "file:main.py", content=text, resent=True)
     counts = replayed(session).files["main.py"].result.chars_by_origin
     assert (counts["starter"], counts["typed"]) == (len("# start\n"), len(f"x\n{MERGE}"))
+
+
+def test_a_file_that_is_resent_in_pieces_is_one_text_and_no_new_revision():
+    session = SessionBuilder(files={"main.py": "# start\n"}).types(MERGE).saves()
+    text = session.text
+    session.waits(1).emit("ide", "ide.snapshot", "file:main.py", content=text[:30], resent=True)
+    for start in range(30, len(text), 30):
+        session.waits(0.01).emit("desktop", "session.heartbeat", "session")
+        piece = [{"offset": start, "text": text[start : start + 30]}]
+        session.emit("ide", "ide.document.changed", "file:main.py", changes=piece, change_source="disk", resent=True)
+    work = Work.of(session.record())
+    assert (work.replay.files["main.py"].text, work.replay.drifts, len(work.revisions)) == (text, [], 1)
 
 
 def test_several_cursors_type_at_once():

@@ -12,6 +12,7 @@ from workprint.analysis.replay import kinds
 from workprint.analysis.replay.editor import Editor, File, Unread
 from workprint.analysis.replay.edits import EditKind
 from workprint.analysis.replay.model import Paste, Rename, Version
+from workprint.analysis.replay.resent import resent_texts
 from workprint.analysis.replay.turns import PROMPTS, RESPONSES, Turns
 from workprint.analysis.timeline import CHANGED, Timeline
 from workprint.contract.events import Event, Payload
@@ -37,10 +38,14 @@ class Workspace:
         self.editor = Editor(timeline, self._paired)
         self._tracer = self.editor.tracer
         self._turns = Turns(timeline, self.editor)
-        self._starter_hashes = _starter_hashes(timeline)
+        # Only the first editor to start saw the workspace as it was given: a restart sees the work since.
+        openings = timeline.of("ide.workspace.opened")
+        self._start = next((at for at in openings if timeline.events[at].payload.files is not None), None)
+        given = None if self._start is None else timeline.events[self._start].payload.files
+        self._starter_hashes = None if given is None else {digest.lower() for digest in given.values()}
         # Every path that has been a file, and every folder above one.
         self._seen: set[str] = set()
-        self._resent, self._pieces = _resent_texts(timeline)
+        self._resent, self._pieces = resent_texts(timeline)
         self._resent_paths = {timeline.events[position].path for position in self._resent}
 
     def run(self) -> None:
@@ -94,6 +99,8 @@ class Workspace:
 
     def _begun(self, position: int, event: Event) -> None:
         """A starter that was resent arrived after the edits that were made to it, and is put before them."""
+        if position != self._start:
+            return
         for at, whole in self._resent.items():
             opened, text = self.timeline.events[at], to_units(whole)
             path = self._path(opened) if opened.event_type == "ide.document.opened" else None
@@ -287,35 +294,3 @@ class Workspace:
     def _shown(self, position: int, event: Event) -> None:
         if text := event.payload.selected_text or event.payload.output:
             self._tracer.show(to_units(text), position, "page" if event.source == "browser" else "own")
-
-
-def _resent_texts(timeline: Timeline) -> tuple[dict[int, str], set[int]]:
-    """Each resent text, whole, by the position of its first piece; and the positions of the other pieces."""
-    events = timeline.events
-    texts: dict[int, str] = {}
-    pieces: set[int] = set()
-    for position in timeline.of("ide.document.opened", "ide.snapshot"):
-        first = events[position]
-        text = first.payload.content if first.event_type == "ide.snapshot" else first.payload.text
-        if not first.payload.resent or text is None:
-            continue
-        parts, length = [text], len(to_units(text))
-        for at in range(position + 1, len(events)):
-            event, changes = events[at], events[at].payload.changes or []
-            if event.stream_id != first.stream_id:
-                continue
-            is_piece = event.event_type == CHANGED and event.payload.resent and event.path == first.path
-            if not is_piece or len(changes) != 1 or changes[0].offset != length:
-                break
-            parts.append(changes[0].text)
-            length += len(to_units(changes[0].text))
-            pieces.add(at)
-        texts[position] = "".join(parts)
-    return texts, pieces
-
-
-def _starter_hashes(timeline: Timeline) -> set[str] | None:
-    """Only the first editor to start saw the workspace as it was given: a restart sees the work since."""
-    opened = [timeline.events[position] for position in timeline.by_type.get("ide.workspace.opened", ())]
-    listed = [event.payload.files for event in opened if event.payload.files is not None]
-    return {digest.lower() for digest in listed[0].values()} if listed else None

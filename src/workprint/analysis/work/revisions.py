@@ -10,6 +10,7 @@ from rapidfuzz.distance import Postfix, Prefix
 
 from workprint.analysis.origins.units import from_units, to_units
 from workprint.analysis.replay.model import Replay
+from workprint.analysis.replay.resent import resent_texts
 from workprint.analysis.timeline import Timeline
 from workprint.analysis.work.syntax import COMMENT, FUNCTION
 
@@ -45,10 +46,11 @@ def find_revisions(timeline: Timeline, replayed: Replay) -> list[Revision]:
         file = replayed.files.get(version.path)
         if file is None or file.result.replay != "unavailable":
             states[version.path].append((version.position, version.blocks))
+    resent, _ = resent_texts(timeline)
     for position in timeline.of("ide.snapshot"):
         event = timeline.events[position]
         if event.path and event.payload.content is not None:
-            states[event.path].append((position, (to_units(event.payload.content),)))
+            states[event.path].append((position, (to_units(resent.get(position, event.payload.content)),)))
     last_edit = replayed.edits.last_in
 
     revisions = []
