@@ -6,8 +6,10 @@ from hypothesis import strategies as st
 
 from tests.support.events import event
 from workprint.contract.errors import BadInput
-from workprint.contract.reading import MAX_DEPTH, check_storable, read_record, read_sent_events
+from workprint.contract.events import Payload
+from workprint.contract.reading import read_record, read_sent_events
 from workprint.contract.settings import load_settings
+from workprint.contract.storable import MAX_DEPTH, check_storable, read_storable_batch
 
 EVENTS = [event("s", number, payload={"command_id": "né"}) for number in (1, 2, 3)]
 LINES = "\n".join(json.dumps(each, ensure_ascii=False) for each in EVENTS)
@@ -72,6 +74,17 @@ def test_the_nesting_limit_counts_structure_and_never_text(value):
     check_storable(wrapped(MAX_DEPTH - depth(value)))
     with pytest.raises(BadInput, match="nested"):
         check_storable(wrapped(MAX_DEPTH - depth(value) + 1))
+
+
+@pytest.mark.parametrize("hidden", [b"[" * MAX_DEPTH + b"]" * MAX_DEPTH, b'"\xff"'], ids=["deep", "not UTF-8"])
+def test_no_place_in_a_batch_can_hide_what_could_not_be_read_again(hidden):
+    sent, values = event("s", 1), ("X", {"own": "X"}, [{"offset": 0, "own": "X"}])
+    payloads = [{key: value} for key in ("own", *Payload.__struct_fields__) for value in values]
+    extras = [{key: value} for key in ("own", "client_version", "integrity_hash", "policy_context") for value in values]
+    events = [sent | extra for extra in extras] + [sent | {"payload": payload} for payload in payloads]
+    for batch in [{"event": sent, "own": "X"}, *({"events": [each]} for each in events)]:
+        with pytest.raises(BadInput):
+            read_storable_batch(json.dumps(batch).encode().replace(b'"X"', hidden))
 
 
 def test_a_setting_is_trimmed_and_an_empty_one_is_not_set():

@@ -5,7 +5,7 @@ import itertools
 import json
 
 from tests.support.events import event
-from workprint.contract.reading import MAX_DEPTH
+from workprint.contract.storable import MAX_DEPTH
 from workprint.sessions.ingest import MAX_SESSIONS_PER_REQUEST
 from workprint.sessions.pressure import MAX_REQUEST_BYTES, MIB
 from workprint.sessions.stateless import MAX_FILE_BYTES

@@ -55,30 +55,6 @@ _MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _LINE_END = re.compile(rb"[\r\n]")
 _AT_BYTE = re.compile(r"\(byte (\d+)\)")
 
-MAX_DEPTH = 64
-# Up to this size there are seldom enough brackets to nest too deeply, and counting them settles it.
-_SHORT_BYTES = 4096
-_ESCAPE = re.compile(rb"\\.", re.DOTALL)
-_BRACES_AS_BRACKETS = bytes.maketrans(b"{}", b"[]")
-_NOT_STRUCTURE = bytes(set(range(256)) - set(b'[]{}"'))
-
-
-def check_storable(json: bytes) -> None:
-    """The decoder skips unknown keys without looking inside. What is stored must be readable again, whole."""
-    if not json.isascii():
-        try:
-            json.decode()
-        except UnicodeError as error:
-            raise BadInput(f"The events are not valid UTF-8: {error}.") from None
-    if len(json) < _SHORT_BYTES and json.count(b"{") + json.count(b"[") <= MAX_DEPTH:
-        return
-    marks = _ESCAPE.sub(b"", json).translate(_BRACES_AS_BRACKETS, _NOT_STRUCTURE).replace(b'""', b"")
-    brackets = b"".join(marks.split(b'"')[::2])
-    for _ in range(MAX_DEPTH):
-        if not (brackets := brackets.replace(b"[]", b"")):
-            return
-    raise BadInput(f"The events are nested over {MAX_DEPTH} levels deep.")
-
 
 def read_json(data: bytes | Raw, shape: type[T], what: str) -> T:
     """Decodes one JSON document, as a person may have saved it."""

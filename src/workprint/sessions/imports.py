@@ -15,10 +15,11 @@ from sqlalchemy import Connection, insert, select, update
 from workprint.accounts.principals import Principal
 from workprint.contract.errors import BadInput, Conflict
 from workprint.contract.manifests import Manifest
-from workprint.contract.reading import as_utf8, check_storable, read_json, read_record, read_sent_events
+from workprint.contract.reading import as_utf8, read_json, read_record, read_sent_events
 from workprint.contract.records import Receipt, Record
 from workprint.contract.results import Bands
 from workprint.contract.sessions import Session
+from workprint.contract.storable import check_storable
 from workprint.sessions.deliveries import ARCHIVE_LEVEL, delivery_bytes
 from workprint.sessions.exports import FORMAT, Export, verify_export
 from workprint.sessions.frames import add_frame

@@ -10,8 +10,9 @@ from msgspec import Raw, Struct
 from workprint.accounts.principals import Access, Principal, require
 from workprint.contract.errors import Forbidden, TooLarge
 from workprint.contract.events import Event
-from workprint.contract.reading import SentBatch, as_utf8, check_storable, read_batch
+from workprint.contract.reading import SentBatch, as_utf8
 from workprint.contract.records import Writer
+from workprint.contract.storable import read_storable_batch
 from workprint.sessions.appends import Delivery, store_requests
 from workprint.sessions.pressure import LEAST_COST_BYTES, Pressure
 from workprint.store.database import Database
@@ -58,8 +59,7 @@ class Ingest:
 
 def split_request(body: bytes, writer: Writer) -> list[Delivery]:
     body = as_utf8(body)
-    events = read_batch(body)
-    check_storable(body)
+    events = read_storable_batch(body)
     session_ids = set(map(_session_of, events))
     if len(session_ids) == 1:
         return [Delivery(session_ids.pop(), writer, events, body)]
