@@ -16,6 +16,7 @@ import subprocess
 import tempfile
 import time
 from contextlib import ExitStack, closing, suppress
+from functools import partial
 from pathlib import Path
 
 import httpx
@@ -32,6 +33,8 @@ CONNECTIONS = 32
 TURNS = 7
 ROOT = Path(__file__).parents[1]
 
+compact_json = partial(json.dumps, separators=(",", ":"))
+
 
 class Product:
     def __init__(self, url, token="none"):
@@ -47,7 +50,7 @@ class Product:
     def fill(self, events, size):
         session_id, _ = self.new_session()
         for start in range(0, len(events), size):
-            body = json.dumps({"events": events[start : start + size]}).replace('"session"', f'"{session_id}"')
+            body = compact_json({"events": events[start : start + size]}).replace('"session"', f'"{session_id}"')
             self.http.post(self.events_url, content=body).raise_for_status()
         return session_id
 
@@ -84,7 +87,7 @@ def by_turns(products, measure, *arguments):
 
 def files_to_score(seed):
     def encoded(file):
-        return json.dumps(file, separators=(",", ":")).encode()
+        return compact_json(file).encode()
 
     yield "10,000 events", encoded(session_file(10_000, seed))
     yield "100,000 events", (large := encoded(session_file(100_000, seed)))
@@ -181,9 +184,7 @@ def main(options):
         own_keys = ("event_id", "session_id", "sequence_no")
         typed = [event for event in events if event["event_type"] == "ide.document.changed"]
         rest = [{key: value for key, value in event.items() if key not in own_keys} for event in typed]
-        (templates := folder / "templates").write_text(
-            "".join(json.dumps(each, separators=(",", ":"))[1:] + "\n" for each in rest)
-        )
+        (templates := folder / "templates").write_text("".join(compact_json(each)[1:] + "\n" for each in rest))
         for size in (100, 1):
             rates = by_turns(products, Product.ingest_rate, templates, size, options.seconds)
             row(f"ingest, {size} a request", "events/s", *rates, more_is_better=True)
