@@ -1,7 +1,7 @@
-"""HTTP connections that send an answer's head and its first bytes in one packet, where uvicorn sends two."""
+"""HTTP connections that send a short answer in one packet, where uvicorn sends its head and its body apart."""
 
 import asyncio
-from typing import Any
+from typing import Any, cast
 
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
@@ -10,17 +10,21 @@ SHORT_BYTES = 16_384
 
 
 class Connection(HttpToolsProtocol):
-    def connection_made(self, transport: Any) -> None:
-        joining: Any = JoiningTransport(transport)
-        super().connection_made(joining)
+    def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
+        self._joining = JoiningTransport(transport)
+        super().connection_made(cast("asyncio.Transport", self._joining))
+
+    def on_response_complete(self) -> None:
+        # The answer to HEAD has no body to go with.
+        self._joining.flush()
+        super().on_response_complete()
 
 
 class JoiningTransport:
-    """Holds a head back until the next write or the loop's next turn, whichever is first."""
+    """Holds back a head that announces a length until the next write. That of a stream goes at once."""
 
     def __init__(self, transport: asyncio.Transport) -> None:
         self._transport = transport
-        self._soon = asyncio.get_running_loop().call_soon
         self._head = b""
         self.is_closing = transport.is_closing
 
@@ -30,20 +34,18 @@ class JoiningTransport:
     def write(self, data: bytes) -> None:
         if self._head and len(data) < SHORT_BYTES:
             self._head += data
-            self._flush()
-            return
-        self._flush()
-        if data.startswith(b"HTTP/"):
+            self.flush()
+        elif not self._head and data.startswith(b"HTTP/") and b"\r\ncontent-length: " in data:
             self._head = data
-            self._soon(self._flush)
         else:
+            self.flush()
             self._transport.write(data)
 
-    def close(self) -> None:
-        self._flush()
-        self._transport.close()
-
-    def _flush(self) -> None:
+    def flush(self) -> None:
         if self._head and not self.is_closing():
             self._transport.write(self._head)
         self._head = b""
+
+    def close(self) -> None:
+        self.flush()
+        self._transport.close()
