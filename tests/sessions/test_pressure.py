@@ -14,6 +14,7 @@ from workprint.sessions import ingest, pressure
 from workprint.sessions.lifecycle import create_session
 from workprint.sessions.listing import get_session
 from workprint.sessions.refusals import explain
+from workprint.sessions.uploads import Upload
 
 
 @pytest.mark.parametrize(
@@ -24,8 +25,11 @@ def test_past_its_capacity_ingest_says_when_to_retry_and_then_takes_the_rest(ins
     session_id = create_session(installation.db, OWNER, NewSession("manifest-python-cli", "Candidate")).id
     candidate = Principal("candidate", "candidate", session_id)
 
-    async def arriving(body):
-        yield body
+    def arriving(body):
+        async def receive():
+            return {"type": "http.request", "body": body}
+
+        return Upload(receive, len(body))
 
     async def flood():
         door, refusals = ingest.Ingest(installation.db), []

@@ -14,9 +14,8 @@ from workprint.accounts.tokens import identify
 from workprint.contract.errors import BadInput, Forbidden, WorkprintError
 from workprint.sessions.metrics import REQUEST_SECONDS
 from workprint.sessions.node import Node
-from workprint.sessions.pressure import MAX_REQUEST_BYTES
 from workprint.sessions.refusals import Refusal, explain
-from workprint.sessions.uploads import plain_parts
+from workprint.sessions.uploads import Upload
 
 INGEST_PATH = "/api/events"
 
@@ -86,8 +85,8 @@ class Gate:
 
     async def _ingest(self, principal: Principal, headers: dict[bytes, bytes], receive: Receive, send: Send) -> int:
         try:
-            parts = plain_parts(receive, int(headers.get(b"content-length", 0)), MAX_REQUEST_BYTES)
-            received = await self._node.ingest.accept(principal, parts)
+            upload = Upload(receive, int(headers.get(b"content-length", 0)))
+            received = await self._node.ingest.accept(principal, upload)
         except Exception as error:
             return await _refuse(send, error)
         await _answer(send, 200, received, [])

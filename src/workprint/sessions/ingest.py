@@ -1,7 +1,6 @@
 """Accepting events: checked, counted and on disk before the client hears back. Analysis comes later."""
 
 from collections import defaultdict
-from collections.abc import AsyncIterator
 from operator import attrgetter
 
 import msgspec
@@ -14,7 +13,8 @@ from workprint.contract.reading import SentBatch, as_utf8
 from workprint.contract.records import Writer
 from workprint.contract.storable import read_storable_batch
 from workprint.sessions.appends import Delivery, store_requests
-from workprint.sessions.pressure import LEAST_COST_BYTES, Pressure
+from workprint.sessions.pressure import LEAST_COST_BYTES, MAX_REQUEST_BYTES, Pressure
+from workprint.sessions.uploads import Upload
 from workprint.store.database import Database
 from workprint.store.writer import GroupWriter
 
@@ -34,16 +34,20 @@ class Ingest:
         self._writer = GroupWriter(database, store_requests)
         self._pressure = Pressure()
 
-    async def accept(self, principal: Principal, body: AsyncIterator[bytes]) -> Received:
+    async def accept(self, principal: Principal, upload: Upload) -> Received:
         own = principal.session_id
-        parts = []
+        parts: list[bytes] = []
         held = 0
+
+        def take(part: bytes) -> None:
+            nonlocal held
+            cost = len(part) if parts else max(len(part), LEAST_COST_BYTES)
+            parts.append(part)
+            held += cost
+            self._pressure.hold(own, cost)
+
         try:
-            async for part in body:
-                parts.append(part)
-                cost = max(len(part), LEAST_COST_BYTES) if len(parts) == 1 else len(part)
-                held += cost
-                self._pressure.hold(own, cost)
+            await upload.pour(take, MAX_REQUEST_BYTES)
             deliveries = split_request(b"".join(parts), "session" if own else "admin")
             parts.clear()
             if own:

@@ -76,12 +76,13 @@ class Tally(Struct, array_like=True):
             raise TooLarge(f"A session may have {MAX_STREAMS:,} streams, and {MAX_RUNS:,} holes in their numbering.")
 
     def add(self, events: Sequence[Event], received_at: datetime) -> None:
-        times = list(map(_time_of, events))
-        if self.first_event_at and self.last_event_at:
-            times += (self.first_event_at, self.last_event_at)
-        self.first_event_at, self.last_event_at = _in_utc(min(times)), _in_utc(max(times))
+        times = sorted(map(_time_of, events))
+        if self.first_event_at is None or times[0] < self.first_event_at:
+            self.first_event_at = _in_utc(times[0])
+        if self.last_event_at is None or times[-1] > self.last_event_at:
+            self.last_event_at = _in_utc(times[-1])
 
-        streams = {_stream_of(stream): stream for stream in self.streams}
+        streams = {(stream.source, stream.stream_id): stream for stream in self.streams}
         for key, group in groupby(events, _stream_of):
             if (stream := streams.get(key)) is None:
                 stream = streams[key] = StreamTally(key[0], key[1], received_at)

@@ -2,52 +2,65 @@
 
 import asyncio
 import zlib
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import Callable
 
 from litestar.types import Receive
+from msgspec import Struct
 
 from workprint.contract.errors import BadInput, TooLarge
 
 # Small enough that other requests are not kept waiting while one is decompressed.
 _INFLATE_BYTES = 2**20
 
-
-def body_parts(receive: Receive, headers: Mapping[str, str], limit: int) -> AsyncIterator[bytes]:
-    """`limit` holds both before and after decompression."""
-    parts = plain_parts(receive, int(headers.get("content-length", 0)), limit)
-    encoding = headers.get("content-encoding", "identity").lower()
-    if encoding not in ("identity", "gzip"):
-        raise BadInput(f"Content-Encoding {encoding!r} is not supported. Send gzip, or no encoding.")
-    return _inflated(parts, limit) if encoding == "gzip" else parts
+Take = Callable[[bytes], object]
 
 
-async def plain_parts(receive: Receive, announced: int, limit: int) -> AsyncIterator[bytes]:
-    _refuse_past(limit, announced)
-    size = 0
-    while (message := await receive())["type"] == "http.request":
-        size += len(message["body"])
-        _refuse_past(limit, size)
-        yield message["body"]
-        if not message.get("more_body"):
-            return
-    raise BadInput("The request was cut off.")
+class Upload(Struct):
+    """A body that is still to come, with what its headers say of it."""
+
+    receive: Receive
+    announced: int
+    encoding: str = "identity"
+
+    async def pour(self, take: Take, limit: int) -> None:
+        """Gives each part to `take`. `limit` holds both before and after decompression."""
+        if self.encoding not in ("identity", "gzip"):
+            raise BadInput(f"Content-Encoding {self.encoding!r} is not supported. Send gzip, or no encoding.")
+        _refuse_past(limit, self.announced)
+        inflater = _Inflater(take, limit) if self.encoding == "gzip" else None
+        size = 0
+        while (message := await self.receive())["type"] == "http.request":
+            size += len(message["body"])
+            _refuse_past(limit, size)
+            is_last = not message.get("more_body")
+            if inflater:
+                await inflater.add(message["body"], is_last)
+            else:
+                take(message["body"])
+            if is_last:
+                return
+        raise BadInput("The request was cut off.")
 
 
-async def _inflated(parts: AsyncIterator[bytes], limit: int) -> AsyncIterator[bytes]:
-    inflater = zlib.decompressobj(wbits=31)
-    size = 0
-    try:
-        async for part in parts:
-            while plain := inflater.decompress(part, _INFLATE_BYTES):
-                size += len(plain)
-                _refuse_past(limit, size)
-                yield plain
-                part = inflater.unconsumed_tail
+class _Inflater:
+    def __init__(self, take: Take, limit: int) -> None:
+        self._take = take
+        self._limit = limit
+        self._gzip = zlib.decompressobj(wbits=31)
+        self._size = 0
+
+    async def add(self, part: bytes, is_last: bool) -> None:
+        try:
+            while plain := self._gzip.decompress(part, _INFLATE_BYTES):
+                self._size += len(plain)
+                _refuse_past(self._limit, self._size)
+                self._take(plain)
+                part = self._gzip.unconsumed_tail
                 await asyncio.sleep(0)
-    except zlib.error as error:
-        raise BadInput(f"The request is not valid gzip: {error}.") from None
-    if not inflater.eof or inflater.unused_data:
-        raise BadInput("The request is not one whole gzip stream.")
+        except zlib.error as error:
+            raise BadInput(f"The request is not valid gzip: {error}.") from None
+        if self._gzip.unused_data or (is_last and not self._gzip.eof):
+            raise BadInput("The request is not one whole gzip stream.")
 
 
 def _refuse_past(limit: int, size: int) -> None:

@@ -19,7 +19,7 @@ from workprint.contract.errors import Forbidden, NotSignedIn
 from workprint.contract.reading import read_json
 from workprint.sessions.installation import Installation
 from workprint.sessions.node import Node
-from workprint.sessions.uploads import body_parts
+from workprint.sessions.uploads import Upload
 from workprint.store.database import Database
 
 T = TypeVar("T")
@@ -56,9 +56,16 @@ class Call(Request[Principal, None, State]):
         secure = self.url_of(self.node.addresses.ports.reviewer).startswith("https:")
         return Cookie(COOKIE, value=token, max_age=int(COOKIE_LIFE.total_seconds()), httponly=True, secure=secure)
 
+    @property
+    def upload(self) -> Upload:
+        encoding = self.headers.get("content-encoding", "identity").lower()
+        return Upload(self.receive, int(self.headers.get("content-length", 0)), encoding)
+
     async def read_bytes(self, limit: int) -> bytes:
         """The body, which may be gzipped. `limit` holds both before and after decompression."""
-        return b"".join([part async for part in body_parts(self.receive, self.headers, limit)])
+        parts: list[bytes] = []
+        await self.upload.pour(parts.append, limit)
+        return b"".join(parts)
 
     @asynccontextmanager
     async def saved_body(self, limit: int) -> AsyncIterator[Path]:
@@ -67,8 +74,7 @@ class Call(Request[Principal, None, State]):
         try:
             path = Path(scratch.name, "body")
             with path.open("wb") as file:
-                async for part in body_parts(self.receive, self.headers, limit):
-                    file.write(part)
+                await self.upload.pour(file.write, limit)
             yield path
         finally:
             # Deleting a large file takes milliseconds, for which neither this answer nor any other need wait.

@@ -11,19 +11,15 @@ from workprint.contract.sessions import Session
 from workprint.sessions.exports import SessionEvents, events_json, export_session
 from workprint.sessions.imports import import_session
 from workprint.sessions.ingest import Received
-from workprint.sessions.pressure import MAX_REQUEST_BYTES
 from workprint.sessions.routes.bodies import encoded, gives, takes
 from workprint.sessions.stateless import MAX_FILE_BYTES
-from workprint.sessions.uploads import body_parts
 from workprint.sessions.web import Call
 
 
 @post("/api/events", access=Access.SESSION, status_code=200, operation_class=takes(Batch[Event]))
 async def post_events(request: Call) -> Received:
     """Stores events, and answers once they are on disk. Sending an event again is harmless."""
-    return await request.node.ingest.accept(
-        request.user, body_parts(request.receive, request.headers, MAX_REQUEST_BYTES)
-    )
+    return await request.node.ingest.accept(request.user, request.upload)
 
 
 @get("/api/sessions/{session_id:str}/events", access=Access.REVIEWER, responses=gives(SessionEvents))
