@@ -68,11 +68,14 @@ class LiveSession:
         with self._switching:
             if self._heartbeat or self.saved.ending:
                 return
-            with contextlib.suppress(OSError):
-                # Random, because a file system that compresses would set nothing aside for zeros.
-                self.recording.reserve.write_bytes(os.urandom(RESERVE_BYTES))
             first = "session.resumed" if sources_in(self.recording.spool) else "session.started"
             self._heartbeat = Heartbeat(self.recording.open_stream("desktop"), first)
+            try:
+                # Random, because a file system that compresses would set nothing aside for zeros.
+                self.recording.reserve.write_bytes(os.urandom(RESERVE_BYTES))
+            except OSError:
+                # The part that fitted has taken the last of the room.
+                self._free_reserve()
             for recorder in self.recorders:
                 self.reopen(recorder)
 
