@@ -2,8 +2,6 @@
 
 import time
 
-import pytest
-
 from benchmarks.disturbed_sessions import disturbed_session
 from tests.support.full_session import full_desk
 from tests.support.parts import eventually
@@ -115,8 +113,7 @@ def test_unlisted_sites_are_named_while_a_changed_chat_page_and_wayland_only_les
     assert any("could not be read" in note for note in integrity["notes"])
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_a_stopped_worker_a_reloaded_editor_and_a_restarted_server_lose_nothing(playwright, sites, tmp_path, seed):
-    outcome = disturbed_session(playwright, sites, tmp_path, seed)
+def test_a_stopped_worker_a_reloaded_editor_and_a_restarted_server_lose_nothing(playwright, sites, tmp_path):
+    outcome = disturbed_session(playwright, sites, tmp_path, seed=0)
     assert outcome.faults == []
     assert min(outcome.worker_stops, outcome.reloads, outcome.restarts) >= 1

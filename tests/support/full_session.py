@@ -22,7 +22,8 @@ class Desk:
         for path, text in files.items():
             (self.workspace / path).write_text(text)
         self.controller.start(self.workspace, MANIFEST)
-        [self.folder] = [each.parent for each in Path(self.controller.env["WORKPRINT_DATA"]).glob("live/*/spool")]
+        data = Path(self.controller.env["WORKPRINT_DATA"])
+        [self.folder] = eventually(lambda: [each.parent for each in data.glob("live/*/spool")])
         return self
 
     def sit_down(self):
