@@ -25,7 +25,7 @@ def past_each_limit(session_id):
     deep = deep.replace('"X"', "[" * MAX_DEPTH + "]" * MAX_DEPTH)
     many = json.dumps({"events": [event(f"session-{number}", 1) for number in range(MAX_SESSIONS_PER_REQUEST + 1)]})
     streams = json.dumps({"events": [event(session_id, 1, stream_id=str(n)) for n in range(MAX_STREAMS + 1)]})
-    holes = json.dumps({"events": [event(session_id, 2 * number) for number in range(MAX_RUNS + 1)]})
+    holes = json.dumps({"events": [event(session_id, 2 * number) for number in range(MAX_RUNS + 2)]})
     return {
         "a session's streams": ("/api/events", lambda: streams, {}, 413),
         "a session's holes": ("/api/events", lambda: holes, {}, 413),

@@ -14,6 +14,7 @@ from workprint.contract.errors import WorkprintError
 from workprint.contract.events import Event, Payload
 from workprint.sessions.appends import Delivery, store_requests
 from workprint.sessions.listing import stream_health
+from workprint.sessions.tally import sight
 from workprint.store.tables.gateway import ai_recorded, ai_spending
 from workprint.store.tables.sessions import sessions
 
@@ -64,7 +65,7 @@ def _post(connection: Connection, posting: Posting) -> WorkprintError | None:
     if not entries:
         return None
     events = _events(connection, posting, list(entries.values()))
-    delivery = Delivery(posting.session_id, "server", events, msgspec.json.encode({"events": events}))
+    delivery = Delivery(posting.session_id, "server", sight(events), msgspec.json.encode({"events": events}))
     if refusal := store_requests(connection, [[delivery]])[0]:
         return refusal
     rows = [

@@ -8,12 +8,11 @@ from msgspec import Struct
 from sqlalchemy import Connection, update
 
 from workprint.contract.errors import Conflict, NotFound, TooLarge, WorkprintError
-from workprint.contract.events import Event
 from workprint.contract.records import Writer
 from workprint.sessions.deliveries import delivery_bytes, packer
 from workprint.sessions.lifecycle import owe_scoring
 from workprint.sessions.metrics import EVENTS_STORED
-from workprint.sessions.tally import decode_tally, encode_tally
+from workprint.sessions.tally import Sighting, decode_tally, encode_tally
 from workprint.store.plain import as_time, lock_rows, run_for_each
 from workprint.store.schema import now
 from workprint.store.tables.sessions import sessions
@@ -31,7 +30,7 @@ class Delivery(Struct):
 
     session_id: str
     writer: Writer
-    events: list[Event]
+    seen: Sighting
     body: bytes
 
 
@@ -77,26 +76,25 @@ class _Append:
         end = submitted_at or deadline_at
         self.ended_at = as_time(end) if submitted_at or (end and as_time(end) < at) else None
         self.parts: list[bytes] = []
-        self.events: list[Event] = []
+        self.count = 0
 
     def check(self, delivery: Delivery) -> None:
         if delivery.writer == "session" and self.ended_at and self.at - self.ended_at > LATE_DELIVERY:
             raise Conflict("This session ended over a day ago, so only an admin can add events to it now.")
         if self.record_bytes + len(delivery.body) > MAX_SESSION_BYTES:
             raise TooLarge(f"This session has reached its limit of {MAX_SESSION_BYTES // MIB} MiB of events.")
-        self.tally.check_room(delivery.events)
+        self.tally.check_room(delivery.seen)
 
     def add(self, delivery: Delivery) -> None:
         self.parts.append(delivery_bytes(self.at, delivery.writer, self.ended_at is not None, delivery.body))
         self.record_bytes += len(self.parts[-1])
-        self.events += delivery.events
+        self.tally.add(delivery.seen, self.at)
+        self.count += delivery.seen.count
 
 
 def _write(connection: Connection, appends: list[_Append], at: datetime) -> None:
     if not appends:
         return
-    for append in appends:
-        append.tally.add(append.events, at)
     run_for_each(connection, _ADD_BATCH, [(each.session_id, packer.pack(b"".join(each.parts))) for each in appends])
     run_for_each(
         connection, _SET_TALLY, [(each.record_bytes, encode_tally(each.tally), each.session_id) for each in appends]
@@ -106,4 +104,4 @@ def _write(connection: Connection, appends: list[_Append], at: datetime) -> None
     for append in appends:
         if append.status not in ("created", "active"):
             owe_scoring(connection, append.session_id, RESCORE_DELAY_SECONDS)
-    EVENTS_STORED.inc(sum([len(each.events) for each in appends]))
+    EVENTS_STORED.inc(sum([each.count for each in appends]))

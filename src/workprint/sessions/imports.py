@@ -27,7 +27,7 @@ from workprint.sessions.installation import Installation
 from workprint.sessions.lifecycle import is_abandoned, open_session, owe_scoring
 from workprint.sessions.listing import get_session
 from workprint.sessions.scoring import score_session
-from workprint.sessions.tally import Tally, encode_tally
+from workprint.sessions.tally import Tally, encode_tally, sight
 from workprint.store.schema import now
 from workprint.store.tables.sessions import batches, sessions, tallies
 
@@ -135,7 +135,7 @@ def _fill(connection: Connection, session_id: str, record: Record, sent: list[An
     )
     tally = Tally()
     if record.events:
-        tally.add(record.events, now())
+        tally.add(sight(record.events), now())
         connection.execute(
             insert(batches), {"session_id": session_id, "data": zstandard.compress(stored, ARCHIVE_LEVEL)}
         )

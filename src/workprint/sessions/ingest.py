@@ -9,11 +9,12 @@ from msgspec import Raw, Struct
 from workprint.accounts.principals import Access, Principal, require
 from workprint.contract.errors import Forbidden, TooLarge
 from workprint.contract.events import Event
-from workprint.contract.reading import SentBatch, as_utf8
+from workprint.contract.reading import SentBatch, as_utf8, read_batch
 from workprint.contract.records import Writer
 from workprint.contract.storable import read_storable_batch
 from workprint.sessions.appends import Delivery, store_requests
 from workprint.sessions.pressure import LEAST_COST_BYTES, MAX_REQUEST_BYTES, Pressure
+from workprint.sessions.tally import sight
 from workprint.sessions.uploads import Upload
 from workprint.store.database import Database
 from workprint.store.writer import GroupWriter
@@ -21,7 +22,6 @@ from workprint.store.writer import GroupWriter
 MAX_SESSIONS_PER_REQUEST = 1000
 
 _session_of = attrgetter("session_id")
-_source_of = attrgetter("source")
 
 
 class Received(Struct):
@@ -55,7 +55,7 @@ class Ingest:
             await self._writer.write(deliveries)
         finally:
             self._pressure.release(own, held)
-        return Received(sum([len(each.events) for each in deliveries]), [each.session_id for each in deliveries])
+        return Received(sum([each.seen.count for each in deliveries]), [each.session_id for each in deliveries])
 
     async def close(self) -> None:
         await self._writer.close()
@@ -66,19 +66,21 @@ def split_request(body: bytes, writer: Writer) -> list[Delivery]:
     events = read_storable_batch(body)
     session_ids = set(map(_session_of, events))
     if len(session_ids) == 1:
-        return [Delivery(session_ids.pop(), writer, events, body)]
+        return [Delivery(session_ids.pop(), writer, sight(events), body)]
     if len(session_ids) > MAX_SESSIONS_PER_REQUEST:
         raise TooLarge(f"One request may hold events of {MAX_SESSIONS_PER_REQUEST} sessions. Split it.")
     parts: dict[str, tuple[list[Event], list[Raw]]] = defaultdict(lambda: ([], []))
     for event, sent in zip(events, msgspec.json.decode(body, type=SentBatch).contents, strict=True):
         parts[event.session_id][0].append(event)
         parts[event.session_id][1].append(sent)
-    return [Delivery(key, writer, own, msgspec.json.encode({"events": sent})) for key, (own, sent) in parts.items()]
+    return [
+        Delivery(key, writer, sight(own), msgspec.json.encode({"events": sent})) for key, (own, sent) in parts.items()
+    ]
 
 
 def _check_own(principal: Principal, deliveries: list[Delivery]) -> None:
     for delivery in deliveries:
         require(principal, Access.SESSION, delivery.session_id)
-        if "ai" in map(_source_of, delivery.events):
-            event = next(event for event in delivery.events if event.source == "ai")
+        if "ai" in [source for source, _ in delivery.seen.runs]:
+            event = next(event for event in read_batch(delivery.body) if event.source == "ai")
             raise Forbidden(f"Event {event.event_id!r} has `source` ai, which only the server's gateway may write.")

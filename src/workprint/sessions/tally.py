@@ -20,6 +20,18 @@ _stream_of = attrgetter("source", "stream_id")
 _number_of = attrgetter("sequence_no")
 _time_of = attrgetter("timestamp_utc")
 
+_StreamKey = tuple[Source, str | None]
+
+
+class Sighting(Struct):
+    """What one delivery adds to a tally. The events themselves are then freed, and never reach the writer's thread."""
+
+    count: int
+    first_at: datetime
+    last_at: datetime
+    runs: dict[_StreamKey, list[tuple[int, int]]]
+    closed: set[_StreamKey]
+
 
 class StreamTally(Struct, array_like=True):
     source: Source
@@ -62,40 +74,52 @@ class Tally(Struct, array_like=True):
             counts[stream.source] = counts.get(stream.source, 0) + stream.count
         return counts
 
-    def check_room(self, events: Sequence[Event]) -> None:
+    def check_room(self, seen: Sighting) -> None:
         """Every delivery and every list decodes the tally, so one session must not make it huge."""
-        streams, runs = len(self.streams), sum([len(stream.runs) for stream in self.streams])
-        # Only a large delivery can overshoot by much, and so is worth trying out first.
-        if len(events) > MAX_STREAMS:
-            streams = len({*map(_stream_of, self.streams), *map(_stream_of, events)})
-            if streams <= MAX_STREAMS:
-                trial = Tally()
-                trial.add(sorted(events, key=_number_of), events[0].timestamp_utc)
-                runs += sum([len(stream.runs) for stream in trial.streams])
+        streams = len(self.streams) + len(seen.runs)
+        if streams > MAX_STREAMS:
+            streams = len({*map(_stream_of, self.streams), *seen.runs})
+        # A stream's first run may only go on from the last that came, or repeat it.
+        runs = sum([len(stream.runs) for stream in self.streams]) + sum(map(len, seen.runs.values())) - len(seen.runs)
         if streams > MAX_STREAMS or runs > MAX_RUNS:
             raise TooLarge(f"A session may have {MAX_STREAMS:,} streams, and {MAX_RUNS:,} holes in their numbering.")
 
-    def add(self, events: Sequence[Event], received_at: datetime) -> None:
-        times = sorted(map(_time_of, events))
-        if self.first_event_at is None or times[0] < self.first_event_at:
-            self.first_event_at = _in_utc(times[0])
-        if self.last_event_at is None or times[-1] > self.last_event_at:
-            self.last_event_at = _in_utc(times[-1])
+    def add(self, seen: Sighting, received_at: datetime) -> None:
+        if self.first_event_at is None or seen.first_at < self.first_event_at:
+            self.first_event_at = seen.first_at
+        if self.last_event_at is None or seen.last_at > self.last_event_at:
+            self.last_event_at = seen.last_at
 
         streams = {(stream.source, stream.stream_id): stream for stream in self.streams}
-        for key, group in groupby(events, _stream_of):
+        for key, runs in seen.runs.items():
             if (stream := streams.get(key)) is None:
-                stream = streams[key] = StreamTally(key[0], key[1], received_at)
-                self.streams.append(stream)
-            adjacent = list(group)
+                self.streams.append(stream := StreamTally(key[0], key[1], received_at))
             stream.last_received_at = received_at
-            stream.closed |= adjacent[-1].event_type == "stream.closed"
-            numbers = list(map(_number_of, adjacent))
-            if numbers == list(range(numbers[0], numbers[0] + len(numbers))):
-                stream.see(numbers[0], numbers[-1])
-            else:
-                for number in sorted(numbers):
-                    stream.see(number, number)
+            stream.closed |= key in seen.closed
+            for first, last in runs:
+                stream.see(first, last)
+
+
+def sight(events: Sequence[Event]) -> Sighting:
+    """There must be at least one event."""
+    numbers: dict[_StreamKey, list[int]] = {}
+    closed = set()
+    for key, group in groupby(events, _stream_of):
+        adjacent = list(group)
+        numbers.setdefault(key, []).extend(map(_number_of, adjacent))
+        if adjacent[-1].event_type == "stream.closed":
+            closed.add(key)
+    times = sorted(map(_time_of, events))
+    runs = {key: _runs(own) for key, own in numbers.items()}
+    return Sighting(len(events), _in_utc(times[0]), _in_utc(times[-1]), runs, closed)
+
+
+def _runs(numbers: list[int]) -> list[tuple[int, int]]:
+    if numbers == list(range(numbers[0], numbers[0] + len(numbers))):
+        return [(numbers[0], numbers[-1])]
+    present = set(numbers)
+    firsts, lasts = (sorted(number for number in present if number + step not in present) for step in (-1, 1))
+    return list(zip(firsts, lasts, strict=True))
 
 
 def _in_utc(moment: datetime) -> datetime:
