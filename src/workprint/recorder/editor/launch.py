@@ -7,6 +7,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 import httpx
+from argon2 import PasswordHasher
 
 from workprint.contract.errors import Unavailable
 from workprint.recorder.editor import EXTENSION_ID
@@ -48,7 +49,12 @@ class CodeServerLaunch:
 
     def arguments(self) -> list[str]:
         """Writes the configuration too. Paths are relative, because some launch scripts split them at spaces."""
-        self._config.write_text(f"bind-addr: 127.0.0.1:0\nauth: password\npassword: p{secrets.token_hex(16)}\n")
+        password = f"p{secrets.token_hex(16)}"
+        # Without a hash to compare cookies with, code-server runs Argon2 for each of the hundreds of files it serves.
+        hashed = PasswordHasher().hash(password)
+        self._config.write_text(
+            f"bind-addr: 127.0.0.1:0\nauth: password\nhashed-password: {hashed}\npassword: {password}\n"
+        )
         return [
             self.mark,
             "--user-data-dir=.",
