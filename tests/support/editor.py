@@ -179,7 +179,7 @@ class Editor:
         self.keyboard.press("Control+End")
 
     def type(self, text):
-        """Key by key. The editor indents, closes brackets and offers completions as it would for a person."""
+        """Key by key. The editor may indent and close brackets, or may not have loaded the language's rules yet."""
         for number, line in enumerate(text.split("\n")):
             if number:
                 self.keyboard.press("Escape")

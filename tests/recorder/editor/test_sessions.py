@@ -57,7 +57,7 @@ def test_types_pastes_undoes_and_fixes_a_test_while_the_server_is_killed(page, o
         eventually(lambda: controller.events("ide.clipboard.paste"))
 
         own_server.kill()
-        editor.type("\ndef double(number):\nreturn number * 3")
+        editor.type("\ndef double(number): return number * 3")
         editor.paste("  # a mistake")
         editor.keyboard.press("Control+Z")
         editor.shows("a mistake", present=False)
@@ -75,6 +75,7 @@ def test_types_pastes_undoes_and_fixes_a_test_while_the_server_is_killed(page, o
         written = controller.spooled()
         result = controller.end()
 
+        assert (workspace / "main.py").read_text() == f"# Sums\n{PASTED}\ndef double(number): return number * 2"
         assert (failed["task_type"], failed["exit_code"], passed["exit_code"]) == ("test", 1, 0)
         assert "AssertionError: 31 != 21" in failed["output"]
         assert_nothing_lost(controller, result)
