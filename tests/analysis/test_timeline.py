@@ -42,6 +42,15 @@ def test_one_number_with_two_contents_keeps_both():
     assert len(timeline.events) == len(events) + 1
 
 
+def test_a_stand_in_fills_its_number_and_gives_way_to_the_event_itself():
+    events = usual().events
+    stand_in = replace(events[5], event_type="stream.withheld", payload=Payload())
+    without = build_timeline(Record(events=[stand_in, *events[:5], *events[6:], stand_in]))
+    assert (without.gaps, without.conflicts, len(without.events)) == ([], [], len(events))
+    both = build_timeline(Record(events=[stand_in, *events]))
+    assert (both.conflicts, both.events) == ([], build_timeline(Record(events=events)).events)
+
+
 def test_lost_events_are_gaps_at_the_start_or_in_the_middle():
     events = [event for event in usual().events if event.event_id not in ("ide-1", "ide-4", "ide-5")]
     gaps = build_timeline(Record(events=events)).gaps

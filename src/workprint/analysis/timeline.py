@@ -13,9 +13,10 @@ from workprint.analysis.clocks import Sleep, Stream, session_times
 from workprint.contract.events import Event, Source
 from workprint.contract.records import Receipt, Record, SessionContext
 
-__all__ = ["CHANGED", "Gap", "Sleep", "Stream", "Timeline", "build_timeline"]
+__all__ = ["CHANGED", "WITHHELD", "Gap", "Sleep", "Stream", "Timeline", "build_timeline"]
 
 CHANGED = "ide.document.changed"
+WITHHELD = "stream.withheld"
 
 # At the same instant a cause stands before its effect: a response before the edit that uses it.
 _SOURCE_ORDER: dict[Source, int] = {"desktop": 0, "system": 1, "ai": 2, "browser": 3, "ide": 4}
@@ -131,6 +132,8 @@ def _in_sequence(events: list[Event], gaps: list[Gap], conflicts: list[list[Even
 
 
 def _distinct(same_number: list[Event]) -> list[Event]:
+    # An event that was refused may get through on a later try, and its stand-in is then no rival.
+    same_number = [event for event in same_number if event.event_type != WITHHELD] or same_number
     if same_number.count(same_number[0]) == len(same_number):
         return same_number[:1]
     # A client that makes a new id for each attempt is still repeating itself.

@@ -20,6 +20,7 @@ EVENT_TYPES = frozenset(
         "session.heartbeat",
         "session.ended",
         "stream.closed",
+        "stream.withheld",
         "os.focus.changed",
         "os.idle",
         "os.suspended",

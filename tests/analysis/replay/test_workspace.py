@@ -56,6 +56,13 @@ def test_a_file_that_is_resent_in_pieces_is_one_text_and_no_new_revision():
     assert (work.replay.files["main.py"].text, work.replay.drifts, len(work.revisions)) == (text, [], 1)
 
 
+def test_a_resent_piece_whose_beginning_never_came_changes_nothing():
+    session = SessionBuilder().types(MERGE)
+    piece = [{"offset": 30, "text": MERGE[30:]}]
+    session.emit("ide", "ide.document.changed", "file:main.py", changes=piece, change_source="disk", resent=True)
+    assert replayed(session).files["main.py"].text == MERGE
+
+
 def test_several_cursors_type_at_once():
     session = changes(
         SessionBuilder(files={"main.py": "a\nb\nc\n"}), "# a\n# b\n# c\n", *[(n, 0, "# ") for n in (4, 2, 0)]

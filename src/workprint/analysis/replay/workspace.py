@@ -45,7 +45,7 @@ class Workspace:
         self._starter_hashes = None if given is None else {digest.lower() for digest in given.values()}
         # Every path that has been a file, and every folder above one.
         self._seen: set[str] = set()
-        self._resent, self._pieces = resent_texts(timeline)
+        self._resent, _ = resent_texts(timeline)
         self._resent_paths = {timeline.events[position].path for position in self._resent}
 
     def run(self) -> None:
@@ -110,7 +110,8 @@ class Workspace:
     def _changed(self, position: int, event: Event, path: str) -> int:
         """Returns the position of the next event to read."""
         payload, editor = event.payload, self.editor
-        if position in self._pieces:
+        # A piece of a resent text is read with its first piece, and means nothing without it.
+        if payload.resent:
             return position + 1
         if not (payload.changes or payload.inserted_text or payload.inserted_chars or payload.deleted_chars):
             return position + 1
@@ -128,7 +129,7 @@ class Workspace:
 
         kind: EditKind = "paste" if position in self._paired else kinds.edit_kind(payload)
         arrival = self._arrival(position, path, "command" if kinds.may_move_text(payload, kind) else kind, payload)
-        if kind == "typing" or payload.resent:
+        if kind == "typing":
             arrival.otherwise = TYPED
         if not (payload.changes and file.known):
             inserted, deleted = self._changed_blindly(file, payload, arrival)
