@@ -1,9 +1,12 @@
 """The real programs that tests drive. A missing one fails the test."""
 
 import os
+import random
 import shutil
 import socket
 import time
+from contextlib import suppress
+from itertools import cycle
 from pathlib import Path
 
 CACHE = Path.home() / ".cache" / "workprint-test"
@@ -23,9 +26,19 @@ def program(name):
     return found
 
 
+def _own_ports():
+    """Apart from each other test process's, and from those that the system hands out, so none is taken meanwhile."""
+    first = 20_000 + int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw")) % 12 * 1000
+    return cycle(random.SystemRandom().sample(range(first, first + 1000), 1000))
+
+
+_PORTS = _own_ports()
+
+
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
+    while True:
+        with suppress(OSError), socket.create_server(("127.0.0.1", port := next(_PORTS))):
+            return port
 
 
 def eventually(check, seconds=60):
