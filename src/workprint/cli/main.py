@@ -1,5 +1,7 @@
 """The entry point: finds the command, and turns a refusal into a line on stderr and exit status 1."""
 
+import atexit
+import gc
 import importlib
 import io
 import pkgutil
@@ -26,6 +28,9 @@ def build_cli() -> typer.Typer:
 
 
 def main() -> None:
+    # By default a third of a short command's time goes on looking for garbage, while importing and while exiting.
+    gc.set_threshold(20_000)
+    atexit.register(gc.freeze)
     # A pipe on Windows would otherwise get the legacy code page, which cannot hold every name.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

@@ -52,15 +52,13 @@ def serve(settings: Settings, addresses: Addresses, workers: int, on_listening: 
 
 
 def _application(settings: Settings, addresses: Addresses) -> object:
-    # Start-up makes objects that live for good, so the collector need not look at them, now or later.
-    gc.disable()
     from workprint.app import create_app
 
     app = create_app(settings, addresses)
+    # Start-up makes objects that live for good, so the collector need not look at them again.
     gc.freeze()
     # The writer gives up the interpreter at each row, and by default waits 5 ms for it behind a page being rendered.
     sys.setswitchinterval(0.0005)
-    gc.enable()
     return app
 
 

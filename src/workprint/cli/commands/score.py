@@ -12,16 +12,12 @@ def score(
     as_json: Annotated[bool, typer.Option("--json", help="Print the whole result as JSON.")] = False,
 ) -> None:
     """Score a session file. Needs no server and stores nothing."""
-    import gc
-
     import msgspec
 
     from workprint.analysis.score import analyse
     from workprint.cli.summary import print_result
     from workprint.contract.reading import read_record
 
-    # Analysis makes many objects and no cycles, so collecting as it goes is time lost.
-    gc.disable()
     result = analyse(read_record(file.read_bytes()))
     if as_json:
         typer.echo(msgspec.json.encode(result))
