@@ -14,6 +14,7 @@ from workprint.contract.events import EVENT_TYPES, Event
 from workprint.contract.records import Receipt, Record, SessionContext
 
 T = TypeVar("T")
+_Data = TypeVar("_Data", bound=bytes | mmap)
 
 
 class Batch(Struct, Generic[T], omit_defaults=True):
@@ -51,7 +52,6 @@ _decode_file = msgspec.json.Decoder(_SessionFile[Event] | list[Event]).decode
 _decode_event = msgspec.json.Decoder(Event).decode
 
 
-_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _LINE_END = re.compile(rb"[\r\n]")
 _AT_BYTE = re.compile(r"\(byte (\d+)\)")
 
@@ -94,12 +94,11 @@ def read_batch(body: bytes) -> list[Event]:
 
 def read_record(data: bytes | mmap) -> Record:
     """Reads a session file: an object with `events`, an array of events, or one event on each line."""
-    if data[:3].startswith(_MARKS):
-        data = as_utf8(bytes(data))
+    text = as_utf8(data)
     try:
-        found = _decode_file(data)
+        found = _decode_file(text)
     except (msgspec.DecodeError, UnicodeError, RecursionError):
-        found = _read_carefully(bytes(data))
+        found = _read_carefully(bytes(text))
     if isinstance(found, list):
         return Record(events=found)
     if found.receipts and sum(receipt.count for receipt in found.receipts) != len(found.events):
@@ -117,11 +116,11 @@ def read_sent_events(data: bytes) -> list[dict[str, Any]]:
     return read_json(data, _SessionFile[dict[str, Any]], "The session").events
 
 
-def as_utf8(data: bytes) -> bytes:
+def as_utf8(data: _Data) -> _Data | bytes:
     # PowerShell's > writes UTF-16, and Notepad may put a mark before UTF-8.
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return data.decode("utf-16", "replace").encode()
-    return data.removeprefix(codecs.BOM_UTF8)
+    if data[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
+        return str(data, "utf-16", "replace").encode()
+    return data[3:] if data[:3] == codecs.BOM_UTF8 else data
 
 
 def _read_carefully(data: bytes) -> _SessionFile[Event] | list[Event]:

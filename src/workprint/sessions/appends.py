@@ -12,12 +12,12 @@ from workprint.contract.records import Writer
 from workprint.sessions.deliveries import delivery_bytes, packer
 from workprint.sessions.lifecycle import owe_scoring
 from workprint.sessions.metrics import EVENTS_STORED
+from workprint.sessions.pressure import MIB
 from workprint.sessions.tally import Sighting, decode_tally, encode_tally
 from workprint.store.plain import as_time, lock_rows, run_for_each
 from workprint.store.schema import now
 from workprint.store.tables.sessions import sessions
 
-MIB = 2**20
 # A long real session is about 15 MiB.
 MAX_SESSION_BYTES = 1024 * MIB
 LATE_DELIVERY = timedelta(days=1)
@@ -73,8 +73,8 @@ class _Append:
         self.session_id, self.record_bytes, tally, self.status, submitted_at, deadline_at = row
         self.at = at
         self.tally = decode_tally(tally)
-        end = submitted_at or deadline_at
-        self.ended_at = as_time(end) if submitted_at or (end and as_time(end) < at) else None
+        end = as_time(submitted_at or deadline_at) if submitted_at or deadline_at else None
+        self.ended_at = end if submitted_at or (end and end < at) else None
         self.parts: list[bytes] = []
         self.count = 0
 
