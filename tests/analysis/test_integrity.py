@@ -5,6 +5,7 @@ import pytest
 
 from workprint.analysis.integrity import CHECKS
 from workprint.analysis.score import analyse
+from workprint.contract.events import Payload
 from workprint.contract.records import Receipt, Record
 from workprint.synthetic.builder import START, SessionBuilder
 
@@ -40,6 +41,12 @@ def delivered(built, after_seconds, writer="session", late=False):
         record.events,
         [Receipt(len(record.events), START + timedelta(seconds=after_seconds), writer, late)],
     )
+
+
+def withholding(record, unwanted):
+    for event in filter(unwanted, record.events):
+        event.event_type, event.payload = "stream.withheld", Payload()
+    return record
 
 
 def switching(category, name=None):
@@ -234,3 +241,33 @@ def test_what_is_no_offence_but_worth_knowing_is_a_note():
     assert integrity.verdict == "clean"
     for words in ("own account", "GitHub.copilot", "could not be read", "traffic: claude", "crash", "10 minutes"):
         assert any(words in note for note in integrity.notes), words
+
+
+@pytest.mark.parametrize(
+    ("then", "flags"),
+    [
+        ([], ["sequence_gap_detected"]),
+        (["resent"], []),
+        (["deleted"], []),
+        (["resent", "withheld"], ["sequence_gap_detected"]),
+        (["renamed", "deleted"], ["sequence_gap_detected"]),
+    ],
+)
+def test_a_withheld_edit_needs_a_reviewer_until_the_whole_text_has_come(then, flags):
+    steps = {
+        "withheld": ("stream.withheld", {}),
+        "resent": ("ide.snapshot", {"content": CODE, "resent": True}),
+        "deleted": ("ide.file.deleted", {}),
+        "renamed": ("ide.file.renamed", {"to": "other.py"}),
+    }
+    built = session()
+    for event_type, payload in map(steps.get, ["withheld", *then]):
+        built.waits(1).emit("ide", event_type, "file:main.py", **payload)
+    assert analyse(built.record()).integrity.flags == flags
+
+
+def test_a_paste_is_no_offence_when_its_source_may_have_been_withheld():
+    record = session().emit("browser", "browser.clipboard.copy", selected_text=CODE).pastes(CODE).record()
+    integrity = analyse(withholding(record, lambda event: event.event_type == "browser.clipboard.copy")).integrity
+    assert integrity.flags == []
+    assert any("could not be delivered" in note for note in integrity.notes)

@@ -14,9 +14,11 @@ from tests.support.parts import eventually, program
 from tests.support.recordings import new_recording
 from workprint.analysis.integrity.notes import notes
 from workprint.analysis.replay import replay
+from workprint.analysis.score import analyse
 from workprint.analysis.timeline import build_timeline
 from workprint.analysis.work import Work
 from workprint.contract.reading import read_record
+from workprint.contract.records import Receipt, Record, SessionContext
 from workprint.contract.sessions import StatusChange
 from workprint.recorder import live
 from workprint.recorder.controller import deadline
@@ -27,12 +29,12 @@ from workprint.recorder.saved import Saved, left_behind
 
 # An editor window that types three words. Writes to the files named in `full` fail during the second.
 WINDOW = """
-const { extension, spool, ledger: file, full, freed, last } = JSON.parse(fs.readFileSync(0));
+const { extension, spool, ledger: file, full, freed, last, source } = JSON.parse(fs.readFileSync(0));
 const stream = new (require(`${extension}/stream`).Stream)(spool, "session", 2000);
 const ledger = new (require(`${extension}/ledger`).Ledger)(file, stream);
-const type = (text) => {
+const type = (text, change_source = "typing") => {
   const changes = [{ offset: ledger.files.get("a.py").text.length, text, deleted: 0 }];
-  ledger.change("a.py", { changes, change_source: "typing" }, process.pid);
+  ledger.change("a.py", { changes, change_source }, process.pid);
 };
 ledger.begin();
 type(" one");
@@ -46,9 +48,10 @@ for (const name of ["appendFileSync", "writeSync"]) {
 }
 type(" two");
 if (freed) failing = [];
-type(last);
+type(last, source);
 stream.close();
 """
+LONG = "start one two" + " and more" * 500
 
 
 @pytest.fixture
@@ -78,10 +81,10 @@ def session(tmp_path, received, monkeypatch):
     session.pause()
 
 
-def types(session, full=(), freed=False, last=" three"):
+def types(session, full=(), freed=False, last=" three", source="typing"):
     recording = session.recording
     given = {"extension": EXTENSION, "spool": recording.spool, "ledger": recording.ledger, "full": full, "freed": freed}
-    given["last"] = last
+    given |= {"last": last, "source": source}
     subprocess.run([program("node"), "-e", WINDOW], input=json.dumps(given, default=str), text=True, check=True)
 
 
@@ -127,13 +130,20 @@ def test_a_file_that_cannot_be_saved_is_not_emptied_and_does_not_replace_the_rec
 
 @pytest.mark.parametrize(
     ("full", "on_disk"),
-    [([], {"a.py": "start one"}), (["spool"], {"a.py": "start one two three", "a.py~": "start one"})],
+    [
+        ([], {"a.py": LONG[:4096]}),
+        (["spool"], {"a.py": LONG, "a.py~": LONG[:4096]}),
+        (["spool"], {"a.py": LONG, "a.py~": ""}),
+        # A full disk does not stop a write here, so the rest was deleted on purpose after the window died.
+        (["spool"], {"a.py": "start one"}),
+    ],
 )
 def test_a_file_that_lost_its_end_is_restored_only_after_a_full_disk(session, received, full, on_disk):
-    types(session, full)
+    types(session, full, last=LONG.removeprefix("start one two"))
     file = session.recording.workspace / "a.py"
-    file.write_text("start one")
+    file.write_text(on_disk.get("a.py~", on_disk["a.py"]))
     submits(session)
+    assert LONG.removeprefix("start one two") in json.dumps(received)
     assert replayed(received)["a.py"].text == on_disk["a.py"]
     assert {path.name: path.read_text() for path in file.parent.iterdir()} == on_disk
 
@@ -149,6 +159,55 @@ def test_edits_that_a_window_could_not_spool_arrive_as_the_whole_file(session, r
     assert origins["external"] == 0
     assert origins["typed"] >= len(last)
     assert any("lost edits to a.py" in note for note in notes(work))
+
+
+def behind_a_proxy(monkeypatch, refuses):
+    passes = Link.post
+
+    def post(link, path, body, shape):
+        if refuses(msgspec.json.encode(body)):
+            raise Unreachable("A proxy says no.", answered=403)
+        passes(link, path, body, shape)
+
+    monkeypatch.setattr(Link, "post", post)
+
+
+def record_of(events):
+    return read_record(json.dumps({"events": events}).encode())
+
+
+def test_an_edit_that_a_proxy_refuses_arrives_in_pieces_and_raises_no_flag(session, received, monkeypatch):
+    behind_a_proxy(monkeypatch, lambda body: len(body) > 58_000)
+    table = "".join(f"\n# row {number:05} of a long table 😀" for number in range(2200))
+    types(session, last=table)
+    submits(session)
+    assert replayed(received)["a.py"].text == f"start one two{table}"
+    integrity = analyse(record_of(received)).integrity
+    assert (integrity.verdict, integrity.flags) == ("clean", [])
+    assert any(note.startswith("1 event could not be delivered") for note in integrity.notes)
+
+
+@pytest.mark.parametrize("recorded", [True, False])
+def test_a_refused_paste_needs_a_reviewer_only_if_it_cannot_be_traced(session, received, monkeypatch, recorded):
+    behind_a_proxy(monkeypatch, lambda body: b"ide.document.changed" in body and b'"paste"' in body)
+    code = "".join(f"\ndef area_{n}(width, height):\n    return width * height + {n}\n" for n in range(10))
+    if recorded:
+        session.recording.open_stream("browser").emit("browser.clipboard.copy", {"selected_text": code})
+    types(session, last=code, source="paste")
+    submits(session)
+    result = analyse(record_of(received))
+    assert result.integrity.flags == ([] if recorded else ["sequence_gap_detected"])
+    assert result.files["a.py"].chars_by_origin["typed"] < len(code) / 10
+
+
+def test_text_that_a_proxy_never_lets_through_goes_to_a_reviewer(session, received, monkeypatch):
+    behind_a_proxy(monkeypatch, lambda body: b"<script>" in body)
+    types(session, last="<script>")
+    submits(session)
+    result = analyse(record_of(received))
+    assert (result.integrity.verdict, result.policy_recommendation) == ("review", "human-review")
+    assert result.integrity.flags == ["sequence_gap_detected"]
+    assert "a.py never arrived whole" in result.integrity.findings[0].fact
 
 
 def test_the_room_kept_for_the_ending_lets_a_window_catch_up_exactly(session, received):
@@ -179,6 +238,28 @@ def test_an_interrupted_ending_takes_what_was_written_before_it_and_nothing_sinc
     LiveSession(session.recording.settings, *next(left_behind(tmp_path))).finish()
     texts = {path: file.text for path, file in replayed(received).items()}
     assert texts == {"a.py": "start one two three", "b.py": "final answer"}
+
+
+def test_an_ending_resumed_long_after_the_deadline_keeps_the_work_that_it_recovers(session, received, tmp_path):
+    types(session)
+    (session.recording.workspace / "b.py").write_text("final answer")
+    session.end(StatusChange("submitted"))
+    session.pause()
+    in_time, ended = len(received), datetime.now(UTC)
+    later = ended + timedelta(minutes=30)
+
+    with pytest.MonkeyPatch.context() as clock:
+        clock.setattr(time, "time", later.timestamp)
+        LiveSession(session.recording.settings, *next(left_behind(tmp_path))).finish()
+    # The controller's own events show that its clock did move on.
+    assert datetime.fromisoformat(next(e for e in received if e["event_type"] == "session.ended")["timestamp_utc"]) > (
+        later - timedelta(seconds=1)
+    )
+    context = SessionContext(kind="remote", created_at=ended - timedelta(minutes=1), submitted_at=ended)
+    receipts = [Receipt(in_time, ended, "session"), Receipt(len(received) - in_time, later, "session", late=True)]
+    record = Record(context, record_of(received).events, receipts)
+    assert replay(build_timeline(record)).files["b.py"].text == "final answer"
+    assert analyse(record).integrity.flags == []
 
 
 def answers(monkeypatch, session, *minutes_left):

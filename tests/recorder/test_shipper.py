@@ -17,7 +17,7 @@ from workprint.contract.reading import read_batch
 from workprint.recorder import spool
 from workprint.recorder.link import Link, Refused, Unreachable
 from workprint.recorder.saved import Saved, new_folder, sweep
-from workprint.recorder.shipper import REFUSED, Shipper
+from workprint.recorder.shipper import REFUSED, TRIES, Shipper
 from workprint.recorder.spool import Stream
 
 
@@ -27,7 +27,8 @@ class Ingest(BaseHTTPRequestHandler):
     def do_POST(self):
         body = self.rfile.read(int(self.headers["Content-Length"]))
         self.server.times.append(time.monotonic())
-        status, headers, answer = self.server.answers.pop(0) if self.server.answers else self.accept(body)
+        scripted = self.server.answers.pop(0) if self.server.answers else None
+        status, headers, answer = scripted or self.accept(body)
         self.send_response(status)
         for header in headers.items():
             self.send_header(*header)
@@ -36,12 +37,13 @@ class Ingest(BaseHTTPRequestHandler):
 
     def accept(self, body):
         if b"forbidden words" in body:
-            return 400, {}, "<html>A proxy's filter</html>"
+            return self.server.filter_status, {}, "<html>A proxy's filter</html>"
         try:
             events = read_batch(body)
         except BadInput as error:
             return 400, {}, json.dumps({"error": str(error)})
         self.server.numbers += [event.sequence_no for event in events]
+        self.server.stand_ins += [event for event in events if event.event_type == "stream.withheld"]
         return 200, {}, json.dumps({"received": len(events)})
 
     def log_message(self, *_):
@@ -52,6 +54,7 @@ class Ingest(BaseHTTPRequestHandler):
 def listener():
     with ThreadingHTTPServer(("127.0.0.1", 0), Ingest) as server:
         threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
+        server.stand_ins = []
         server.link = Link(f"http://127.0.0.1:{server.server_port}", "token")
         yield server
         server.shutdown()
@@ -60,6 +63,7 @@ def listener():
 @pytest.fixture
 def ingest(listener):
     listener.answers, listener.times, listener.numbers = [], [], []
+    listener.stand_ins, listener.filter_status = [], 400
     return listener
 
 
@@ -110,8 +114,8 @@ def test_it_waits_as_long_as_retry_after_says_whoever_asks(ingest, tmp_path, sta
 )
 def test_an_answer_that_is_not_the_servers_acknowledges_nothing(ingest, tmp_path, answer):
     stream_of(tmp_path, 2)
-    # After a 400, an empty batch is tried too.
-    ingest.answers = [answer] * (2 if answer[0] == 400 else 1)
+    # After a 400 or a 403, an empty batch is tried too.
+    ingest.answers = [answer] * (2 if answer[0] in (400, 403) else 1)
     shipper = Shipper(tmp_path, ingest.link)
     with pytest.raises(Unreachable):
         shipper.deliver()
@@ -133,18 +137,57 @@ def test_an_event_that_a_proxy_refuses_only_once_arrives(ingest, tmp_path):
     assert ingest.numbers == [0]
 
 
+@pytest.mark.parametrize("status", [400, 403, 406])
 @pytest.mark.parametrize("payload", [{"idle_seconds": "many"}, {"app_name": "forbidden words"}])
-def test_one_refused_event_is_set_aside_and_the_rest_go_on(ingest, tmp_path, payload):
+def test_one_refused_event_is_set_aside_and_the_rest_go_on(ingest, tmp_path, payload, status):
+    ingest.filter_status = status
     stream = stream_of(tmp_path, 5)
     stream.emit("os.idle", payload)
     stream.close()
     Shipper(tmp_path, ingest.link).deliver()
 
-    assert ingest.numbers == [0, 1, 2, 3, 4, 6]
+    assert ingest.numbers == list(range(7))
+    assert [event.sequence_no for event in ingest.stand_ins] == [5]
     assert json.loads((tmp_path / REFUSED).read_text())["payload"] == payload
 
 
-@pytest.mark.parametrize("status", [400, 401])
+@pytest.mark.parametrize(
+    ("event_type", "path", "named"),
+    [
+        ("ide.file.created", "a.py", "file:a.py"),
+        ("ide.file.created", "forbidden words.py", "file:"),
+        ("ide.clipboard.copy", "a.py", "session"),
+    ],
+)
+def test_a_stand_in_names_the_file_whose_text_it_lacks_if_it_may(ingest, tmp_path, event_type, path, named):
+    stream_of(tmp_path, 0).emit(event_type, {"text": "forbidden words"}, f"file:{path}")
+    Shipper(tmp_path, ingest.link).deliver()
+    assert [event.artifact_ref for event in ingest.stand_ins] == [named]
+
+
+PORTAL = 403, {}, "<html>Sign in to the hotel's network</html>"
+
+
+@pytest.mark.parametrize(
+    "answers",
+    [
+        *([PORTAL, None] * blips + [PORTAL] * length for blips in range(3) for length in (1, 2, 5)),
+        # Only the empty batches get through, so the stand-in is refused too.
+        [PORTAL, None] * TRIES + [PORTAL],
+    ],
+)
+def test_a_portal_that_comes_and_goes_has_nothing_set_aside(ingest, tmp_path, answers):
+    stream_of(tmp_path, 1)
+    ingest.answers = list(answers)
+    shipper = Shipper(tmp_path, ingest.link)
+    for _ in answers:
+        with suppress(Unreachable):
+            shipper.deliver()
+    assert (ingest.numbers, ingest.stand_ins) == ([0], [])
+    assert not (tmp_path / REFUSED).exists()
+
+
+@pytest.mark.parametrize("status", [400, 401, 403])
 def test_a_server_that_refuses_everything_has_nothing_set_aside(ingest, tmp_path, status):
     stream_of(tmp_path, 4)
     ingest.answers = [(status, {}, '{"error": "Not you."}')] * 2

@@ -27,6 +27,7 @@ from workprint.recorder.saved import Saved, new_folder
 from workprint.recorder.screenshot_spool import deliver_screenshots
 from workprint.recorder.shipper import REFUSED, Shipper
 from workprint.recorder.spool import sources_in, was_cut_short
+from workprint.recorder.withheld import withheld_paths
 
 logger = logging.getLogger(__name__)
 
@@ -164,10 +165,7 @@ class LiveSession:
             recording = self.recording
             self._stop_recorders()
             if not self.saved.lapsed:
-                whole = was_cut_short(recording.spool, "ide")
-                settle_ledger(
-                    recording.ledger, recording.workspace, lambda: recording.open_stream("ide"), whole, self._read_until
-                )
+                self._settle()
             heartbeat = self._heartbeat or Heartbeat(recording.open_stream("desktop"), "session.resumed")
             heartbeat.stop("session.ended")
             self._heartbeat = None
@@ -176,6 +174,20 @@ class LiveSession:
             self._save()
             # The profile may hold the candidate's sign-ins, and delivery may be days away.
             shutil.rmtree(recording.folder / "editor", ignore_errors=True)
+
+    def _settle(self) -> None:
+        recording, stopped_at = self.recording, time.time()
+        # Only a delivery shows which events are refused, and so whether the files must be sent again.
+        with contextlib.suppress(WorkprintError, OSError):
+            self.shipper.deliver()
+        settle_ledger(
+            recording.ledger,
+            recording.workspace,
+            lambda at: recording.open_stream("ide", min(at, stopped_at)),
+            cut_short=was_cut_short(recording.spool, "ide"),
+            withheld=withheld_paths(recording.spool / REFUSED),
+            until=self._read_until,
+        )
 
     def _save(self) -> None:
         # A full disk must not keep a session open.

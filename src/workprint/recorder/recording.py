@@ -38,8 +38,8 @@ class Recording:
     def reserve(self) -> Path:
         return self.folder / "reserve"
 
-    def open_stream(self, source: Source) -> Stream:
-        self.streams.append(stream := Stream(self.spool, self.bootstrap.session_id, source))
+    def open_stream(self, source: Source, at: float | None = None) -> Stream:
+        self.streams.append(stream := Stream(self.spool, self.bootstrap.session_id, source, at))
         return stream
 
 

@@ -16,6 +16,7 @@ import msgspec
 from workprint.contract.errors import WorkprintError
 from workprint.recorder.link import Link, Refused, Unreachable
 from workprint.recorder.spool import Stream, stream_of
+from workprint.recorder.withheld import stand_ins
 
 T = TypeVar("T")
 
@@ -25,6 +26,9 @@ POLL_SECONDS = 0.5
 LONGEST_BACKOFF_SECONDS = 8
 # Under the 1 MB that reverse proxies allow by default.
 BATCH_BYTES = 512 * 1024
+
+# A proxy's refusal may be a passing one, so an event is offered this often, with an empty batch accepted in between.
+TRIES = 4
 
 REFUSED = "refused.ndjson"
 
@@ -126,24 +130,35 @@ class Shipper:
                 if torn:
                     return
 
-    def _send(self, lines: list[bytes], again: bool = False) -> None:
+    def _send(self, lines: list[bytes], tries: int = TRIES) -> None:
         try:
             self._post(lines)
         except (Refused, Unreachable) as refusal:
-            status = refusal.answered if isinstance(refusal, Unreachable) else refusal.status
-            if status not in (HTTPStatus.BAD_REQUEST, HTTPStatus.REQUEST_ENTITY_TOO_LARGE):
+            if not _blames_the_events(refusal):
                 raise
             # If an empty batch is refused as well, the events are not at fault, and this raises.
             self._post([])
             if len(lines) > 1:
                 self._send(lines[: len(lines) // 2])
                 self._send(lines[len(lines) // 2 :])
-            elif isinstance(refusal, Unreachable) and not again:
-                # A proxy's refusal may have been a passing one.
-                self._send(lines, again=True)
+            elif isinstance(refusal, Unreachable) and tries > 1:
+                self._send(lines, tries - 1)
             else:
+                self._stand_in_for(lines[0])
                 with (self._spool / REFUSED).open("ab") as refused:
                     refused.write(lines[0])
+
+    def _stand_in_for(self, line: bytes) -> None:
+        """Fills the event's number. If a proxy refuses even that, the event was not at fault, and this raises."""
+        tries = stand_ins(line)
+        for stand_in in tries:
+            try:
+                self._post([stand_in])
+            except (Refused, Unreachable) as refusal:
+                if not _blames_the_events(refusal) or (isinstance(refusal, Unreachable) and stand_in is tries[-1]):
+                    raise
+            else:
+                return
 
     def _post(self, lines: list[bytes]) -> None:
         events = [msgspec.Raw(line.rstrip()) for line in lines]
@@ -162,6 +177,13 @@ class Shipper:
             for segment in self._spool.glob("*.jsonl"):
                 with segment.open("r+b") as file:
                     os.fsync(file.fileno())
+
+
+def _blames_the_events(refusal: Refused | Unreachable) -> bool:
+    if isinstance(refusal, Refused):
+        return refusal.status in (HTTPStatus.BAD_REQUEST, HTTPStatus.REQUEST_ENTITY_TOO_LARGE)
+    # Firewalls answer 403 or 406 to content that they dislike. Workprint's own 403 is about the sender.
+    return refusal.answered in (HTTPStatus.BAD_REQUEST, HTTPStatus.FORBIDDEN, HTTPStatus.NOT_ACCEPTABLE)
 
 
 def _has_event(segment: Path) -> bool:

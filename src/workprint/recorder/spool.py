@@ -27,12 +27,14 @@ _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 class Stream:
     """One recorder's numbered events. Any thread may emit."""
 
-    def __init__(self, spool: Path, session_id: str, source: Source) -> None:
+    def __init__(self, spool: Path, session_id: str, source: Source, at: float | None = None) -> None:
+        """`at` dates the stream from that moment, in seconds since 1970, and not from now."""
         self.id = secrets.token_hex(4)
         self._spool = spool
         self._session_id = session_id
         self.source = source
         self._began = time.monotonic()
+        self._clock_offset = 0 if at is None else at - time.time()
         self._lock = threading.RLock()
         self._sequence = 0
         self._segment = 0
@@ -46,10 +48,11 @@ class Stream:
         with self._lock:
             if self._closed:
                 return
+            now = datetime.fromtimestamp(time.time() + self._clock_offset, UTC)
             event = {
                 "event_id": f"{self.id}-{self._sequence}",
                 "session_id": self._session_id,
-                "timestamp_utc": datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z"),
+                "timestamp_utc": now.isoformat(timespec="milliseconds").replace("+00:00", "Z"),
                 "source": self.source,
                 "event_type": event_type,
                 "sequence_no": self._sequence,

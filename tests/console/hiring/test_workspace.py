@@ -256,6 +256,8 @@ def test_an_edit_too_large_for_a_proxy_holds_nothing_up_and_its_text_arrives(sit
     assert candidate.files(site)["adder.py"] == f"{SOLUTION}{table}# end"
     assert result["files"]["adder.py"]["chars_by_origin"]["typed"] >= len("a + b")
     assert result["files"]["adder.py"]["chars_by_origin"]["external"] > len(table) * 0.9
+    [finding] = result["integrity"]["findings"]
+    assert "A paste into adder.py was refused, and its text could not be traced." in finding.values()
 
 
 def test_a_starter_too_large_for_a_proxy_is_still_the_starter(site, page):
@@ -273,7 +275,7 @@ def test_a_starter_too_large_for_a_proxy_is_still_the_starter(site, page):
 
 def test_text_that_a_proxy_never_lets_through_can_be_saved_and_the_rest_is_submitted(site, page):
     candidate = Candidate(page).starts(invite(site, "Filtered"))
-    behind_a_proxy(page, 400, lambda body: "forbidden words" in body)
+    behind_a_proxy(page, 403, lambda body: "forbidden words" in body)
     candidate.goes_to_the_end()
     candidate.pastes("# forbidden words")
     expect(page.locator("#delivery")).to_have_text("Not sent")
@@ -282,7 +284,7 @@ def test_text_that_a_proxy_never_lets_through_can_be_saved_and_the_rest_is_submi
     candidate.press("Carry on")
     expect(candidate.code).to_contain_text("# forbidden words")
     candidate.submits()
-    candidate.is_done(site)
+    assert "adder.py never arrived whole" in candidate.is_done(site)["integrity"]["findings"][0]["fact"]
     with page.expect_download() as download:
         candidate.press("Save a copy")
     assert json.loads(download.value.path().read_bytes())["files"]["adder.py"] == STARTER + "# forbidden words"

@@ -10,6 +10,7 @@ from workprint.analysis.integrity.sites import unlisted_sites
 from workprint.analysis.origins.tokens import squeeze
 from workprint.analysis.replay.kinds import during_command
 from workprint.analysis.replay.model import Intake
+from workprint.analysis.timeline import WITHHELD
 from workprint.analysis.wording import counted, lasting, listed, times
 from workprint.analysis.work import Work
 from workprint.analysis.work.desk import Focus
@@ -117,11 +118,11 @@ def unmanaged_tool_detected(work: Work) -> Fact | None:
 def suspicious_bulk_paste(work: Work) -> Fact | None:
     """300 or more non-blank characters came into source files from nowhere that was recorded, in pastes or new files of
     80 or more. Text from a recorded AI, a recorded page, the task or the workspace is no offence. Nor is a file that a
-    command wrote, or a paste within 15 minutes of a browser answer that the recorder failed to read."""
+    command wrote, or a paste within 15 minutes of a browser answer that the recorder failed to read, or of an event
+    that could not be delivered."""
+    unread = sorted([*work.unread_answers, *(work.timeline.ms[at] for at in work.timeline.of(WITHHELD))])
     arrivals = [
-        (paste.position, paste.path, paste.unseen)
-        for paste in work.replay.pastes
-        if not _follows_unread(work, paste.ms)
+        (paste.position, paste.path, paste.unseen) for paste in work.replay.pastes if not _follows(unread, paste.ms)
     ]
     arrivals += [
         (intake.position, intake.path, len(squeeze(work.payload(intake.position).text or "")))
@@ -170,9 +171,9 @@ def excessive_idle_time(work: Work) -> Fact | None:
     )
 
 
-def _follows_unread(work: Work, ms: float) -> bool:
-    before = bisect_right(work.unread_answers, ms)
-    return before > 0 and ms - work.unread_answers[before - 1] <= UNREAD_ANSWER_MS
+def _follows(unread: list[float], ms: float) -> bool:
+    before = bisect_right(unread, ms)
+    return before > 0 and ms - unread[before - 1] <= UNREAD_ANSWER_MS
 
 
 def _is_copied_in(work: Work, intake: Intake) -> bool:

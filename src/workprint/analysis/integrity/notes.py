@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from workprint.analysis.timeline import WITHHELD
 from workprint.analysis.wording import counted, lasting, listed
 from workprint.analysis.work import Work
 from workprint.analysis.work.runs import AGENTS, programs
@@ -41,6 +42,11 @@ def _on_the_ai(work: Work) -> Iterator[str]:
 
 def _on_the_recording(work: Work) -> Iterator[str]:
     timeline = work.timeline
+    if withheld := len(timeline.of(WITHHELD)):
+        yield (
+            f"{counted(withheld, 'event')} could not be delivered, as happens when a proxy objects to size or content. "
+            "Code that came from there may show as from outside."
+        )
     if drifted := [path for path, file in work.replay.files.items() if file.result.replay == "drifted"]:
         yield f"The replay of {listed(drifted)} once disagreed with the editor, so origins there are less sure."
     snapshots = (timeline.events[at] for at in timeline.of("ide.snapshot"))

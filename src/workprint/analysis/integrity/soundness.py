@@ -4,11 +4,12 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from itertools import pairwise
 
+from workprint.analysis.integrity.conduct import BULK_CHARS
 from workprint.analysis.integrity.registry import Fact, Flags
-from workprint.analysis.timeline import Stream
+from workprint.analysis.timeline import WITHHELD, Stream, Timeline
 from workprint.analysis.wording import counted, lasting, listed
 from workprint.analysis.work import Work
-from workprint.contract.events import Event
+from workprint.contract.events import FILE_PREFIX, Event
 
 SOUNDNESS = Flags()
 
@@ -46,14 +47,23 @@ def tamper_signal_detected(work: Work) -> Fact | None:
 
 @SOUNDNESS.flag("review")
 def sequence_gap_detected(work: Work) -> Fact | None:
-    """Sequence numbers are missing from the start or middle of a stream. A reload, a crash or a second window starts a
-    new stream, and is no gap."""
-    gaps = work.timeline.gaps
-    if not gaps:
-        return None
-    sources = listed(sorted({gap.event.source for gap in gaps}))
-    missing = counted(sum(gap.missing for gap in gaps), "event")
-    return Fact(f"{missing} from {sources} never arrived.", (gap.event.event_id for gap in gaps))
+    """Sequence numbers are missing from the start or middle of a stream; or a proxy or the server refused part of a
+    file's text, and the whole did not arrive later, or what was refused was a paste and 300 or more characters then
+    came from no recorded source. A reload, a crash or a second window starts a new stream, and is no gap."""
+    gaps, incomplete = work.timeline.gaps, _incomplete_files(work.timeline)
+    sentences = []
+    if gaps:
+        sources = listed(sorted({gap.event.source for gap in gaps}))
+        sentences.append(f"{counted(sum(gap.missing for gap in gaps), 'event')} from {sources} never arrived.")
+    if incomplete:
+        sentences.append(
+            f"The text of {listed([path or 'a file' for path in sorted(incomplete)])} never arrived whole, because a "
+            "proxy or the server refused it. The replay, and any tests run on it, may not show the candidate's work."
+        )
+    if pasted := _untraced_pastes(work):
+        sentences.append(f"A paste into {listed(sorted(pasted))} was refused, and its text could not be traced.")
+    evidence = [*(gap.event.event_id for gap in gaps), *work.evidence([*incomplete.values(), *pasted.values()])]
+    return Fact(" ".join(sentences), evidence) if sentences else None
 
 
 @SOUNDNESS.flag("review")
@@ -90,6 +100,29 @@ def sequence_hints(work: Work) -> Iterator[str]:
         yield f"{_stream_name(gap.event)} lacks {first}" + (f" to {last}" if last > first else "")
     for same in work.timeline.conflicts:
         yield f"{_stream_name(same[0])} has {len(same)} different events numbered {same[0].sequence_no}"
+
+
+def _incomplete_files(timeline: Timeline) -> dict[str, int]:
+    """By path, the position of a stand-in that no resent text made good. The path is empty if it was withheld too."""
+    found: dict[str, int] = {}
+    for position in timeline.of(WITHHELD, "ide.snapshot", "ide.file.deleted", "ide.file.renamed"):
+        event = timeline.events[position]
+        path, payload = event.path, event.payload
+        if path is not None and event.event_type == WITHHELD:
+            found[path] = position
+        elif path in found and payload.to:
+            found[payload.to.removeprefix(FILE_PREFIX)] = found.pop(path)
+        elif path in found and (payload.resent or event.event_type == "ide.file.deleted"):
+            del found[path]
+    return found
+
+
+def _untraced_pastes(work: Work) -> dict[str, int]:
+    """Resent text is mixed with the edits that followed the paste, so it is too unsure to count as a bulk paste."""
+    resent = {at for at in work.timeline.of("ide.snapshot") if work.payload(at).change_source == "paste"}
+    unseen = [one for one in work.replay.intakes if one.position in resent and one.origin == "external"]
+    unseen = [one for one in unseen if one.source is None]
+    return {one.path: one.position for one in unseen} if sum(one.chars for one in unseen) >= BULK_CHARS else {}
 
 
 def _stream_name(event: Event) -> str:

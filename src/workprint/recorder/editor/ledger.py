@@ -15,6 +15,12 @@ from workprint.recorder.editor.workspace import LIMITS, list_files, read_text
 from workprint.recorder.spool import Stream
 
 _UNITS = "utf-16-le"
+# At most 300 kB as JSON, which proxies let through.
+PIECE_CHARS = 50_000
+# A disk gives out room in multiples of this, so a write that runs out of it stops at one.
+SECTOR_BYTES = 512
+# What is settled must stand after the windows' last events, though their clocks may have drifted a little.
+SETTLED_AFTER_SECONDS = 5
 
 
 class _Entry(msgspec.Struct, omit_defaults=True):
@@ -46,21 +52,29 @@ def begin_ledger(ledger: Path, starters: Mapping[str, str]) -> None:
 
 
 def settle_ledger(
-    ledger: Path, workspace: Path, open_stream: Callable[[], Stream], whole: bool = False, until: float = math.inf
+    ledger: Path,
+    workspace: Path,
+    open_stream: Callable[[float], Stream],
+    *,
+    cut_short: bool = False,
+    withheld: Mapping[str, bool] = {},
+    until: float = math.inf,
 ) -> None:
     """With every window closed, reports what still differs, so that the record ends as the files on disk.
 
-    `whole` says that the record may lack edits that the ledger has, so every file that was worked on is sent in full.
-    A file that was changed after `until`, in seconds since 1970, stays as the record has it.
+    If a window was `cut_short`, or events about the `withheld` paths were refused, the record may lack edits that the
+    ledger has, so every file that was worked on is sent in full. `withheld` says of each whether it lost a paste.
+    A file that was changed after `until`, in seconds since 1970, stays as the record has it. `open_stream` is given the
+    latest time to date the report with, because what is dated after the deadline does not count.
     """
-    files, named, starters = _read_ledger(ledger)
+    files, named, starters, last_at = _read_ledger(ledger)
     if files is None or not workspace.is_dir():
         return
     unsaved = set()
     for path, one in files.items():
         if one.saved is not None and _is_itself(workspace, path):
             try:
-                _save(workspace / path, one, cut_short=whole)
+                _save(workspace / path, one, cut_short)
             except (OSError, UnicodeError) as error:
                 # The file is then older than the record, and must not replace it.
                 if isinstance(error, OSError) and (workspace / path).is_file():
@@ -74,16 +88,17 @@ def settle_ledger(
     differing = [path for path, text in on_disk.items() if text != recorded.get(path) and path not in unsaved]
     folders = {workspace, *(folder for path in named for folder in (workspace / path).parents)}
     differing = [path for path in differing if _changed_at(workspace / path, folders) <= until]
-    resent = [path for path in named if path not in files or not files[path].is_starter] if whole else []
+    worked_on = [path for path in named if path in withheld or path not in files or not files[path].is_starter]
+    resent = worked_on if cut_short or withheld else []
     if not differing and not resent:
         return
 
-    stream = open_stream()
+    stream = open_stream(max(until, last_at) + SETTLED_AFTER_SECONDS)
     for path in resent:
         if path in starters:
-            stream.emit("ide.document.opened", Payload(text=starters[path], resent=True), FILE_PREFIX + path)
+            _resend(stream, "ide.document.opened", "text", starters[path], path)
         if path in recorded:
-            stream.emit("ide.snapshot", Payload(content=recorded[path], resent=True), FILE_PREFIX + path)
+            _resend(stream, "ide.snapshot", "content", recorded[path], path, withheld.get(path, False))
         elif not any(other.startswith(f"{path}/") for other in recorded):
             stream.emit("ide.file.deleted", None, FILE_PREFIX + path)
     for path in differing:
@@ -98,6 +113,18 @@ def settle_ledger(
             change = Change(0, len(before.encode(_UNITS)) // 2, after)
             stream.emit("ide.document.changed", Payload(changes=[change], change_source="disk"), file)
     stream.close()
+
+
+def _resend(stream: Stream, event_type: str, key: str, text: str, path: str, pasted: bool = False) -> None:
+    """Sends an event whose text, under `key`, may be more than a proxy lets through at once."""
+    piece, offset = text[:PIECE_CHARS], 0
+    source = {"change_source": "paste"} if pasted else {}
+    stream.emit(event_type, {key: piece, "resent": True, **source}, FILE_PREFIX + path)
+    for start in range(PIECE_CHARS, len(text), PIECE_CHARS):
+        offset += len(piece.encode(_UNITS)) // 2
+        piece = text[start : start + PIECE_CHARS]
+        payload = Payload(changes=[Change(offset, 0, piece)], change_source="disk", resent=True)
+        stream.emit("ide.document.changed", payload, FILE_PREFIX + path)
 
 
 def _changed_at(path: Path, known_folders: Collection[Path]) -> float:
@@ -135,7 +162,7 @@ def _save(path: Path, file: _File, cut_short: bool) -> None:
         return
     # If there is still no room, this raises, and the record keeps the longer text.
     with _draft(path, edited) as draft:
-        if overtaken and not cut_short:
+        if overtaken and not (cut_short and len(data) % SECTOR_BYTES == 0):
             return
         if rewritten:
             with _draft(path, data) as backup:
@@ -155,23 +182,24 @@ def _draft(path: Path, data: bytes) -> Iterator[Path]:
         draft.unlink(missing_ok=True)
 
 
-def _read_ledger(ledger: Path) -> tuple[dict[str, _File] | None, list[str], dict[str, str]]:
-    """The files, or None if no editor window ever opened; every path that has been one; and the starters' text."""
+def _read_ledger(ledger: Path) -> tuple[dict[str, _File] | None, list[str], dict[str, str], float]:
+    """The files, or None if no window ever opened; every path that has been one; the starters; and the last time."""
     starters: dict[str, str] = {}
     named: set[str] = set()
     files: dict[str, _File] = {}
-    begun = False
+    begun, last_at = False, 0.0
     for line in ledger.read_bytes().split(b"\n"):
         # An empty line, or one that a crash cut short.
         with contextlib.suppress(msgspec.DecodeError, UnicodeError):
             entry = msgspec.json.decode(line, type=_Entry)
             begun |= entry.type == "ide.workspace.opened"
+            last_at = entry.at / 1000 or last_at
             if entry.path:
                 named.add(entry.path)
                 if entry.type == "starter":
                     starters[entry.path] = entry.payload.text or ""
                 _apply(entry, entry.path, files)
-    return files if begun else None, sorted({*named, *files}), starters
+    return files if begun else None, sorted({*named, *files}), starters, last_at
 
 
 def _apply(entry: _Entry, path: str, files: dict[str, _File]) -> None:

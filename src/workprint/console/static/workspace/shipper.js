@@ -9,8 +9,12 @@ const LONGEST_PAUSE_MS = 8000;
 const BATCH_CHARS = 250_000;
 // What a browser will still send for a page that has closed.
 const PARTING_CHARS = 20_000;
+// A proxy's refusal may be a passing one, so an event is offered this often, with an empty batch accepted in between.
+const TRIES = 4;
 
-const blamesTheEvents = (error) => error.status === 400 || error.status === 413;
+// Firewalls answer 403 or 406 to content that they dislike. Workprint's own 403 is about the sender.
+const blamesTheEvents = (error) => (error instanceof Refused ? [400, 413] : [400, 403, 406, 413]).includes(error.status);
+const shapesAFile = (event) => event.event_type === "ide.document.opened" || changedPaths([event]).size > 0;
 
 export class Shipper extends EventTarget {
   /** Why the last delivery failed, or null. A "change" event follows each attempt. */
@@ -78,9 +82,10 @@ export class Shipper extends EventTarget {
   }
 
   /** Halves a refused batch until one event is to blame. Returns whether the server took them all. */
-  async #send(events, again = false) {
+  async #send(events, tries = TRIES) {
     try {
       await this.#post(events);
+      for (const event of events) this.#spool.put("events", event.event_id, null);
       return true;
     } catch (error) {
       if (!blamesTheEvents(error)) throw error;
@@ -92,8 +97,8 @@ export class Shipper extends EventTarget {
       const first = await this.#send(events.slice(0, half));
       return (await this.#send(events.slice(half))) && first;
     }
-    // A proxy's refusal may have been a passing one.
-    if (!again) return this.#send(events, true);
+    if (tries > 1) return this.#send(events, tries - 1);
+    await this.#standInFor(events[0]);
     if (!this.#stopped) this.#setAside(events[0]);
     return false;
   }
@@ -101,15 +106,26 @@ export class Shipper extends EventTarget {
   async #post(events) {
     const answer = await ask("/api/events", { token: this.#token, body: { events } });
     if (answer.received !== events.length) throw new Unreachable("What answered is not Workprint.");
-    for (const event of events) this.#spool.put("events", event.event_id, null);
+  }
+
+  /** Fills the event's number. If a proxy refuses even that, the event was not at fault, and this throws. */
+  async #standInFor(event) {
+    // The second try leaves out the file's name, which a filter may refuse.
+    const refs = shapesAFile(event) ? [event.artifact_ref, "file:"] : ["session"];
+    for (const artifact_ref of refs) {
+      try {
+        return await this.#post([{ ...event, event_type: "stream.withheld", artifact_ref, payload: {} }]);
+      } catch (error) {
+        if (!blamesTheEvents(error) || (error instanceof Unreachable && artifact_ref === refs.at(-1))) throw error;
+      }
+    }
   }
 
   #setAside(event) {
     const { events, notes } = this.#spool;
-    const opened = event.event_type === "ide.document.opened";
     if (event.payload.resent) {
       this.#spool.put("notes", "undelivered", true);
-    } else if (opened || changedPaths([event]).size) {
+    } else if (shapesAFile(event)) {
       // Later events build on this one, and may have moved its text to another name.
       const renames = [...events.values()].filter(({ payload }) => payload.to);
       this.#resend(new Set([event.artifact_ref.slice("file:".length), ...changedPaths(renames)]), event);
