@@ -27,6 +27,8 @@ STRAY_KEYS = 50
 # People copy from a recent answer, and the more answers there are to one problem, the likelier that one agrees by
 # chance. This is the cost of each doubling of those that have come since. One on another subject counts for less.
 STALE, OTHER_SUBJECT, COMPARED = -9.0, 0.05, 64
+# Tokens in the runs that are compared to tell how repetitive a match is.
+REPEAT = 6
 
 
 class Writing(Struct):
@@ -46,8 +48,15 @@ class Alignment(Struct):
 
     pairs: list[tuple[int, int]]
     gaps: Sequence[tuple[Sequence[int], Sequence[int]]]
-    # Of its short runs of tokens, the share that are not repeats.
-    variety: float
+    # The codes of the text, and the range of them that it covers.
+    codes: str
+    covered: range
+
+    @property
+    def variety(self) -> float:
+        """Of its short runs of tokens, the share that are not repeats."""
+        codes = self.codes
+        return len({codes[start : start + REPEAT] for start in self.covered}) / len(self.covered)
 
 
 class Match(Struct):
@@ -62,11 +71,15 @@ class Match(Struct):
     renamed: float
 
 
-def weigh(writing: Writing, responses: list[Response], number: int, alignment: Alignment) -> Match:
+def weigh(writing: Writing, responses: list[Response], number: int, alignment: Alignment, least: float) -> Match | None:
+    """The match, if it has at least `least` evidence."""
     response = responses[number]
     words, said, known = writing.tokens.words, response.tokens.words, writing.known
     match = Match(response, [pair for pair in alignment.pairs if known[pair[0]] > number], [], [], 0.0, 0.0)
     _weigh_pairs(match, writing)
+    # All that follows can only count against it.
+    if match.evidence < least:
+        return None
 
     gaps = [("".join(words[a] for a in ours), "".join(said[b] for b in theirs)) for ours, theirs in alignment.gaps]
     times = Counter(gaps)
@@ -87,7 +100,7 @@ def weigh(writing: Writing, responses: list[Response], number: int, alignment: A
             1 + sum(response.resembles(responses[other]) for other in since[:COMPARED]) + OTHER_SUBJECT * len(since)
         )
         match.evidence += STALE * log2(max(1, rivals / 2))
-    return match
+    return match if match.evidence >= least else None
 
 
 def _weigh_pairs(match: Match, writing: Writing) -> None:

@@ -46,6 +46,7 @@ class Ledger:
         # By atom: the position of the event that inserted it.
         self.born = atoms_of()
         self._marked = atoms_of()
+        self._counting = atoms_of()
 
     @property
     def marked(self) -> Atoms:
@@ -65,7 +66,19 @@ class Ledger:
         if mark != TYPED:
             self.marked.extend(atoms_of((mark,)) * count)
         self.born.extend(atoms_of((position,)) * count)
-        return atoms_of(range(first, first + count))
+        return self.numbers(first, first + count)
+
+    def mint_keys(self, position: int, end: int) -> Atoms:
+        """A typed atom for each of these events."""
+        first = len(self.born)
+        self.born += self.numbers(position, end)
+        return self.numbers(first, len(self.born))
+
+    def numbers(self, first: int, end: int) -> Atoms:
+        """A range, cut from one that is kept, because copying is many times quicker than counting."""
+        if end > len(self._counting):
+            self._counting.fromlist(list(range(len(self._counting), end + 1000)))
+        return self._counting[first:end]
 
     def mark(self, atoms: Iterable[int], mark: int) -> None:
         marked = self.marked

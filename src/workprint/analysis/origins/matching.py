@@ -25,9 +25,6 @@ _SLIPS = sorted(((a, b) for a in range(5) for b in range(5) if a or b), key=lamb
 # A match grows back no further than this over text that an earlier match has covered.
 OVERLAP = 150
 
-# Tokens in the runs that are compared to tell how repetitive a match is.
-REPEAT = 6
-
 Run = tuple[int, int, int]
 
 
@@ -62,10 +59,10 @@ class Matcher:
             covered = max(covered, runs[-1][0] + runs[-1][2])
             # The next seed takes in the token at which this match broke off.
             resume = covered - size + 1
-            if sum([length for _, _, length in runs]) * 2 >= least:
-                match = weigh(writing, self._responses, response, _alignment(view, other, runs))
-                if match.evidence >= least:
-                    yield match
+            if sum([length for _, _, length in runs]) * 2 < least:
+                continue
+            if match := weigh(writing, self._responses, response, _alignment(view, other, runs), least):
+                yield match
 
     def _view(self, tokens: Tokens) -> View:
         return tokens.structure if self._structural else tokens.wording
@@ -95,10 +92,7 @@ def _alignment(view: View, other: View, runs: list[Run]) -> Alignment:
     for a, b, length in runs:
         pairs += zip(ours[a : a + length], theirs[b : b + length], strict=True)
     gaps = [(ours[a + size : to_a], theirs[b + size : to_b]) for (a, b, size), (to_a, to_b, _) in pairwise(runs)]
-    starts = range(runs[0][0], runs[-1][0] + runs[-1][2])
-    codes = view.codes
-    distinct = len({codes[start : start + REPEAT] for start in starts})
-    return Alignment(pairs, gaps, distinct / len(starts))
+    return Alignment(pairs, gaps, view.codes, range(runs[0][0], runs[-1][0] + runs[-1][2]))
 
 
 def _grow(view: View, start: int, other: View, at: int, floor: int) -> list[Run]:

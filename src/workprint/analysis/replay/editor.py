@@ -89,9 +89,11 @@ class Editor:
         Nearly every event comes through this loop. It gathers what is typed and erased at one place, and splices
         the document only when the cursor moves.
         """
-        events, born = self._timeline.events, self.ledger.born
+        events, ledger = self._timeline.events, self.ledger
         ref, stream = events[position].artifact_ref, events[position].stream_id
-        first_atom = len(born)
+        first_atom = len(ledger.born)
+        # The events from here on each typed one character at the cursor, and have no atoms yet.
+        plain = position
         unusual = []
         keys: list[str] = []
         atoms = atoms_of()
@@ -111,17 +113,19 @@ class Editor:
             ):
                 break
             change = changes[0]
-            text, offset, deleted = change.text, change.offset, change.deleted
-            if offset == cursor and not deleted and len(text) == 1 and text <= "\uffff":
-                atoms.append(len(born))
-                born.append(at)
+            text = change.text
+            if change.offset == cursor and not change.deleted and len(text) == 1 and text <= "\uffff":
                 keys.append(text)
                 cursor += 1
                 continue
 
+            offset, deleted = change.offset, change.deleted
             text, size = text and to_units(text), length - replaced + len(keys)
             if offset + deleted > size or (len(text) > KEY_CHARS and not text.isspace()) or at in self._paired:
                 break
+            if at > plain:
+                atoms += ledger.mint_keys(plain, at)
+            plain = at + 1
             if offset <= cursor <= offset + deleted:
                 kept = max(0, offset - start)
                 replaced += deleted - (len(keys) - kept)
@@ -139,7 +143,7 @@ class Editor:
         else:
             at = len(events)
         if at > position:
-            self._put(file, start, replaced, "".join(keys), atoms)
+            self._put(file, start, replaced, "".join(keys), atoms + ledger.mint_keys(plain, at))
             self._note(Keystrokes(file.path, position, at, first_atom), unusual)
         return at
 
@@ -184,7 +188,7 @@ class Editor:
         else:
             at = len(events)
         if at > position:
-            self._put(file, length, 0, "".join(keys), atoms_of(range(first_atom, len(born))))
+            self._put(file, length, 0, "".join(keys), self.ledger.numbers(first_atom, len(born)))
             self._note(Keystrokes(file.path, position, at, first_atom, length), unusual)
         return at
 
