@@ -59,6 +59,8 @@ def _application(settings: Settings, addresses: Addresses) -> object:
     gc.freeze()
     # The writer gives up the interpreter at each row, and by default waits 5 ms for it behind a page being rendered.
     sys.setswitchinterval(0.0005)
+    # Once it has freed a large block, glibc keeps that much in hand, and maps no fresh pages for each part of a body.
+    bytes(4 * 2**20)
     return app
 
 

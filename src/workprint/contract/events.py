@@ -74,12 +74,12 @@ class Payload(Struct, omit_defaults=True, gc=False):
     event types that nobody has named yet.
     """
 
-    # ide.document.changed
-    changes: list[Change] | None = None
-    change_source: str | None = None
+    # ide.document.changed. Keys decode quickest in the order that they are sent in.
     inserted_text: str | None = None
     inserted_chars: Count | None = None
     deleted_chars: Count | None = None
+    changes: list[Change] | None = None
+    change_source: str | None = None
 
     # ide.workspace.opened, ide.file.*, ide.document.opened and .saved, ide.snapshot
     files: dict[str, str] | None = None

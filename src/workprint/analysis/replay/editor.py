@@ -23,6 +23,7 @@ LINE_CHARS = 36
 
 _AUTO_INDENT = re.compile(r"(\r?\n)[ \t][ \t\r\n]*")
 _NOTHING = Passage("", atoms_of())
+_PLAIN_KEYS = frozenset(map(chr, range(128)))
 
 
 def _is_slight(text: str) -> bool:
@@ -87,7 +88,7 @@ class Editor:
         """Takes the keystrokes in one file from `position` on, and returns the position of the first other event.
 
         Nearly every event comes through this loop. It gathers what is typed and erased at one place, and splices
-        the document only when the cursor moves.
+        the document only when the cursor moves. Its tests are written in the forms that the interpreter runs quickest.
         """
         events, ledger = self._timeline.events, self.ledger
         ref, stream = events[position].artifact_ref, events[position].stream_id
@@ -104,9 +105,9 @@ class Editor:
             payload = event.payload
             changes = payload.changes
             if (
-                not changes
-                or len(changes) > 1
-                or payload.change_source not in ("typing", None)
+                changes is None
+                or len(changes) != 1
+                or (payload.change_source != "typing" and payload.change_source is not None)
                 or event.artifact_ref != ref
                 or event.stream_id != stream
                 or event.event_type != CHANGED
@@ -114,7 +115,7 @@ class Editor:
                 break
             change = changes[0]
             text = change.text
-            if change.offset == cursor and not change.deleted and len(text) == 1 and text <= "\uffff":
+            if change.offset == cursor and change.deleted == 0 and text in _PLAIN_KEYS:
                 keys.append(text)
                 cursor += 1
                 continue
@@ -161,7 +162,7 @@ class Editor:
             text, size, deleted = payload.inserted_text, payload.inserted_chars or 0, payload.deleted_chars or 0
             if (
                 payload.changes
-                or payload.change_source not in ("typing", None)
+                or (payload.change_source != "typing" and payload.change_source is not None)
                 or event.artifact_ref != ref
                 or event.stream_id != stream
                 or event.event_type != CHANGED
@@ -169,7 +170,7 @@ class Editor:
             ):
                 break
             if text:
-                if len(text) == 1 and text <= "\uffff":
+                if text in _PLAIN_KEYS:
                     born.append(at)
                 elif _is_slight(text := to_units(text)):
                     self._typed(text, at)

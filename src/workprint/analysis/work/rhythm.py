@@ -7,7 +7,7 @@ from msgspec import Struct
 from workprint.analysis.replay.edits import Edits, without
 
 # Studies of writing commonly take a gap of more than two seconds for thought, and a shorter one for finger work.
-PAUSE_MS = 2000
+PAUSE_MS = 2000.0
 
 
 class Rhythm(Struct):
