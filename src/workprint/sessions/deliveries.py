@@ -55,6 +55,9 @@ class _Delivery(Struct, Generic[T], array_like=True, gc=False):
     late: bool
     body: T
 
+    def receipt(self, count: int) -> Receipt:
+        return Receipt(count, self.received_at, self.writer, self.late)
+
 
 def delivery_bytes(received_at: datetime, writer: Writer, late: bool, body: bytes) -> bytes:
     return msgspec.json.encode((received_at, writer, late, Raw(body))) + b","
@@ -75,22 +78,27 @@ def as_record(stored: bytes, context: SessionContext) -> Record:
     record = Record(context)
     for each, events in delivered:
         record.events += events
-        record.receipts.append(Receipt(len(events), each.received_at, each.writer, each.late))
+        record.receipts.append(each.receipt(len(events)))
     return record
 
 
-def sent_events(stored: bytes) -> list[Raw]:
-    """The events as their clients wrote them, with unknown keys and repeats."""
-    return [event for each in _decode(stored, SentBatch) for event in each.body.contents]
+def sent_record(stored: bytes) -> tuple[list[Receipt], list[Raw]]:
+    """The events as their clients wrote them, with unknown keys and repeats, and the receipts for them."""
+    delivered = [(each, each.body.contents) for each in _decode(stored, SentBatch)]
+    receipts = [each.receipt(len(events)) for each, events in delivered]
+    return receipts, [event for _, events in delivered for event in events]
 
 
 def distinct_events(stored: bytes) -> list[Raw]:
-    """As `sent_events`, without repeats. Two that share a number and differ are both kept."""
-    seen: dict[tuple[str, str | None, int], list[Raw]] = {}
+    """The events as they were sent, without repeats. Two that share a number and differ are both kept."""
+    _, events = sent_record(stored)
+    places = list(map(_decode_place, events))
+    if len(set(places)) == len(places):
+        return events
+    seen: dict[_Place, list[Raw]] = {}
     distinct = []
-    for event in sent_events(stored):
-        place = _decode_place(event)
-        earlier = seen.setdefault((place.source, place.stream_id, place.sequence_no), [])
+    for place, event in zip(places, events, strict=True):
+        earlier = seen.setdefault(place, [])
         if not any(_same(event, other) for other in earlier):
             earlier.append(event)
             distinct.append(event)
@@ -114,7 +122,7 @@ def compact(database: Database, session_id: str) -> None:
             connection.execute(update(batches).where(batches.c.id == ids[-1]).values(data=data))
 
 
-class _Place(Struct, gc=False):
+class _Place(Struct, frozen=True, gc=False):
     source: str
     sequence_no: int
     stream_id: str | None = None

@@ -14,7 +14,7 @@ from workprint.contract.manifests import Manifest
 from workprint.contract.records import Receipt, SessionContext
 from workprint.contract.sessions import Session
 from workprint.contract.signing import is_signed_by
-from workprint.sessions.deliveries import as_record, distinct_events, read_stored, sent_events
+from workprint.sessions.deliveries import distinct_events, read_stored, sent_record
 from workprint.sessions.frames import sent_frames
 from workprint.sessions.installation import Installation
 from workprint.sessions.listing import get_session, session_manifest
@@ -56,8 +56,7 @@ def export_session(installation: Installation, actor: Principal, session_id: str
     with installation.db.read() as connection:
         session, manifest = get_session(connection, session_id), session_manifest(connection, session_id)
         screenshots = sent_frames(connection, session_id)
-    receipts = as_record(stored, context).receipts
-    export = Export(FORMAT, session, manifest, context, receipts, sent_events(stored), screenshots)
+    export = Export(FORMAT, session, manifest, context, *sent_record(stored), screenshots)
     signed = msgspec.json.encode(export)[:-1]
     audit_view(installation.db, actor, "session.exported", session_id)
     return signed + _SEAL % (installation.key.public.encode(), installation.key.sign(signed).encode())
