@@ -31,6 +31,7 @@ _TITLES = {
     "session.heartbeat": "The recorder checked in",
     "session.ended": "The session ended",
     "stream.closed": "A recorder signed off",
+    "stream.withheld": "An event could not be delivered",
     "os.focus.changed": "Switched window",
     "os.idle": "Came back after no input",
     "os.suspended": "The machine woke from sleep",

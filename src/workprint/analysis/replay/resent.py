@@ -4,8 +4,8 @@ from workprint.analysis.origins.units import to_units
 from workprint.analysis.timeline import CHANGED, Timeline
 
 
-def resent_texts(timeline: Timeline) -> tuple[dict[int, str], set[int]]:
-    """Each resent text, whole, by the position of its first piece; and the positions of the other pieces."""
+def resent_texts(timeline: Timeline) -> dict[int, str]:
+    """Each resent text, whole, by the position of its first piece."""
     events = timeline.events
     parts: dict[int, list[str]] = {}
     for position in timeline.of("ide.document.opened", "ide.snapshot"):
@@ -14,7 +14,6 @@ def resent_texts(timeline: Timeline) -> tuple[dict[int, str], set[int]]:
         if payload.resent and text is not None:
             parts[position] = [text]
 
-    pieces: set[int] = set()
     # By stream: the first piece of the text that its next event may go on with, and that text's length so far.
     going_on: dict[str | None, tuple[int, int]] = {}
     for position in range(min(parts, default=len(events)), len(events)):
@@ -25,6 +24,5 @@ def resent_texts(timeline: Timeline) -> tuple[dict[int, str], set[int]]:
             going_on[event.stream_id] = position, len(to_units(parts[position][0]))
         elif follows and len(changes) == 1 and changes[0].offset == length:
             parts[first].append(changes[0].text)
-            pieces.add(position)
             going_on[event.stream_id] = first, length + len(to_units(changes[0].text))
-    return {position: "".join(texts) for position, texts in parts.items()}, pieces
+    return {position: "".join(texts) for position, texts in parts.items()}

@@ -45,7 +45,7 @@ class Workspace:
         self._starter_hashes = None if given is None else {digest.lower() for digest in given.values()}
         # Every path that has been a file, and every folder above one.
         self._seen: set[str] = set()
-        self._resent, _ = resent_texts(timeline)
+        self._resent = resent_texts(timeline)
         self._resent_paths = {timeline.events[position].path for position in self._resent}
 
     def run(self) -> None:

@@ -46,7 +46,7 @@ def find_revisions(timeline: Timeline, replayed: Replay) -> list[Revision]:
         file = replayed.files.get(version.path)
         if file is None or file.result.replay != "unavailable":
             states[version.path].append((version.position, version.blocks))
-    resent, _ = resent_texts(timeline)
+    resent = resent_texts(timeline)
     for position in timeline.of("ide.snapshot"):
         event = timeline.events[position]
         if event.path and event.payload.content is not None:
