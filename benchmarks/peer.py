@@ -31,6 +31,7 @@ from workprint.sessions.deliveries import compact
 
 CONNECTIONS = 32
 TURNS = 7
+NEW_SESSION = {"manifest_id": MANIFEST, "candidate_id": "Simulated"}
 ROOT = Path(__file__).parents[1]
 
 compact_json = partial(json.dumps, separators=(",", ":"))
@@ -42,9 +43,10 @@ class Product:
         self.http = httpx.Client(base_url=url, headers=headers, timeout=600, trust_env=False)
         self.runtime = self.http.get("/api/runtime").json()
         self.events_url = self.runtime["ingestion_url"].removesuffix("/api/events") + "/api/events"
+        self.scored = ""
 
     def new_session(self):
-        session = self.http.post("/api/sessions", json={"manifest_id": MANIFEST, "candidate_id": "Simulated"}).json()
+        session = self.http.post("/api/sessions", json=NEW_SESSION).json()
         return session["id"], session.get("session_token", "none")
 
     def fill(self, events, size):
@@ -66,6 +68,15 @@ class Product:
         # Either may still be freeing memory after its answer, which must not count against the other.
         time.sleep(seconds / 4)
         return seconds
+
+    def submit_seconds(self, events):
+        self.scored = self.fill(events, 1000)
+        return self.request_seconds("POST", "/api/sessions/ID/score", {}, 1)
+
+    def request_seconds(self, method, path, body=None, repeats=5):
+        """ID in the path stands for the session that was last scored."""
+        url = path.replace("ID", self.scored)
+        return median_seconds(lambda: self.http.request(method, url, json=body).raise_for_status(), repeats)
 
     def ingest_rate(self, templates, size, seconds):
         sessions = [word for _ in range(CONNECTIONS) for word in self.new_session()]
@@ -158,6 +169,19 @@ def disk_per_keystroke(product, server, events):
 _PAGES = ("page_count", "freelist_count", "page_size")
 
 
+def other_routes(products, events):
+    """The rest of what both serve, one request at a time."""
+
+    def timed(work, *measure):
+        row(work, "ms", *(seconds * 1000 for seconds in by_turns(products, *measure)))
+
+    timed(f"submit and score {len(events):,} events", Product.submit_seconds, events)
+    for part in ("", "/events", "/scoring", "/bootstrap"):
+        timed(f"`GET /api/sessions/ID{part}`", Product.request_seconds, "GET", f"/api/sessions/ID{part}")
+    timed("`GET /api/manifests`", Product.request_seconds, "GET", "/api/manifests")
+    timed("`POST /api/sessions`", Product.request_seconds, "POST", "/api/sessions", NEW_SESSION)
+
+
 def main(options):
     print(f"seed {options.seed}\n\n| work | Workprint | peer | ratio |\n|---|---|---|---|")
     with ExitStack() as stack:
@@ -176,6 +200,7 @@ def main(options):
             row(f"`/score-session`, {name}", "s", *by_turns(products, Product.score_seconds, body))
 
         events = session_file(10_000, options.seed)["events"]
+        other_routes(products, events)
         row("list 1,000 sessions of 1,000 events", "s", *(each.list_seconds(events[:1000]) for each in products))
         disk = [disk_per_keystroke(each, own, events) for each, own in zip(products, (server, None), strict=False)]
         row("disk per keystroke, while recording", "bytes", *(live for live, _ in disk))
