@@ -60,6 +60,8 @@ def test(arguments: list[str]) -> None:
         run(BIN / "lint-imports")
         run(PYTHON, "-m", "tests.support.install", "npm", "run", "--silent", "lint")
     os.chdir(ROOT)
+    # The tests start hundreds of Pythons, some in fresh environments, and each would compile its libraries again.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     hand_over("pytest", *(arguments or ["--numprocesses", "3", "--dist", "loadfile", "--quiet"]))
 
 
