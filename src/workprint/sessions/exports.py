@@ -59,7 +59,8 @@ def export_session(installation: Installation, actor: Principal, session_id: str
     export = Export(FORMAT, session, manifest, context, *sent_record(stored), screenshots)
     signed = msgspec.json.encode(export)[:-1]
     audit_view(installation.db, actor, "session.exported", session_id)
-    return signed + _SEAL % (installation.key.public.encode(), installation.key.sign(signed).encode())
+    key = installation.key
+    return signed + _SEAL % (key.public.encode(), key.sign(signed).encode())
 
 
 def verify_export(data: bytes, expected_key: str | None) -> str:

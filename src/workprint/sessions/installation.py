@@ -15,6 +15,8 @@ from workprint.contract.signing import SigningKey
 from workprint.store.database import Database, database_url, insert_if_absent
 from workprint.store.tables.sessions import secrets
 
+_KEY = select(secrets.c.value).where(secrets.c.name == "sealing_key")
+
 
 @dataclass(frozen=True)
 class JobKind:
@@ -49,7 +51,12 @@ class Installation:
         self.settings = settings
         self.stages = stages
         self.db = Database(database_url(settings))
-        self.key = SigningKey.from_text(_sealing_key(self.db))
+        _ensure_key(self.db)
+
+    @property
+    def key(self) -> SigningKey:
+        with self.db.read() as connection:
+            return sealing_key(connection)
 
     def __enter__(self) -> Self:
         return self
@@ -58,14 +65,16 @@ class Installation:
         self.db.close()
 
 
-def _sealing_key(database: Database) -> str:
-    # It is in the database so that every node has it and a backup keeps it.
-    stored = select(secrets.c.value).where(secrets.c.name == "sealing_key")
+def sealing_key(connection: Connection) -> SigningKey:
+    """It is in the database so that every node has it, and is read each time because a restore replaces it."""
+    return SigningKey.from_text(connection.execute(_KEY).scalar_one())
+
+
+def _ensure_key(database: Database) -> None:
     with database.read() as connection:
-        if key := connection.scalar(stored):
-            return str(key)
+        if connection.scalar(_KEY):
+            return
     with database.write() as connection:
         ensure_owner(connection)
         new = {"name": "sealing_key", "value": SigningKey.generate().to_text()}
         connection.execute(insert_if_absent(connection, secrets), new)
-        return str(connection.scalar(stored))

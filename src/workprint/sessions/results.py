@@ -14,7 +14,7 @@ from workprint.contract.records import Record, SessionContext
 from workprint.contract.results import Result
 from workprint.contract.signing import is_signed_by
 from workprint.sessions.deliveries import as_record, read_stored
-from workprint.sessions.installation import Installation
+from workprint.sessions.installation import Installation, sealing_key
 from workprint.sessions.listing import get_session, session_manifest
 from workprint.store.tables.sessions import results, sessions
 
@@ -82,13 +82,13 @@ def sealed_text(session_id: str, stored: bytes | memoryview) -> bytes:
     return f"workprint/record@1 {session_id} {hashlib.sha256(stored).hexdigest()}".encode()
 
 
-def read_sealed(installation: Installation, connection: Connection, session_id: str) -> tuple[bytes, Revision | None]:
+def read_sealed(connection: Connection, session_id: str) -> tuple[bytes, Revision | None]:
     """The stored record and its newest revision, provided that nothing under that revision's seal has changed."""
     revision = latest_revision(connection, session_id)
     stored = read_stored(connection, session_id)
     if revision:
         sealed = sealed_text(session_id, memoryview(stored)[: revision.record_bytes])
-        if not is_signed_by(installation.key.public, revision.signature, sealed):
+        if not is_signed_by(sealing_key(connection).public, revision.signature, sealed):
             raise Conflict(f"The stored events of session {session_id} no longer match their seal. Restore a backup.")
     return stored, revision
 
@@ -96,7 +96,7 @@ def read_sealed(installation: Installation, connection: Connection, session_id: 
 def read_reviewed(installation: Installation, session_id: str) -> tuple[bytes, SessionContext]:
     """What the newest result was made from; for a session with no result, everything so far."""
     with installation.db.read() as connection:
-        stored, revision = read_sealed(installation, connection, session_id)
+        stored, revision = read_sealed(connection, session_id)
         if revision:
             return stored[: revision.record_bytes], revision.context
         return stored, imported_context(connection, session_id) or starting_context(

@@ -33,7 +33,7 @@ def score_session(installation: Installation, session_id: str, *, retest: bool =
         session = get_session(connection, session_id)
         if not _needs_result(connection, session, record_version(connection, session_id), tested=retest):
             return
-        stored, _ = read_sealed(installation, connection, session_id)
+        stored, _ = read_sealed(connection, session_id)
         imported = imported_context(connection, session_id)
         record = as_record(stored, imported or starting_context(installation, connection, session_id))
     for examine in () if imported else installation.stages.examiners:

@@ -150,7 +150,7 @@ def _beat(session_id):
 
 def test_bands_that_were_altered_or_made_for_another_rubric_give_way_to_the_defaults(task):
     def in_force(rubric):
-        return task.read(lambda connection: bands_at(task.server.installation, connection, task.id, rubric, now()))
+        return task.read(lambda connection: bands_at(connection, task.id, rubric, now()))
 
     task.add_decided()
     task.freeze(task.review(60, 30))

@@ -26,7 +26,7 @@ ONE = "/cohorts/{manifest_id:str}"
 def cohorts(request: Call) -> Page:
     with request.db.read() as connection:
         found = [
-            (each, bands.bands_at(request.installation, connection, each.manifest_id, each.rubric, now())[0])
+            (each, bands.bands_at(connection, each.manifest_id, each.rubric, now())[0])
             for each in list_cohorts(connection)
         ]
     return page(request, "cohorts/list.html", cohorts=found)
@@ -79,7 +79,7 @@ def _cohort(
     with request.db.read() as connection:
         found = get_cohort(connection, manifest_id)
         scores, known = scores_of(connection, found), decided(connection, request.user, found)
-        in_force, unusable = bands.bands_at(request.installation, connection, manifest_id, found.rubric, now())
+        in_force, unusable = bands.bands_at(connection, manifest_id, found.rubric, now())
         history, waiting = bands.versions(connection, manifest_id), bands.waiting_review(connection, manifest_id)
     suggested = agreement.suggest(known.outcomes)
     tried = suggested or in_force

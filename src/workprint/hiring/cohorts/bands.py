@@ -17,7 +17,7 @@ from workprint.contract.sessions import Session
 from workprint.hiring.cohorts.agreement import LEAST_OF_EACH, LEAST_OUTCOMES, is_enough
 from workprint.hiring.cohorts.members import REAL_KINDS, Cohort, get_cohort
 from workprint.hiring.cohorts.outcomes import Outcome, decided
-from workprint.sessions.installation import Installation
+from workprint.sessions.installation import Installation, sealing_key
 from workprint.store.database import insert_if_absent
 from workprint.store.schema import now
 from workprint.store.tables.cohorts import band_reviews, band_versions
@@ -88,7 +88,7 @@ def freeze_bands(installation: Installation, actor: Principal, manifest_id: str,
         if reviewed is None or digest(reviewed) != seen:
             raise Conflict("That review no longer waits: it was frozen or replaced. Check the bands as they are now.")
         outcomes = decided(connection, Principal(reviewed.reviewer, "admin"), cohort).outcomes
-        return _add_version(installation, connection, actor, manifest_id, reviewed, basis_of(cohort, outcomes))
+        return _add_version(connection, actor, manifest_id, reviewed, basis_of(cohort, outcomes))
 
 
 def withdraw_bands(installation: Installation, actor: Principal, manifest_id: str) -> int:
@@ -98,19 +98,14 @@ def withdraw_bands(installation: Installation, actor: Principal, manifest_id: st
         history = versions(connection, manifest_id)
         if not history or history[0].frozen.review.thresholds is None:
             raise Conflict("This task already has the default bands.")
-        return _add_version(installation, connection, actor, manifest_id, review(basis, None, actor.name, now()), basis)
+        return _add_version(connection, actor, manifest_id, review(basis, None, actor.name, now()), basis)
 
 
 def _add_version(
-    installation: Installation,
-    connection: Connection,
-    actor: Principal,
-    manifest_id: str,
-    reviewed: Review[Cuts | None],
-    current: Basis,
+    connection: Connection, actor: Principal, manifest_id: str, reviewed: Review[Cuts | None], current: Basis
 ) -> int:
     latest = next((version.frozen for version in versions(connection, manifest_id)), None)
-    frozen = freeze(reviewed, current, latest, installation.key, now())
+    frozen = freeze(reviewed, current, latest, sealing_key(connection), now())
     text = msgspec.json.encode(frozen).decode()
     row = {"manifest_id": manifest_id, "version": frozen.version, "frozen_by": actor.name, "frozen": text}
     if not connection.scalar(insert_if_absent(connection, band_versions).returning(band_versions.c.version), row):
@@ -127,15 +122,13 @@ def versions(connection: Connection, manifest_id: str) -> list[Version]:
     return [Version(msgspec.json.decode(text, type=Frozen[Cuts | None]), name) for text, name in rows]
 
 
-def bands_at(
-    installation: Installation, connection: Connection, manifest_id: str, rubric: str, moment: datetime
-) -> tuple[Bands, str | None]:
+def bands_at(connection: Connection, manifest_id: str, rubric: str, moment: datetime) -> tuple[Bands, str | None]:
     """The bands for a session that starts then. Where the team's cannot be used: the defaults, and why."""
     frozen = next((each.frozen for each in versions(connection, manifest_id) if each.frozen.frozen_at <= moment), None)
     if frozen is None or frozen.review.thresholds is None:
         return Bands(), None
     try:
-        verify(frozen, installation.key.public, moment)
+        verify(frozen, sealing_key(connection).public, moment)
     except Conflict as error:
         return Bands(), str(error)
     basis, cuts = frozen.review.basis, frozen.review.thresholds
@@ -151,7 +144,7 @@ def add_team_bands(installation: Installation, session: Session, record: Record)
     if session.kind not in REAL_KINDS:
         return record.session_context
     with installation.db.read() as connection:
-        bands, _ = bands_at(installation, connection, session.manifest_id, VERSION, session.created_at)
+        bands, _ = bands_at(connection, session.manifest_id, VERSION, session.created_at)
     return msgspec.structs.replace(record.session_context, bands=bands)
 
 
