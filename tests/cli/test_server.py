@@ -59,6 +59,9 @@ def test_several_processes_serve_one_sqlite_file_and_stop_together(tmp_path):
             body = {"event": event(session_id, number)}
             server.admin.post("/api/events", json=body, headers={"Connection": "close"}).raise_for_status()
         assert server.admin.post(f"/api/sessions/{session_id}/score").json()["source_mix"] == {"ide": 20}
+        for _ in range(10):
+            metrics = server.admin.get("/metrics", headers={"Connection": "close"}).text
+            assert "workprint_events_stored_total 20.0" in metrics
         family = server.process.children(recursive=True)
     finally:
         server.close()

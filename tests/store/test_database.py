@@ -1,12 +1,18 @@
 from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import closing
 
+import psycopg
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from sqlalchemy import insert, make_url, select, text
 
+from tests.support.events import event
 from tests.support.parts import free_port
-from tests.support.server import workprint
+from tests.support.server import Server, workprint
+from workprint.accounts.principals import OWNER
+from workprint.contract.sessions import NewSession
+from workprint.sessions.lifecycle import create_session
 from workprint.store.database import Database, sqlite_url
 from workprint.store.jobs import add_job, claim_jobs, finish_job
 from workprint.store.tables import all_tables
@@ -40,6 +46,32 @@ def test_a_wrong_database_is_one_line_without_the_password(url, words):
     assert (refused.returncode, len(refused.stderr.splitlines())) == (1, 1)
     assert words in refused.stderr
     assert "hunter2" not in refused.stderr
+
+
+@pytest.mark.parametrize(
+    ("options", "prepared", "words"),
+    [
+        ("ENCODING 'SQL_ASCII' LOCALE 'C' TEMPLATE template0", "", "encoding is SQL_ASCII"),
+        ("ENCODING 'LATIN1' LOCALE 'C' TEMPLATE template0", "", "encoding is LATIN1"),
+        ("", "CREATE TABLE users (id int)", "already exists"),
+        ("", "CREATE ROLE guest; ALTER ROLE workprint IN DATABASE NAME SET role guest", "permission denied"),
+    ],
+)
+def test_a_database_that_does_not_suit_is_one_line(postgres, options, prepared, words):
+    with psycopg.connect(url := postgres.new_database(options)) as connection:
+        connection.execute(prepared.replace("NAME", connection.info.dbname))
+    refused = workprint("token", env={"WORKPRINT_DATABASE_URL": url}, check=False)
+    assert (refused.returncode, len(refused.stderr.splitlines()), words in refused.stderr) == (1, 1, True)
+
+
+def test_a_node_whose_database_takes_no_writes_is_not_ready_and_asks_for_a_retry(postgres, tmp_path):
+    server = Server(tmp_path, url := postgres.new_database())
+    session = create_session(server.installation.db, OWNER, NewSession("manifest-python-cli", "Candidate"))
+    server.env["WORKPRINT_DATABASE_URL"] = f"{url}?options=-c%20default_transaction_read_only%3Don"
+    with closing(server.start()):
+        refused = server.admin.post("/api/events", json={"event": event(session.id, 1)})
+        assert (refused.status_code, refused.headers["Retry-After"]) == (503, "2")
+        assert server.admin.get("/ready").status_code == 503
 
 
 def test_postgresql_waits_for_its_disk_and_not_for_a_dead_node(postgres):

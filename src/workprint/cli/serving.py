@@ -3,10 +3,12 @@
 import errno
 import functools
 import gc
+import os
 import socket
 import sys
 from collections.abc import Callable
 from contextlib import ExitStack
+from tempfile import TemporaryDirectory
 
 import uvicorn
 from uvicorn.supervisors import Multiprocess
@@ -46,6 +48,8 @@ def serve(settings: Settings, addresses: Addresses, workers: int, on_listening: 
             proxy_headers=bool(settings.public_url),
         )
         if workers > 1:
+            # Each process keeps its metrics in a file there, so that whichever is asked gives the sum.
+            os.environ["PROMETHEUS_MULTIPROC_DIR"] = stack.enter_context(TemporaryDirectory(prefix="workprint-"))
             Multiprocess(config, sockets).run()
         else:
             uvicorn.Server(config).run(sockets)

@@ -39,6 +39,8 @@ _PRAGMAS = (
 # meanwhile a dead node's row locks would stop ingest on every other node. With these, both give up in about 30 s.
 _KEEPALIVES = {"keepalives_idle": 10, "keepalives_interval": 5, "keepalives_count": 4}
 _UNANSWERED_MS = 30_000
+# What a standby answers to a write.
+_READ_ONLY = "25006"
 
 
 def sqlite_url(path: Path) -> URL:
@@ -64,6 +66,8 @@ class Database:
 
     def __init__(self, url: URL) -> None:
         self.is_sqlite = url.drivername == "sqlite"
+        # For messages, so without a user, password or options.
+        self.place = str(url.database) if self.is_sqlite else f"the PostgreSQL database {url.database}"
         if self.is_sqlite and not (file := Path(str(url.database))).exists():
             # Its folder may be one that others can read. SQLite gives its log files the same mode.
             file.touch(0o600)
@@ -74,9 +78,9 @@ class Database:
             self._engine = create_engine(url, connect_args={"timeout": WAIT_SECONDS}, **options)
             event.listen(self._engine, "connect", _prepare_sqlite)
         else:
-            waits = {"connect_timeout": 5, "tcp_user_timeout": _UNANSWERED_MS, **_KEEPALIVES}
+            asked = {"connect_timeout": 5, "tcp_user_timeout": _UNANSWERED_MS, "client_encoding": "utf8", **_KEEPALIVES}
             try:
-                self._engine = create_engine(url, pool_pre_ping=True, connect_args=waits, **options)
+                self._engine = create_engine(url, pool_pre_ping=True, connect_args=asked, **options)
             except ImportError:
                 raise BadInput('PostgreSQL needs its driver: run pip install ".[postgres]" in the checkout.') from None
             event.listen(self._engine, "connect", _prepare_postgres)
@@ -84,8 +88,17 @@ class Database:
         with self.read() as connection:
             current = is_current(connection)
         if not current:
+            self._upgrade()
+
+    def _upgrade(self) -> None:
+        try:
             with self.write() as connection:
                 upgrade(connection)
+        except exc.ProgrammingError as error:
+            raise BadInput(
+                f"Workprint cannot make its tables in {self.place} ({_first_line(error.orig)}). "
+                "Give it a database of its own, which its user owns."
+            ) from None
 
     def __enter__(self) -> Self:
         return self
@@ -142,12 +155,14 @@ class Database:
             fault, cut_off = (
                 (error.orig, error.connection_invalidated) if isinstance(error, exc.DBAPIError) else (error, False)
             )
-            if not (
-                cut_off or type(fault) is sqlite3.DatabaseError or isinstance(fault, self._driver.OperationalError)
-            ):
+            unusable = type(fault) is sqlite3.DatabaseError or getattr(fault, "sqlstate", None) == _READ_ONLY
+            if not (cut_off or unusable or isinstance(fault, self._driver.OperationalError)):
                 raise
-            cause = str(fault).partition("\n")[0]
-            raise Unavailable(f"The database cannot be used ({cause}). Fix that and try again.") from error
+            raise Unavailable(f"The database cannot be used ({_first_line(fault)}). Fix that and try again.") from error
+
+
+def _first_line(fault: object) -> str:
+    return str(fault).partition("\n")[0]
 
 
 def insert_if_absent(connection: Connection, table: Table) -> Insert:
@@ -159,6 +174,8 @@ def insert_if_absent(connection: Connection, table: Table) -> Insert:
 
 
 def _prepare_postgres(connection: Any, _: object) -> None:
+    if (encoding := connection.info.parameter_status("server_encoding")) != "UTF8":
+        raise BadInput(f"The database's encoding is {encoding}, which cannot hold every name. Create one with UTF8.")
     for name, value in {**_KEEPALIVES, "user_timeout": _UNANSWERED_MS}.items():
         connection.execute(f"SET tcp_{name} = {value}")
     # A server that was tuned not to wait for its disk would lose acknowledged events in a crash.

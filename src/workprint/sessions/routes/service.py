@@ -1,13 +1,15 @@
 """Health, metrics and addresses."""
 
 from litestar import Response, get
-from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
-from sqlalchemy import select
+from prometheus_client import CONTENT_TYPE_LATEST
+from sqlalchemy import delete, false
 
 from workprint.accounts.principals import Access
 from workprint.contract.sessions import Runtime
 from workprint.sessions.listing import latest_session_id
+from workprint.sessions.metrics import exposition
 from workprint.sessions.web import Call
+from workprint.store.tables.accounts import tokens
 
 
 @get("/health", access=Access.OPEN, security=[{}])
@@ -18,16 +20,16 @@ async def health() -> dict[str, str]:
 
 @get("/ready", sync_to_thread=True)
 def ready(request: Call) -> dict[str, str]:
-    """The database answers. Otherwise 503."""
-    with request.db.read() as connection:
-        connection.execute(select(1))
+    """The database takes writes. Otherwise 503."""
+    with request.db.write() as connection:
+        connection.execute(delete(tokens).where(false()))
     return {"status": "ready"}
 
 
 @get("/metrics", sync_to_thread=True)
 def metrics() -> Response[bytes]:
-    """This process's Prometheus metrics."""
-    return Response(generate_latest(), media_type=CONTENT_TYPE_LATEST.partition(";")[0])
+    """This node's Prometheus metrics."""
+    return Response(exposition(), media_type=CONTENT_TYPE_LATEST.partition(";")[0])
 
 
 @get("/api/runtime", sync_to_thread=True)
