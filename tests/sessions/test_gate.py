@@ -61,8 +61,7 @@ def test_metrics_and_the_log_name_routes_and_hold_no_token_or_words(server):
     metrics, log = server.admin.get("/metrics").text, server.log.read_text()
 
     assert 'workprint_request_seconds_count{method="POST",route="/api/events",status="200"}' in metrics
-    assert {"route": "/api/sessions", "status": 400} in [
-        {key: json.loads(line).get(key) for key in ("route", "status")} for line in log.splitlines()
-    ]
+    logged = {(line.get("route"), line.get("status")) for line in map(json.loads, log.splitlines())}
+    assert logged >= {("/api/sessions", 400), ("/api/events", 400)}
     for secret in ("canary", session["session_token"], server.token):
         assert secret not in metrics + log

@@ -7,7 +7,7 @@ import time
 from typing import Any
 
 import msgspec
-from litestar.types import ASGIApp, Message, Receive, Scope, Send
+from litestar.types import ASGIApp, Message, Receive, Send
 
 from workprint.accounts.principals import Principal
 from workprint.accounts.tokens import identify
@@ -56,7 +56,7 @@ class Gate:
             await _refuse(send, Forbidden("This server does not answer to that host name. Set WORKPRINT_PUBLIC_URL."))
         elif scope["path"] == INGEST_PATH and (principal := await self._recorder(scope, headers)):
             status = await self._ingest(principal, headers, receive, send)
-            self._timer("POST", INGEST_PATH, status).observe(time.perf_counter() - started)
+            self._note("POST", INGEST_PATH, status, started, is_routine=True)
         elif "\0" in scope["path"] or b"%00" in scope["query_string"]:
             await _refuse(send, BadInput("An address cannot hold a NUL character."))
         else:
@@ -92,23 +92,24 @@ class Gate:
         await _answer(send, 200, received, [])
         return 200
 
-    async def _route(self, scope: Scope, receive: Receive, send: Send, started: float) -> None:
+    async def _route(self, scope: Any, receive: Receive, send: Send, started: float) -> None:
         async def protect(message: Message) -> None:
             if message["type"] == "http.response.start":
                 own = list(message["headers"])
                 names = {name for name, _ in own}
                 message["headers"] = own + [item for item in PROTECTIVE_HEADERS.items() if item[0] not in names]
-                self._note(scope, message["status"], time.perf_counter() - started)
+                # The route's pattern and not its path, which can hold a login or invitation code.
+                route = scope.get("path_template") or "unknown"
+                method = scope["method"] if route != "unknown" else "any"
+                self._note(method, route, message["status"], started, is_routine=method == "GET")
             await send(message)
 
         await self._app(scope, receive, protect)
 
-    def _note(self, scope: Any, status: int, seconds: float) -> None:
-        # The route's pattern and not its path, which can hold a login or invitation code.
-        route = scope.get("path_template") or "unknown"
-        method = scope["method"] if route != "unknown" else "any"
+    def _note(self, method: str, route: str, status: int, started: float, *, is_routine: bool) -> None:
+        seconds = time.perf_counter() - started
         self._timer(method, route, status).observe(seconds)
-        if status >= 400 or method != "GET":
+        if status >= 400 or not is_routine:
             log.info("request", extra={"method": method, "route": route, "status": status, "ms": round(seconds * 1e3)})
 
 
