@@ -88,6 +88,8 @@ def test_a_pages_commands_run(page, tmp_path, request):
         server = request.getfixturevalue("own_server")
         script = script.replace("http://127.0.0.1:4010", server.url)
         environment |= {"TOKEN": server.token, "ID": server.scored(lambda session: session.types("x = 1\n"))}
+    if "workprint backup" in script:
+        workprint("import", tmp_path / "session.json")
     if re.search("workprint (capture|assist)", script):
         request.getfixturevalue("display")
     for long, short in SHORTENED.items():

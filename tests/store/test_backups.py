@@ -1,10 +1,23 @@
 import itertools
+import os
+import subprocess
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
 from tests.support.events import event
 from tests.support.parts import eventually
 from tests.support.server import serving, workprint
+from workprint.accounts.principals import OWNER
+from workprint.contract.sessions import NewSession
+from workprint.contract.settings import load_settings, private_folder, settings_environment
+from workprint.sessions.exports import export_session, verify_export
+from workprint.sessions.lifecycle import create_session
+from workprint.sessions.samples import replay_fixture
+from workprint.stages import open_installation
+from workprint.store.backups import back_up
+
+SAMPLE = NewSession("manifest-python-cli", "Candidate", "synthetic")
 
 
 def test_a_backup_taken_under_load_restores_whole(server, new_database, tmp_path):
@@ -63,3 +76,39 @@ def test_a_sqlite_installation_moves_to_postgresql(own_server, postgres, tmp_pat
     with serving(tmp_path, url) as moved:
         assert moved.client(own_server.token).get(f"/api/sessions/{session_id}/export").content == export
         assert moved.admin.post("/api/demo/replay-fixture").is_success
+
+
+def test_a_backup_of_the_wrong_folder_leaves_the_last_one_alone(tmp_path):
+    (file := tmp_path / "backup.zip").write_bytes(b"last night's")
+    refused = workprint("backup", file, check=False)
+    assert (refused.returncode, f"nothing to back up in {tmp_path}" in refused.stderr) == (1, True)
+    assert file.read_bytes() == b"last night's"
+
+
+def test_a_node_that_ran_through_a_restore_seals_with_the_restored_key(postgres, tmp_path):
+    with open_installation(load_settings()) as original:
+        create_session(original.db, OWNER, SAMPLE)
+        back_up(original.db, original.settings.data, tmp_path / "backup.zip")
+        key = original.key.public
+    with open_installation(load_settings({**os.environ, "WORKPRINT_DATABASE_URL": postgres.new_database()})) as node:
+        assert node.key.public != key
+        workprint("restore", tmp_path / "backup.zip", env=settings_environment(node.settings))
+        verify_export(export_session(node, OWNER, replay_fixture(node, OWNER, SAMPLE)), key)
+
+
+def test_a_backup_that_is_stopped_leaves_no_copy(tmp_path):
+    os.mkfifo(endless := private_folder(tmp_path / "data", "assist") / "endless")
+    (folder := tmp_path / "backups").mkdir()
+    command = [sys.executable, "-m", "workprint", "backup", folder / "backup.zip"]
+    with subprocess.Popen(command) as backup, endless.open("wb"):
+        assert list(folder.glob("*/workprint.db"))
+        backup.terminate()
+        backup.wait()
+    assert (backup.returncode, list(folder.iterdir())) == (130, [])
+
+
+def test_the_server_deletes_the_copy_that_a_killed_restore_left(tmp_path):
+    (left := tmp_path / "data" / "restoring-abc").mkdir(parents=True)
+    (left / "workprint.db").write_text("Candidate")
+    with serving(tmp_path):
+        eventually(lambda: not left.exists())

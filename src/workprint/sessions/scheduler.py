@@ -12,6 +12,7 @@ from workprint.sessions.installation import Installation
 from workprint.sessions.lifecycle import submit_overdue
 from workprint.sessions.metrics import JOBS_RUN
 from workprint.sessions.workers import WORKERS, WorkerLost, Workers
+from workprint.store.backups import drop_unfinished_restores
 from workprint.store.jobs import LEASE, Job, claim_jobs, finish_job, renew_leases, retry_job
 
 POLL_SECONDS = 0.5
@@ -110,5 +111,6 @@ async def _forever(step: Callable[[], Awaitable[None]], pause: float) -> None:
 def _sweep(installation: Installation) -> None:
     with installation.db.write() as connection:
         drop_expired_tokens(connection)
+    drop_unfinished_restores(installation.settings.data)
     for sweep in installation.stages.sweeps:
         sweep(installation)

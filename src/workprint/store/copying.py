@@ -1,6 +1,6 @@
 """Copies one database into another, of either kind. Backup, restore and the move to PostgreSQL all do this."""
 
-from sqlalchemy import Connection, MetaData, Table, delete, func, insert, select
+from sqlalchemy import Connection, MetaData, delete, func, insert, select
 
 from workprint.contract.errors import Conflict
 from workprint.store.database import Database
@@ -19,8 +19,11 @@ def copy_database(source: Database, target: Database) -> None:
         # Reflected tables pass each value through as it is stored.
         stored = MetaData()
         stored.reflect(writing, only=list(all_tables().tables))
+        if held := first_holding(writing):
+            raise Conflict(
+                f"The destination already holds {held}, and nothing was changed. Use an empty data folder or database."
+            )
         for table in reversed(stored.sorted_tables):
-            _refuse_to_replace(writing, table)
             writing.execute(delete(table))
         for table in stored.sorted_tables:
             for rows in (
@@ -32,12 +35,12 @@ def copy_database(source: Database, target: Database) -> None:
                 writing.execute(select(func.setval(sequence, func.max(serial))))
 
 
-def _refuse_to_replace(connection: Connection, table: Table) -> None:
-    rows = select(func.count()).select_from(table)
-    if table.name == "users":
-        rows = rows.where(table.c.password_hash.is_not(None))
-    if table.name not in _SELF_FILLED and connection.scalar(rows):
-        raise Conflict(
-            f"The destination already holds {table.name.replace('_', ' ')}, and nothing was changed. "
-            "Use an empty data folder or database."
-        )
+def first_holding(connection: Connection) -> str | None:
+    """One kind of thing that somebody has put in the database, if there is any."""
+    for table in reversed(all_tables().sorted_tables):
+        rows = select(1).select_from(table).limit(1)
+        if table.name == "users":
+            rows = rows.where(table.c.password_hash.is_not(None))
+        if table.name not in _SELF_FILLED and connection.scalar(rows):
+            return str(table.name).replace("_", " ")
+    return None

@@ -1,5 +1,6 @@
 """backup, restore, move-to-postgres."""
 
+import signal
 from pathlib import Path
 
 import typer
@@ -18,9 +19,10 @@ def backup(file: Path) -> None:
 
     if not file.parent.is_dir():
         raise BadInput(f"There is no folder {file.parent}. Create it first.")
+    _tidy_up_if_terminated()
     with this_installation() as installation:
         back_up(installation.db, installation.settings.data, file)
-    print(f"Wrote {file}. It holds candidates' work and the sealing key, so keep it private.")
+    print(f"Wrote {file} from {installation.db.place}. It holds candidates' work and the sealing key: keep it private.")
 
 
 @app.command()
@@ -29,6 +31,7 @@ def restore(file: Path) -> None:
     from workprint.store import backups
 
     _refuse_while_running()
+    _tidy_up_if_terminated()
     with this_installation() as installation:
         backups.restore(installation.db, installation.settings.data, file)
     print(f"Restored {file}.")
@@ -49,6 +52,10 @@ def move_to_postgres() -> None:
             raise BadInput("Set WORKPRINT_DATABASE_URL to the PostgreSQL database to move to.")
         copy_database(source, installation.db)
     print(f"Copied. Once you have checked the result, delete {file}: erasure no longer reaches it.")
+
+
+def _tidy_up_if_terminated() -> None:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
 
 
 def _refuse_while_running() -> None:
