@@ -112,6 +112,43 @@ def test_examples_pasted_from_the_task_are_starter():
     assert origins(session.pastes("merge([[1, 3], [2, 6]])")) == {"starter": "merge([[1, 3], [2, 6]])"}
 
 
+STATEMENT = """# Refunds 💸
+
+Write `refund(order, amount)` in **shop.py**, as the
+[ledger's rules](https://example.com/rules) describe &amp; no other way.
+
+- An amount is in `cents`, and is
+  never negative.
+  1. Round *down*.
+
+| Call | Gives |
+|---|---|
+| `refund(a, 5)` | `a \\| b` |
+
+```python
+assert refund(order, 2**3) == 8
+```
+"""
+# As Chromium copies them from the task's page.
+COPIES = [
+    "Refunds 💸\n",
+    "Write refund(order, amount) in shop.py, as the ledger's rules describe & no other way.\n\n",
+    "An amount is in cents, and is never negative.\nRound down.\n",
+    "Call\tGives\nrefund(a, 5)\ta | b\n",
+    "assert refund(order, 2**3) == 8\n",
+]
+
+
+@pytest.mark.parametrize("pasted", [*COPIES, "".join(COPIES), COPIES[3] + COPIES[1], COPIES[1][6:40], STATEMENT])
+def test_the_task_copied_as_its_page_shows_it_is_starter(pasted):
+    assert origins(SessionBuilder(problem_statement=STATEMENT).pastes(pasted)) == {"starter": pasted}
+
+
+def test_the_task_stays_starter_once_it_has_been_in_a_prompt_and_vouches_for_nothing_else():
+    session = SessionBuilder(problem_statement=STATEMENT).asks(COPIES[1], "Start small.").pastes(COPIES[1] + MERGE)
+    assert origins(session) == {"starter": COPIES[1], "external pasted": MERGE}
+
+
 def test_cut_and_paste_into_another_file_keeps_each_origin():
     session = asked().types(COUNT_WORDS).pastes(MERGE).deletes(COUNT_WORDS + MERGE)
     session.opens("other.py").pastes(textwrap.indent(COUNT_WORDS + MERGE, "    "))

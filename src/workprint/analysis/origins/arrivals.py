@@ -5,6 +5,7 @@ AI said, then whatever else they were seen to copy. What is left came from nowhe
 """
 
 from collections import Counter, defaultdict
+from functools import cached_property
 from itertools import groupby
 from typing import Literal
 
@@ -16,6 +17,7 @@ from workprint.analysis.origins.draft import Draft, Passage
 from workprint.analysis.origins.ledger import STARTER, TOOL, TYPED, Atoms, Ledger, Mark, atoms_of
 from workprint.analysis.origins.memory import TELLING_CHARS, Memory
 from workprint.analysis.origins.responses import Response, Responses
+from workprint.analysis.origins.statement import as_rendered
 from workprint.analysis.origins.tokens import Tokens, Vocabulary
 from workprint.contract.results import Via
 
@@ -34,10 +36,9 @@ SLIGHT_CHARS = 40
 SIMILAR = 0.6
 # An agent's command takes effect within this many responses of the one that gave it.
 AGENT_TURNS = 3
-# Stands for the task's statement where the position of an event is expected. No session has so many events.
-TASK = 2**32 - 1
 
 _MOVES = ("paste", "bulk", "undo", "redo", "command")
+_UNCOPIED = ("completion", "ai_accept")
 _VIA: dict[Kind, Via] = {
     "paste": "pasted",
     "bulk": "pasted",
@@ -61,6 +62,11 @@ class Arrival(Struct):
     tally: defaultdict[tuple[Whence, int | None], int] = field(default_factory=lambda: defaultdict(int))
 
 
+def _copied_from(memory: Memory, draft: Draft) -> list[tuple[int, Atoms]]:
+    whole = memory.find(draft)
+    return [(0, whole)] if whole else memory.find_lines(draft, however_short=True)
+
+
 class Tracer:
     def __init__(self, ledger: Ledger, statement: str) -> None:
         self.ledger = ledger
@@ -78,7 +84,7 @@ class Tracer:
         self._shown = Memory()
         self._shown_as: dict[int, Whence] = {}
         self.task_words = frozenset(Tokens(statement, self.vocabulary).words)
-        self.show(statement, TASK, "task")
+        self._statement = statement
         self.responses.note_prompt(statement)
 
     def show(self, text: str, position: int, whence: Whence) -> None:
@@ -96,7 +102,7 @@ class Tracer:
         arrival.tally["own", None] += len(draft.solid) - draft.untraced
         if draft.untraced and (mark := self._harmless(draft, replaced, arrival)) is not None:
             self._give(draft, 0, len(draft.solid), mark, arrival, ("own", None))
-        for search in (self._from_responses, self._from_shown, self._from_nowhere):
+        for search in (self._from_responses, self._from_task, self._from_shown, self._from_nowhere):
             if draft.untraced:
                 search(draft, arrival)
         for mark, chars in draft.new_chars():
@@ -169,19 +175,26 @@ class Tracer:
                 self._give_ai(draft, 0, len(draft.solid), Copy(0, 0, response, False), arrival)
                 return
 
+    @cached_property
+    def _task(self) -> Memory:
+        task = Memory()
+        for text in (self._statement, as_rendered(self._statement)):
+            task.remember(Passage(text, atoms_of([0]) * len(text)))
+        return task
+
+    def _from_task(self, draft: Draft, arrival: Arrival) -> None:
+        if self._statement and arrival.kind not in _UNCOPIED:
+            for start, atoms in _copied_from(self._task, draft):
+                self._give(draft, start, start + len(atoms), STARTER, arrival, ("task", None))
+
     def _from_shown(self, draft: Draft, arrival: Arrival) -> None:
-        if arrival.kind in ("completion", "ai_accept"):
+        if arrival.kind in _UNCOPIED:
             return
-        whole = self._shown.find(draft)
-        for start, positions in [(0, whole)] if whole else self._shown.find_lines(draft, however_short=True):
+        for start, positions in _copied_from(self._shown, draft):
             for source, run in groupby(positions):
                 end = start + len(list(run))
-                if source == TASK:
-                    self._give(draft, start, end, STARTER, arrival, ("task", None))
-                else:
-                    self._give(
-                        draft, start, end, self._external(arrival, source), arrival, (self._shown_as[source], source)
-                    )
+                mark = self._external(arrival, source)
+                self._give(draft, start, end, mark, arrival, (self._shown_as[source], source))
                 start = end
 
     def _from_nowhere(self, draft: Draft, arrival: Arrival) -> None:
