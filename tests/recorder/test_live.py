@@ -3,6 +3,7 @@
 import json
 import resource
 import subprocess
+import threading
 import time
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
@@ -260,6 +261,30 @@ def test_an_ending_resumed_long_after_the_deadline_keeps_the_work_that_it_recove
     record = Record(context, record_of(received).events, receipts)
     assert replay(build_timeline(record)).files["b.py"].text == "final answer"
     assert analyse(record).integrity.flags == []
+
+
+def test_a_silent_server_neither_holds_up_the_ending_nor_lets_later_work_in(session, received, monkeypatch):
+    types(session)
+    session.shipper.retire()
+    passes, asked, answering = Link.post, [], threading.Event()
+
+    def post(*request):
+        asked.append(datetime.now(UTC))
+        (session.recording.workspace / "after.py").write_text("too late")
+        answering.wait()
+        passes(*request)
+
+    monkeypatch.setattr(Link, "post", post)
+    monkeypatch.setattr(live, "LAST_DELIVERY_SECONDS", 0.1, raising=False)
+    ending = threading.Thread(target=submits, args=[session])
+    ending.start()
+    try:
+        eventually(lambda: asked and session.saved.closed, 20)
+    finally:
+        answering.set()
+        ending.join()
+    assert list(replayed(received)) == ["a.py"]
+    assert next(e for e in record_of(received).events if e.event_type == "session.ended").timestamp_utc <= asked[0]
 
 
 def answers(monkeypatch, session, *minutes_left):

@@ -37,6 +37,8 @@ _RECORDED_HERE: set[Source] = {"desktop", "ide", "browser"}
 RESERVE_BYTES = 8 * 2**20
 # A smaller change in the server's lead is the network's delay, and not worth a write.
 CLOCK_SLACK_SECONDS = 2
+# How long the ending waits to learn of refused events. A server that answers at all needs far less.
+LAST_DELIVERY_SECONDS = 10
 
 
 class LiveSession:
@@ -164,30 +166,33 @@ class LiveSession:
                 return
             recording = self.recording
             self._stop_recorders()
-            if not self.saved.lapsed:
-                self._settle()
+            stopped_at = time.time()
             heartbeat = self._heartbeat or Heartbeat(recording.open_stream("desktop"), "session.resumed")
             heartbeat.stop("session.ended")
             self._heartbeat = None
+            if not self.saved.lapsed:
+                self._settle(stopped_at)
             # What is only in memory would die with this process, and the next must then close the record again.
             self.saved.closed = not any(stream.flush() for stream in recording.streams)
             self._save()
             # The profile may hold the candidate's sign-ins, and delivery may be days away.
             shutil.rmtree(recording.folder / "editor", ignore_errors=True)
 
-    def _settle(self) -> None:
-        recording, stopped_at = self.recording, time.time()
-        # Only a delivery shows which events are refused, and so whether the files must be sent again.
-        with contextlib.suppress(WorkprintError, OSError):
-            self.shipper.deliver()
+    def _settle(self, stopped_at: float) -> None:
+        recording = self.recording
         settle_ledger(
             recording.ledger,
             recording.workspace,
             lambda at: recording.open_stream("ide", min(at, stopped_at)),
             cut_short=was_cut_short(recording.spool, "ide"),
-            withheld=withheld_paths(recording.spool / REFUSED),
+            ask_withheld=self._withheld,
             until=self._read_until,
         )
+
+    def _withheld(self) -> dict[str, bool]:
+        # Only a delivery shows which events are refused, and so whether the files must be sent again.
+        self.shipper.try_for(LAST_DELIVERY_SECONDS)
+        return withheld_paths(self.recording.spool / REFUSED)
 
     def _save(self) -> None:
         # A full disk must not keep a session open.

@@ -83,6 +83,17 @@ class Shipper:
                     self._send(batch)
                     stream.forget(set(batch))
 
+    def try_for(self, seconds: float) -> None:
+        """Waits this long at most for one attempt at delivery, which may fail or go on afterwards."""
+
+        def attempt() -> None:
+            with contextlib.suppress(WorkprintError, OSError):
+                self.deliver()
+
+        thread = threading.Thread(target=attempt, name="delivery", daemon=True)
+        thread.start()
+        thread.join(seconds)
+
     def drain(self) -> None:
         """Delivers everything, waiting out an outage."""
         self.persist(self.deliver)

@@ -57,13 +57,14 @@ def settle_ledger(
     open_stream: Callable[[float], Stream],
     *,
     cut_short: bool = False,
-    withheld: Mapping[str, bool] = {},
+    ask_withheld: Callable[[], Mapping[str, bool]] = dict,
     until: float = math.inf,
 ) -> None:
     """With every window closed, reports what still differs, so that the record ends as the files on disk.
 
-    If a window was `cut_short`, or events about the `withheld` paths were refused, the record may lack edits that the
-    ledger has, so every file that was worked on is sent in full. `withheld` says of each whether it lost a paste.
+    If a window was `cut_short`, or events about some paths were refused, the record may lack edits that the ledger
+    has, so every file that was worked on is sent in full. `ask_withheld` gives those paths, and whether each lost a
+    paste. It may be slow, so the folder is read first.
     A file that was changed after `until`, in seconds since 1970, stays as the record has it. `open_stream` is given the
     latest time to date the report with, because what is dated after the deadline does not count.
     """
@@ -88,6 +89,7 @@ def settle_ledger(
     differing = [path for path, text in on_disk.items() if text != recorded.get(path) and path not in unsaved]
     folders = {workspace, *(folder for path in named for folder in (workspace / path).parents)}
     differing = [path for path in differing if _changed_at(workspace / path, folders) <= until]
+    withheld = ask_withheld()
     worked_on = [path for path in named if path in withheld or path not in files or not files[path].is_starter]
     resent = worked_on if cut_short or withheld else []
     if not differing and not resent:
