@@ -271,3 +271,23 @@ def test_a_paste_is_no_offence_when_its_source_may_have_been_withheld():
     integrity = analyse(withholding(record, lambda event: event.event_type == "browser.clipboard.copy")).integrity
     assert integrity.flags == []
     assert any("could not be delivered" in note for note in integrity.notes)
+
+
+@pytest.mark.parametrize("crashed", [False, True])
+@pytest.mark.parametrize(
+    ("category", "app", "flag"),
+    [("browser", "Firefox", "unmanaged_browser_detected"), ("other", "ChatGPT", "unmanaged_tool_detected")],
+)
+@pytest.mark.parametrize(("before", "after"), [(2, 2), (90, 2), (2, 90)])
+def test_time_with_the_controller_off_is_charged_to_no_application(crashed, category, app, flag, before, after):
+    built = session().focuses(category, app).waits(before)
+    if not crashed:
+        built.emit("desktop", "session.paused").emit("desktop", "stream.closed")
+    stopped = len(built.events(end=False))
+    built.waits(300).restarts("desktop", crashed=True)
+    unrecorded = {event["event_id"] for event in built.events(end=False)[stopped:]}
+    built.emit("desktop", "session.resumed")
+    built.emit("desktop", "os.focus.changed", app_category=category, app_name=app, managed=False).waits(after)
+    result = analyse(without(built.types("y").record(), lambda event: event.event_id in unrecorded))
+    assert result.integrity.flags == [flag] * (before + after > 60)
+    assert result.feature_vector.signal_values["focus_switch_count"] == 4

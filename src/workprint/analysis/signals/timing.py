@@ -1,5 +1,7 @@
 """When things happened, and where the time went. Every time leaves out sleep."""
 
+from itertools import pairwise
+
 from workprint.analysis.signals.registry import Category, Reading, mean, positions, ratio
 from workprint.analysis.work import Work
 
@@ -54,7 +56,8 @@ def avg_cycle_duration(work: Work) -> Reading | None:
 @TIMING.signal("direct", "switches", "desktop", "ide", "browser")
 def focus_switch_count(work: Work) -> Reading | None:
     """Changes of the application in front. Partial where only the editor and the browser reported their own focus."""
-    return Reading(len(work.focus) - 1, positions(work.focus[1:]), _stands_in(work)) if work.focus else None
+    switches = [spell for before, spell in pairwise(work.focus) if spell.app != before.app]
+    return Reading(len(switches), positions(switches), _stands_in(work)) if work.focus else None
 
 
 @TIMING.signal("derived", "ratio", "desktop", "ide", "browser")

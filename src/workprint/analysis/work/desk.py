@@ -23,6 +23,10 @@ class Focus(Struct, gc=False):
     managed: bool | None
 
     @property
+    def app(self) -> tuple[str, str, bool | None]:
+        return self.category, self.app_name, self.managed
+
+    @property
     def seconds(self) -> float:
         return (self.end_ms - self.ms) / 1000
 
@@ -30,19 +34,33 @@ class Focus(Struct, gc=False):
 def focus_spells(timeline: Timeline) -> list[Focus]:
     """From the system's reports or, where there are none, from the editor's and the browser's own."""
     reported = list(_from_system(timeline)) or list(_from_clients(timeline))
-    spells = [
-        next(same) for _, same in groupby(reported, lambda spell: (spell.category, spell.app_name, spell.managed))
-    ]
+    # Until here a spell ends where its recording did, so none is joined to another across a pause.
+    spells = [next(same) for _, same in groupby(reported, lambda spell: (spell.app, spell.end_ms))]
     for spell, following in pairwise(spells):
-        spell.end_ms = following.ms
+        spell.end_ms = min(spell.end_ms, following.ms)
     return spells
 
 
 def _from_system(timeline: Timeline) -> Iterator[Focus]:
-    for position in timeline.of("os.focus.changed"):
+    changes = timeline.of("os.focus.changed")
+    stops = _recording_stops(timeline) if changes else []
+    for position in changes:
         payload = timeline.events[position].payload
         category, name = payload.app_category or "other", payload.app_name or ""
-        yield Focus(position, timeline.ms[position], timeline.duration_ms, category, name, payload.managed)
+        end_ms = timeline.ms[stops[bisect_left(stops, position)]]
+        yield Focus(position, timeline.ms[position], end_ms, category, name, payload.managed)
+
+
+def _recording_stops(timeline: Timeline) -> list[int]:
+    """The position of the desktop's last sign of life before each time that it was off, and the last of all."""
+    events = timeline.events
+    kinds = [name for name in timeline.by_type if name.startswith(("session.", "os.", "stream."))]
+    signs = [at for at in timeline.of(*kinds) if events[at].source == "desktop"]
+    stops = [before for before, at in pairwise(signs) if events[at].event_type == "session.resumed"]
+    # The silence of a recorder that sends no heartbeats says nothing.
+    if any(events[at].event_type in ("session.heartbeat", "session.paused") for at in signs):
+        stops.append(signs[-1])
+    return [*stops, len(events) - 1]
 
 
 def _from_clients(timeline: Timeline) -> Iterator[Focus]:
