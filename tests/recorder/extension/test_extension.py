@@ -10,6 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from tests.support.origins import origins
 from tests.support.parts import program
 from tests.support.recordings import spooled
 from workprint.analysis.replay import replay
@@ -20,6 +21,7 @@ from workprint.recorder.editor import EXTENSION
 from workprint.recorder.editor.ledger import begin_ledger, settle_ledger
 from workprint.recorder.editor.workspace import LIMITS, list_files, read_starters
 from workprint.recorder.spool import Stream
+from workprint.synthetic.builder import SessionBuilder
 
 
 def node(*arguments, given):
@@ -224,3 +226,20 @@ def test_an_editor_that_names_no_reasons_never_has_a_block_taken_for_typing():
     edits = [{"contentChanges": [{"text": text}]} for text in ("a", "()", "\n    ", "", "return total")]
     sources = evaluate("change-source", "given.map((edit) => it.sourceOf(edit).change_source)", edits)
     assert sources == ["typing", "typing", "typing", "typing", "command"]
+
+
+@pytest.mark.parametrize(
+    ("kind", "text", "origin"),
+    [
+        ("type", "# Add up the readings for each meter, and skip any row where the installer replaced it", "typed"),
+        ("type", "\n".join(letter * 100 for letter in "abc"), "typed"),
+        ("type", "a" * 301, "external"),
+        ("type", "\n".join(letter * 26 for letter in "abcd"), "external"),
+        ("other", "a" * 65, "external"),
+    ],
+)
+def test_what_is_typed_at_once_is_typing_up_to_a_sentence(kind, text, origin):
+    reason = {"source": "cursor", "metadata": {"kind": kind, "detailedSource": "keyboard"}}
+    edit = {"detailedReason": reason, "contentChanges": [{"text": text}]}
+    source = evaluate("change-source", "it.sourceOf(given).change_source", edit)
+    assert origins(SessionBuilder().edits(text, source)) == {origin: text}

@@ -1,6 +1,6 @@
 // Says how an edit was made, from what the editor tells of it. Analysis decides whose text it is.
 
-// An input method commits a phrase at once. More than this, or several lines, is no keystroke whatever the editor says.
+// A key that deletes, indents or breaks a line puts back no more than this, and on one line.
 const LONGEST_KEYSTROKE = 64;
 
 // The commands behind the keys that delete, indent and break lines.
@@ -16,8 +16,9 @@ function couldBeTyped(changes, longest) {
 
 function fromCursor({ kind, detailedSource }, changes) {
   if (kind === "paste") return { change_source: "paste" };
-  if (kind.startsWith("composition")) return { change_source: "typing" };
-  const byKey = kind === "type" || kind === "cut" || KEY_COMMAND.test(detailedSource ?? "");
+  // Dictation and input methods commit a sentence at once. Analysis knows how long one can be.
+  if (kind === "type" || kind.startsWith("composition")) return { change_source: "typing" };
+  const byKey = kind === "cut" || KEY_COMMAND.test(detailedSource ?? "");
   return { change_source: byKey && couldBeTyped(changes, LONGEST_KEYSTROKE) ? "typing" : "command" };
 }
 
