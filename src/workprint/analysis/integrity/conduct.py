@@ -118,8 +118,8 @@ def unmanaged_tool_detected(work: Work) -> Fact | None:
 def suspicious_bulk_paste(work: Work) -> Fact | None:
     """300 or more non-blank characters came into source files from nowhere that was recorded, in pastes or new files of
     80 or more. Text from a recorded AI, a recorded page, the task or the workspace is no offence. Nor is a file that a
-    command wrote, or a paste within 15 minutes of a browser answer that the recorder failed to read, or of an event
-    that could not be delivered."""
+    command in the editor's terminal wrote, or a paste within 15 minutes of a browser answer that the recorder failed to
+    read, or of an event that could not be delivered."""
     unread = sorted([*work.unread_answers, *(work.timeline.ms[at] for at in work.timeline.of(WITHHELD))])
     arrivals = [
         (paste.position, paste.path, paste.unseen) for paste in work.replay.pastes if not _follows(unread, paste.ms)
