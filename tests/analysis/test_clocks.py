@@ -121,3 +121,84 @@ def test_work_after_the_deadline_is_left_out_but_work_before_it_counts_however_l
 
     assert (typed(timeline.events), typed(timeline.after_deadline)) == ("earlyin time", "after")
     assert (timeline.gaps, timeline.unclosed) == ([], [])
+
+
+def lived(built, *, online_ms=float("inf"), step=(0, 0, 0), stopped=(0, 0), submitted_ms=None):
+    """The record on the server, which is out of reach from `online_ms` until after the session was submitted.
+
+    `step` is a time, and the seconds by which the clock is fast before and after it. `stopped` is a time, and the
+    seconds for which the monotonic clocks then stand still.
+    """
+    online, held = [], []
+    for event in built.record().events:
+        ms, true = event.monotonic_ms, event.timestamp_utc
+        wrong = replace(
+            event,
+            timestamp_utc=true + timedelta(seconds=step[2] if ms > step[0] else step[1]),
+            monotonic_ms=ms - stopped[1] * 1000 * (ms > stopped[0]),
+        )
+        (held if ms > online_ms else online).append((event, event if event.source == "ai" else wrong))
+    submitted = START + timedelta(milliseconds=submitted_ms or built.elapsed_ms)
+    receipts = delivered_live([true for true, _ in online])
+    receipts.append(Receipt(len(held), submitted + timedelta(hours=5), "session", True))
+    return Record(SessionContext(submitted_at=submitted), [sent for _, sent in online + held], receipts)
+
+
+def assert_true_to_life(built, **troubles):
+    timeline = build_timeline(lived(built, **troubles))
+    found = {event.event_id: ms for event, ms in zip(timeline.events, timeline.ms, strict=True)}
+    assert found == pytest.approx(times(built.record().events), abs=50)
+
+
+STEPS = [(-3600, 0), (0, 3600), (-600, 0), (-20, 0), (300, 0), (0, -300), (20, 0)]
+
+
+@pytest.mark.parametrize("fast", STEPS)
+def test_a_clock_that_is_set_during_an_outage_over_the_deadline_costs_no_work(fast):
+    built = SessionBuilder().types("a" * 300).waits(60).types("b" * 300)
+    assert_true_to_life(built, online_ms=50_000, step=(100_000, *fast))
+
+
+@pytest.mark.parametrize(("sleep", "step"), [(3600, 0), (3600, 600), (20, 3600)])
+def test_closing_the_lid_during_an_outage_gains_no_time(sleep, step):
+    built = SessionBuilder().types("a" * 300)
+    closed = built.elapsed_ms
+    built.sleeps(sleep).types("b" * 50)
+    troubles = {"step": (closed, 0, step), "stopped": (closed, sleep), "submitted_ms": closed + 600_000}
+    timeline = build_timeline(lived(built, online_ms=50_000, **troubles))
+    cut = [event for event in timeline.after_deadline if event.payload.changes]
+    assert len(cut) == 50 * (sleep > 600)
+
+
+def test_without_a_desktop_recorder_a_leap_during_an_outage_is_still_sleep():
+    built = SessionBuilder(streams=["ide"]).types("a" * 300)
+    closed = built.elapsed_ms
+    record = lived(built.sleeps(3600).types("b"), online_ms=50_000, stopped=(closed, 3600), submitted_ms=600_000)
+    assert len(build_timeline(record).after_deadline) == 1
+
+
+@pytest.mark.parametrize("streams", [["desktop", "ide"], ["ide"]])
+@pytest.mark.parametrize("fast", STEPS)
+def test_a_clock_that_is_set_while_online_keeps_the_gateway_in_its_place(streams, fast):
+    built = SessionBuilder(streams=streams).delegates("Write it", "x = 1").types("a" * 400).delegates("More", "x = 2")
+    assert_true_to_life(built, step=(50_000, *fast))
+
+
+def test_a_pause_that_the_machine_never_noticed_is_shown_by_the_receipts():
+    built = SessionBuilder().delegates("Write it", "x = 1").types("a" * 200)
+    paused = built.elapsed_ms
+    record = lived(built.sleeps(600).types("b" * 200).delegates("More", "x = 2"), stopped=(paused, 600))
+    next(event for event in record.events if event.event_type == "os.suspended").payload.seconds = 0
+    assert times(record.events, record.receipts) == pytest.approx(times(built.record().events), abs=50)
+
+
+@pytest.mark.parametrize("streams", [["desktop", "ide"], ["ide"]])
+@pytest.mark.parametrize("fast", STEPS)
+def test_an_editor_reloaded_offline_after_the_clock_was_set_follows_the_last(streams, fast):
+    built = SessionBuilder(streams=streams).types("a" * 2000).restarts().types("b" * 30).restarts().types("c")
+    assert_true_to_life(built, online_ms=395_000, step=(350_000, *fast))
+
+
+def test_an_editor_closed_offline_before_the_clock_was_set_back_stays_where_it_was():
+    built = SessionBuilder().types("a" * 300).restarts().types("b" * 30).restarts().types("c" * 2000)
+    assert_true_to_life(built, online_ms=50_000, step=(100_000, 300, 0))

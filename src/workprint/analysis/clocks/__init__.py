@@ -3,6 +3,7 @@
 from workprint.analysis.clocks.alignment import align_by_receipts, align_by_session, cut_at_deadline, date_the_undated
 from workprint.analysis.clocks.axes import Stream, axis_of
 from workprint.analysis.clocks.sleep import Sleep, drop_lone_leaps, naps_of, without_sleep
+from workprint.analysis.clocks.steps import follow_steps
 from workprint.contract.events import Event
 from workprint.contract.records import Record
 
@@ -16,7 +17,9 @@ def session_times(streams: list[Stream], record: Record) -> tuple[list[float], l
     """
     axes = [axis_of(stream) for stream in streams]
     clients = [axis for axis in axes if axis.stream.is_client] or axes
-    if not align_by_receipts(clients, record):
+    measured = align_by_receipts(clients, record)
+    follow_steps(clients)
+    if not measured:
         align_by_session(clients)
     date_the_undated(axes)
     drop_lone_leaps(clients)

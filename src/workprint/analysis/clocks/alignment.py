@@ -1,14 +1,14 @@
 """Moves the streams into line with each other, and with the server's clock and deadline."""
 
+import math
 from bisect import bisect_right
 from itertools import accumulate
 
-from workprint.analysis.clocks.axes import EARLIEST_MS, NOISE_MS, SET_BACK_MS, Axis, wall_ms
+from workprint.analysis.clocks.axes import EARLIEST_MS, NOISE_MS, SET_BACK_MS, Arrivals, Axis, least_delay, wall_ms
+from workprint.analysis.clocks.steps import drop_steps
 from workprint.contract.events import Event
 from workprint.contract.records import Record
 
-# Deliveries that keep the same delay for this long came from a live client, not from a spool.
-LIVE_MS = 10_000
 # Without live deliveries to measure by, only a difference of minutes is taken for a wrong clock.
 PLAINLY_WRONG_MS = 90_000
 # Work stamped this soon after the session was submitted still counts, since no clock here is exact.
@@ -20,26 +20,20 @@ def align_by_receipts(clients: list[Axis], record: Record) -> bool:
 
     Returns whether any stream was delivered live, which is what makes the estimate exact.
     """
-    arrivals: dict[int, float] = {}
+    arrivals: Arrivals = {}
     for receipt, end in zip(record.receipts, accumulate(r.count for r in record.receipts), strict=True):
         if receipt.writer == "session" and not receipt.late and receipt.count and end <= len(record.events):
             arrivals[id(record.events[end - 1])] = receipt.received_at.timestamp() * 1000
     if not arrivals:
         return False
 
-    least: list[float] = []
+    drop_steps(clients, arrivals)
     live: dict[int, float] = {}
     for number, axis in enumerate(clients):
-        delays = [
-            (arrival - axis.zero - time, arrival)
-            for arrival, time in zip(map(arrivals.get, map(id, axis.stream.events)), axis.times, strict=True)
-            if arrival is not None
-        ]
-        if delays:
-            least.append(min(delays)[0])
-            prompt = [arrival for delay, arrival in delays if delay - least[-1] < NOISE_MS]
-            if max(prompt) - min(prompt) >= LIVE_MS:
-                live[number] = least[-1]
+        axis.delay, is_live = least_delay(axis, arrivals)
+        if is_live:
+            live[number] = axis.delay
+    least = [axis.delay for axis in clients if axis.delay < math.inf]
 
     # The streams of one machine share its clock, and a common skew keeps the order among them.
     common = min(live.values() or least, key=abs if live else float, default=0.0)

@@ -1,5 +1,6 @@
 """Lays one stream on an axis of real time, sleep included, that never runs backwards."""
 
+import math
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime, timedelta
 from itertools import pairwise
@@ -15,6 +16,11 @@ EARLIEST_MS = 946_684_800_000
 NOISE_MS = 5_000
 # Merged or batched events step back by seconds; a clock that someone sets back moves further.
 SET_BACK_MS = 30_000
+# Deliveries that keep the same delay for this long came from a live client, not from a spool.
+LIVE_MS = 10_000
+
+# When the server received the last event of each timely delivery, by the event's `id`.
+Arrivals = dict[int, float]
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MILLISECOND = timedelta(milliseconds=1)
@@ -45,6 +51,13 @@ class Axis(Struct):
 
     # Whether its skew was measured from live deliveries.
     measured: bool = False
+    # The least time from an event's date to its receipt.
+    delay: float = math.inf
+
+    @property
+    def is_prompt(self) -> bool:
+        """Whether a receipt bears out its skew."""
+        return self.measured and abs(self.delay - self.stream.skew_ms) <= NOISE_MS
 
     def at(self, index: int) -> float:
         return self.zero + self.stream.skew_ms + self.times[index]
@@ -52,6 +65,21 @@ class Axis(Struct):
 
 def wall_ms(event: Event) -> float:
     return (event.timestamp_utc - _EPOCH) / _MILLISECOND
+
+
+def least_delay(axis: Axis, arrivals: Arrivals, start: int = 0, end: int | None = None) -> tuple[float, bool]:
+    """The least time from one of these events to its receipt, and whether they were delivered live."""
+    received = map(arrivals.get, map(id, axis.stream.events[start:end]))
+    delays = [
+        (arrival - axis.zero - time, arrival)
+        for arrival, time in zip(received, axis.times[start:end], strict=True)
+        if arrival is not None
+    ]
+    if not delays:
+        return math.inf, False
+    least = min(delays)[0]
+    prompt = [arrival for delay, arrival in delays if delay - least < NOISE_MS]
+    return least, max(prompt) - min(prompt) >= LIVE_MS
 
 
 def axis_of(stream: Stream) -> Axis:
@@ -67,7 +95,7 @@ def axis_of(stream: Stream) -> Axis:
     dated = next((index for index, event in enumerate(events) if wall_ms(event) >= EARLIEST_MS), 0)
     zero = highest = wall_ms(events[dated]) - times[dated]
     leaps = []
-    for index, offset in _clock_changes(events, times, dated, len(events) - 1):
+    for index, offset in clock_changes(events, times, dated, len(events) - 1):
         # A clock that was set back and then put right has not leapt.
         if offset - highest > NOISE_MS:
             leaps.append((index, offset - highest))
@@ -75,7 +103,7 @@ def axis_of(stream: Stream) -> Axis:
     return Axis(stream, zero, shifted(times, leaps), leaps)
 
 
-def _clock_changes(events: list[Event], times: list[float], low: int, high: int) -> Iterator[tuple[int, float]]:
+def clock_changes(events: list[Event], times: list[float], low: int, high: int) -> Iterator[tuple[int, float]]:
     """Where wall time less monotonic time changes, and to what. Halving spares reading every date."""
     offset = wall_ms(events[high]) - times[high]
     if abs(offset - (wall_ms(events[low]) - times[low])) <= NOISE_MS:
@@ -83,8 +111,8 @@ def _clock_changes(events: list[Event], times: list[float], low: int, high: int)
     if high - low == 1:
         yield high, offset
         return
-    yield from _clock_changes(events, times, low, (low + high) // 2)
-    yield from _clock_changes(events, times, (low + high) // 2, high)
+    yield from clock_changes(events, times, low, (low + high) // 2)
+    yield from clock_changes(events, times, (low + high) // 2, high)
 
 
 def shifted(times: list[float], shifts: list[tuple[int, float]]) -> list[float]:
