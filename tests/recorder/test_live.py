@@ -252,10 +252,8 @@ def test_an_ending_resumed_long_after_the_deadline_keeps_the_work_that_it_recove
     with pytest.MonkeyPatch.context() as clock:
         clock.setattr(time, "time", later.timestamp)
         LiveSession(session.recording.settings, *next(left_behind(tmp_path))).finish()
-    # The controller's own events show that its clock did move on.
-    assert datetime.fromisoformat(next(e for e in received if e["event_type"] == "session.ended")["timestamp_utc"]) > (
-        later - timedelta(seconds=1)
-    )
+    # With no receipts to cut by, the half hour would show.
+    assert build_timeline(record_of(received)).duration_ms < 300_000
     context = SessionContext(kind="remote", created_at=ended - timedelta(minutes=1), submitted_at=ended)
     receipts = [Receipt(in_time, ended, "session"), Receipt(len(received) - in_time, later, "session", late=True)]
     record = Record(context, record_of(received).events, receipts)

@@ -17,7 +17,7 @@ from workprint.contract.errors import WorkprintError
 from workprint.contract.events import Source
 from workprint.contract.sessions import Bootstrap, StatusChange
 from workprint.contract.settings import Settings
-from workprint.recorder.editor.ledger import begin_ledger, settle_ledger
+from workprint.recorder.editor.ledger import begin_ledger, settle_ledger, settled_at
 from workprint.recorder.editor.recorder import EditorRecorder
 from workprint.recorder.heartbeat import Heartbeat
 from workprint.recorder.lineup import recorders_for
@@ -167,7 +167,10 @@ class LiveSession:
             recording = self.recording
             self._stop_recorders()
             stopped_at = time.time()
-            heartbeat = self._heartbeat or Heartbeat(recording.open_stream("desktop"), "session.resumed")
+            if self._read_until < stopped_at:
+                # The time since is no part of the session, and what is dated after the deadline does not count.
+                stopped_at = min(stopped_at, settled_at(recording.ledger, self._read_until))
+            heartbeat = self._heartbeat or Heartbeat(recording.open_stream("desktop", stopped_at), "session.resumed")
             heartbeat.stop("session.ended")
             self._heartbeat = None
             if not self.saved.lapsed:
@@ -183,7 +186,7 @@ class LiveSession:
         settle_ledger(
             recording.ledger,
             recording.workspace,
-            lambda at: recording.open_stream("ide", min(at, stopped_at)),
+            lambda: recording.open_stream("ide", stopped_at),
             cut_short=was_cut_short(recording.spool, "ide"),
             ask_withheld=self._withheld,
             until=self._read_until,

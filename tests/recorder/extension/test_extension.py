@@ -67,7 +67,7 @@ def play(folder, steps):
     begin_ledger(ledger, starters := read_starters(root))
     paths = {"extension": str(EXTENSION), "root": str(root), "spool": str(spool), "ledger": str(ledger)}
     node(Path(__file__).with_name("windows.js"), given={**paths, "limits": LIMITS, "steps": steps})
-    settle_ledger(ledger, root, lambda _: Stream(spool, "session", "ide"))
+    settle_ledger(ledger, root, lambda: Stream(spool, "session", "ide"))
     return root, spool, starters
 
 

@@ -51,10 +51,16 @@ def begin_ledger(ledger: Path, starters: Mapping[str, str]) -> None:
     ledger.write_bytes(msgspec.json.Encoder().encode_lines(entries))
 
 
+def settled_at(ledger: Path, ended_at: float) -> float:
+    """The date for an ending that is finished later. A window may have outlived the controller that began it."""
+    *_, last_at = _read_ledger(ledger)
+    return max(ended_at, last_at) + SETTLED_AFTER_SECONDS
+
+
 def settle_ledger(
     ledger: Path,
     workspace: Path,
-    open_stream: Callable[[float], Stream],
+    open_stream: Callable[[], Stream],
     *,
     cut_short: bool = False,
     ask_withheld: Callable[[], Mapping[str, bool]] = dict,
@@ -65,10 +71,9 @@ def settle_ledger(
     If a window was `cut_short`, or events about some paths were refused, the record may lack edits that the ledger
     has, so every file that was worked on is sent in full. `ask_withheld` gives those paths, and whether each lost a
     paste. It may be slow, so the folder is read first.
-    A file that was changed after `until`, in seconds since 1970, stays as the record has it. `open_stream` is given the
-    latest time to date the report with, because what is dated after the deadline does not count.
+    A file that was changed after `until`, in seconds since 1970, stays as the record has it.
     """
-    files, named, starters, last_at = _read_ledger(ledger)
+    files, named, starters, _ = _read_ledger(ledger)
     if files is None or not workspace.is_dir():
         return
     unsaved = set()
@@ -95,7 +100,7 @@ def settle_ledger(
     if not differing and not resent:
         return
 
-    stream = open_stream(max(until, last_at) + SETTLED_AFTER_SECONDS)
+    stream = open_stream()
     for path in resent:
         if path in starters:
             _resend(stream, "ide.document.opened", "text", starters[path], path)
