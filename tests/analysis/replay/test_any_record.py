@@ -63,7 +63,7 @@ def any_record(chance):
         fields |= {"resent": pick([True, False]), "streamed_ms": pick(NUMBERS)}
         fields["tool_calls"] = [{"arguments": pick(TEXTS)}, 7]
         changes = [Change(pick(NUMBERS), pick(NUMBERS), pick(TEXTS)) for _ in range(pick([0, 1, 1, 1, 1, 1, 2]))]
-        return Payload(changes, **{name: value for name, value in fields.items() if chance.random() < 0.5})
+        return Payload(changes=changes, **{name: value for name, value in fields.items() if chance.random() < 0.5})
 
     clock = pick([lambda number: None, lambda number: number * 3000.0, lambda number: pick([None, *NUMBERS])])
     events = [

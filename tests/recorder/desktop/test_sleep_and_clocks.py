@@ -16,8 +16,8 @@ from workprint.recorder.desktop.presence import Presence
 class Machine:
     def __init__(self, recording, monkeypatch):
         self.wall, self.monotonic, self.since_boot, self.typed = datetime(2026, 11, 3, 9, tzinfo=UTC), 0, 0, 0
-        monkeypatch.setattr(spool, "time", SimpleNamespace(monotonic=lambda: self.monotonic))
-        monkeypatch.setattr(spool, "datetime", SimpleNamespace(now=lambda _: self.wall))
+        clocks = SimpleNamespace(monotonic=lambda: self.monotonic, time=lambda: self.wall.timestamp())
+        monkeypatch.setattr(spool, "time", clocks)
         self.streams = self.beats, self.hooks, self.editor = [
             recording.open_stream(source) for source in ("desktop", "desktop", "ide")
         ]
