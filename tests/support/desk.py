@@ -43,7 +43,8 @@ def playwright():
 
 @pytest.fixture(scope="module")
 def chromium(playwright):
-    browser = playwright.chromium.launch(executable_path=program("chromium"), args=QUIET_CHROMIUM)
+    # The build without a browser window's own pages, which each new context would load.
+    browser = playwright.chromium.launch(executable_path=program("chromium-headless-shell"), args=QUIET_CHROMIUM)
     yield browser
     browser.close()
 

@@ -20,6 +20,7 @@ DEBIAN = {
     "/usr/bin/python3": "python3",
     "bwrap": "bubblewrap",
     "chromium": "chromium fonts-dejavu-core",
+    "chromium-headless-shell": "chromium-headless-shell",
     "initdb": "postgresql",
     "ld": "binutils",
     "openbox": "openbox",
