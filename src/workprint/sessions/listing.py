@@ -24,6 +24,7 @@ _SESSIONS = select(
     tallies.c.tally,
 ).join(tallies)
 _ONE = _SESSIONS.where(_s.id == bindparam("id"))
+_MANIFEST = select(_s.manifest).where(_s.id == bindparam("id"))
 
 _NEWEST = (_s.created_at.desc(), _s.id.desc())
 _ORDERS: dict[Order, tuple[ColumnElement[Any], ...]] = {
@@ -90,7 +91,7 @@ def get_session(connection: Connection, session_id: str, *, lock: bool = False) 
 
 def session_manifest(connection: Connection, session_id: str) -> Manifest:
     """The manifest as it was when the session started."""
-    manifest: Manifest | None = connection.scalar(select(_s.manifest).where(_s.id == session_id))
+    manifest: Manifest | None = connection.scalar(_MANIFEST, {"id": session_id})
     if manifest is None:
         raise _no_session(session_id)
     return manifest

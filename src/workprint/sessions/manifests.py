@@ -1,6 +1,6 @@
 """The built-in manifests, and those that an admin adds."""
 
-from sqlalchemy import Connection, select, update
+from sqlalchemy import Connection, bindparam, select, update
 
 from workprint.accounts.audit import audit
 from workprint.accounts.principals import Principal
@@ -23,6 +23,9 @@ SITES = [
 ]
 PROVIDERS = ["openai", "anthropic", "google"]
 
+_ALL = select(manifests.c.manifest).order_by(manifests.c.id)
+_ONE = _ALL.where(manifests.c.id == bindparam("id"))
+
 
 def _built_in(manifest_id: str, name: str, *streams: Source) -> Manifest:
     return Manifest(manifest_id, name, TASK_PROMPT, "python", PROVIDERS, SITES, list(streams))
@@ -43,12 +46,12 @@ BUILT_IN = {
 
 def list_manifests(database: Database) -> list[Manifest]:
     with database.read() as connection:
-        stored = connection.scalars(select(manifests.c.manifest).order_by(manifests.c.id))
+        stored = connection.scalars(_ALL)
         return list((BUILT_IN | {manifest.id: manifest for manifest in stored}).values())
 
 
 def get_manifest(connection: Connection, manifest_id: str) -> Manifest:
-    stored: Manifest | None = connection.scalar(select(manifests.c.manifest).where(manifests.c.id == manifest_id))
+    stored: Manifest | None = connection.scalar(_ONE, {"id": manifest_id})
     if manifest := stored or BUILT_IN.get(manifest_id):
         return manifest
     raise NotFound(f"There is no manifest {manifest_id!r}. GET /api/manifests lists them.")

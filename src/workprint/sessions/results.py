@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 import msgspec
 import zstandard
 from msgspec import Struct
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, bindparam, select
 
 from workprint.contract.errors import Conflict, NotFound
 from workprint.contract.records import Record, SessionContext
@@ -17,6 +17,9 @@ from workprint.sessions.deliveries import as_record, read_stored
 from workprint.sessions.installation import Installation, sealing_key
 from workprint.sessions.listing import get_session, session_manifest
 from workprint.store.tables.sessions import results, sessions
+
+_NEWEST = select(results.c.result).where(results.c.session_id == bindparam("id"))
+_NEWEST = _NEWEST.order_by(results.c.revision.desc()).limit(1)
 
 
 class Revision(Struct):
@@ -37,10 +40,8 @@ def latest_revision(connection: Connection, session_id: str) -> Revision | None:
 
 def result_json(connection: Connection, session_id: str, revision: int | None = None) -> bytes:
     """The newest result, or the one with that number, as it was stored."""
-    query = select(results.c.result).where(results.c.session_id == session_id)
-    if revision is not None:
-        query = query.where(results.c.revision == revision)
-    stored = connection.scalar(query.order_by(results.c.revision.desc()).limit(1))
+    query = _NEWEST if revision is None else _NEWEST.where(results.c.revision == revision)
+    stored = connection.scalar(query, {"id": session_id})
     if stored is None:
         status = get_session(connection, session_id).status
         raise NotFound(f"Session {session_id} is {status} and has no {'such ' if revision else ''}result.")
