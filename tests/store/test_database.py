@@ -11,8 +11,11 @@ from tests.support.events import event
 from tests.support.parts import free_port
 from tests.support.server import Server, workprint
 from workprint.accounts.principals import OWNER
+from workprint.contract.errors import Unavailable
 from workprint.contract.sessions import NewSession
 from workprint.sessions.lifecycle import create_session
+from workprint.sessions.listing import list_sessions
+from workprint.store.backups import back_up, restore
 from workprint.store.database import Database, sqlite_url
 from workprint.store.jobs import add_job, claim_jobs, finish_job
 from workprint.store.tables import all_tables
@@ -62,6 +65,21 @@ def test_a_database_that_does_not_suit_is_one_line(postgres, options, prepared, 
         connection.execute(prepared.replace("NAME", connection.info.dbname))
     refused = workprint("token", env={"WORKPRINT_DATABASE_URL": url}, check=False)
     assert (refused.returncode, len(refused.stderr.splitlines()), words in refused.stderr) == (1, 1, True)
+
+
+def test_an_installation_that_is_not_in_utf8_opens_and_can_be_backed_up(postgres, tmp_path):
+    url = postgres.new_database("ENCODING 'LATIN1' LOCALE 'C' TEMPLATE template0")
+    with psycopg.connect(url) as connection:
+        connection.execute("CREATE TABLE alembic_version (version_num text)")
+    with Database(make_url(url).set(drivername="postgresql+psycopg")) as database:
+        create_session(database, OWNER, NewSession("manifest-python-cli", "Zoë"))
+        with pytest.raises(Unavailable, match="LATIN1"):
+            create_session(database, OWNER, NewSession("manifest-python-cli", "李"))
+        back_up(database, tmp_path, tmp_path / "backup.zip")
+    with Database(sqlite_url(tmp_path / "new.db")) as database:
+        restore(database, tmp_path, tmp_path / "backup.zip")
+        with database.read() as connection:
+            assert [session.candidate_id for session in list_sessions(connection, limit=9)] == ["Zoë"]
 
 
 def test_a_node_whose_database_takes_no_writes_is_not_ready_and_asks_for_a_retry(postgres, tmp_path):

@@ -39,8 +39,8 @@ _PRAGMAS = (
 # meanwhile a dead node's row locks would stop ingest on every other node. With these, both give up in about 30 s.
 _KEEPALIVES = {"keepalives_idle": 10, "keepalives_interval": 5, "keepalives_count": 4}
 _UNANSWERED_MS = 30_000
-# What a standby answers to a write.
-_READ_ONLY = "25006"
+# What a standby answers to a write, and a database that is not UTF-8 to a character that it lacks.
+_UNSUITABLE = ("25006", "22P05")
 
 
 def sqlite_url(path: Path) -> URL:
@@ -155,7 +155,7 @@ class Database:
             fault, cut_off = (
                 (error.orig, error.connection_invalidated) if isinstance(error, exc.DBAPIError) else (error, False)
             )
-            unusable = type(fault) is sqlite3.DatabaseError or getattr(fault, "sqlstate", None) == _READ_ONLY
+            unusable = type(fault) is sqlite3.DatabaseError or getattr(fault, "sqlstate", None) in _UNSUITABLE
             if not (cut_off or unusable or isinstance(fault, self._driver.OperationalError)):
                 raise
             raise Unavailable(f"The database cannot be used ({_first_line(fault)}). Fix that and try again.") from error
@@ -174,8 +174,6 @@ def insert_if_absent(connection: Connection, table: Table) -> Insert:
 
 
 def _prepare_postgres(connection: Any, _: object) -> None:
-    if (encoding := connection.info.parameter_status("server_encoding")) != "UTF8":
-        raise BadInput(f"The database's encoding is {encoding}, which cannot hold every name. Create one with UTF8.")
     for name, value in {**_KEEPALIVES, "user_timeout": _UNANSWERED_MS}.items():
         connection.execute(f"SET tcp_{name} = {value}")
     # A server that was tuned not to wait for its disk would lose acknowledged events in a crash.

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from sqlalchemy import Connection, inspect, text
 
-from workprint.contract.errors import Conflict
+from workprint.contract.errors import BadInput, Conflict
 
 FOLDER = Path(__file__).parent
 _POSTGRES_LOCK = 0x776F726B
@@ -27,6 +27,10 @@ def upgrade(connection: Connection) -> None:
     if connection.dialect.name == "postgresql":
         # Nodes that start together take turns.
         connection.execute(text("SELECT pg_advisory_xact_lock(:key)"), {"key": _POSTGRES_LOCK})
+        # One that is in use must still open, if only to be backed up.
+        encoding = connection.scalar(text("SHOW server_encoding"))
+        if encoding != "UTF8" and not inspect(connection).has_table("alembic_version"):
+            raise BadInput(f"The database's encoding is {encoding}, which cannot hold every name. Create a UTF8 one.")
     config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", str(FOLDER).replace("%", "%%"))
     command.upgrade(config, "head")
