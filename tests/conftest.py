@@ -1,3 +1,4 @@
+import gc
 import os
 from pathlib import Path
 
@@ -14,6 +15,8 @@ pytest_plugins = [
 
 settings.register_profile("seeded", derandomize=True, deadline=None, suppress_health_check=[HealthCheck.too_slow])
 settings.load_profile("seeded")
+# With every test module loaded, a full collection is slow.
+gc.set_threshold(20_000)
 
 
 @pytest.fixture(autouse=True)
