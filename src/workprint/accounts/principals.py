@@ -16,6 +16,9 @@ class Principal:
     name: str
     role: UserRole | Literal["candidate"]
     session_id: str | None = None
+    # Which of the session's clients the token was given to, and whether a later one has taken the session over.
+    client_no: int = 0
+    is_replaced: bool = False
 
 
 # The account of whoever can run commands on the server.

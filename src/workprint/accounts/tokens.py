@@ -14,6 +14,7 @@ from workprint.contract.errors import NotFound, NotSignedIn
 from workprint.store.database import Database
 from workprint.store.schema import now
 from workprint.store.tables.accounts import tokens, users
+from workprint.store.tables.sessions import sessions
 
 Kind = Literal["api", "cookie", "link", "session"]
 
@@ -23,8 +24,8 @@ LINK_LIFE = timedelta(minutes=30)
 _ID = func.substr(tokens.c.sha256, 1, 12)
 
 _LOOK_UP = (
-    select(tokens.c.session_id, users.c.name, users.c.role)
-    .select_from(tokens.outerjoin(users))
+    select(tokens.c.session_id, tokens.c.client_no, sessions.c.client_no.label("newest"), users.c.name, users.c.role)
+    .select_from(tokens.outerjoin(users).outerjoin(sessions))
     .where(
         tokens.c.sha256 == bindparam("sha256"),
         tokens.c.kind != "link",
@@ -51,11 +52,13 @@ def issue(
     *,
     user_name: str | None = None,
     session_id: str | None = None,
+    client_no: int = 0,
     label: str = "",
     life: timedelta | None = None,
 ) -> str:
     token = "wp_" + secrets.token_urlsafe(32)
-    row = {"sha256": digest(token), "kind": kind, "user_name": user_name, "session_id": session_id, "label": label}
+    holder = {"user_name": user_name, "session_id": session_id, "client_no": client_no}
+    row = {"sha256": digest(token), "kind": kind, "label": label, **holder}
     connection.execute(insert(tokens), {**row, "created_at": now(), "expires_at": now() + life if life else None})
     return token
 
@@ -65,7 +68,9 @@ def identify(database: Database, token: str) -> Principal:
         row = connection.execute(_LOOK_UP, {"sha256": digest(token), "now": now()}).first()
     if row is None:
         raise NotSignedIn("This token is unknown, revoked or expired. Sign in again, or ask for a new one.")
-    return Principal("candidate", "candidate", row.session_id) if row.session_id else Principal(row.name, row.role)
+    if row.session_id:
+        return Principal("candidate", "candidate", row.session_id, row.client_no, row.client_no < row.newest)
+    return Principal(row.name, row.role)
 
 
 def issue_api_token(database: Database, user: Principal, label: str, life: timedelta | None = None) -> str:

@@ -27,6 +27,15 @@ class Conflict(WorkprintError):
     status = 409
 
 
+class Replaced(WorkprintError):
+    """Another client has taken this session over."""
+
+    status = 410
+
+    def __init__(self, message: str = "This task was continued in another browser or on another machine.") -> None:
+        super().__init__(message)
+
+
 class TooLarge(WorkprintError):
     status = 413
 

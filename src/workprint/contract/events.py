@@ -25,6 +25,8 @@ EVENT_TYPES = frozenset(
         "os.idle",
         "os.suspended",
         "ide.workspace.opened",
+        "ide.workspace.submitted",
+        "ide.file.submitted",
         "ide.file.created",
         "ide.file.renamed",
         "ide.file.deleted",
@@ -81,7 +83,7 @@ class Payload(Struct, omit_defaults=True, gc=False):
     changes: list[Change] | None = None
     change_source: str | None = None
 
-    # ide.workspace.opened, ide.file.*, ide.document.opened and .saved, ide.snapshot
+    # ide.workspace.*, ide.file.*, ide.document.opened and .saved, ide.snapshot
     files: dict[str, str] | None = None
     text: str | None = None
     content: str | None = None
@@ -154,6 +156,8 @@ class Event(Struct, omit_defaults=True, gc=False):
     payload: Payload
     stream_id: Name | None = None
     monotonic_ms: Amount | None = None
+    # The client's number in the session, and a counter of its own. Events that have it are replayed in this order.
+    order: tuple[Count, Count] | None = None
 
     @property
     def path(self) -> str | None:

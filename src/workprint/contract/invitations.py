@@ -46,7 +46,7 @@ class Joining(Struct):
     practice: bool = False
 
 
-class Admission(Struct):
+class Admission(Struct, kw_only=True):
     session_id: str
     session_token: str
     status: Status
@@ -56,7 +56,17 @@ class Admission(Struct):
     manifest: Manifest
     # By path: the starter or, in a resumed session, the work as far as the server has received it.
     files: dict[str, str]
+    starter: dict[str, str] = {}
+    # Goes up by one each time that another browser or machine takes the session over.
+    client_no: int = 0
     # Runs the visible tests, in the workspace's folder.
     test_command: str
     deadline_at: datetime
     server_time: datetime
+
+    def continues(self, client_no: int) -> bool:
+        """Whether no other client has had the session since the one with that number, whose work is then the newest.
+
+        A session that has ended is not taken over, so its number stays.
+        """
+        return client_no == self.client_no or (client_no == self.client_no - 1 and self.status != "submitted")

@@ -45,6 +45,7 @@ class _SessionFile(Struct, Generic[T]):
     events: list[T]
     session_context: SessionContext | None = None
     receipts: list[Receipt] = []
+    set_aside: list[T] = []
 
 
 _decode_batch = msgspec.json.Decoder(Batch[Event]).decode
@@ -103,7 +104,7 @@ def read_record(data: bytes | mmap) -> Record:
         return Record(events=found)
     if found.receipts and sum(receipt.count for receipt in found.receipts) != len(found.events):
         raise BadInput("The session's receipts do not add up to its events. Export it again.")
-    return Record(found.session_context or SessionContext(), found.events, found.receipts)
+    return Record(found.session_context or SessionContext(), found.events, found.receipts, found.set_aside)
 
 
 def read_sent_events(data: bytes) -> list[dict[str, Any]]:
@@ -131,7 +132,7 @@ def _read_carefully(data: bytes) -> _SessionFile[Event] | list[Event]:
     if data.lstrip().startswith(b"["):
         return _one_by_one(read_json(data, list[Any], "The session"))
     loose = read_json(data, _SessionFile[Any], "The session")
-    return _SessionFile(_one_by_one(loose.events), loose.session_context, loose.receipts)
+    return _SessionFile(_one_by_one(loose.events), loose.session_context, loose.receipts, _one_by_one(loose.set_aside))
 
 
 def _has_event_lines(data: bytes) -> bool:

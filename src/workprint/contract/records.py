@@ -48,3 +48,5 @@ class Record(Struct):
     session_context: SessionContext = field(default_factory=SessionContext)
     events: list[Event] = []
     receipts: list[Receipt] = []
+    # What a client delivered after another had taken the session over. It is for the reviewer, and is not scored.
+    set_aside: list[Event] = []

@@ -73,6 +73,8 @@ class Bootstrap(Struct):
     status: Status
     server_time: datetime
     deadline_at: datetime | None
+    # Which of the session's clients the token belongs to.
+    client_no: int = 0
 
 
 class Runtime(Struct):

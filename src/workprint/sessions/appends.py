@@ -7,9 +7,9 @@ from typing import Any
 from msgspec import Struct
 from sqlalchemy import Connection, update
 
-from workprint.contract.errors import Conflict, NotFound, TooLarge, WorkprintError
+from workprint.contract.errors import Conflict, NotFound, Replaced, TooLarge, WorkprintError
 from workprint.contract.records import Writer
-from workprint.sessions.deliveries import delivery_bytes, packer
+from workprint.sessions.deliveries import SET_ASIDE, delivery_bytes, packer
 from workprint.sessions.lifecycle import owe_scoring
 from workprint.sessions.metrics import EVENTS_STORED
 from workprint.sessions.pressure import MIB
@@ -32,11 +32,13 @@ class Delivery(Struct):
     writer: Writer
     seen: Sighting
     body: bytes
+    # Set where a session's own token sent it.
+    client_no: int | None = None
 
 
 # Tables and rows in one order, here and in `get_session`, so that two nodes cannot deadlock.
 _LOCK = """
-    SELECT id, record_bytes, tally, status, submitted_at, deadline_at
+    SELECT id, record_bytes, tally, status, submitted_at, deadline_at, client_no
     FROM sessions JOIN tallies ON id = session_id WHERE id IN (?) ORDER BY id
 """
 _ADD_BATCH = "INSERT INTO batches (session_id, data) VALUES (?, ?)"
@@ -44,7 +46,10 @@ _SET_TALLY = "UPDATE tallies SET record_bytes = ?, tally = ? WHERE session_id = 
 
 
 def store_requests(connection: Connection, requests: list[list[Delivery]]) -> list[WorkprintError | None]:
-    """Stores each request whole or not at all, as one row for each session. Gives each request's refusal, if any."""
+    """Stores each request whole or not at all, as one row for each session. Gives each request's refusal, if any.
+
+    A replaced client is refused too, but what it sent is first set aside for the reviewer.
+    """
     ids = {delivery.session_id for request in requests for delivery in request}
     rows = lock_rows(connection, _LOCK, [each for each in ids if each.isprintable()])
     at = now()
@@ -54,12 +59,13 @@ def store_requests(connection: Connection, requests: list[list[Delivery]]) -> li
         try:
             for delivery in request:
                 if delivery.session_id not in appends:
-                    raise NotFound(f"There is no session {delivery.session_id!r}. Create it with POST /api/sessions.")
+                    raise NotFound(f"There is no session {delivery.session_id!r}. It may have been erased.")
                 appends[delivery.session_id].check(delivery)
         except WorkprintError as refusal:
             refusals.append(refusal)
         else:
-            refusals.append(None)
+            is_replaced = any(appends[delivery.session_id].is_replaced(delivery) for delivery in request)
+            refusals.append(Replaced() if is_replaced else None)
             for delivery in request:
                 appends[delivery.session_id].add(delivery)
     _write(connection, [append for append in appends.values() if append.parts], at)
@@ -70,7 +76,7 @@ class _Append:
     """What one group adds to one session."""
 
     def __init__(self, row: Sequence[Any], at: datetime) -> None:
-        self.session_id, self.record_bytes, tally, self.status, submitted_at, deadline_at = row
+        self.session_id, self.record_bytes, tally, self.status, submitted_at, deadline_at, self.client_no = row
         self.at = at
         self.tally = decode_tally(tally)
         end = as_time(submitted_at or deadline_at) if submitted_at or deadline_at else None
@@ -80,16 +86,21 @@ class _Append:
 
     def check(self, delivery: Delivery) -> None:
         if delivery.writer == "session" and self.ended_at and self.at - self.ended_at > LATE_DELIVERY:
-            raise Conflict("This session ended over a day ago, so only an admin can add events to it now.")
+            raise Conflict("This session ended over a day ago, so it takes no more work. Please tell the hiring team.")
         if self.record_bytes + len(delivery.body) > MAX_SESSION_BYTES:
             raise TooLarge(f"This session has reached its limit of {MAX_SESSION_BYTES // MIB} MiB of events.")
         self.tally.check_room(delivery.seen)
 
+    def is_replaced(self, delivery: Delivery) -> bool:
+        return delivery.client_no is not None and delivery.client_no < self.client_no
+
     def add(self, delivery: Delivery) -> None:
-        self.parts.append(delivery_bytes(self.at, delivery.writer, self.ended_at is not None, delivery.body))
+        writer = SET_ASIDE if self.is_replaced(delivery) else delivery.writer
+        self.parts.append(delivery_bytes(self.at, writer, self.ended_at is not None, delivery.body))
         self.record_bytes += len(self.parts[-1])
-        self.tally.add(delivery.seen, self.at)
-        self.count += delivery.seen.count
+        if writer != SET_ASIDE:
+            self.tally.add(delivery.seen, self.at)
+            self.count += delivery.seen.count
 
 
 def _write(connection: Connection, appends: list[_Append], at: datetime) -> None:

@@ -6,7 +6,7 @@ them, compressed. Joining rows therefore changes no byte of the record, and so k
 
 import threading
 from datetime import datetime
-from typing import Any, Generic, TypeVar
+from typing import Any, Final, Generic, Literal, TypeVar
 
 import msgspec
 import zstandard
@@ -20,6 +20,10 @@ from workprint.store.database import Database
 from workprint.store.tables.sessions import batches
 
 T = TypeVar("T")
+
+# The writer of what a client sent after another had taken the session over.
+SET_ASIDE: Final = "set-aside"
+StoredWriter = Writer | Literal["set-aside"]
 
 # Quick, for the path that a client waits on.
 INGEST_LEVEL = 1
@@ -51,15 +55,12 @@ packer = _Packer()
 
 class _Delivery(Struct, Generic[T], array_like=True, gc=False):
     received_at: datetime
-    writer: Writer
+    writer: StoredWriter
     late: bool
     body: T
 
-    def receipt(self, count: int) -> Receipt:
-        return Receipt(count, self.received_at, self.writer, self.late)
 
-
-def delivery_bytes(received_at: datetime, writer: Writer, late: bool, body: bytes) -> bytes:
+def delivery_bytes(received_at: datetime, writer: StoredWriter, late: bool, body: bytes) -> bytes:
     return msgspec.json.encode((received_at, writer, late, Raw(body))) + b","
 
 
@@ -75,23 +76,29 @@ def as_record(stored: bytes, context: SessionContext) -> Record:
     except msgspec.ValidationError:
         # An event of an unknown type uses a known payload key for something else.
         delivered = [(each, read_batch(bytes(each.body))) for each in _decode(stored, Raw)]
-    record = Record(context)
-    for each, events in delivered:
-        record.events += events
-        record.receipts.append(each.receipt(len(events)))
-    return record
+    return Record(context, *_unpack(delivered))
 
 
-def sent_record(stored: bytes) -> tuple[list[Receipt], list[Raw]]:
-    """The events as their clients wrote them, with unknown keys and repeats, and the receipts for them."""
-    delivered = [(each, each.body.contents) for each in _decode(stored, SentBatch)]
-    receipts = [each.receipt(len(events)) for each, events in delivered]
-    return receipts, [event for _, events in delivered for event in events]
+def sent_record(stored: bytes) -> tuple[list[Raw], list[Receipt], list[Raw]]:
+    """The events as their clients wrote them, with unknown keys and repeats; their receipts; and those set aside."""
+    return _unpack([(each, each.body.contents) for each in _decode(stored, SentBatch)])
+
+
+def _unpack(delivered: list[tuple[_Delivery[Any], list[T]]]) -> tuple[list[T], list[Receipt], list[T]]:
+    events: list[T] = []
+    receipts, set_aside = [], []
+    for each, contents in delivered:
+        if each.writer == SET_ASIDE:
+            set_aside += contents
+        else:
+            events += contents
+            receipts.append(Receipt(len(contents), each.received_at, each.writer, each.late))
+    return events, receipts, set_aside
 
 
 def distinct_events(stored: bytes) -> list[Raw]:
     """The events as they were sent, without repeats. Two that share a number and differ are both kept."""
-    _, events = sent_record(stored)
+    events, _, _ = sent_record(stored)
     places = list(map(_decode_place, events))
     if len(set(places)) == len(places):
         return events

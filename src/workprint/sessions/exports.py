@@ -36,6 +36,7 @@ class Export(Struct):
     receipts: list[Receipt]
     events: list[Raw]
     screenshots: list[NewFrame]
+    set_aside: list[Raw] = []
 
 
 class SessionEvents(Struct):
@@ -56,7 +57,8 @@ def export_session(installation: Installation, actor: Principal, session_id: str
     with installation.db.read() as connection:
         session, manifest = get_session(connection, session_id), session_manifest(connection, session_id)
         screenshots = sent_frames(connection, session_id)
-    export = Export(FORMAT, session, manifest, context, *sent_record(stored), screenshots)
+    events, receipts, set_aside = sent_record(stored)
+    export = Export(FORMAT, session, manifest, context, receipts, events, screenshots, set_aside)
     signed = msgspec.json.encode(export)[:-1]
     audit_view(installation.db, actor, "session.exported", session_id)
     key = installation.key

@@ -19,7 +19,7 @@ from workprint.sessions.uploads import Upload
 
 INGEST_PATH = "/api/events"
 
-# A revoked token can write events for this long. A session's token is never revoked: ingest checks the session itself.
+# A revoked token can write events for this long. For a session's token, ingest checks the session itself.
 USER_TOKEN_MEMORY_SECONDS = 1
 SESSION_TOKEN_MEMORY_SECONDS = 3600
 MAX_REMEMBERED_TOKENS = 100_000

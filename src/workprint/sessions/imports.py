@@ -20,7 +20,7 @@ from workprint.contract.records import Receipt, Record
 from workprint.contract.results import Bands
 from workprint.contract.sessions import Session
 from workprint.contract.storable import check_storable
-from workprint.sessions.deliveries import ARCHIVE_LEVEL, delivery_bytes
+from workprint.sessions.deliveries import ARCHIVE_LEVEL, SET_ASIDE, delivery_bytes
 from workprint.sessions.exports import FORMAT, Export, verify_export
 from workprint.sessions.frames import add_frame
 from workprint.sessions.installation import Installation
@@ -88,7 +88,7 @@ def _add_export(connection: Connection, actor: Principal, export: Export, record
     open_session(
         connection, actor, export.manifest, was.candidate_id, was.kind, session_id=was.id, created_at=was.created_at
     )
-    _fill(connection, was.id, record, export.events)
+    _fill(connection, was.id, record, export.events, export.set_aside)
     ended: dict[str, object] = {"submitted_at": was.submitted_at or now()}
     if is_abandoned(was):
         ended |= {"status": "invalid", "invalidation_reasons": was.invalidation_reasons}
@@ -113,7 +113,7 @@ def _add_plain_file(connection: Connection, actor: Principal, record: Record, se
     # Nothing vouches for a plain file, so it cannot claim a server's receipts, hidden tests or frozen bands.
     own_context = msgspec.structs.replace(context, session_id=session_id, hidden_tests=None, bands=Bands())
     unvouched = Record(own_context, record.events, [Receipt(len(sent), now(), "admin")])
-    _fill(connection, session_id, unvouched, [{**event, "session_id": session_id} for event in sent])
+    _fill(connection, session_id, unvouched, [{**event, "session_id": session_id} for event in sent], [])
     return session_id
 
 
@@ -122,7 +122,7 @@ def _is_free(connection: Connection, session_id: str) -> bool:
     return bool(_USABLE_ID.fullmatch(session_id)) and connection.scalar(taken) is None
 
 
-def _fill(connection: Connection, session_id: str, record: Record, sent: list[Any]) -> None:
+def _fill(connection: Connection, session_id: str, record: Record, sent: list[Any], set_aside: list[Any]) -> None:
     remaining = iter(sent)
     stored = b"".join(
         delivery_bytes(
@@ -133,9 +133,12 @@ def _fill(connection: Connection, session_id: str, record: Record, sent: list[An
         )
         for receipt in record.receipts
     )
+    if set_aside:
+        stored += delivery_bytes(now(), SET_ASIDE, False, msgspec.json.encode({"events": set_aside}))
     tally = Tally()
     if record.events:
         tally.add(sight(record.events), now())
+    if stored:
         connection.execute(
             insert(batches), {"session_id": session_id, "data": zstandard.compress(stored, ARCHIVE_LEVEL)}
         )

@@ -52,6 +52,8 @@ class Ingest:
             parts.clear()
             if own:
                 _check_own(principal, deliveries)
+                for delivery in deliveries:
+                    delivery.client_no = principal.client_no
             await self._writer.write(deliveries)
         finally:
             self._pressure.release(own, held)

@@ -86,6 +86,14 @@ def open_session(
     return CreatedSession(**msgspec.structs.asdict(get_session(connection, session_id)), session_token=token)
 
 
+def take_over(connection: Connection, session_id: str) -> None:
+    """Shuts out every client so far. Once the session has ended, its last client may still have work to deliver."""
+    if is_open(get_session(connection, session_id, lock=True)):
+        connection.execute(
+            update(sessions).where(sessions.c.id == session_id).values(client_no=sessions.c.client_no + 1)
+        )
+
+
 def change_status(database: Database, actor: Principal, session_id: str, change: StatusChange) -> Session:
     """Asking again for a change that was made is no error, since a client may have missed the first answer."""
     with database.write() as connection:

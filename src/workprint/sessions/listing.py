@@ -25,6 +25,7 @@ _SESSIONS = select(
 ).join(tallies)
 _ONE = _SESSIONS.where(_s.id == bindparam("id"))
 _MANIFEST = select(_s.manifest).where(_s.id == bindparam("id"))
+_CLIENT_NO = select(_s.client_no).where(_s.id == bindparam("id"))
 
 _NEWEST = (_s.created_at.desc(), _s.id.desc())
 _ORDERS: dict[Order, tuple[ColumnElement[Any], ...]] = {
@@ -95,6 +96,11 @@ def session_manifest(connection: Connection, session_id: str) -> Manifest:
     if manifest is None:
         raise _no_session(session_id)
     return manifest
+
+
+def current_client_no(connection: Connection, session_id: str) -> int:
+    client_no: int = connection.execute(_CLIENT_NO, {"id": session_id}).scalar_one()
+    return client_no
 
 
 def stream_health(connection: Connection, session_id: str) -> list[StreamTally]:

@@ -15,7 +15,7 @@ from litestar.handlers import BaseRouteHandler
 
 from workprint.accounts.principals import Access, Principal, require
 from workprint.accounts.tokens import COOKIE_LIFE, identify
-from workprint.contract.errors import Forbidden, NotSignedIn
+from workprint.contract.errors import Forbidden, NotSignedIn, Replaced
 from workprint.contract.reading import read_json
 from workprint.sessions.installation import Installation
 from workprint.sessions.node import Node
@@ -106,6 +106,8 @@ async def guard(connection: ASGIConnection[Any, Any, Any, State], handler: BaseR
         raise NotSignedIn("Sign in, or send `Authorization: Bearer TOKEN`. `workprint token` prints a token.")
     principal = await asyncio.to_thread(identify, node.installation.db, token)
     require(principal, access, connection.path_params.get("session_id"))
+    if principal.is_replaced and not handler.opt.get("allow_replaced"):
+        raise Replaced
     connection.scope["user"] = principal
 
 

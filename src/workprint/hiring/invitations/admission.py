@@ -19,8 +19,8 @@ from workprint.hiring.invitations.notice import notice_sections
 from workprint.hiring.tasks.library import get_task
 from workprint.hiring.tasks.reading import practice_task
 from workprint.sessions.installation import Installation
-from workprint.sessions.lifecycle import is_open, open_session
-from workprint.sessions.listing import get_session, session_manifest
+from workprint.sessions.lifecycle import is_open, open_session, take_over
+from workprint.sessions.listing import current_client_no, get_session, session_manifest
 from workprint.store.schema import now
 from workprint.store.tables.hiring import invitations, practice_runs
 
@@ -58,7 +58,7 @@ def admit(installation: Installation, code: str, joining: Joining) -> Admission:
         if joining.practice:
             return _practise(connection, invitation, task, joining)
         if invitation.session_id:
-            _check_claim(connection, invitation, joining)
+            _claim(connection, invitation, invitation.session_id, joining)
             return _admission(connection, invitation.session_id, task, None)
         return _start(connection, installation.settings, invitation, task, joining)
 
@@ -79,7 +79,8 @@ def _start(
     return admission
 
 
-def _check_claim(connection: Connection, invitation: Invitation, joining: Joining) -> None:
+def _claim(connection: Connection, invitation: Invitation, session_id: str, joining: Joining) -> None:
+    """A renewed link has no claim, and the first client to use it takes the session over."""
     claimed = connection.scalar(select(invitations.c.claim_sha256).where(invitations.c.id == invitation.id))
     taken = claimed != digest(joining.claim) and (claimed is not None or now() >= invitation.expires_at)
     if taken or joining.workplace != invitation.workplace:
@@ -87,7 +88,9 @@ def _check_claim(connection: Connection, invitation: Invitation, joining: Joinin
             f"This link was already used, {_PLACES[invitation.workplace]}. Carry on where you started. "
             "If you cannot, ask the person who sent it for a new link: your work so far is kept."
         )
-    _change(connection, invitation, claim_sha256=digest(joining.claim))
+    if claimed is None:
+        take_over(connection, session_id)
+        _change(connection, invitation, claim_sha256=digest(joining.claim))
 
 
 def _practise(connection: Connection, invitation: Invitation, real: Task, joining: Joining) -> Admission:
@@ -131,16 +134,18 @@ def _open(connection: Connection, task: Task, workplace: Workplace, name: str, k
 
 
 def _admission(connection: Connection, session_id: str, task: Task, first_token: str | None) -> Admission:
-    session = get_session(connection, session_id)
+    session, client_no = get_session(connection, session_id), current_client_no(connection, session_id)
     return Admission(
         session_id=session_id,
-        session_token=first_token or issue(connection, "session", session_id=session_id),
+        session_token=first_token or issue(connection, "session", session_id=session_id, client_no=client_no),
         # A candidate is not told the verdict, which `invalid` and `scored` would give away.
         status=session.status if is_open(session) else "submitted",
         practice=session.kind == "practice",
         resumed=first_token is None,
         manifest=session_manifest(connection, session_id),
         files=task.starter,
+        starter=task.starter,
+        client_no=client_no,
         test_command=task.terms.test_command,
         deadline_at=session.deadline_at or now(),
         server_time=now(),

@@ -111,6 +111,7 @@ def bootstrap(request: Call, session_id: FromPath[str]) -> Bootstrap:
         status=session.status,
         server_time=now(),
         deadline_at=session.deadline_at,
+        client_no=request.user.client_no,
     )
 
 

@@ -16,9 +16,12 @@ from workprint.sessions.stateless import MAX_FILE_BYTES
 from workprint.sessions.web import Call
 
 
-@post("/api/events", access=Access.SESSION, status_code=200, operation_class=takes(Batch[Event]))
+@post("/api/events", access=Access.SESSION, allow_replaced=True, status_code=200, operation_class=takes(Batch[Event]))
 async def post_events(request: Call) -> Received:
-    """Stores events, and answers once they are on disk. Sending an event again is harmless."""
+    """Stores events, and answers once they are on disk. Sending an event again is harmless.
+
+    A client that was replaced gets a 410, and its events are set aside for the reviewer.
+    """
     return await request.node.ingest.accept(request.user, request.upload)
 
 

@@ -1,6 +1,6 @@
 """Users, their tokens, and what they did."""
 
-from sqlalchemy import Boolean, Column, ForeignKey, Table, Text
+from sqlalchemy import Boolean, Column, ForeignKey, Integer, Table, Text
 
 from workprint.store.schema import Time, metadata, serial_id, session_id
 
@@ -25,6 +25,7 @@ tokens = Table(
     Column("label", Text, nullable=False),
     Column("created_at", Time, nullable=False),
     Column("expires_at", Time),
+    Column("client_no", Integer, nullable=False, server_default="0"),
 )
 
 login_attempts = Table(

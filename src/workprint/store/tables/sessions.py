@@ -40,6 +40,8 @@ sessions = Table(
     Column("import_key", Text),
     Column("import_context", Json(SessionContext)),
     Column("manifest", Json(Manifest), nullable=False),
+    # Only tokens with this number may act on the session. It goes up when another client takes over.
+    Column("client_no", Integer, nullable=False, server_default="0"),
     Index("ix_sessions_newest", "created_at", "id"),
     Index("ix_sessions_due", "status", "deadline_at"),
 )
