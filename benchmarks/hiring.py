@@ -8,11 +8,11 @@ import time
 from workprint.accounts.principals import OWNER
 from workprint.contract.settings import load_settings
 from workprint.hiring.invitations import ledger, roster
-from workprint.hiring.sandbox.bubblewrap import Limits, run_sandboxed
-from workprint.hiring.tasks.judge import run_hidden_tests, run_visible_tests
-from workprint.hiring.tasks.library import add_task
-from workprint.hiring.tasks.reading import shipped_names, shipped_task
+from workprint.sandbox.bubblewrap import Limits, run_sandboxed
 from workprint.stages import open_installation
+from workprint.tasks.judge import run_hidden_tests, run_visible_tests
+from workprint.tasks.library import add_task
+from workprint.tasks.reading import shipped_names, shipped_task
 
 
 def report(what, repeats, work, *arguments):

@@ -4,18 +4,23 @@ from workprint.contract.settings import Settings
 from workprint.hiring.assignments import add_hidden_tests
 from workprint.hiring.cohorts.bands import add_team_bands
 from workprint.hiring.privacy import erase_what_is_due
-from workprint.hiring.sandbox.isolation import check_sandbox
 from workprint.hiring.webhooks import outbox
+from workprint.sandbox.isolation import check_sandbox
 from workprint.sessions.installation import Installation, Stages
 from workprint.sessions.lifecycle import SCORING_JOB
 from workprint.sessions.scoring import SCORING
+
+
+def _check_sandbox(installation: Installation) -> None:
+    check_sandbox(installation.settings)
+
 
 STAGES = Stages(
     jobs={SCORING_JOB: SCORING, outbox.WEBHOOK_JOB: outbox.DELIVERY},
     examiners=[add_hidden_tests, add_team_bands],
     on_scored=[outbox.announce_scored],
     on_decided=[outbox.announce_decided],
-    sweeps=[check_sandbox, erase_what_is_due],
+    sweeps=[_check_sandbox, erase_what_is_due],
 )
 
 

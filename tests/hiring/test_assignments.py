@@ -12,15 +12,15 @@ from tests.support.hiring import TASK, deliver, invite, join, result_of, submit,
 from tests.support.parts import eventually
 from tests.support.server import Server
 from workprint.accounts.principals import OWNER
-from workprint.hiring.tasks.files import read_zip
-from workprint.hiring.tasks.library import add_task
-from workprint.hiring.tasks.reading import read_task
 from workprint.hiring.webhooks.outbox import send_test
 from workprint.sessions.scoring import submit_and_score
 from workprint.sessions.workers import WORKERS
 from workprint.store.schema import now
 from workprint.store.tables.sessions import sessions
 from workprint.synthetic.builder import SessionBuilder
+from workprint.tasks.files import read_zip
+from workprint.tasks.library import add_task
+from workprint.tasks.reading import read_task
 
 
 def solves(story):

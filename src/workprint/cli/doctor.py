@@ -16,10 +16,10 @@ from workprint.contract.results import Result
 from workprint.contract.sessions import CreatedSession, NewSession
 from workprint.contract.settings import Settings
 from workprint.gateway.upstreams import upstream_problem
-from workprint.hiring.sandbox.isolation import sandbox_problem
 from workprint.recorder.browser.program import find_browser
 from workprint.recorder.editor.programs import find_editor
 from workprint.recorder.link import Link
+from workprint.sandbox.isolation import sandbox_problem
 from workprint.sessions.addresses import LOOPBACK
 from workprint.sessions.ingest import Received
 from workprint.synthetic.builder import SessionBuilder

@@ -1,1 +1,1 @@
-"""A hiring round: tasks, invitations, test runs, decisions and cohorts."""
+"""A hiring round: invitations, test runs, decisions and cohorts."""

@@ -9,17 +9,17 @@ from workprint.contract.records import Record, SessionContext
 from workprint.contract.results import HiddenTests
 from workprint.contract.sessions import Session
 from workprint.contract.tasks import Task
-from workprint.hiring.sandbox.bubblewrap import Limits
-from workprint.hiring.sandbox.isolation import sandbox_problem
-from workprint.hiring.tasks.files import path_fault
-from workprint.hiring.tasks.judge import SandboxBroke, run_hidden_tests
-from workprint.hiring.tasks.reading import practice_task
+from workprint.sandbox.bubblewrap import Limits
+from workprint.sandbox.isolation import sandbox_problem
 from workprint.sessions.deliveries import as_record, read_stored
 from workprint.sessions.installation import Installation
 from workprint.sessions.listing import get_session, session_manifest
 from workprint.sessions.results import starting_context
 from workprint.store.database import insert_if_absent
 from workprint.store.tables.hiring import hidden_runs, invitations, tasks
+from workprint.tasks.files import path_fault
+from workprint.tasks.judge import SandboxBroke, run_hidden_tests
+from workprint.tasks.reading import practice_task
 
 # Half of the sandbox's disk and files, which leaves the program room to write.
 MAX_WORK_BYTES = Limits.disk_bytes // 2

@@ -12,13 +12,13 @@ from workprint.hiring import privacy
 from workprint.hiring.assignments import work_so_far
 from workprint.hiring.invitations import admission, ledger
 from workprint.hiring.running import TestQueue, Work
-from workprint.hiring.tasks import library
-from workprint.hiring.tasks.files import MAX_BYTES, read_zip
-from workprint.hiring.tasks.judge import TestRun
-from workprint.hiring.tasks.reading import read_task
 from workprint.hiring.webhooks import endpoints, outbox
 from workprint.sessions.routes.bodies import encoded, gives, takes
 from workprint.sessions.web import Call
+from workprint.tasks import library
+from workprint.tasks.files import MAX_BYTES, read_zip
+from workprint.tasks.judge import TestRun
+from workprint.tasks.reading import read_task
 
 
 def server_url(request: Call) -> str:

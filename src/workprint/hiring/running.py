@@ -9,12 +9,12 @@ from msgspec import Meta, Struct
 
 from workprint.contract.errors import Conflict, TooFast, Unavailable
 from workprint.hiring.assignments import MAX_WORK_FILES, assigned_task
-from workprint.hiring.sandbox.isolation import sandbox_problem
-from workprint.hiring.tasks.files import check_paths
-from workprint.hiring.tasks.judge import TestRun, run_visible_tests
+from workprint.sandbox.isolation import sandbox_problem
 from workprint.sessions.installation import Installation
 from workprint.sessions.lifecycle import is_open
 from workprint.sessions.listing import get_session
+from workprint.tasks.files import check_paths
+from workprint.tasks.judge import TestRun, run_visible_tests
 
 # Each may use half a gibibyte.
 AT_ONCE = min(max(os.cpu_count() or 1, 2), 8)

@@ -31,7 +31,7 @@ def new_task(
     folder: Path, like: Annotated[str, typer.Option(help="The shipped task to copy.")] = "partial-refunds"
 ) -> None:
     """Copy a shipped task to a new folder, to make your own from."""
-    from workprint.hiring.tasks.reading import copy_shipped
+    from workprint.tasks.reading import copy_shipped
 
     copy_shipped(like, folder)
     print(f"Wrote {folder}. Give it its own id in task.toml, then try `workprint tasks check`.")
@@ -41,7 +41,7 @@ def new_task(
 def check_task(source: Source) -> None:
     """Check that a task's solution passes its tests and its starter does not."""
     from workprint.contract.settings import load_settings
-    from workprint.hiring.tasks.library import check_task
+    from workprint.tasks.library import check_task
 
     task = _task(source)
     passes = check_task(load_settings(), task)
@@ -51,8 +51,8 @@ def check_task(source: Source) -> None:
 @tasks.command("add")
 def add_task(source: Source) -> None:
     """Check a task and add it, or add its next version."""
-    from workprint.hiring.sandbox.isolation import sandbox_problem
-    from workprint.hiring.tasks.library import add_task
+    from workprint.sandbox.isolation import sandbox_problem
+    from workprint.tasks.library import add_task
 
     task = _task(source)
     with this_installation() as installation:
@@ -65,8 +65,8 @@ def add_task(source: Source) -> None:
 @tasks.command("list")
 def list_tasks() -> None:
     """List the tasks that were added, then the shipped ones that were not."""
-    from workprint.hiring.tasks.library import list_tasks
-    from workprint.hiring.tasks.reading import shipped_names, shipped_task
+    from workprint.tasks.library import list_tasks
+    from workprint.tasks.reading import shipped_names, shipped_task
 
     with this_installation() as installation, installation.db.read() as connection:
         rows = {each.id: (f"version {each.version}", each.terms) for each in list_tasks(connection)}
@@ -87,7 +87,7 @@ def invite(
 ) -> None:
     """Print a single-use link to send to a candidate."""
     from workprint.hiring.invitations import ledger, roster
-    from workprint.hiring.tasks.library import newest_version
+    from workprint.tasks.library import newest_version
 
     if bool(csv) == bool(name or email or extra_time):
         raise typer.BadParameter("Give one candidate's name, or --csv FILE.")
@@ -167,8 +167,8 @@ def remove_webhook(webhook_id: Id) -> None:
 
 
 def _task(source: str) -> "Task":
-    from workprint.hiring.tasks.files import read_path
-    from workprint.hiring.tasks.reading import read_task, shipped_task
+    from workprint.tasks.files import read_path
+    from workprint.tasks.reading import read_task, shipped_task
 
     return read_task(read_path(Path(source))) if Path(source).exists() else shipped_task(source)
 

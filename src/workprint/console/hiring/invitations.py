@@ -16,8 +16,8 @@ from workprint.contract.manifests import Identifier
 from workprint.contract.reading import read_fields
 from workprint.hiring.invitations import ledger, roster
 from workprint.hiring.routes import server_url
-from workprint.hiring.tasks.library import list_tasks, newest_version
 from workprint.sessions.web import MAX_BODY_BYTES, Call
+from workprint.tasks.library import list_tasks, newest_version
 
 PAGE = 100
 

@@ -11,11 +11,11 @@ from workprint.console.hiring.uploads import read_upload
 from workprint.console.pages import Form, Page, page, redirect
 from workprint.contract.errors import NotFound, WorkprintError
 from workprint.contract.tasks import HiddenTest, Task
-from workprint.hiring.sandbox.isolation import sandbox_problem
-from workprint.hiring.tasks import library
-from workprint.hiring.tasks.files import MAX_BYTES, read_zip
-from workprint.hiring.tasks.reading import read_task, shipped_names, shipped_task
+from workprint.sandbox.isolation import sandbox_problem
 from workprint.sessions.web import MAX_BODY_BYTES, Call
+from workprint.tasks import library
+from workprint.tasks.files import MAX_BYTES, read_zip
+from workprint.tasks.reading import read_task, shipped_names, shipped_task
 
 LANGUAGES = {"python": "Python", "javascript": "JavaScript"}
 

@@ -16,13 +16,13 @@ from workprint.contract.settings import Settings
 from workprint.contract.tasks import Task
 from workprint.hiring.invitations.ledger import Invitation, by_code, erase_practice
 from workprint.hiring.invitations.notice import notice_sections
-from workprint.hiring.tasks.library import get_task
-from workprint.hiring.tasks.reading import practice_task
 from workprint.sessions.installation import Installation
 from workprint.sessions.lifecycle import is_open, open_session, take_over
 from workprint.sessions.listing import current_client_no, get_session, session_manifest
 from workprint.store.schema import now
 from workprint.store.tables.hiring import invitations, practice_runs
+from workprint.tasks.library import get_task
+from workprint.tasks.reading import practice_task
 
 CANDIDATE = Principal("candidate", "candidate")
 # Enough to try both workplaces and every button, and too little to use a link as a free AI service.

@@ -14,12 +14,12 @@ from workprint.contract.errors import Conflict, NotFound
 from workprint.contract.invitations import LINK_PATH, InvitationState, Workplace
 from workprint.contract.manifests import Identifier
 from workprint.contract.tasks import WEEK_MINUTES
-from workprint.hiring.tasks.library import newest_version
 from workprint.sessions.lifecycle import OPEN
 from workprint.store.database import Database
 from workprint.store.schema import now
 from workprint.store.tables.hiring import invitations, practice_runs, tasks
 from workprint.store.tables.sessions import sessions
+from workprint.tasks.library import newest_version
 
 DEFAULT_DAYS = 7
 MAX_DAYS = 365

@@ -13,7 +13,7 @@ import msgspec
 
 from workprint.contract.errors import BadInput, TooLarge
 from workprint.hiring.invitations.ledger import MAX_AT_ONCE, InvitationLink, Invitee
-from workprint.hiring.saved_text import saved_text
+from workprint.tasks.saved_text import saved_text
 
 MAX_ROSTER_BYTES = 16 * 2**20
 # A title and some notes may stand above the header.

@@ -12,9 +12,9 @@ import pytest
 
 from tests.support.parts import eventually
 from workprint.contract.settings import load_settings
-from workprint.hiring.sandbox import bubblewrap, isolation
-from workprint.hiring.sandbox.bubblewrap import MIB, Limits, run_sandboxed
-from workprint.hiring.sandbox.isolation import sandbox_problem
+from workprint.sandbox import bubblewrap, isolation
+from workprint.sandbox.bubblewrap import MIB, Limits, run_sandboxed
+from workprint.sandbox.isolation import sandbox_problem
 
 SMALL = Limits(seconds=3, memory_bytes=96 * MIB, processes=16, disk_bytes=4 * MIB, files=200)
 
@@ -92,7 +92,7 @@ def test_the_limits_hold_for_a_server_that_is_not_root():
     script = f"""
 import os
 from workprint.contract.settings import load_settings
-from workprint.hiring.sandbox.bubblewrap import Limits, run_sandboxed
+from workprint.sandbox.bubblewrap import Limits, run_sandboxed
 settings = load_settings({{"WORKPRINT_DATA": "/nonexistent"}})
 run = lambda code: run_sandboxed(settings, ["python3", "-c", code], {{}}, {SMALL!r})
 run("")

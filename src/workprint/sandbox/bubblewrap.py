@@ -15,14 +15,14 @@ from msgspec import Struct
 
 from workprint.contract.errors import Unavailable
 from workprint.contract.settings import Settings
-from workprint.hiring.sandbox.seccomp import seccomp_filter
+from workprint.sandbox.seccomp import seccomp_filter
 
 MIB = 2**20
 # The kernel exempts root from the process limit, so a server that runs as root starts its sandboxes as this user.
 NOBODY = 65534
 
 _SYSTEM = ("bin", "lib", "lib64", "libexec", "share", "local/bin", "local/lib")
-_PACKAGE = Path(__file__).parents[2]
+_PACKAGE = Path(__file__).parents[1]
 
 Limit = Literal["time", "memory", "disk", "output"]
 
@@ -91,7 +91,7 @@ def run_sandboxed(
         "most_files": limits.files,
         "rlimits": {
             "RLIMIT_NPROC": limits.processes,
-            # Stops one process at once, where the warden looks only now and then. Threads' stacks count, used or not.
+            # Stops one process at once, between the supervisor's checks. Threads' stacks count, used or not.
             "RLIMIT_DATA": 2 * limits.memory_bytes,
             # Room for the address space that Node.js reserves and never uses.
             "RLIMIT_AS": 32 * 1024 * MIB,
@@ -102,7 +102,7 @@ def run_sandboxed(
     is_root = os.geteuid() == 0
     try:
         done = subprocess.run(
-            [*_isolation(settings, limits), "python3", "-I", "-S", "-c", _warden()],
+            [*_isolation(settings, limits), "python3", "-I", "-S", "-c", _supervisor()],
             input=msgspec.json.encode(job),
             capture_output=True,
             timeout=limits.wall_seconds + 30,
@@ -125,8 +125,8 @@ def run_sandboxed(
 
 
 @functools.cache
-def _warden() -> str:
-    return Path(__file__).with_name("warden.py").read_text(encoding="utf-8")
+def _supervisor() -> str:
+    return Path(__file__).with_name("supervisor.py").read_text(encoding="utf-8")
 
 
 def _isolation(settings: Settings, limits: Limits) -> list[str]:
@@ -136,7 +136,7 @@ def _isolation(settings: Settings, limits: Limits) -> list[str]:
     options = [shutil.which("bwrap") or "bwrap", "--unshare-all", "--unshare-user", "--disable-userns"]
     options += ["--die-with-parent", "--new-session", "--as-pid-1", "--cap-drop", "ALL", "--hostname", "sandbox"]
     options += ["--proc", "/proc", "--size", str(limits.disk_bytes), "--tmpfs", "/tmp"]
-    # No /dev/zero: a shared mapping of it is memory that the warden could not count.
+    # No /dev/zero: a shared mapping of it is memory that the supervisor could not count.
     for device in ("/dev/null", "/dev/random", "/dev/urandom"):
         options += ["--dev-bind", device, device]
     options += ["--symlink", "/tmp", "/dev/shm", "--symlink", "/proc/self/fd", "/dev/fd"]

@@ -14,7 +14,7 @@ from msgspec import Struct
 from workprint.contract.results import HiddenTests, TestOutcome
 from workprint.contract.settings import Settings
 from workprint.contract.tasks import HiddenTest, Language, Task, Terms
-from workprint.hiring.sandbox.bubblewrap import Limits, Run, SandboxOff, run_sandboxed
+from workprint.sandbox.bubblewrap import Limits, Run, SandboxOff, run_sandboxed
 
 # One submission holds a worker no longer than this, plus one test.
 ALL_TESTS_SECONDS = 180

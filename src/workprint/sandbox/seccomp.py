@@ -7,7 +7,7 @@ import struct
 MACHINES = {"x86_64": (0xC000003E, 0), "aarch64": (0xC00000B7, 1)}
 
 _REFUSED = {
-    # Memory that belongs to no process, so that the warden could not count it.
+    # Memory that belongs to no process, so that the supervisor could not count it.
     "memfd_create": (319, 279),
     "memfd_secret": (447, 447),
     "shmget": (29, 194),
@@ -16,7 +16,7 @@ _REFUSED = {
     "mq_open": (240, 180),
     "vmsplice": (278, 75),
     "socket": (41, 198),
-    # Ways to watch, slow or outrun the warden.
+    # Ways to watch, slow or outrun the supervisor.
     "ptrace": (101, 117),
     "setsid": (112, 157),
     "setpriority": (141, 140),

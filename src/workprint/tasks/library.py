@@ -10,12 +10,12 @@ from workprint.accounts.principals import Principal
 from workprint.contract.errors import BadInput, Conflict, NotFound
 from workprint.contract.settings import Settings
 from workprint.contract.tasks import Task, Terms
-from workprint.hiring.sandbox.isolation import require_sandbox, sandbox_problem
-from workprint.hiring.tasks.judge import run_hidden_tests, run_visible_tests
+from workprint.sandbox.isolation import require_sandbox, sandbox_problem
 from workprint.sessions.installation import Installation
 from workprint.store.database import insert_if_absent
 from workprint.store.schema import now
 from workprint.store.tables.hiring import tasks
+from workprint.tasks.judge import run_hidden_tests, run_visible_tests
 
 
 class TaskVersion(Struct):

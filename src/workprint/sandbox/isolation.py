@@ -9,9 +9,8 @@ import sys
 import time
 
 from workprint.contract.settings import Settings
-from workprint.hiring.sandbox.bubblewrap import Limits, SandboxOff, run_sandboxed
-from workprint.hiring.sandbox.seccomp import MACHINES
-from workprint.sessions.installation import Installation
+from workprint.sandbox.bubblewrap import Limits, SandboxOff, run_sandboxed
+from workprint.sandbox.seccomp import MACHINES
 
 log = logging.getLogger(__name__)
 
@@ -57,9 +56,9 @@ def sandbox_problem(settings: Settings) -> str | None:
     return None
 
 
-def check_sandbox(installation: Installation) -> None:
+def check_sandbox(settings: Settings) -> None:
     """A sweep, so that a failure is in the log before a candidate meets it."""
-    if cause := sandbox_problem(installation.settings):
+    if cause := sandbox_problem(settings):
         log.warning("%s Sessions are still recorded and scored, without Run Tests or hidden tests.", cause)
 
 

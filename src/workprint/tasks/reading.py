@@ -13,13 +13,13 @@ from msgspec import Meta, Struct
 
 from workprint.contract.errors import BadInput, NotFound
 from workprint.contract.tasks import HiddenTest, Language, Task, Terms
-from workprint.hiring.saved_text import saved_text
-from workprint.hiring.tasks.files import read_path
+from workprint.tasks.files import read_path
+from workprint.tasks.saved_text import saved_text
 
 T = TypeVar("T")
 
 MAX_HIDDEN_TESTS = 200
-SHIPPED = Path(__file__).parents[1] / "shipped"
+SHIPPED = Path(__file__).with_name("shipped")
 _PRACTICE = "practice-"
 
 

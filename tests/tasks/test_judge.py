@@ -2,8 +2,8 @@ import pytest
 
 from tests.support.hiring import SECRET_SUM, SOLUTION, STARTER, TASK
 from workprint.contract.settings import load_settings
-from workprint.hiring.tasks.judge import run_hidden_tests, run_visible_tests
-from workprint.hiring.tasks.reading import read_task
+from workprint.tasks.judge import run_hidden_tests, run_visible_tests
+from workprint.tasks.reading import read_task
 
 
 def task_with(**changed):

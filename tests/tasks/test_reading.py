@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 
 from tests.support.hiring import TASK, zipped
 from workprint.contract.errors import BadInput, TooLarge
-from workprint.hiring.saved_text import saved_text
-from workprint.hiring.tasks.files import read_path, read_zip
-from workprint.hiring.tasks.reading import read_task
+from workprint.tasks.files import read_path, read_zip
+from workprint.tasks.reading import read_task
+from workprint.tasks.saved_text import saved_text
 
 ACCENTED = TASK | {"statement.md": "Add the café’s two bills.\n", "starter/données/é.txt": "naïve 😀\n"}
 

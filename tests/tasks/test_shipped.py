@@ -1,9 +1,9 @@
 import pytest
 
 from workprint.contract.settings import load_settings
-from workprint.hiring.tasks.judge import run_hidden_tests, run_visible_tests
-from workprint.hiring.tasks.library import check_task
-from workprint.hiring.tasks.reading import practice_task, shipped_names, shipped_task
+from workprint.tasks.judge import run_hidden_tests, run_visible_tests
+from workprint.tasks.library import check_task
+from workprint.tasks.reading import practice_task, shipped_names, shipped_task
 
 # What the statement and the visible tests alone would lead to.
 PLAUSIBLE = {
