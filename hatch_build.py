@@ -9,7 +9,12 @@ from typing import Any
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
-VENDOR_FOLDERS = ("src/workprint/console/static/vendor", "src/workprint/recorder/extension/assist/vendor")
+SOURCE_FOLDERS = ("bundles", "src/workprint/privacy")
+VENDOR_FOLDERS = (
+    "src/workprint/console/static/vendor",
+    "src/workprint/recorder/extension/vendor",
+    "src/workprint/recorder/extension/assist/vendor",
+)
 
 
 class BrowserLibraries(BuildHookInterface):
@@ -23,7 +28,8 @@ class BrowserLibraries(BuildHookInterface):
         with tempfile.TemporaryDirectory() as scratch:
             shutil.copy(root / "package.json", scratch)
             shutil.copy(root / "package-lock.json", scratch)
-            shutil.copytree(root / "bundles", Path(scratch, "bundles"))
+            for folder in SOURCE_FOLDERS:
+                shutil.copytree(root / folder, Path(scratch, folder))
             for arguments in (["ci", "--omit=dev"], ["run", "bundle"]):
                 subprocess.run([npm, *arguments], cwd=scratch, check=True, stdout=sys.stderr)
             for folder in VENDOR_FOLDERS:

@@ -27,7 +27,8 @@ def run(*command: object) -> None:
 
 
 def install(lock: str) -> None:
-    inputs = [ROOT / lock, ROOT / "pyproject.toml", ROOT / "package-lock.json", *sorted(ROOT.glob("bundles/**/*.*"))]
+    bundled = sorted([*ROOT.glob("bundles/**/*.*"), *ROOT.glob("src/workprint/privacy/*.*")])
+    inputs = [ROOT / lock, ROOT / "pyproject.toml", ROOT / "package-lock.json", *bundled]
     digest = hashlib.sha256(b"".join(path.read_bytes() for path in inputs)).hexdigest()
     stamp = VENV / f"{lock}.installed"
     if stamp.exists() and stamp.read_text() == digest:

@@ -10,3 +10,4 @@ export { classHighlighter } from "@lezer/highlight";
 export { sha256 } from "@noble/hashes/sha2.js";
 export { bytesToHex } from "@noble/hashes/utils.js";
 export { default as MarkdownIt } from "markdown-it";
+export { fileExclusion } from "../src/workprint/privacy/files.js";

@@ -1,9 +1,12 @@
 import gc
 import os
+import subprocess
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+
+ROOT = Path(__file__).parents[1]
 
 pytest_plugins = [
     "tests.support.desk",
@@ -19,6 +22,14 @@ settings.load_profile("seeded")
 gc.set_threshold(20_000)
 
 
+def pytest_sessionstart():
+    """Rebuilds stale JavaScript bundles, with which the editor fails silently and its tests only time out."""
+    built = ROOT / "src/workprint/recorder/extension/vendor/privacy.js"
+    sources = [ROOT / "package.json", *ROOT.glob("bundles/**/*.*"), *ROOT.glob("src/workprint/privacy/*.*")]
+    if not built.exists() or any(source.stat().st_mtime > built.stat().st_mtime for source in sources):
+        subprocess.run(["npm", "run", "--silent", "bundle"], cwd=ROOT, check=True)
+
+
 @pytest.fixture(autouse=True)
 def _own_data_folder(tmp_path, monkeypatch):
     """No test reads the developer's settings or writes to their installation."""
@@ -31,7 +42,7 @@ def _own_data_folder(tmp_path, monkeypatch):
 @pytest.fixture(scope="session")
 def shared():
     """The public test sets, which are kept beside the checkout."""
-    folder = Path(__file__).parents[2] / "shared"
+    folder = ROOT.parent / "shared"
     if not folder.is_dir():
         pytest.skip("the public test sets are not in ../shared")
     return folder

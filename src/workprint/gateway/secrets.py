@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from workprint.gateway.conversation import Conversation, ToolCall
-from workprint.gateway.patterns import PATTERNS, SECRET_FILES
+from workprint.privacy.files import SECRET_FILE_PATTERNS
+from workprint.privacy.secret_shapes import SECRET_SHAPES
 
 MASK = "[secret]"
 # A shorter value, such as "true" or a port, would blank ordinary words.
@@ -16,10 +17,10 @@ MAX_KNOWN = 200
 # The record refuses deeper JSON, and no tool takes any.
 MAX_DEPTH = 20
 
-_CERTAIN = [re.compile(shape, re.ASCII) for shape in (*PATTERNS.certain_secrets, r"()\bwp_[\w-]{43}")]
-_LIKELY = [re.compile(shape, re.ASCII | re.IGNORECASE) for shape in PATTERNS.likely_secrets]
-_SECRET_NAME = re.compile(PATTERNS.secret_word + "s?$", re.IGNORECASE)
-_SECRET_FILE = re.compile("|".join(map(fnmatch.translate, SECRET_FILES)))
+_CERTAIN = [re.compile(shape, re.ASCII) for shape in (*SECRET_SHAPES.certain_secrets, r"()\bwp_[\w-]{43}")]
+_LIKELY = [re.compile(shape, re.ASCII | re.IGNORECASE) for shape in SECRET_SHAPES.likely_secrets]
+_SECRET_NAME = re.compile(SECRET_SHAPES.secret_word + "s?$", re.IGNORECASE)
+_SECRET_FILE = re.compile("|".join(map(fnmatch.translate, SECRET_FILE_PATTERNS)))
 # A folder's name keeps its slash.
 _FILE_NAME = re.compile(r"[\w.-]+/?")
 # In a command or a patch, these are far likelier to be code than files.

@@ -12,7 +12,7 @@ from pathspec import GitIgnoreSpec
 from pathspec.patterns.gitignore import GitIgnorePatternError
 
 from workprint.contract.errors import BadInput
-from workprint.recorder.editor import EXTENSION
+from workprint.privacy.files import is_unrecorded
 
 
 class Limits(Struct, frozen=True):
@@ -118,10 +118,7 @@ def _parse(gitignore: str) -> GitIgnoreSpec:
     return spec
 
 
-_UNRECORDED = _parse((EXTENSION / "unrecorded.gitignore").read_text(encoding="utf-8"))
-
-
 def _ignores(rules: _Rules, path: str) -> bool:
     """The nearest .gitignore that mentions the entry decides."""
     verdicts = (spec.check_file(path.removeprefix(prefix)).include for prefix, spec in rules)
-    return _UNRECORDED.match_file(path.lower()) or next((one for one in verdicts if one is not None), False)
+    return is_unrecorded(path) or next((one for one in verdicts if one is not None), False)

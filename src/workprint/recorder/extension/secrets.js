@@ -1,7 +1,7 @@
 // Takes secrets out of commands and their output.
 const fs = require("node:fs");
 const path = require("node:path");
-const patterns = require("./patterns.json");
+const { secretShapes } = require("./vendor/privacy");
 const { orElse } = require("./workspace");
 
 const MASK = "[secret]";
@@ -11,8 +11,8 @@ const SHORTEST_SECRET = 6;
 
 // In each, the first group stays.
 const SHAPES = [
-  ...patterns.certain_secrets.map((shape) => new RegExp(shape, "g")),
-  ...patterns.likely_secrets.map((shape) => new RegExp(shape, "gi")),
+  ...secretShapes.certain_secrets.map((shape) => new RegExp(shape, "g")),
+  ...secretShapes.likely_secrets.map((shape) => new RegExp(shape, "gi")),
 ];
 
 function redact(text, known) {
@@ -23,7 +23,7 @@ function redact(text, known) {
 
 /** Every value in the workspace's .env files, and those of environment variables that are named like secrets. */
 function knownSecrets(root, environment) {
-  const named = new RegExp(`${patterns.secret_word}s?$`, "i");
+  const named = new RegExp(`${secretShapes.secret_word}s?$`, "i");
   const inherited = Object.keys(environment).flatMap((name) => (named.test(name) ? [environment[name]] : []));
   const assigned = orElse([], () => fs.readdirSync(root))
     .filter((name) => /^\.env|\.env$/i.test(name))

@@ -1,12 +1,7 @@
 // Which files are part of the work, and their text. The controller applies the same rules (workspace.py).
 const fs = require("node:fs");
 const nodePath = require("node:path");
-const { parseGitignore } = require("./gitignore");
-
-const unrecorded = parseGitignore(fs.readFileSync(nodePath.join(__dirname, "unrecorded.gitignore"), "utf8"));
-
-/** "a/b/c" gives "a" and "a/b". */
-const foldersOf = (path) => [...path.matchAll(/\//g)].map((slash) => path.slice(0, slash.index));
+const { entryExclusion, fileExclusion, foldersOf, withGitignore } = require("./vendor/privacy");
 
 class Workspace {
   constructor(root, limits) {
@@ -25,12 +20,7 @@ class Workspace {
   }
 
   isIgnored(path) {
-    let rules = this.#rulesIn("", []);
-    for (const folder of foldersOf(path)) {
-      if (ignores(rules, folder, true)) return true;
-      rules = this.#rulesIn(`${folder}/`, rules);
-    }
-    return ignores(rules, path, false);
+    return fileExclusion(path, (gitignore) => this.#readIfThere(gitignore)) !== null;
   }
 
   /** The paths on disk that belong in a record that already holds the `known` ones. */
@@ -75,26 +65,18 @@ class Workspace {
     const entries = orElse([], () => fs.readdirSync(this.absolute(prefix), { withFileTypes: true }));
     const has = (name) => entries.some((entry) => entry.name === name);
     if (prefix && this.limits.environment_marks.some(has)) return { files: [], folders: [] };
-    const rules = has(".gitignore") ? this.#rulesIn(prefix, inherited) : inherited;
+    const rules = has(".gitignore") ? withGitignore(inherited, prefix, this.#readIfThere(`${prefix}.gitignore`)) : inherited;
     const kept = (isFolder) =>
       entries
         .filter((entry) => (isFolder ? entry.isDirectory() : entry.isFile()))
         .map((entry) => prefix + entry.name)
-        .filter((path) => !ignores(rules, path, isFolder));
+        .filter((path) => !entryExclusion(rules, isFolder ? `${path}/` : path));
     return { files: kept(false), folders: kept(true), rules };
   }
 
-  #rulesIn(prefix, inherited) {
-    const text = orElse(null, () => this.read(`${prefix}.gitignore`, 0));
-    return text ? [{ prefix, verdict: parseGitignore(text) }, ...inherited] : inherited;
+  #readIfThere(path) {
+    return orElse(null, () => this.read(path, 0));
   }
-}
-
-// The nearest .gitignore that mentions the entry decides.
-function ignores(rules, path, isFolder) {
-  if (unrecorded(path.toLowerCase(), isFolder)) return true;
-  const verdicts = rules.map(({ prefix, verdict }) => verdict(path.slice(prefix.length), isFolder));
-  return verdicts.find((verdict) => verdict !== undefined) ?? false;
 }
 
 function realPath(file) {
