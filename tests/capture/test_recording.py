@@ -20,7 +20,7 @@ from workprint.capture.local import local_access
 from workprint.capture.reader import Reader
 from workprint.capture.recording import Recording, Region
 from workprint.contract.errors import WorkprintError
-from workprint.contract.png import write_png
+from workprint.png import write_png
 
 
 @pytest.fixture(scope="module")

@@ -11,7 +11,7 @@ from tests.support.capture_faults import tiny_png
 from tests.support.screenshots import manifest_with_screenshots
 from workprint.contract.errors import Conflict
 from workprint.contract.frames import NewFrame
-from workprint.contract.png import write_png
+from workprint.png import write_png
 from workprint.sessions import frames
 from workprint.store.tables.frames import frames as table
 from workprint.store.tables.sessions import sessions

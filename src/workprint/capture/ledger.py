@@ -8,7 +8,7 @@ from itertools import pairwise
 from workprint.capture import wire
 from workprint.capture.receipts import Refusal, State, require
 from workprint.contract.errors import BadInput
-from workprint.contract.png import Picture, check_png
+from workprint.png import Picture, check_png
 
 _STAGE = {"capturing": 0, "finalizing": 1, "stopped": 2, "failed": 2}
 

@@ -13,7 +13,7 @@ from PIL import Image
 
 from workprint.capture.wire import MAX_FRAME_BYTES
 from workprint.contract.errors import BadInput, WorkprintError
-from workprint.contract.png import write_png
+from workprint.png import write_png
 
 # Gives the frames to publish now: usually one, and none when there is nothing new.
 Grab = Callable[[], Iterable[bytes]]

@@ -15,8 +15,8 @@ import psutil
 from msgspec import Struct
 
 from workprint.contract.errors import Unavailable
-from workprint.contract.presence import announced, announcement, run_folder
 from workprint.contract.settings import Settings, settings_environment
+from workprint.discovery import announced, announcement, run_folder
 from workprint.sessions.addresses import LOOPBACK, Addresses
 
 START_SECONDS = 120

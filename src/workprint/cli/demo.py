@@ -8,8 +8,8 @@ from workprint.accounts.principals import OWNER
 from workprint.cli.background import admin_token, start_server, stop_server
 from workprint.cli.signing_in import login_url
 from workprint.contract.manifests import DEFAULT_MANIFEST_ID
-from workprint.contract.presence import announcement, controller_note
 from workprint.contract.settings import Settings
+from workprint.discovery import announcement, controller_note
 from workprint.recorder.controller.autopilot import Autopilot
 from workprint.recorder.controller.organiser import Supervisor
 from workprint.recorder.controller.running import run_controller

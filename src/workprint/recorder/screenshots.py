@@ -17,7 +17,7 @@ from workprint.capture.recording import record
 from workprint.capture.writer import RunWriter
 from workprint.contract.errors import WorkprintError
 from workprint.contract.frames import MAX_SCREENSHOT_BYTES, ManagedWindow, NewFrame
-from workprint.contract.png import write_png
+from workprint.png import write_png
 from workprint.recorder.desktop.apps import identify
 from workprint.recorder.desktop.hooks import open_hooks
 from workprint.recorder.desktop.window import Hooks

@@ -6,7 +6,7 @@ from sqlalchemy import Connection, func, insert, select
 
 from workprint.contract.errors import BadInput, Conflict, Forbidden, NotFound, TooLarge
 from workprint.contract.frames import MAX_SCREENSHOT_BYTES, NewFrame, StoredFrame
-from workprint.contract.png import check_png
+from workprint.png import check_png
 from workprint.sessions.appends import LATE_DELIVERY
 from workprint.sessions.listing import get_session, session_manifest
 from workprint.store.database import Database

@@ -3,7 +3,7 @@
 from litestar import get
 
 from workprint.console.pages import Page, page, redirect
-from workprint.contract.presence import announcement, controller_note
+from workprint.discovery import announcement, controller_note
 from workprint.sessions.web import Call
 
 

@@ -10,8 +10,8 @@ from collections.abc import Callable
 
 import uvicorn
 
-from workprint.contract.presence import announced, controller_note
 from workprint.contract.settings import Settings
+from workprint.discovery import announced, controller_note
 from workprint.recorder.controller.autopilot import Autopilot
 from workprint.recorder.controller.organiser import Organiser
 from workprint.recorder.controller.page import controller_page

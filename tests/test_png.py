@@ -11,7 +11,7 @@ from PIL import Image
 
 from tests.support.capture_faults import chunk, tiny_png
 from workprint.contract.errors import BadInput
-from workprint.contract.png import SIGNATURE, check_png, write_png
+from workprint.png import SIGNATURE, check_png, write_png
 
 sides = st.integers(1, 40)
 
