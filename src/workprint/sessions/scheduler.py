@@ -6,6 +6,7 @@ import time
 from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
 
+from workprint.accounts.sent_forms import drop_expired_forms
 from workprint.accounts.tokens import drop_expired_tokens
 from workprint.contract.errors import Unavailable, WorkprintError
 from workprint.sessions.installation import Installation
@@ -111,6 +112,7 @@ async def _forever(step: Callable[[], Awaitable[None]], pause: float) -> None:
 def _sweep(installation: Installation) -> None:
     with installation.db.write() as connection:
         drop_expired_tokens(connection)
+        drop_expired_forms(connection)
     drop_unfinished_restores(installation.settings.data)
     for sweep in installation.stages.sweeps:
         sweep(installation)

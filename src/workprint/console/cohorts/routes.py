@@ -9,6 +9,7 @@ from litestar.params import FromPath
 from workprint.accounts.principals import Access
 from workprint.calibration.procedure import digest
 from workprint.console.cohorts.chart import bars
+from workprint.console.once import once
 from workprint.console.pages import Form, Page, page, redirect
 from workprint.contract.errors import BadInput, Conflict
 from workprint.contract.reading import read_fields
@@ -37,7 +38,8 @@ def cohort(request: Call, manifest_id: FromPath[str]) -> Page:
     return _cohort(request, manifest_id, dict(request.query_params.items()))
 
 
-@post(ONE + "/review", sync_to_thread=True)
+@post(ONE + "/review")
+@once
 def review(request: Call, manifest_id: FromPath[str], data: Form) -> Page:
     def act() -> str:
         bands.review_bands(request.installation, request.user, manifest_id, read_fields(data, bands.Proposal))
@@ -46,7 +48,8 @@ def review(request: Call, manifest_id: FromPath[str], data: Form) -> Page:
     return _after(request, manifest_id, data, act)
 
 
-@post(ONE + "/freeze", sync_to_thread=True)
+@post(ONE + "/freeze")
+@once
 def freeze(request: Call, manifest_id: FromPath[str], data: Form) -> Page:
     def act() -> str:
         version = bands.freeze_bands(request.installation, request.user, manifest_id, data.get("seen", ""))

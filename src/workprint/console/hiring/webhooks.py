@@ -3,6 +3,7 @@
 from litestar import get, post
 from litestar.params import FromPath
 
+from workprint.console.once import once
 from workprint.console.pages import Form, Page, page, redirect
 from workprint.contract.errors import WorkprintError
 from workprint.contract.reading import read_fields
@@ -17,7 +18,8 @@ def webhooks(request: Call) -> Page:
     return _webhooks(request)
 
 
-@post(HERE, sync_to_thread=True)
+@post(HERE)
+@once
 def add_webhook(request: Call, data: Form) -> Page:
     try:
         created = endpoints.add_webhook(request.db, request.user, read_fields(data, endpoints.NewWebhook))
@@ -26,7 +28,8 @@ def add_webhook(request: Call, data: Form) -> Page:
     return _webhooks(request, created=created)
 
 
-@post(HERE + "/{webhook_id:str}/test", sync_to_thread=True)
+@post(HERE + "/{webhook_id:str}/test")
+@once
 def send_test(request: Call, webhook_id: FromPath[str]) -> Page:
     outbox.send_test(request.db, request.user, webhook_id)
     return redirect(HERE, said="A test is on its way. Reload to see how it fared.")

@@ -1,6 +1,6 @@
 """The console's pages. Each module lists its handlers in ROUTES."""
 
-from workprint.console import hiring
+from workprint.console import hiring, once
 from workprint.console.cohorts import routes as cohorts
 from workprint.console.pages import page_routes
 from workprint.console.routes import (
@@ -20,6 +20,7 @@ ROUTER = page_routes(
     [
         *hiring.ROUTES,
         *cohorts.ROUTES,
+        *once.ROUTES,
         *live.ROUTES,
         *static.ROUTES,
         *signing_in.ROUTES,

@@ -10,6 +10,7 @@ from msgspec import Meta, Struct
 from workprint.accounts import tokens, users
 from workprint.accounts.passwords import sign_in
 from workprint.accounts.principals import Access
+from workprint.console.once import once
 from workprint.console.pages import Form, Page, page, redirect
 from workprint.contract.errors import BadInput, NotSignedIn
 from workprint.contract.manifests import Label
@@ -47,7 +48,8 @@ def change_password(request: Call, data: Form) -> Page:
     return redirect("/account", cookie, said="Your password is changed, and your other browsers are signed out.")
 
 
-@post("/account/tokens", access=Access.REVIEWER, sync_to_thread=True)
+@post("/account/tokens", access=Access.REVIEWER)
+@once
 def issue_token(request: Call, data: Form) -> Page:
     new = read_fields(data, NewToken)
     life = timedelta(days=new.days) if new.days else None

@@ -8,6 +8,7 @@ from litestar import get, post
 from litestar.params import FromQuery
 from msgspec import to_builtins
 
+from workprint.console.once import once
 from workprint.console.pages import Form, Page, page, redirect
 from workprint.contract.errors import BadInput, Conflict
 from workprint.contract.events import Source
@@ -33,7 +34,8 @@ def edit_manifest(request: Call, manifest: FromQuery[str] = "") -> Page:
     return page(request, "admin/manifest.html", form=fields | blank)
 
 
-@post("/admin/manifests", sync_to_thread=True)
+@post("/admin/manifests")
+@once
 def save_manifest(request: Call, data: Form) -> Page:
     try:
         known = {manifest.id: manifest for manifest in manifests.list_manifests(request.db)}

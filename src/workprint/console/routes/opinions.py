@@ -6,6 +6,7 @@ from litestar import post
 from litestar.params import FromPath, PathParameter
 
 from workprint.accounts.principals import Access
+from workprint.console.once import once
 from workprint.console.pages import Form, Page, is_navigation, page, redirect
 from workprint.console.session.opinions import read_opinions
 from workprint.contract.decisions import NewDecision
@@ -22,7 +23,8 @@ def decide(request: Call, session_id: FromPath[str], data: Form) -> Page:
     return _changed(request, session_id)
 
 
-@post(f"{_SESSION}/notes", access=Access.REVIEWER, sync_to_thread=True)
+@post(f"{_SESSION}/notes", access=Access.REVIEWER)
+@once
 def add_note(request: Call, session_id: FromPath[str], data: Form) -> Page:
     remarks.add_note(request.db, request.user, session_id, read_fields(data, remarks.NewNote))
     return _changed(request, session_id)

@@ -9,6 +9,7 @@ from msgspec import Struct
 from workprint.accounts import users
 from workprint.accounts.audit import audit_entries
 from workprint.accounts.principals import OWNER, UserRole
+from workprint.console.once import once
 from workprint.console.pages import Form, Page, page, redirect
 from workprint.contract.errors import BadInput, Conflict
 from workprint.contract.reading import read_fields
@@ -29,7 +30,8 @@ def user_list(request: Call) -> Page:
     return _users(request, UserForm())
 
 
-@post("/admin/users", sync_to_thread=True)
+@post("/admin/users")
+@once
 def add_user(request: Call, data: Form) -> Page:
     form = read_fields(data, UserForm)
     try:

@@ -1,0 +1,125 @@
+"""Makes a form act once, however often a double click, a reload or a retry sends it.
+
+Put `{{ form_key() }}` in the form and `@once` on its handler. The key is new each time that the form is drawn, so the
+same key with the same fields is a repeat, and gets the first answer.
+"""
+
+import asyncio
+import functools
+import hashlib
+import time
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from typing import Any
+
+import msgspec
+from litestar import MediaType, Response, get
+from litestar.datastructures import Cookie, UploadFile
+from litestar.params import FromPath
+from litestar.utils import ensure_async_callable
+from msgspec import Struct
+
+from workprint.accounts.principals import Access
+from workprint.accounts.sent_forms import SentForm
+from workprint.console.pages import Page, is_navigation, names_for, redirect
+from workprint.console.rendering import FORM_KEY
+from workprint.contract.errors import Conflict, NotFound, WorkprintError
+from workprint.sessions.web import COOKIE, Call, sent_token
+
+ANSWERS_PATH = "/sent/"
+# How long a repeat waits for the first request's answer, and how often it looks.
+MAX_WAIT_SECONDS = 60
+POLL_SECONDS = 0.1
+
+
+class SavedAnswer(Struct):
+    status: int
+    headers: dict[str, str]
+    cookies: list[Cookie]
+    html: str
+    names_hidden: bool
+
+    def as_page(self) -> Page:
+        return Response(
+            self.html, status_code=self.status, headers=self.headers, cookies=self.cookies, media_type=MediaType.HTML
+        )
+
+
+def once(handler: Callable[..., Page | Awaitable[Page]]) -> Callable[..., Awaitable[Page]]:
+    """Goes under `@post`, which then takes no `sync_to_thread`: a handler that is not async runs on a thread."""
+    handle: Callable[..., Awaitable[Any]] = ensure_async_callable(handler)
+
+    @functools.wraps(handler)
+    async def handle_once(request: Call, **arguments: Any) -> Page:
+        act: Callable[[], Awaitable[Page]] = functools.partial(handle, request, **arguments)
+        # Only a program sends no key, and it neither reloads nor clicks twice.
+        if FORM_KEY not in await request.form():
+            return await act()
+        form = SentForm.with_content(request.db, _credential(request), await _content(request))
+        give_up = time.monotonic() + MAX_WAIT_SECONDS
+        while time.monotonic() < give_up:
+            if await asyncio.to_thread(form.claim):
+                return _deliver(request, form, await _handle_first(request, form, act))
+            # The first request may have been refused since, and then this one has its turn.
+            with suppress(NotFound):
+                if saved := await asyncio.to_thread(_read_answer, form):
+                    return _deliver(request, form, saved.as_page())
+            await asyncio.sleep(POLL_SECONDS)
+        raise Conflict("This form was already sent, and has no answer yet. Go back and see whether it took effect.")
+
+    return handle_once
+
+
+@get(ANSWERS_PATH + "{form_id:str}", access=Access.REVIEWER, sync_to_thread=True)
+def saved_answer(request: Call, form_id: FromPath[str]) -> Page:
+    saved = _read_answer(SentForm(request.db, _credential(request), form_id))
+    if saved is None:
+        raise Conflict("This form has no answer yet. Reload in a moment.")
+    if names_for(request).hidden and not saved.names_hidden:
+        raise Conflict("This page was made while names were shown. Switch off Hide names to see it again.")
+    return saved.as_page()
+
+
+async def _handle_first(request: Call, form: SentForm, act: Callable[[], Awaitable[Page]]) -> Page:
+    """After an unexpected failure the claim stays, since the handler may already have made something."""
+    try:
+        answer = await act()
+    except WorkprintError:
+        await asyncio.to_thread(form.release)
+        raise
+    status = answer.status_code or 200
+    if status >= 400:
+        await asyncio.to_thread(form.release)
+    else:
+        saved = SavedAnswer(status, answer.headers, answer.cookies, answer.content, names_for(request).hidden)
+        await asyncio.to_thread(form.save_answer, msgspec.json.encode(saved))
+    return answer
+
+
+def _deliver(request: Call, form: SentForm, answer: Page) -> Page:
+    """A page gets an address of its own, so that reloading it sends no form."""
+    return redirect(ANSWERS_PATH + form.id) if answer.status_code == 200 and is_navigation(request) else answer
+
+
+def _read_answer(form: SentForm) -> SavedAnswer | None:
+    answer = form.read_answer()
+    return None if answer is None else msgspec.json.decode(answer, type=SavedAnswer)
+
+
+def _credential(request: Call) -> str:
+    return sent_token(request.headers) or request.cookies[COOKIE]
+
+
+async def _content(request: Call) -> bytes:
+    """The fields and not the body, since a browser gives each upload a new random boundary."""
+    fields = []
+    for name, value in (await request.form()).multi_items():
+        if isinstance(value, UploadFile):
+            fields.append((name, hashlib.sha256(await value.read()).hexdigest()))
+            await value.seek(0)
+        else:
+            fields.append((name, value))
+    return msgspec.json.encode([request.url.path, fields])
+
+
+ROUTES = [saved_answer]
