@@ -64,6 +64,7 @@ WHO_MAY = {
         GET /compare
         POST /logout
         POST /names
+        GET /sent/{form_id}
         GET /sessions
         GET /sessions.csv
         GET /sessions/{session_id}

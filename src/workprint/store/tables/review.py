@@ -1,6 +1,6 @@
 """What reviewers say about sessions."""
 
-from sqlalchemy import BigInteger, Boolean, Column, Table, Text
+from sqlalchemy import BigInteger, Boolean, Column, Integer, Table, Text
 
 from workprint.store.schema import Json, Time, metadata, serial_id, session_id
 
@@ -15,6 +15,8 @@ decisions = Table(
     Column("decided_at", Time, nullable=False),
     # False once the same reviewer has decided again.
     Column("current", Boolean, nullable=False),
+    # The revision of the result that it judged, or 0 if the session had no result.
+    Column("revision", Integer, nullable=False, server_default="0"),
 )
 
 notes = Table(
