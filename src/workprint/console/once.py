@@ -119,7 +119,8 @@ async def _content(request: Call) -> bytes:
             await value.seek(0)
         else:
             fields.append((name, value))
-    return msgspec.json.encode([request.url.path, fields])
+    # Litestar lists the fields in an order that differs between processes.
+    return msgspec.json.encode([request.url.path, sorted(fields)])
 
 
 ROUTES = [saved_answer]
