@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 from sqlalchemy import select, update
 
-from tests.support.hiring import receiving
+from tests.support.hiring import TASK, receiving, zipped
 from tests.support.pages import NAVIGATING
 from tests.support.server import serving
 from workprint.accounts.sent_forms import drop_expired_forms
@@ -85,6 +85,20 @@ def test_a_repeat_gets_the_first_answer_and_no_complaint(server, browser):
     page = f"/sessions/{server.new_session()['id']}"
     note = form_on(browser, page, f"{page}/notes", ms=0, text=name)
     assert [browser.post(f"{page}/notes", data=note).text.count(name) for _ in range(2)] == [1, 1]
+
+
+def test_sending_an_invitation_or_a_renewal_again_shows_the_same_link_and_it_still_works(server, browser):
+    name, task = uuid.uuid4().hex, server.admin.post("/api/tasks", content=zipped(TASK)).json()["id"]
+
+    def one_working_link(action, **fields):
+        form = form_on(browser, f"/invitations?search={name}", action, **fields)
+        [link] = {re.search(r"/invite/\w+", browser.post(action, data=form).text)[0] for _ in range(2)}
+        assert server.client().get(link).status_code == 200
+        return link
+
+    first = one_working_link("/invitations", task=task, name=name)
+    [invitation] = server.admin.get(f"/api/invitations?search={name}").json()
+    assert one_working_link(f"/invitations/{invitation['id']}/link") != first
 
 
 def test_a_double_click_and_a_reload_make_one_webhook_and_keep_its_secret_on_show(site, admin):

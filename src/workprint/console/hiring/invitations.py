@@ -9,6 +9,7 @@ from litestar.params import FromPath
 from msgspec import Meta, Struct
 
 from workprint.console.hiring.uploads import read_upload
+from workprint.console.once import once
 from workprint.console.pages import Form, Page, page, redirect
 from workprint.contract.addresses import is_loopback
 from workprint.contract.errors import WorkprintError
@@ -40,18 +41,21 @@ def invitations(request: Call) -> Page:
     return _invitations(request, read_fields(dict(request.query_params), Typed))
 
 
-@post("/invitations", sync_to_thread=True)
+@post("/invitations")
+@once
 def invite_one(request: Call, data: Form) -> Page:
     return _invite(request, read_fields(data, Typed), None)
 
 
 @post("/invitations/list", request_max_body_size=roster.MAX_ROSTER_BYTES + MAX_BODY_BYTES)
+@once
 async def invite_list(request: Call) -> Page:
     listed, fields = await read_upload(request)
     return await asyncio.to_thread(_invite, request, read_fields(fields, Typed), listed)
 
 
-@post("/invitations/{invitation_id:str}/link", sync_to_thread=True)
+@post("/invitations/{invitation_id:str}/link")
+@once
 def renew_link(request: Call, invitation_id: FromPath[str]) -> Page:
     link = ledger.renew(request.db, request.user, invitation_id, ledger.DEFAULT_DAYS, server_url(request))
     return _links(request, [link])
@@ -78,7 +82,7 @@ def _invite(request: Call, typed: Typed, listed: bytes | None) -> Page:
 
 
 def _links(request: Call, links: list[ledger.InvitationLink]) -> Page:
-    # The links are stored nowhere, so the file travels in the page. Its byte-order mark is for Excel.
+    # The links cannot be read again, so the file travels in the page. Its byte-order mark is for Excel.
     file = "data:text/csv;base64," + base64.b64encode(roster.links_csv(links).encode("utf-8-sig")).decode()
     local = is_loopback(server_url(request))
     return page(request, "hiring/links.html", made=len(links), shown=links[:PAGE], file=file, local=local)
