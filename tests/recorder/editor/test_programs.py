@@ -34,6 +34,55 @@ def test_vscodium_comes_before_code_server_and_a_remote_terminals_code_is_no_edi
     assert find_editor(None, {"PATH": f"{tmp_path}/remote-cli:{tmp_path}/bin"}, "linux") == codium
 
 
+def with_product(folder, **product):
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "product.json").write_text(json.dumps({"applicationName": "code", "nameShort": "Code"} | product))
+
+
+CURSOR = {"applicationName": "cursor", "nameShort": "Cursor"}
+MAC = "Editor.app/Contents/Resources/app"
+
+
+@pytest.mark.parametrize(
+    ("platform", "files", "resources", "product", "reason"),
+    [
+        ("linux", ["VS/bin/code", "VS/Code.exe"], "VS/resources/app", {"target": "user"}, "from WSL"),
+        ("linux", ["VS/resources/app/bin/code"], "VS/resources/app", CURSOR, "starts Cursor"),
+        ("darwin", [f"{MAC}/bin/code"], MAC, CURSOR, "starts Cursor"),
+        ("linux", ["VS/bin/code", "VS/data/argv.json"], "VS/resources/app", {}, "portable"),
+        ("darwin", [f"{MAC}/bin/code", "code-portable-data/argv.json"], MAC, {}, "portable"),
+        ("win32", ["VS/Code.exe", "VS/data/argv.json"], "VS/resources/app", {}, "portable"),
+        ("win32", ["VS/Code.exe", "VS/data/argv.json"], "VS/0a1b2c3d4e/resources/app", {}, "portable"),
+    ],
+)
+def test_a_program_that_only_looks_like_a_managed_editor_is_refused_with_the_reason(
+    tmp_path, platform, files, resources, product, reason
+):
+    program = installed(tmp_path, *files)
+    with_product(tmp_path / resources, **product)
+    (tmp_path / "links").mkdir()
+    (tmp_path / "links/code").symlink_to(program)
+    installed(tmp_path, "VS/bin/code.cmd")
+    environment = {"PATH": str(tmp_path / ("VS/bin" if platform == "win32" else "links")), "HOME": str(tmp_path)}
+    for chosen in (None, str(program)):
+        with pytest.raises(NotFound, match=reason):
+            find_editor(chosen, environment, platform)
+
+
+def test_the_real_code_is_found_behind_cursors(tmp_path):
+    installed(tmp_path, "cursor/bin/code")
+    with_product(tmp_path / "cursor/resources/app", **CURSOR)
+    real = installed(tmp_path, "VS/bin/code")
+    with_product(tmp_path / "VS/resources/app")
+    assert find_editor(None, {"PATH": f"{tmp_path}/cursor/bin:{tmp_path}/VS/bin"}, "linux") == real
+
+
+def test_an_installers_vs_code_is_never_portable(tmp_path):
+    program = installed(tmp_path, "Microsoft VS Code/Code.exe", "Microsoft VS Code/data/left-over")
+    with_product(program.parent / "resources/app", target="system")
+    assert find_editor(None, {"PATH": "", "PROGRAMFILES": str(tmp_path)}, "win32") == program
+
+
 def test_without_an_editor_it_says_what_to_do(tmp_path):
     with pytest.raises(NotFound, match="Install VS Code"):
         find_editor(None, {"PATH": str(tmp_path)}, "linux")
@@ -64,6 +113,7 @@ if os.fork() == 0:
         recorder.stop()
 
     assert {f"--user-data-dir={profile}", "--enable-proposed-api=workprint.recorder"} <= set(arguments)
+    assert f"--shared-data-dir={profile / 'shared'}" in arguments
     assert arguments[-1] == str(recording.workspace)
     assert not {"the-provider-key", "the-everyday-editor"} & set(environment.values())
     assert not psutil.pid_exists(pid) or psutil.Process(pid).status() == psutil.STATUS_ZOMBIE

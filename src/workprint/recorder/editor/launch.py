@@ -27,6 +27,8 @@ class DesktopLaunch:
         return [
             self.mark,
             f"--extensions-dir={self._profile.extensions}",
+            # From 1.118, every profile would otherwise share one store, which holds the person's GitHub sign-in.
+            f"--shared-data-dir={self._profile.folder / 'shared'}",
             f"--enable-proposed-api={EXTENSION_ID}",
             "--disable-workspace-trust",
             "--skip-welcome",
