@@ -162,6 +162,9 @@ def test_on_windows_edge_is_found_and_is_handed_the_pipe(windows_python, tmp_pat
     (tmp_path / "answers.py").write_text(
         textwrap.dedent(r"""
         import json, msvcrt, os, sys
+        # From an Administrator terminal, Edge hands over to a second process that has no pipe.
+        if "--do-not-de-elevate" not in sys.argv:
+            sys.exit()
         reads, writes = (msvcrt.open_osfhandle(int(each), 0) for each in sys.argv[-1].split("=")[1].split(","))
         while call := os.read(reads, 65536):
             call = json.loads(call[:-1])

@@ -41,6 +41,8 @@ SWITCHES = [
     "--use-mock-keychain",
     # Edge would start itself a second time, without the pipe.
     "--edge-skip-compat-layer-relaunch",
+    # So would Edge and Chrome when started from an Administrator terminal on Windows.
+    "--do-not-de-elevate",
 ]
 
 
