@@ -77,3 +77,28 @@ def test_a_short_password_a_taken_name_and_disabling_the_admin_are_refused(db):
         users.add_user(db, OWNER, "ROWAN", "admin", PASSWORD)
     with pytest.raises(Conflict):
         users.set_disabled(db, REVIEWER, "admin", True)
+
+
+def test_a_password_reset_revokes_every_token_and_lifts_the_lock_out(db, monkeypatch):
+    monkeypatch.setattr(passwords, "TRIES_PER_NAME", 1)
+    old = [passwords.sign_in(db, "rowan", PASSWORD, "127.0.0.1"), tokens.issue_api_token(db, REVIEWER, "script")]
+    admins = tokens.issue_api_token(db, OWNER, "admin's")
+    for name in ("rowan", "admin"):
+        with pytest.raises(NotSignedIn):
+            passwords.sign_in(db, name, "a wrong guess", "127.0.0.1")
+
+    users.set_password(db, OWNER, "Rowan", "a new and long password")
+
+    for token in old:
+        with pytest.raises(NotSignedIn):
+            tokens.identify(db, token)
+    assert tokens.identify(db, passwords.sign_in(db, "rowan", "a new and long password", "127.0.0.1")) == REVIEWER
+    assert tokens.identify(db, admins) == OWNER
+    with pytest.raises(TooFast):
+        passwords.sign_in(db, "admin", "a wrong guess", "127.0.0.1")
+
+
+def test_the_built_in_admins_first_password_leaves_its_api_tokens(db):
+    token = tokens.issue_api_token(db, OWNER, "a running controller's")
+    users.set_password(db, OWNER, "admin", PASSWORD)
+    assert tokens.identify(db, token) == OWNER

@@ -9,10 +9,11 @@ from sqlalchemy import Connection, delete, select, update
 
 from workprint.accounts.audit import audit
 from workprint.accounts.principals import OWNER, Principal, UserRole
+from workprint.accounts.tokens import digest
 from workprint.contract.errors import BadInput, Conflict, NotFound
 from workprint.store.database import Database, insert_if_absent
 from workprint.store.schema import now
-from workprint.store.tables.accounts import tokens, users
+from workprint.store.tables.accounts import login_attempts, tokens, users
 
 PASSWORD_LENGTHS = range(12, 1025)
 NAME = re.compile(r"\w[\w.@+ -]{0,99}")
@@ -48,11 +49,19 @@ def add_user(database: Database, actor: Principal, name: str, role: UserRole, pa
 
 
 def set_password(database: Database, actor: Principal, name: str, password: str) -> None:
-    """Also signs the user out of every browser."""
+    """Signs the user out of every browser, and lifts a lock-out.
+
+    Replacing a password also revokes the user's API tokens, since whoever knew the old one could have made some.
+    """
     password_hash = _hash(password)
+    name = normal_name(name)
+    revoked = delete(tokens).where(tokens.c.user_name == name)
+    if NAME.fullmatch(name) and not has_password(database, name):
+        revoked = revoked.where(tokens.c.kind != "api")
     with database.write() as connection:
-        name = _change(connection, name, {"password_hash": password_hash})
-        connection.execute(delete(tokens).where(tokens.c.user_name == name, tokens.c.kind != "api"))
+        _change(connection, name, {"password_hash": password_hash})
+        connection.execute(revoked)
+        connection.execute(delete(login_attempts).where(login_attempts.c.name_sha256 == digest(name)))
         audit(connection, actor, "user.password_set", name)
 
 

@@ -55,7 +55,7 @@ def add_user(name: str, role: Role = Role.reviewer) -> None:
 
 @users.command("password")
 def set_password(name: str) -> None:
-    """Set a user's password, and sign them out."""
+    """Set a user's password, sign them out, and revoke their API tokens."""
     from workprint.accounts.users import set_password
 
     with this_installation() as installation:
