@@ -9,6 +9,7 @@ from sqlalchemy import insert, make_url, select, text
 
 from tests.support.events import event
 from tests.support.parts import free_port
+from tests.support.postgres import pgbouncer
 from tests.support.server import Server, workprint
 from workprint.accounts.principals import OWNER
 from workprint.contract.errors import Unavailable
@@ -98,6 +99,25 @@ def test_postgresql_waits_for_its_disk_and_not_for_a_dead_node(postgres):
     with Database(careless) as database, database.write() as connection:
         shown = [connection.scalar(text(f"SHOW {name}")) for name in ("synchronous_commit", "tcp_keepalives_idle")]
     assert shown == ["on", "10"]
+
+
+def test_sessions_are_recorded_scored_and_backed_up_through_pgbouncer(postgres, tmp_path):
+    with pgbouncer(postgres, postgres.new_database()) as url, closing(Server(tmp_path, url).start()) as server:
+        session = create_session(server.installation.db, OWNER, NewSession("manifest-python-cli", "Candidate"))
+        # By default the driver prepares a statement at its sixth use, on a connection that it then loses.
+        for number in range(20):
+            assert server.admin.post("/api/events", json={"event": event(session.id, number)}).status_code == 200
+        assert server.admin.post(f"/api/sessions/{session.id}/score").status_code == 200
+        back_up(server.installation.db, tmp_path, tmp_path / "backup.zip")
+
+
+def test_postgresql_waits_for_its_disk_behind_pgbouncer_too(postgres):
+    with psycopg.connect(direct := postgres.new_database()) as connection:
+        connection.execute(f"ALTER DATABASE {connection.info.dbname} SET synchronous_commit = off")
+    with pgbouncer(postgres, direct) as url, Database(make_url(url).set(drivername="postgresql+psycopg")) as database:
+        for _ in range(2):
+            with database.write() as connection:
+                assert connection.scalar(text("SHOW synchronous_commit")) == "on"
 
 
 def test_writes_go_on_while_an_erasure_waits_for_a_long_read(tmp_path):

@@ -5,6 +5,7 @@ import pwd
 import shutil
 import subprocess
 import tempfile
+import threading
 import uuid
 from contextlib import contextmanager
 from pathlib import Path
@@ -74,3 +75,27 @@ def postgres_server():
 def postgres():
     with postgres_server() as server:
         yield server
+
+
+@contextmanager
+def pgbouncer(server, url):
+    """Gives `url` by way of PgBouncer, which hands each transaction to the next of its connections."""
+    port = free_port()
+    with tempfile.TemporaryDirectory(prefix="workprint-pgbouncer-") as folder:
+        Path(folder).chmod(0o755)
+        Path(folder, "users").write_text('"workprint" ""\n')
+        Path(folder, "pgbouncer.ini").write_text(
+            f"[databases]\n* = host=127.0.0.1 port={server.port}\n"
+            f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\n"
+            "auth_type = trust\nauth_file = users\npool_mode = transaction\nserver_round_robin = 1\n"
+            # Wipes a connection after each transaction, so that relying on one fails every time and not by chance.
+            "server_reset_query_always = 1\n"
+        )
+        command = [program("pgbouncer"), "pgbouncer.ini"]
+        with subprocess.Popen(command, cwd=folder, stderr=subprocess.PIPE, text=True, **server._as) as process:
+            try:
+                assert any("process up" in line for line in process.stderr)
+                threading.Thread(target=process.stderr.read, daemon=True).start()
+                yield url.replace(f":{server.port}/", f":{port}/")
+            finally:
+                process.kill()

@@ -10,6 +10,7 @@ from typing import Any, Self
 
 from sqlalchemy import URL, Connection, Table, create_engine, event, exc, make_url
 from sqlalchemy.dialects import sqlite
+from sqlalchemy.pool import ConnectionPoolEntry
 from sqlalchemy.sql.dml import Insert
 
 from workprint.contract.errors import BadInput, Unavailable
@@ -79,6 +80,8 @@ class Database:
             event.listen(self._engine, "connect", _prepare_sqlite)
         else:
             asked = {"connect_timeout": 5, "tcp_user_timeout": _UNANSWERED_MS, "client_encoding": "utf8", **_KEEPALIVES}
+            # No prepared statements: behind a pooler such as PgBouncer, each transaction may get another connection.
+            asked["prepare_threshold"] = None
             try:
                 self._engine = create_engine(url, pool_pre_ping=True, connect_args=asked, **options)
             except ImportError:
@@ -125,6 +128,10 @@ class Database:
         with self._turn, self._connect() as connection, connection.begin():
             if self.is_sqlite:
                 connection.connection.cursor().execute("BEGIN IMMEDIATE")
+            elif connection.info["commits_asynchronously"]:
+                # A server that was tuned not to wait for its disk would lose acknowledged events in a crash. This is
+                # set for each transaction, because a pooler does not keep a connection's settings.
+                connection.exec_driver_sql("SET LOCAL synchronous_commit = on")
             yield connection
 
     def scrub(self) -> None:
@@ -173,13 +180,10 @@ def insert_if_absent(connection: Connection, table: Table) -> Insert:
     return postgresql.insert(table).on_conflict_do_nothing()
 
 
-def _prepare_postgres(connection: Any, _: object) -> None:
+def _prepare_postgres(connection: Any, record: ConnectionPoolEntry) -> None:
     for name, value in {**_KEEPALIVES, "user_timeout": _UNANSWERED_MS}.items():
         connection.execute(f"SET tcp_{name} = {value}")
-    # A server that was tuned not to wait for its disk would lose acknowledged events in a crash.
-    connection.execute(
-        "SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'"
-    )
+    record.info["commits_asynchronously"] = connection.execute("SHOW synchronous_commit").fetchone() == ("off",)
     connection.commit()
 
 
