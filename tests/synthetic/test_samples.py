@@ -1,14 +1,14 @@
 import re
+import subprocess
 import sys
-from contextlib import chdir, redirect_stderr, redirect_stdout
-from io import StringIO
-from types import ModuleType, SimpleNamespace
+from contextlib import chdir
+from types import ModuleType
 
 import pytest
 
 from workprint.analysis.score import analyse
 from workprint.analysis.work import Work
-from workprint.synthetic.samples import STARTER, demo_sessions
+from workprint.synthetic.samples import STARTER, TASK_PROMPT, demo_sessions
 
 each_sample = pytest.mark.parametrize("sample", demo_sessions(), ids=lambda sample: sample.archetype)
 
@@ -29,14 +29,13 @@ def failing_tests(files, folder, monkeypatch):
     monkeypatch.setitem(sys.modules, "main", ModuleType("main"))
     exec(files["main.py"], vars(sys.modules["main"]))
     exec(files["test_main.py"], tests := {})
+    (folder / "sample.txt").write_text(files["sample.txt"])
     failing = set()
     for name, test in tests.items():
         if name.startswith("test_"):
-            with chdir(folder), redirect_stdout(StringIO()) as out, redirect_stderr(StringIO()) as err:
-                printed = SimpleNamespace(readouterr=lambda: SimpleNamespace(out=out.getvalue(), err=err.getvalue()))
-                fixtures = {"tmp_path": folder, "capsys": printed}
+            with chdir(folder):
                 try:
-                    test(*map(fixtures.get, test.__code__.co_varnames[: test.__code__.co_argcount]))
+                    test()
                 except Exception:
                     failing.add(name)
     return failing
@@ -51,3 +50,17 @@ def test_each_test_report_is_true_of_the_code_at_that_moment(sample, tmp_path, m
         }
         assert failing_tests(files, tmp_path, monkeypatch) == set(re.findall(r"FAILED \S+::(\w+)", run.output))
     assert bool(failing_tests(sample.build().files, tmp_path, monkeypatch)) == (sample.archetype == "Blind Copier")
+
+
+def test_the_demos_tests_run_as_its_task_says_with_nothing_installed(tmp_path):
+    def run_tests(files):
+        for name, text in files.items():
+            (tmp_path / name).write_text(text)
+        arguments = re.search(r"Run the tests .* `python3 (.*)`", TASK_PROMPT)[1].split()
+        # -S hides every installed package.
+        done = subprocess.run([sys.executable, "-S", "-B", *arguments], cwd=tmp_path, capture_output=True, text=True)
+        return done.stderr.splitlines()[-1], re.search(r"Ran (\d+) tests", done.stderr)[1]
+
+    assert run_tests(STARTER) == ("FAILED (errors=7)", "7")
+    solved = next(sample for sample in demo_sessions() if sample.archetype != "Blind Copier").build().files
+    assert run_tests({"main.py": solved["main.py"]}) == ("OK", "7")

@@ -1,14 +1,14 @@
 """The one small task that every sample session works on."""
 
 TASK_PROMPT = """\
-Finish main.py, so that `python main.py FILE [--top N]` prints the N most frequent words in a text file (10 by \
+Finish main.py, so that `python3 main.py FILE [--top N]` prints the N most frequent words in a text file (10 by \
 default), one a line, each followed by its count.
 
 - Ignore case and punctuation, but keep an apostrophe inside a word (don't).
 - Words with the same count go in alphabetical order.
 - If the file is missing, print a message to stderr and exit with status 1.
 
-Run the tests in test_main.py with `python -m pytest -q`.
+Run the tests in test_main.py with `python3 -m unittest`.
 """
 
 STUB = "    raise NotImplementedError\n"
@@ -33,6 +33,10 @@ if __name__ == "__main__":
     sys.exit(main(sys.argv[1:]))
 ''',
     "test_main.py": """\
+import contextlib
+import io
+import unittest
+
 from main import count_words, main, top_words
 
 
@@ -56,15 +60,22 @@ def test_ties():
     assert top_words({"b": 1, "a": 1, "c": 2}, 2) == [("c", 2), ("a", 1)]
 
 
-def test_prints_top(tmp_path, capsys):
-    (tmp_path / "in.txt").write_text("b a b")
-    assert main([str(tmp_path / "in.txt"), "--top", "1"]) == 0
-    assert capsys.readouterr().out == "b 2\\n"
+def test_prints_top():
+    with contextlib.redirect_stdout(io.StringIO()) as printed:
+        assert main(["sample.txt", "--top", "1"]) == 0
+    assert printed.getvalue() == "the 3\\n"
 
 
-def test_missing_file(capsys):
-    assert main(["nowhere.txt"]) == 1
-    assert capsys.readouterr().err
+def test_missing_file():
+    with contextlib.redirect_stderr(io.StringIO()) as printed:
+        assert main(["nowhere.txt"]) == 1
+    assert printed.getvalue()
+
+
+def load_tests(*_):
+    # Lets unittest run every test_ function in this file, as pytest does.
+    tests = [test for name, test in globals().items() if name.startswith("test_")]
+    return unittest.TestSuite(map(unittest.FunctionTestCase, tests))
 """,
     "sample.txt": "The cat sat. The cat didn't stay, and the dog didn't mind.\n",
 }
