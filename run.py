@@ -35,7 +35,8 @@ def install(lock: str) -> None:
         return
     print(f"Installing into {VENV}", file=sys.stderr)
     if not shutil.which("uv", path=BIN):
-        venv.create(VENV, with_pip=True)
+        # Linked, as by `python -m venv`: on macOS a copy of uv's Python cannot find its own library, and aborts.
+        venv.create(VENV, with_pip=True, symlinks=os.name != "nt")
         run(PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "uv")
     # Compiled now, because where Python may not cache bytecode each command would take seconds to start.
     uv_install = [PYTHON, "-m", "uv", "pip", "install", "--quiet", "--compile-bytecode", "--python", VENV]
