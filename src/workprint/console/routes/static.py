@@ -9,11 +9,10 @@ from litestar.params import FromPath
 from workprint.accounts.principals import Access
 from workprint.console.rendering import STATIC
 from workprint.contract.errors import NotFound
+from workprint.contract.media_types import MEDIA_TYPES
 from workprint.sessions.web import Call
 
-# Not from `mimetypes`: on Windows it reads the registry, where .js is often text/plain, and browsers then refuse it.
-_TYPES = {"css": "text/css", "js": "text/javascript", "svg": "image/svg+xml", "woff2": "font/woff2"}
-_NAME = re.compile(rf"(?:/[\w-]{{1,80}}){{1,6}}\.({'|'.join(_TYPES)})", re.ASCII)
+_NAME = re.compile(rf"(?:/[\w-]{{1,80}}){{1,6}}\.({'|'.join(MEDIA_TYPES)})", re.ASCII)
 
 
 @get("/static/{name:path}", access=Access.OPEN, sync_to_thread=True)
@@ -25,7 +24,7 @@ def static_file(request: Call, name: FromPath[str]) -> Response[bytes]:
     headers = {"ETag": f'"{zlib.crc32(content):x}"', "Cache-Control": "no-cache"}
     if headers["ETag"] in request.headers.get("if-none-match", ""):
         return Response(b"", status_code=304, headers=headers)
-    return Response(content, media_type=_TYPES[known[1]], headers=headers)
+    return Response(content, media_type=MEDIA_TYPES[known[1]], headers=headers)
 
 
 ROUTES = [static_file]

@@ -8,11 +8,12 @@ from litestar import Litestar, Request, Response, Router, get, post
 from litestar.datastructures import Headers, MutableScopeHeaders
 from litestar.enums import ScopeType
 from litestar.exceptions import HTTPException
+from litestar.handlers import HTTPRouteHandler
 from litestar.params import FromQuery, JSONBody
-from litestar.static_files import create_static_files_router
 from litestar.types import ASGIApp, Message, Receive, Scope, Send
 
 from workprint.contract.errors import WorkprintError
+from workprint.contract.media_types import MEDIA_TYPES
 from workprint.recorder.controller.folders import Listing, list_folders
 from workprint.recorder.controller.steps import Controller
 from workprint.recorder.controller.view import Offer, Start, View
@@ -70,11 +71,11 @@ def controller_page(controller: Controller, port: int, secret: str) -> ASGIApp:
         return Response(controller.own_record(), media_type="application/json", headers=download)
 
     steps = [step(name) for name in ("resume", "submit", "abandon", "dismiss")]
-    files = create_static_files_router("/", [_STATIC], html_mode=True)
+    files = [_static_route(file) for file in _STATIC.iterdir() if file.suffix[1:] in MEDIA_TYPES]
     app = Litestar(
         [
             Router(
-                f"/{secret}", route_handlers=[state, offer, folders, start, reopen, *steps, editor, own_record, files]
+                f"/{secret}", route_handlers=[state, offer, folders, start, reopen, *steps, editor, own_record, *files]
             )
         ],
         exception_handlers=dict.fromkeys((WorkprintError, OSError, HTTPException), _refusal),
@@ -94,6 +95,14 @@ def controller_page(controller: Controller, port: int, secret: str) -> ASGIApp:
             await _turn_away(send)
 
     return guarded
+
+
+def _static_route(file: Path) -> HTTPRouteHandler:
+    @get("/" if file.name == "index.html" else f"/{file.name}", sync_to_thread=True)
+    def static_file() -> Response[bytes]:
+        return Response(file.read_bytes(), media_type=MEDIA_TYPES[file.suffix[1:]])
+
+    return static_file
 
 
 def _is_owner(scope: Scope, port: int, secret: str) -> bool:

@@ -1,5 +1,9 @@
 """What the controller's page is told, and what it asks for."""
 
+import re
+import shutil
+import sys
+
 from markdown_it import MarkdownIt
 from msgspec import Struct
 
@@ -10,6 +14,7 @@ from workprint.contract.results import Archetype, Verdict
 from workprint.recorder.recording import Readiness
 
 _STREAM_NAMES: dict[Source, str] = {"desktop": "desktop", "ide": "editor", "browser": "managed browser"}
+_PYTHON3_COMMAND = re.compile(r"(?<![\w/.-])python3(?= +(?:-\w|\S+\.py\b))")
 
 # A task's author writes text: any HTML in it stays text, and no image is fetched.
 _markdown = MarkdownIt("js-default").disable("image")
@@ -90,9 +95,13 @@ class View(Struct):
     outage: str | None = None
 
 
-def task_html(manifest: Manifest, test_command: str | None) -> str:
+def task_html(manifest: Manifest, test_command: str | None, platform: str = sys.platform) -> str:
     tests = f"\n\nTo run the tests:\n\n    {test_command}" if test_command else ""
-    return str(_markdown.render(manifest.task_prompt + tests))
+    text = manifest.task_prompt + tests
+    if platform == "win32":
+        # There `python3` usually opens the Microsoft Store, even where Python is installed.
+        text = _PYTHON3_COMMAND.sub("py" if shutil.which("py") else "python", text)
+    return str(_markdown.render(text))
 
 
 def missing_in_words(missing: list[Source]) -> str | None:
