@@ -56,6 +56,7 @@ EVENT_TYPES = frozenset(
         "ai.prompt",
         "ai.response",
         "ai.side_response",
+        "ai.capture_partial",
         "ai.tool_result",
     }
 )

@@ -12,7 +12,7 @@ from workprint.analysis.work.runs import tasks
 from workprint.contract.events import Payload
 
 _PAGES = ("browser.navigation", "browser.search", "browser.clipboard.copy")
-_GAPS = ("browser.ai.capture_partial", "ide.extensions.active")
+_GAPS = ("ai.capture_partial", "browser.ai.capture_partial", "ide.extensions.active")
 # Colours, cursor movements and window titles.
 _ESCAPES = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\)?)")
 

@@ -57,6 +57,7 @@ _TITLES = {
     "browser.clipboard.copy": "Copied from a page",
     "browser.focus.changed": "Entered or left the browser",
     "browser.ai.capture_partial": "Part of this AI conversation could not be read",
+    "ai.capture_partial": "The AI's answer to this request could not be read in full",
     "ai.side_response": "The AI answered the agent",
     "ai.tool_result": "The agent ran a command",
     **dict.fromkeys(("ai.prompt", "ide.ai.prompt", "browser.ai.prompt"), "Asked the AI"),

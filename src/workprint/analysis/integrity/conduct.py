@@ -1,5 +1,6 @@
 """Flags about what happened in the session. Each states a fact for a person to weigh."""
 
+import math
 import re
 from bisect import bisect_right
 from collections import defaultdict
@@ -119,7 +120,7 @@ def suspicious_bulk_paste(work: Work) -> Fact | None:
     """300 or more non-blank characters came into source files from nowhere that was recorded, in pastes or new files of
     80 or more. Text from a recorded AI, a recorded page, the task or the workspace is no offence. Nor is a file that a
     command in the editor's terminal wrote, or a paste within 15 minutes of a browser answer that the recorder failed to
-    read, or of an event that could not be delivered."""
+    read, or of an event that could not be delivered. Nor is anything after a reply that the gateway failed to read."""
     unread = sorted([*work.unread_answers, *(work.timeline.ms[at] for at in work.timeline.of(WITHHELD))])
     arrivals = [
         (paste.position, paste.path, paste.unseen) for paste in work.replay.pastes if not _follows(unread, paste.ms)
@@ -129,7 +130,12 @@ def suspicious_bulk_paste(work: Work) -> Fact | None:
         for intake in work.replay.intakes
         if _is_copied_in(work, intake)
     ]
-    bulk = [(chars, position, path) for position, path, chars in arrivals if chars >= SNIPPET_CHARS and is_source(path)]
+    excused_from = _first_unread_reply_ms(work)
+    bulk = [
+        (chars, position, path)
+        for position, path, chars in arrivals
+        if chars >= SNIPPET_CHARS and is_source(path) and work.timeline.ms[position] < excused_from
+    ]
     unseen = sum(chars for chars, _, _ in bulk)
     if unseen < BULK_CHARS:
         return None
@@ -174,6 +180,12 @@ def excessive_idle_time(work: Work) -> Fact | None:
 def _follows(unread: list[float], ms: float) -> bool:
     before = bisect_right(unread, ms)
     return before > 0 and ms - unread[before - 1] <= UNREAD_ANSWER_MS
+
+
+def _first_unread_reply_ms(work: Work) -> float:
+    """When it began to reach the candidate. Its event is stamped at its end."""
+    unread = work.timeline.of("ai.capture_partial")
+    return min([work.timeline.ms[at] - (work.payload(at).streamed_ms or 0) for at in unread], default=math.inf)
 
 
 def _is_copied_in(work: Work, intake: Intake) -> bool:

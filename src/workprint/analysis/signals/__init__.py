@@ -18,6 +18,8 @@ def measure(work: Work) -> FeatureVector:
     damaged = {gap.event.source for gap in work.timeline.gaps} | set(work.missing_streams)
     if work.unread_answers:
         damaged.add("browser")
+    if work.timeline.of("ai.capture_partial"):
+        damaged.add("ai")
     replays = all(file.result.replay == "exact" for file in work.sources.values())
     signals = [
         _signal(work, definition, damaged if replays or category is not EVOLUTION else {"ide"})
