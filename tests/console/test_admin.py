@@ -96,6 +96,7 @@ def test_a_manifest_is_saved_as_people_type_it_and_a_wrong_one_keeps_what_was_ty
         "ide": "on",
         "allowed_sites": "https://Go.dev/doc/, pkg.go.dev\r\n\r\n",
         "ai_token_budget": "1000",
+        "web_search": "on",
         "screenshots": "on",
     }
     assert site.admin.post("/admin/manifests", data=form).status_code == 303
@@ -103,6 +104,7 @@ def test_a_manifest_is_saved_as_people_type_it_and_a_wrong_one_keeps_what_was_ty
     assert (saved["allowed_sites"], saved["allowed_ai_providers"]) == (["go.dev", "pkg.go.dev"], [])
     assert (saved["task_prompt"], saved["required_streams"], saved["ai_token_budget"]) == ("One\nTwo", ["ide"], 1000)
     assert saved["evidence_settings"]["screenshots_enabled"]
+    assert saved["allowed_ai_features"] == ["web_search"]
 
     again = site.admin.post("/admin/manifests", data={**form, "task_prompt": "Long to write"})
     assert (again.status_code, "already a manifest" in again.text, "Long to write" in again.text) == (409, True, True)

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 from msgspec import UNSET, Meta, Struct, UnsetType, field
 
 from workprint.contract.invitations import Workplace
-from workprint.contract.manifests import Identifier, Label
+from workprint.contract.manifests import AiFeature, Identifier, Label
 
 Language = Literal["python", "javascript"]
 Provider = Literal["openai", "anthropic", "google"]
@@ -17,8 +17,9 @@ WEEK_MINUTES = 7 * 24 * 60
 class AiPolicy(Struct, frozen=True, forbid_unknown_fields=True):
     # Empty allows no AI.
     providers: list[Provider] = field(default_factory=lambda: ["openai", "anthropic", "google"])
-    # Empty means any.
+    # Empty means the one that the server names, or else any.
     models: list[Label] = []
+    features: list[AiFeature] = []
     token_budget: Annotated[int, Meta(ge=0, le=2**53)] = 5_000_000
 
 

@@ -12,7 +12,7 @@ from workprint.console.once import once
 from workprint.console.pages import Form, Page, page, redirect
 from workprint.contract.errors import BadInput, Conflict
 from workprint.contract.events import Source
-from workprint.contract.manifests import DEFAULT_MANIFEST_ID, Manifest
+from workprint.contract.manifests import DEFAULT_MANIFEST_ID, AiFeature, Manifest
 from workprint.contract.reading import read_fields
 from workprint.sessions import manifests
 from workprint.sessions.web import Call
@@ -54,7 +54,7 @@ def _as_form(manifest: Manifest) -> dict[str, str]:
     }
     fields |= {name: "\n".join(getattr(manifest, name)) for name in _LISTS}
     ticked = [*manifest.required_streams, *["screenshots"] * manifest.evidence_settings.screenshots_enabled]
-    return fields | dict.fromkeys(ticked, "on")
+    return fields | dict.fromkeys([*ticked, *manifest.allowed_ai_features], "on")
 
 
 def _from_form(form: dict[str, str], before: Manifest) -> Manifest:
@@ -64,6 +64,7 @@ def _from_form(form: dict[str, str], before: Manifest) -> Manifest:
     fields["task_prompt"] = form.get("task_prompt", "").replace("\r\n", "\n")
     fields["allowed_sites"] = [_host(site) for site in fields["allowed_sites"]]
     fields["required_streams"] = [source for source in get_args(Source) if source in form]
+    fields["allowed_ai_features"] = [feature for feature in get_args(AiFeature) if feature in form]
     fields["evidence_settings"]["screenshots_enabled"] = "screenshots" in form
     return read_fields(fields, Manifest)
 

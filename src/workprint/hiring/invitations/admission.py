@@ -127,6 +127,7 @@ def _open(connection: Connection, task: Task, workplace: Workplace, name: str, k
         allowed_sites=terms.sites,
         required_streams=[*streams, "browser"] if workplace == "desktop" and terms.sites else streams,
         allowed_models=terms.ai.models,
+        allowed_ai_features=terms.ai.features,
         ai_token_budget=terms.ai.token_budget,
     )
     session = open_session(connection, CANDIDATE, manifest, name, kind, deadline_at=now() + timedelta(minutes=minutes))

@@ -1,14 +1,33 @@
 """What the AI gateway must remember between requests, which may reach any node."""
 
-from sqlalchemy import BigInteger, Column, Table, Text, UniqueConstraint
+from sqlalchemy import BigInteger, Column, ForeignKey, LargeBinary, Table, Text, UniqueConstraint
 
-from workprint.store.schema import metadata, serial_id, session_id
+from workprint.store.schema import Time, metadata, serial_id, session_id
 
 ai_spending = Table(
     "ai_spending",
     metadata,
     session_id(primary_key=True),
     Column("tokens", BigInteger, nullable=False),
+)
+
+# One row for each request to a provider. A budget has spent the sum of its rows' tokens.
+ai_charges = Table(
+    "ai_charges",
+    metadata,
+    serial_id(),
+    # A practice run is charged to its invitation, so that erasing the run gives nothing back. Others to their session.
+    session_id(nullable=True),
+    Column("invitation_id", Text, ForeignKey("invitations.id", ondelete="CASCADE"), index=True),
+    # The most that the request can cost until it is settled, and then what it did cost.
+    Column("tokens", BigInteger, nullable=False),
+    # Null once settled.
+    Column("reserved_at", Time),
+    # The provider's counts, and what they were counts of, from which a later request's size is worked out.
+    Column("input_tokens", BigInteger),
+    Column("output_tokens", BigInteger),
+    Column("part_digests", LargeBinary),
+    Column("provider_response_id", Text),
 )
 
 # One row for each thing recorded, so that a client may send it again. It holds digests and ids, never text.

@@ -9,6 +9,7 @@ down_revision = "0002"
 
 def upgrade() -> None:
     _upgrade_review()
+    _upgrade_ai_budgets()
     for table in ("sessions", "tokens"):
         op.add_column(table, sa.Column("client_no", sa.Integer, nullable=False, server_default="0"))
 
@@ -28,3 +29,32 @@ def _upgrade_review() -> None:
         "WHERE results.session_id = decisions.session_id AND results.scored_at <= decisions.decided_at)"
     )
     op.execute("UPDATE sessions SET predicted_archetype = NULL WHERE haci_score IS NULL")
+
+
+def _upgrade_ai_budgets() -> None:
+    op.create_table(
+        "ai_charges",
+        sa.Column("id", sa.BigInteger().with_variant(sa.Integer, "sqlite"), nullable=False),
+        sa.Column("session_id", sa.Text),
+        sa.Column("invitation_id", sa.Text),
+        sa.Column("tokens", sa.BigInteger, nullable=False),
+        sa.Column("reserved_at", sa.DateTime),
+        sa.Column("input_tokens", sa.BigInteger),
+        sa.Column("output_tokens", sa.BigInteger),
+        sa.Column("part_digests", sa.LargeBinary),
+        sa.Column("provider_response_id", sa.Text),
+        sa.ForeignKeyConstraint(
+            ["session_id"], ["sessions.id"], name=op.f("fk_ai_charges_session_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["invitation_id"], ["invitations.id"], name=op.f("fk_ai_charges_invitation_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_ai_charges")),
+    )
+    for column in ("session_id", "invitation_id"):
+        op.create_index(op.f(f"ix_ai_charges_{column}"), "ai_charges", [column])
+    op.execute(
+        "INSERT INTO ai_charges (session_id, invitation_id, tokens) "
+        "SELECT CASE WHEN invitation_id IS NULL THEN ai_spending.session_id END, invitation_id, tokens "
+        "FROM ai_spending LEFT JOIN practice_runs ON practice_runs.session_id = ai_spending.session_id"
+    )
