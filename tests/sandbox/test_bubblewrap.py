@@ -13,7 +13,7 @@ import pytest
 from tests.support.parts import eventually
 from workprint.contract.settings import load_settings
 from workprint.sandbox import bubblewrap, isolation
-from workprint.sandbox.bubblewrap import MIB, Limits, run_sandboxed
+from workprint.sandbox.bubblewrap import MIB, Limits, RunCancelled, run_sandboxed
 from workprint.sandbox.isolation import sandbox_problem
 
 SMALL = Limits(seconds=3, memory_bytes=96 * MIB, processes=16, disk_bytes=4 * MIB, files=200)
@@ -38,6 +38,12 @@ os.fork(), os.fork()
 held = b"x" * (40 * 2**20)
 time.sleep(15)
 """
+HOLDS_SOCKETS = """
+import os, socket, time
+os.fork(), os.fork()
+held = [socket.socket(socket.AF_UNIX) for _ in range(100)]
+time.sleep(15)
+"""
 FILLS_DISK = "for n in range(30): open(f'big{n}', 'wb').write(b'x' * 2**20)"
 
 
@@ -56,6 +62,7 @@ def test_a_program_has_its_files_and_none_of_the_servers_environment(monkeypatch
     [
         ("import time\nend = time.process_time() + 20\nwhile time.process_time() < end: pass", "time"),
         (FILLS_MEMORY_TOGETHER, "memory"),
+        (HOLDS_SOCKETS, "memory"),
         ("import time\nfor n in range(2000): open(f'f{n}', 'w').close()\ntime.sleep(15)", "disk"),
         ("for n in range(20): print('x' * 2**20)", "output"),
     ],
@@ -67,8 +74,43 @@ def test_a_greedy_program_is_stopped_and_the_limit_is_named(code, limit):
 
 
 def test_a_program_that_only_waits_is_stopped(monkeypatch):
-    monkeypatch.setattr(Limits, "wall_seconds", 0.3)
+    monkeypatch.setattr(Limits, "idle_seconds", 0.3)
     assert run("import time; time.sleep(20)").limit == "time"
+
+
+def test_a_program_that_has_work_to_do_is_never_counted_as_idle(monkeypatch):
+    """So one that has to share its processor is not timed out by the clock."""
+    monkeypatch.setattr(Limits, "idle_seconds", 0.3)
+    assert run("import time\nwhile time.process_time() < 1: pass").exit_code == 0
+
+
+@pytest.mark.parametrize(
+    ("code", "printed"),
+    [
+        ("import multiprocessing as m\nwith m.Manager() as shared: print(shared.list([1]))", "[1]"),
+        ("import multiprocessing as m\nwith m.get_context('forkserver').Pool() as p: print(p.map(abs, [-1]))", "[1]"),
+        ("import os; print(os.cpu_count())", "4"),
+        ("import getpass; print(getpass.getuser())", "sandbox"),
+        ("print(3, file=open('/dev/stdout', 'w')); print(4, file=open('/dev/stderr', 'w'))", "3"),
+        ("print(len(open('/dev/stdin').read()))", "0"),
+        ("import sys; print('x' * 3_000_000, file=sys.stderr); print('done')", "done"),
+    ],
+)
+def test_a_program_may_use_what_any_machine_offers(code, printed):
+    done = run(code, Limits())
+    assert (done.exit_code, done.stdout) == (0, printed + "\n"), done.stderr
+
+
+def test_a_cancelled_run_leaves_no_process():
+    mark = f"# {os.getpid()} cancelled"
+    command = ["python3", "-c", f"import time; time.sleep(20) {mark}"]
+
+    def is_running():
+        return any(mark in "".join(each.info["cmdline"] or []) for each in psutil.process_iter(["cmdline"]))
+
+    with pytest.raises(RunCancelled):
+        run_sandboxed(load_settings(), command, {}, SMALL, should_cancel=is_running)
+    eventually(lambda: not is_running())
 
 
 def test_one_large_allocation_fails_at_once():

@@ -1,8 +1,19 @@
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+
+import psutil
 import pytest
 
 from tests.support.hiring import SECRET_SUM, SOLUTION, STARTER, TASK
+from tests.support.parts import eventually
+from workprint.contract.errors import BadInput
 from workprint.contract.settings import load_settings
-from workprint.tasks.judge import run_hidden_tests, run_visible_tests
+from workprint.sandbox.bubblewrap import Limits
+from workprint.sandbox.supervisor import STALL_SECONDS
+from workprint.tasks.files import read_path
+from workprint.tasks.judge import SandboxBroke, run_hidden_tests, run_visible_tests
+from workprint.tasks.library import check_task
 from workprint.tasks.reading import read_task
 
 
@@ -17,7 +28,7 @@ def outcome(files, task=None):
 
 
 def test_the_right_answer_passes_whatever_else_is_printed():
-    assert outcome({"adder.py": "print('debugging')\n" + SOLUTION}).passed
+    assert outcome({"adder.py": "print('debugging\\n' * 300_000)\n" + SOLUTION}).passed
 
 
 @pytest.mark.parametrize(
@@ -64,11 +75,72 @@ add = lambda a, b: [a in numbers, a + b in numbers]
         ("None", "expect_json = 'null'", True),
         ("[1, 2]", "expect = [1, 2, 3]", False),
         ("__import__('datetime').date(2026, 3, 1)", "expect = 2026-03-01", True),
+        ("__import__('datetime').datetime(2026, 3, 1, 9)", "expect = 2026-03-01T09:00:00", True),
+        ("__import__('datetime').datetime(2026, 3, 1, 9)", "expect = '2026-03-01 09:00:00'", True),
+        ("[__import__('decimal').Decimal('12.50')] * 2", "expect = [12.5, '12.50']", True),
+        ("__import__('decimal').Decimal(2**60 + 1)", f"expect = {2**60 + 1}", True),
+        ("__import__('decimal').Decimal('12.51')", "expect = 12.5", False),
+        ("__import__('decimal').Decimal('NaN')", "expect_json = 'null'", False),
+        ("__import__('fractions').Fraction(1, 4)", "expect = 0.25", True),
+        ("'12.5'", "expect = 12.5", False),
+        (
+            "[{3, 10, 1}, range(2), (n for n in [7]), {'a': 1}.keys()]",
+            "expect = [[1, 3, 10], [0, 1], [7], ['a']]",
+            True,
+        ),
+        ("__import__('types').MappingProxyType({(1, 2): 3})", "expect = {'(1, 2)' = 3}", True),
+        ("__import__('enum').Enum('Kind', {'OUT': 'out'}).OUT", "expect = 'out'", True),
+        ("__import__('dataclasses').make_dataclass('Point', ['x'])(1)", "expect = {x = 1}", True),
+        ("[0.1 + 0.2 - 0.3, 0.1 * 3 * 10]", "expect = [0, 3]", True),
+        ("0.0", "expect = 1e-12", False),
+        ("1249975000.5", "expect = 1249975000", False),
+        ("1e13 + 1", "expect = 1e13", False),
+        ("10**400", "expect = 1.5", False),
+        ("float('nan')", "expect_json = 'null'", False),
+        ("None", "expect = nan", False),
+        ("[float('nan'), -float('inf')]", "expect = [nan, -inf]", True),
     ],
 )
 def test_answers_compare_as_json_values(value, expectation, passes):
     task = task_with(**{"hidden.toml": f'[[test]]\nname = "t"\ncode = "answer({value})"\n{expectation}'})
     assert outcome({}, task).passed is passes
+
+
+@pytest.mark.parametrize(
+    ("value", "expectation", "passes"),
+    [
+        ("[0 / 0]", "expect_json = '[null]'", False),
+        ("1 / 0", "expect_json = 'null'", False),
+        ("new Date('never')", "expect_json = 'null'", False),
+        ("Promise.resolve(1)", "expect = {}", False),
+        ("[1 / 0, 2n ** 60n + 1n, 0.1 * 3 * 10]", f"expect = [inf, {2**60 + 1}, 3]", True),
+        ("[new Map([[1, 'é']]), new Set([10, 9]), new Uint8Array([7])]", "expect = [{1 = 'é'}, [9, 10], [7]]", True),
+        ("{a: undefined, f() {}, at: new Date(0)}", "expect = {at = '1970-01-01T00:00:00.000Z'}", True),
+    ],
+)
+def test_javascript_answers_compare_alike(value, expectation, passes):
+    hidden = f'[[test]]\nname = "t"\ncode = "answer({value})"\n{expectation}'
+    task = task_with(**{"hidden.toml": hidden, "task.toml": TASK["task.toml"].replace('"python"', '"javascript"')})
+    found = outcome({}, task)
+    assert found.passed if passes else found.detail.startswith("Expected"), found.detail
+
+
+def test_a_reviewer_sees_the_plain_value_of_a_wrong_answer():
+    wrong = "from decimal import Decimal\nadd = lambda a, b: Decimal('2.50')"
+    assert outcome({"adder.py": wrong}).detail == f"Expected {SECRET_SUM}, got 2.5."
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["decimal-answer", "dev-stdout", "float-near-zero", "pool-manager", "prints-debug-lines", "script-test-command"],
+)
+def test_a_right_solution_is_accepted(shared, name):
+    assert check_task(load_settings(), read_task(read_path(shared / "cases/tasks" / name))) == 0
+
+
+def test_a_solution_that_gives_nan_for_null_is_refused(shared):
+    with pytest.raises(BadInput, match='Expected null, got "NaN"'):
+        check_task(load_settings(), read_task(read_path(shared / "cases/tasks/wrong-nan-js")))
 
 
 def test_a_command_is_judged_by_what_it_prints_without_trailing_space():
@@ -77,9 +149,44 @@ def test_a_command_is_judged_by_what_it_prints_without_trailing_space():
     assert outcome({"m.py": "print('passed')"}, task).detail == 'Expected ["AB"], got ["passed"].'
 
 
-def test_a_flood_of_output_is_cut_and_explained():
+def test_a_flood_of_output_loses_its_middle_and_fails_nothing():
     task = task_with()
-    run = run_visible_tests(load_settings(), task.terms, task.starter | {"adder.py": "print('x' * 3_000_000)"})
-    assert run.exit_code != 0
+    run = run_visible_tests(load_settings(), task.terms, task.starter | {"adder.py": SOLUTION + "print('x' * 2**22)"})
+    assert run.exit_code == 0
     assert len(run.output) < 31_000
-    assert run.output.endswith("It printed over 1 MiB.\n")
+    assert "is left out" in run.output
+    assert "Ran 1 test" in run.output
+
+
+def sleeping_program():
+    for process in psutil.Process().children(recursive=True):
+        with suppress(psutil.NoSuchProcess):
+            if process.name() == "sleep":
+                return process
+    return None
+
+
+def test_a_test_that_fails_because_the_machine_froze_is_run_again():
+    command = "timeout 2.5 sleep 1 && echo done"
+    task = task_with(**{"hidden.toml": f'[[test]]\nname = "t"\ncommand = "{command}"\noutput = "done"'})
+    with ThreadPoolExecutor() as pool:
+        running = pool.submit(outcome, {}, task)
+        program = eventually(sleeping_program)
+        frozen = [program, next(each for each in program.parents() if each.name() == "python3")]
+        for process in frozen:
+            process.suspend()
+        time.sleep(STALL_SECONDS + 1)
+        for process in frozen:
+            with suppress(psutil.NoSuchProcess):
+                process.resume()
+        assert running.result().passed
+
+
+def test_a_machine_that_stays_too_slow_gives_no_outcome(monkeypatch):
+    monkeypatch.setattr(Limits, "stall_seconds", 0)
+    with pytest.raises(SandboxBroke, match="too busy"):
+        outcome({"adder.py": "import time; time.sleep(2)\n" + SOLUTION})
+
+
+def test_a_program_that_kills_itself_fails():
+    assert outcome({"adder.py": "import os; os.kill(os.getpid(), 9)"}).detail == "It failed: exit status -9"

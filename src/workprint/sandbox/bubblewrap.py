@@ -1,11 +1,12 @@
-"""Starts one program in a sandbox of its own. Files go in and results come out through pipes, never the disk."""
+"""Starts one program in a sandbox of its own. Files go in and results come out through memory, never the disk."""
 
 import functools
 import os
 import platform
 import shutil
 import subprocess
-from collections.abc import Mapping, Sequence
+import time
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -20,14 +21,25 @@ from workprint.sandbox.seccomp import seccomp_filter
 MIB = 2**20
 # The kernel exempts root from the process limit, so a server that runs as root starts its sandboxes as this user.
 NOBODY = 65534
+CANCEL_POLL_SECONDS = 0.1
 
 _SYSTEM = ("bin", "lib", "lib64", "libexec", "share", "local/bin", "local/lib")
 _PACKAGE = Path(__file__).parents[1]
+# Files that runtimes read. The supervisor writes them in /tmp, and the usual paths link there.
+_SYSTEM_FILES = {
+    "/etc/passwd": "sandbox:x:1000:1000::/tmp:/bin/sh\n",
+    # A pool starts a process for each processor, which on a large server would pass the process limit.
+    "/sys/devices/system/cpu/online": "0-3\n",
+}
 
 Limit = Literal["time", "memory", "disk", "output"]
 
 
 class SandboxOff(Unavailable):
+    pass
+
+
+class RunCancelled(Exception):
     pass
 
 
@@ -42,12 +54,18 @@ class Limits:
     processes: int = 64
     disk_bytes: int = 64 * MIB
     files: int = 10_000
+    # For the standard output that is kept, and the answer. A longer standard error only loses its middle.
     output_bytes: int = MIB
 
     @property
-    def wall_seconds(self) -> float:
-        """Ends a program that only waits."""
+    def idle_seconds(self) -> float:
+        """How long a program may sleep or block. Waiting for a free processor does not count."""
         return 10 + 4 * self.seconds
+
+    @property
+    def stall_seconds(self) -> float:
+        """By the clock. A program that has reached no limit after this long was held up by the machine."""
+        return 2 * self.idle_seconds + 30
 
     def explain(self, limit: Limit) -> str:
         return {
@@ -66,6 +84,10 @@ class Run(Struct):
     stdout: str = ""
     stderr: str = ""
     answer: str = ""
+    # Processor time plus idle time: what the run would have taken on a machine with nothing else to do.
+    seconds: float = 0
+    # The machine froze or was overloaded during the run, so a failure may not be the program's fault.
+    stalled: bool = False
 
 
 def run_sandboxed(
@@ -75,17 +97,22 @@ def run_sandboxed(
     limits: Limits,
     *,
     stdin: str = "",
-    merge_output: bool = False,
+    stdout: Literal["keep", "merge", "discard"] = "keep",
+    should_cancel: Callable[[], bool] = lambda: False,
 ) -> Run:
-    """Runs `command` in a folder that holds `files`. Call `require_sandbox` first."""
+    """Runs `command` in a folder that holds `files`. Call `require_sandbox` first.
+
+    "merge" sends standard output to standard error. Raises `RunCancelled` once `should_cancel` returns true.
+    """
     job = {
         "command": command,
         "files": files,
         "stdin": stdin,
-        "merge_output": merge_output,
+        "stdout": stdout,
+        "system_files": {_copy_in_tmp(path): text for path, text in _SYSTEM_FILES.items()},
         "seccomp": seccomp_filter(platform.machine()).hex(),
         "cpu_seconds": limits.seconds,
-        "wall_seconds": limits.wall_seconds,
+        "idle_seconds": limits.idle_seconds,
         "memory_bytes": limits.memory_bytes,
         "output_bytes": limits.output_bytes,
         "most_files": limits.files,
@@ -99,21 +126,11 @@ def run_sandboxed(
             "RLIMIT_CORE": 0,
         },
     }
-    is_root = os.geteuid() == 0
+    supervisor = [*_isolation(settings, limits), "python3", "-I", "-S", "-c", _supervisor()]
     try:
-        done = subprocess.run(
-            [*_isolation(settings, limits), "python3", "-I", "-S", "-c", _supervisor()],
-            input=msgspec.json.encode(job),
-            capture_output=True,
-            timeout=limits.wall_seconds + 30,
-            env={},
-            cwd="/",
-            user=NOBODY if is_root else None,
-            group=NOBODY if is_root else None,
-            extra_groups=[] if is_root else None,
-        )
+        done = _run_process(supervisor, msgspec.json.encode(job), limits.stall_seconds, should_cancel)
     except subprocess.TimeoutExpired:
-        return Run(limit="time")
+        return Run(stderr="The server was too busy to finish the run.", stalled=True)
     except OSError as error:
         raise SandboxOff(f"bubblewrap could not be started ({error.strerror}).") from None
     complaint = done.stderr.decode(errors="replace").strip()
@@ -122,6 +139,46 @@ def run_sandboxed(
     if done.returncode:
         return Run(stderr=f"The sandbox ended early. {complaint.rpartition(chr(10))[2]}")
     return msgspec.json.decode(done.stdout, type=Run)
+
+
+def _run_process(
+    command: list[str], job: bytes, timeout: float, should_cancel: Callable[[], bool]
+) -> subprocess.CompletedProcess[bytes]:
+    is_root = os.geteuid() == 0
+    deadline = time.monotonic() + timeout
+    # A file in memory and not a pipe, because `communicate` stops writing its input after its first time-out.
+    with os.fdopen(os.memfd_create("job"), "w+b") as stdin:
+        stdin.write(job)
+        stdin.seek(0)
+        process = subprocess.Popen(
+            command,
+            stdin=stdin,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            env={},
+            cwd="/",
+            user=NOBODY if is_root else None,
+            group=NOBODY if is_root else None,
+            extra_groups=[] if is_root else None,
+        )
+    with process:
+        try:
+            while True:
+                try:
+                    stdout, stderr = process.communicate(timeout=CANCEL_POLL_SECONDS)
+                except subprocess.TimeoutExpired:
+                    if should_cancel():
+                        raise RunCancelled from None
+                    if time.monotonic() > deadline:
+                        raise
+                else:
+                    return subprocess.CompletedProcess(command, process.returncode, stdout, stderr)
+        finally:
+            process.kill()
+
+
+def _copy_in_tmp(path: str) -> str:
+    return f"/tmp/.system{path}"
 
 
 @functools.cache
@@ -135,12 +192,16 @@ def _isolation(settings: Settings, limits: Limits) -> list[str]:
     path = ":".join([*(f"{folder}/bin" for folder in runtimes), "/usr/local/bin", "/usr/bin", "/bin"])
     options = [shutil.which("bwrap") or "bwrap", "--unshare-all", "--unshare-user", "--disable-userns"]
     options += ["--die-with-parent", "--new-session", "--as-pid-1", "--cap-drop", "ALL", "--hostname", "sandbox"]
+    options += ["--uid", "1000", "--gid", "1000"]
     options += ["--proc", "/proc", "--size", str(limits.disk_bytes), "--tmpfs", "/tmp"]
     # No /dev/zero: a shared mapping of it is memory that the supervisor could not count.
     for device in ("/dev/null", "/dev/random", "/dev/urandom"):
         options += ["--dev-bind", device, device]
     options += ["--symlink", "/tmp", "/dev/shm", "--symlink", "/proc/self/fd", "/dev/fd"]
-    options += ["--symlink", "/tmp/.stdin", "/dev/stdin"]
+    for descriptor, name in enumerate(("stdin", "stdout", "stderr")):
+        options += ["--symlink", f"/proc/self/fd/{descriptor}", f"/dev/{name}"]
+    for system_file in _SYSTEM_FILES:
+        options += ["--symlink", _copy_in_tmp(system_file), system_file]
     for top in map(Path, ("/bin", "/lib", "/lib64")):
         if top.is_symlink():
             options += ["--symlink", str(top.readlink()), str(top)]

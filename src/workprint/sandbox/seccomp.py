@@ -15,7 +15,6 @@ _REFUSED = {
     "msgget": (68, 186),
     "mq_open": (240, 180),
     "vmsplice": (278, 75),
-    "socket": (41, 198),
     # Ways to watch, slow or outrun the supervisor.
     "ptrace": (101, 117),
     "setsid": (112, 157),
@@ -33,12 +32,14 @@ _REFUSED = {
     "io_uring_setup": (425, 425),
 }
 _MMAP = (9, 222)
+_SOCKET = (41, 198)
+_AF_UNIX = 1
 _SHARED_AND_ANONYMOUS = 0x21
 _X32_CALLS = 0x40000000
 
 _LOAD, _AND, _IF_EQUAL, _IF_AT_LEAST, _RETURN = 0x20, 0x54, 0x15, 0x35, 0x06
 # Offsets in struct seccomp_data.
-_NUMBER, _ARCH, _FOURTH_ARGUMENT = 0, 4, 40
+_NUMBER, _ARCH, _FIRST_ARGUMENT, _FOURTH_ARGUMENT = 0, 4, 16, 40
 _ALLOW = (_RETURN, 0, 0, 0x7FFF0000)
 _REFUSE = (_RETURN, 0, 0, 0x00050000 | errno.EPERM)
 
@@ -50,6 +51,9 @@ def seccomp_filter(machine: str) -> bytes:
     program += [(_LOAD, 0, 0, _NUMBER), (_IF_AT_LEAST, 0, 1, _X32_CALLS), _REFUSE]
     for numbers in _REFUSED.values():
         program += [(_IF_EQUAL, 0, 1, numbers[column]), _REFUSE]
+    # Only Unix sockets, which a program's processes use among themselves, as Python's multiprocessing does.
+    program += [(_IF_EQUAL, 0, 4, _SOCKET[column]), (_LOAD, 0, 0, _FIRST_ARGUMENT)]
+    program += [(_IF_EQUAL, 1, 0, _AF_UNIX), _REFUSE, _ALLOW]
     program += [(_IF_EQUAL, 1, 0, _MMAP[column]), _ALLOW]
     program += [(_LOAD, 0, 0, _FOURTH_ARGUMENT), (_AND, 0, 0, _SHARED_AND_ANONYMOUS)]
     program += [(_IF_EQUAL, 0, 1, _SHARED_AND_ANONYMOUS), _REFUSE, _ALLOW]

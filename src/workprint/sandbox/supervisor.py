@@ -18,6 +18,10 @@ import time
 
 PR_SET_DUMPABLE, PR_SET_SECCOMP, SECCOMP_MODE_FILTER = 4, 22, 2
 WATCH_SECONDS = 0.02
+# A gap this long between two checks means that the machine froze.
+STALL_SECONDS = 2
+# The kernel holds a socket's buffers, so each socket is counted as if they were full.
+SOCKET_BYTES = 512 * 1024
 # The program's standard output and error, and descriptor 3, on which a hidden test gives its answer.
 CHANNELS = ("stdout", "stderr", "answer")
 MEMORY = re.compile(rb"(?:RssAnon|VmPTE|VmSwap):\s+(\d+)")
@@ -29,11 +33,12 @@ class Job:
     command: list[str]
     files: dict[str, str]
     stdin: str
-    merge_output: bool
+    stdout: str
+    system_files: dict[str, str]
     rlimits: dict[str, int]
     seccomp: str
     cpu_seconds: float
-    wall_seconds: float
+    idle_seconds: float
     memory_bytes: int
     output_bytes: int
     most_files: int
@@ -53,7 +58,9 @@ def read(path: str) -> bytes:
 def become_program(job: Job, writers: list[int]) -> None:
     os.dup2(os.open("/tmp/.stdin", os.O_RDONLY), 0)
     for number, writer in enumerate(writers, 1):
-        os.dup2(writers[0] if job.merge_output and number == 2 else writer, number)
+        os.dup2(writer, number)
+    if job.stdout != "keep":
+        os.dup2(2 if job.stdout == "merge" else os.open("/dev/null", os.O_WRONLY), 1)
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     # Behind the server and this watch.
     os.nice(5)
@@ -69,19 +76,44 @@ def become_program(job: Job, writers: list[int]) -> None:
     os.execvp(job.command[0], job.command)
 
 
-def usage() -> tuple[float, int]:
-    """The processor seconds and the bytes of memory that the program's processes have used between them."""
-    ended = os.times()
-    seconds, memory = ended.children_user + ended.children_system, 0
-    for process in os.listdir("/proc"):
-        if process.isdigit() and process != "1":
-            try:
-                ticks = read(f"/proc/{process}/stat").rpartition(b")")[2].split()[11:15]
-                seconds += sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK")
-                memory += memory_of(process)
-            except OSError:
-                pass  # It ended meanwhile.
-    return seconds, memory
+class Usage:
+    """What the program's processes have used between them."""
+
+    def __init__(self) -> None:
+        self.checked_at = time.monotonic()
+        self.cpu_seconds = self.idle_seconds = 0.0
+        self.memory_bytes = 0
+        self.stalled = False
+
+    def update(self) -> None:
+        gap = time.monotonic() - self.checked_at
+        self.checked_at += gap
+        self.stalled |= gap > STALL_SECONDS
+        ended = os.times()
+        self.cpu_seconds = ended.children_user + ended.children_system
+        self.memory_bytes = SOCKET_BYTES * int(read("/proc/net/sockstat").split()[2])
+        is_idle = True
+        for process in os.listdir("/proc"):
+            if process.isdigit() and process != "1":
+                try:
+                    self.cpu_seconds += sum(map(int, stat_fields(process)[11:15])) / os.sysconf("SC_CLK_TCK")
+                    self.memory_bytes += memory_of(process)
+                    is_idle = is_idle and not is_runnable(process)
+                except OSError:
+                    pass  # It ended meanwhile.
+        if is_idle and gap <= STALL_SECONDS:
+            self.idle_seconds += gap
+
+
+def stat_fields(process: str) -> list[bytes]:
+    """The fields of /proc/PID/stat that follow the process's name, which may itself hold spaces."""
+    return read(f"/proc/{process}/stat").rpartition(b")")[2].split()
+
+
+def is_runnable(process: str) -> bool:
+    """Whether any of its threads is computing, or is waiting for the machine's processor (R) or disk (D)."""
+    threads = os.listdir(f"/proc/{process}/task")
+    return any(stat_fields(f"{process}/task/{thread}")[0] in (b"R", b"D") for thread in threads)
 
 
 def memory_of(process: str) -> int:
@@ -92,22 +124,21 @@ def memory_of(process: str) -> int:
     return 0
 
 
-def limit_passed(job: Job, started: float) -> str | None:
-    seconds, memory = usage()
+def limit_passed(job: Job, usage: Usage) -> str | None:
     disk = os.statvfs("/tmp")
-    if memory > job.memory_bytes:
+    if usage.memory_bytes > job.memory_bytes:
         return "memory"
     if disk.f_bavail == 0 or disk.f_files - disk.f_ffree > job.most_files:
         return "disk"
-    if seconds > job.cpu_seconds or time.monotonic() - started > job.wall_seconds:
+    if usage.cpu_seconds > job.cpu_seconds or usage.idle_seconds > job.idle_seconds:
         return "time"
     return None
 
 
-def watch(job: Job, program: int, output: dict[int, bytearray]) -> tuple[int | None, str | None]:
+def watch(job: Job, program: int, output: dict[int, bytearray], usage: Usage) -> tuple[int | None, str | None]:
     """The program's exit code, or the limit that it passed."""
-    started = looked = time.monotonic()
     readers, exit_code = list(output), None
+    stdout, stderr, answer = output.values()
     while True:
         ready = select.select(readers, [], [], 0 if exit_code is not None else WATCH_SECONDS if readers else 0.002)[0]
         if exit_code is not None and not ready:
@@ -117,11 +148,13 @@ def watch(job: Job, program: int, output: dict[int, bytearray]) -> tuple[int | N
                 output[reader] += chunk
             else:
                 readers.remove(reader)
-        if sum(map(len, output.values())) > job.output_bytes:
+        if len(stderr) > job.output_bytes:
+            del stderr[job.output_bytes // 4 : -job.output_bytes // 4]
+        if len(stdout) + len(answer) > job.output_bytes:
             return None, "output"
-        if time.monotonic() - looked >= WATCH_SECONDS:
-            looked = time.monotonic()
-            if limit := limit_passed(job, started):
+        if time.monotonic() - usage.checked_at >= WATCH_SECONDS:
+            usage.update()
+            if limit := limit_passed(job, usage):
                 return None, limit
         if exit_code is None and (ended := os.waitpid(-1, os.WNOHANG))[0] == program:
             exit_code = os.waitstatus_to_exitcode(ended[1])
@@ -137,9 +170,15 @@ def main() -> None:
     os.mkdir("/tmp/work")
     os.chdir("/tmp/work")
     write("/tmp/.stdin", job.stdin)
+    for path, text in job.system_files.items():
+        write(path, text)
     for path, text in job.files.items():
         write("./" + path, text)
+        # Files arrive as text alone, without the permission that lets a script be run.
+        if text.startswith("#!") or path.endswith(".sh"):
+            os.chmod("./" + path, 0o755)
     pipes = [os.pipe() for _ in CHANNELS]
+    usage = Usage()
     program = os.fork()
     if program == 0:
         try:
@@ -150,11 +189,11 @@ def main() -> None:
     for _, writer in pipes:
         os.close(writer)
     output = {reader: bytearray() for reader, _ in pipes}
-    exit_code, limit = watch(job, program, output)
+    exit_code, limit = watch(job, program, output, usage)
+    usage.update()
     texts = [text[: job.output_bytes].decode(errors="replace") for text in output.values()]
-    json.dump(
-        {"exit_code": exit_code, "limit": limit, **{CHANNELS[n]: text for n, text in enumerate(texts)}}, sys.stdout
-    )
+    report = {"exit_code": exit_code, "limit": limit, **{CHANNELS[n]: text for n, text in enumerate(texts)}}
+    json.dump({**report, "seconds": usage.cpu_seconds + usage.idle_seconds, "stalled": usage.stalled}, sys.stdout)
 
 
 if __name__ == "__main__":

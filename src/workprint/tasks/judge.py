@@ -4,50 +4,34 @@ A hidden test's expected value never enters the sandbox. The program is given th
 out here, so nothing that it prints, patches or exits with can stand in for the right answer.
 """
 
-import math
-import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import partial
 
 import msgspec
 from msgspec import Struct
 
 from workprint.contract.results import HiddenTests, TestOutcome
 from workprint.contract.settings import Settings
-from workprint.contract.tasks import HiddenTest, Language, Task, Terms
+from workprint.contract.tasks import HiddenTest, Task, Terms
 from workprint.sandbox.bubblewrap import Limits, Run, SandboxOff, run_sandboxed
+from workprint.tasks.callers import CALLERS
+from workprint.tasks.comparison import matches, without_texts
 
-# One submission holds a worker no longer than this, plus one test.
+# No hidden test starts once a submission has computed and waited for this long. Time lost to a busy server is free.
 ALL_TESTS_SECONDS = 180
 # The visible tests run as one program, which gets the time of this many hidden ones.
 VISIBLE_TESTS = 3
+# How often a run is tried, where the server may be the cause of its failure.
+MAX_ATTEMPTS = 3
 SHOWN_OUTPUT_CHARS = 30_000
 SHOWN_VALUE_CHARS = 160
 
-_PYTHON = """
-import json, os, sys
-def answer(value):
-    with open(3, "w") as channel:
-        json.dump(value, channel, default=str)
-    os._exit(0)
-sys.path.insert(0, os.getcwd())
-exec(compile(sys.stdin.read(), "test", "exec"), {"answer": answer, "__name__": "test"})
-"""
-_JAVASCRIPT = (
-    'const require = (await import("node:module")).createRequire(process.cwd() + "/"); '
-    'const answer = (value) => { require("node:fs").writeFileSync(3, JSON.stringify(value ?? null)); '
-    "process.exit(0); };"
-)
-# Each reads the test's code from its standard input, after the given first line.
-_CALLERS: dict[Language, tuple[list[str], str]] = {
-    "python": (["python3", "-I", "-c", _PYTHON], ""),
-    "javascript": (["node", "--input-type=module"], _JAVASCRIPT),
-}
 # What a shell reports for a program that was killed.
-_STOPPED = 137
+KILLED_EXIT_CODE = 137
 
 
 class SandboxBroke(SandboxOff):
-    """It ended with no report, as when the machine is short of memory. That says nothing about the work."""
+    """The server stalled or ran short of memory, so the run says nothing about the candidate's work."""
 
 
 class TestRun(Struct):
@@ -58,40 +42,66 @@ class TestRun(Struct):
     output: str
 
 
-def run_visible_tests(settings: Settings, terms: Terms, files: Mapping[str, str]) -> TestRun:
+def run_visible_tests(
+    settings: Settings, terms: Terms, files: Mapping[str, str], should_cancel: Callable[[], bool] = lambda: False
+) -> TestRun:
     limits = Limits(seconds=VISIBLE_TESTS * terms.test_seconds)
-    run = run_sandboxed(settings, ["sh", "-c", terms.test_command], files, limits, merge_output=True)
-    output, half = run.stdout + run.stderr, SHOWN_OUTPUT_CHARS // 2
+    command = ["sh", "-c", terms.test_command]
+    start = partial(run_sandboxed, settings, command, files, limits, stdout="merge", should_cancel=should_cancel)
+    run = _run_with_retries(start, passed=lambda run: run.exit_code == 0)
+    output, half = run.stderr, SHOWN_OUTPUT_CHARS // 2
     if len(output) > SHOWN_OUTPUT_CHARS:
-        output = f"{output[:half]}\n[{len(output) - 2 * half:,} characters left out]\n{output[-half:]}"
+        output = f"{output[:half]}\n[The middle of this long output is left out]\n{output[-half:]}"
     if run.limit:
         output += f"\nThe run was stopped. {limits.explain(run.limit)}\n"
-    return TestRun(terms.test_command, _STOPPED if run.exit_code is None else run.exit_code, output)
+    return TestRun(terms.test_command, KILLED_EXIT_CODE if run.exit_code is None else run.exit_code, output)
 
 
 def run_hidden_tests(settings: Settings, task: Task, files: Mapping[str, str]) -> HiddenTests:
     """Each test has a fresh sandbox, so that one cannot spoil another."""
-    give_up = time.monotonic() + ALL_TESTS_SECONDS
-    outcomes = []
+    outcomes, seconds_used = [], 0.0
     for test in task.hidden:
-        if time.monotonic() < give_up:
-            fault = _fault(settings, task.terms, test, files)
+        if seconds_used < ALL_TESTS_SECONDS:
+            failure, seconds = _run_hidden_test(settings, task.terms, test, files)
+            seconds_used += seconds
         else:
-            fault = f"Not run: the tests before it took over {ALL_TESTS_SECONDS} s."
-        outcomes.append(TestOutcome(test.name, passed=not fault, detail=fault))
+            failure = f"Not run: the tests before it took over {ALL_TESTS_SECONDS} s."
+        outcomes.append(TestOutcome(test.name, passed=not failure, detail=failure))
     return HiddenTests(outcomes)
 
 
-def _fault(settings: Settings, terms: Terms, test: HiddenTest, files: Mapping[str, str]) -> str:
-    """What went wrong, for the reviewer. Empty if the test passed."""
+def _run_hidden_test(settings: Settings, terms: Terms, test: HiddenTest, files: Mapping[str, str]) -> tuple[str, float]:
+    """Why the test failed, or an empty string, and the seconds that the program used."""
     limits = Limits(seconds=terms.test_seconds)
-    caller, first_line = _CALLERS[terms.language]
-    command = ["sh", "-c", test.command] if test.command else caller
-    run = run_sandboxed(settings, command, files, limits, stdin=first_line + test.code if test.code else test.input)
+    if test.command:
+        start = partial(run_sandboxed, settings, ["sh", "-c", test.command], files, limits, stdin=test.input)
+    else:
+        caller = CALLERS[terms.language]
+        code = f"{caller.prelude}{test.code}"
+        start = partial(run_sandboxed, settings, caller.command, files, limits, stdin=code, stdout="discard")
+    run = _run_with_retries(start, passed=lambda run: not _failure(test, run, limits))
+    return _failure(test, run, limits), run.seconds
+
+
+def _run_with_retries(start: Callable[[], Run], passed: Callable[[Run], bool]) -> Run:
+    """Gives a run whose failure, if it failed, is the program's own."""
+    for _ in range(MAX_ATTEMPTS):
+        run = start()
+        if run.exit_code is None and not (run.limit or run.stalled):
+            raise SandboxBroke(_short(run.stderr.strip()))
+        # The kernel kills programs when the machine is short of memory. One that is killed every time kills itself.
+        was_killed = run.exit_code in (-9, KILLED_EXIT_CODE)
+        if not (run.stalled or was_killed) or passed(run):
+            return run
+    if run.stalled:
+        raise SandboxBroke("The server was too busy to finish the tests. Try again in a moment.")
+    return run
+
+
+def _failure(test: HiddenTest, run: Run, limits: Limits) -> str:
+    """What went wrong, for the reviewer. Empty if the test passed."""
     if run.limit:
         return limits.explain(run.limit)
-    if run.exit_code is None:
-        raise SandboxBroke(_short(run.stderr.strip()))
     if run.exit_code != 0:
         return f"It failed: {_complaint(run)}"
     if test.output is not None:
@@ -115,24 +125,10 @@ def _lines(text: str) -> list[str]:
 
 
 def _difference(expected: object, actual: object) -> str:
-    if _same(expected, actual):
+    if matches(expected, actual):
         return ""
-    wanted, got = (_short(msgspec.json.encode(value).decode()) for value in (expected, actual))
+    wanted, got = (_short(msgspec.json.encode(value).decode()) for value in (expected, without_texts(actual)))
     return f"Expected {wanted}, got {got}."
-
-
-def _same(expected: object, actual: object) -> bool:
-    """As JSON values: true is not 1, and a fraction may differ by rounding."""
-    match expected, actual:
-        case (bool(), _) | (_, bool()):
-            return expected is actual
-        case float(one), float(other):
-            return math.isclose(one, other)
-        case list(one), list(other):
-            return len(one) == len(other) and all(map(_same, one, other))
-        case dict(one), dict(other):
-            return one.keys() == other.keys() and all(_same(one[key], other[key]) for key in one)
-    return expected == actual
 
 
 def _short(text: str) -> str:

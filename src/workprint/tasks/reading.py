@@ -13,6 +13,7 @@ from msgspec import Meta, Struct
 
 from workprint.contract.errors import BadInput, NotFound
 from workprint.contract.tasks import HiddenTest, Language, Task, Terms
+from workprint.tasks.comparison import name_non_finite
 from workprint.tasks.files import read_path
 from workprint.tasks.saved_text import saved_text
 
@@ -89,6 +90,6 @@ def _toml(files: Mapping[str, bytes], name: str, shape: type[T]) -> T:
         fields = tomllib.loads(_text(files, name))
         if isinstance(language := fields.get("language"), str):
             fields["language"] = language.lower()
-        return msgspec.convert(fields, shape, strict=False)
+        return msgspec.convert(name_non_finite(fields), shape, strict=False)
     except (tomllib.TOMLDecodeError, msgspec.ValidationError, RecursionError) as error:
         raise BadInput(f"{name} is not valid: {str(error).replace('`$.', '`')}.") from None
