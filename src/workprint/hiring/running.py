@@ -2,24 +2,33 @@
 
 import asyncio
 import os
+import statistics
+import time
+from collections import defaultdict, deque
 from concurrent.futures import ThreadPoolExecutor
 from typing import Annotated
 
 from msgspec import Meta, Struct
 
 from workprint.contract.errors import Conflict, TooFast, Unavailable
+from workprint.contract.settings import Settings
+from workprint.contract.tasks import Terms
 from workprint.hiring.assignments import MAX_WORK_FILES, assigned_task
+from workprint.sandbox.bubblewrap import RunCancelled
 from workprint.sandbox.isolation import sandbox_problem
 from workprint.sessions.installation import Installation
 from workprint.sessions.lifecycle import is_open
 from workprint.sessions.listing import get_session
 from workprint.tasks.files import check_paths
-from workprint.tasks.judge import TestRun, run_visible_tests
+from workprint.tasks.judge import KILLED_EXIT_CODE, TestRun, run_visible_tests
 
-# Each may use half a gibibyte.
+# In each of the two lanes. A run may use half a gibibyte.
 AT_ONCE = min(max(os.cpu_count() or 1, 2), 8)
 # Each holds its files in memory.
-MAX_WAITING = 32 * AT_ONCE
+MAX_WAITING = 64 * AT_ONCE
+# A run is slow once it has taken this many times as long as is usual for its task, and at least MIN_SLOW_SECONDS.
+SLOW_FACTOR = 3
+MIN_SLOW_SECONDS = 1.0
 
 
 class Work(Struct):
@@ -27,14 +36,22 @@ class Work(Struct):
 
 
 class TestQueue:
-    """One run for each session at a time, so that nobody's endless loop keeps the others out."""
+    """Keeps one person's endless loop from holding up the others.
+
+    A session has one run at a time. It starts in the fast lane. If it turns out slow while others wait, it is stopped
+    and starts again in the slow lane, where it runs to its end.
+    """
 
     __test__ = False
 
     def __init__(self) -> None:
-        # Its own, because the few threads that the server shares also check every request's token.
-        self._threads = ThreadPoolExecutor(AT_ONCE, "tests")
+        # Threads of their own, because the few that the server shares also check every request's token.
+        self._fast_lane = ThreadPoolExecutor(AT_ONCE, "tests")
+        self._slow_lane = ThreadPoolExecutor(AT_ONCE, "slow-tests")
         self._sessions: set[str] = set()
+        # Running there or waiting for it.
+        self._in_fast_lane = 0
+        self._recent_seconds: defaultdict[str, deque[float]] = defaultdict(lambda: deque(maxlen=20))
 
     async def run(self, installation: Installation, session_id: str, work: Work) -> TestRun:
         if session_id in self._sessions:
@@ -43,12 +60,37 @@ class TestQueue:
             raise Unavailable("Many people are running tests. Try again in a moment.")
         self._sessions.add(session_id)
         try:
-            return await asyncio.wrap_future(self._threads.submit(_run, installation, session_id, work))
+            terms = await asyncio.to_thread(_terms_to_run, installation, session_id, work)
+            return await self._run_in_lanes(installation.settings, terms, work.files)
         finally:
             self._sessions.discard(session_id)
 
+    async def _run_in_lanes(self, settings: Settings, terms: Terms, files: dict[str, str]) -> TestRun:
+        recent = self._recent_seconds[terms.id]
+        slow_after = max(MIN_SLOW_SECONDS, SLOW_FACTOR * statistics.median_low(recent or [0]))
 
-def _run(installation: Installation, session_id: str, work: Work) -> TestRun:
+        def run(may_cancel: bool) -> tuple[TestRun, float]:
+            started = time.monotonic()
+
+            def should_cancel() -> bool:
+                return may_cancel and self._in_fast_lane > AT_ONCE and time.monotonic() - started > slow_after
+
+            return run_visible_tests(settings, terms, files, should_cancel), time.monotonic() - started
+
+        self._in_fast_lane += 1
+        try:
+            finished = await asyncio.wrap_future(self._fast_lane.submit(run, may_cancel=True))
+        except RunCancelled:
+            finished = None
+        finally:
+            self._in_fast_lane -= 1
+        result, seconds = finished or await asyncio.wrap_future(self._slow_lane.submit(run, may_cancel=False))
+        if result.exit_code != KILLED_EXIT_CODE:
+            recent.append(seconds)
+        return result
+
+
+def _terms_to_run(installation: Installation, session_id: str, work: Work) -> Terms:
     check_paths(work.files)
     with installation.db.read() as connection:
         session = get_session(connection, session_id)
@@ -57,4 +99,4 @@ def _run(installation: Installation, session_id: str, work: Work) -> TestRun:
         raise Conflict("Tests run only while a session from an invitation is open.")
     if sandbox_problem(installation.settings):
         raise Conflict("This server cannot run tests. Your work is still recorded. Please tell the hiring team.")
-    return run_visible_tests(installation.settings, task.terms, work.files)
+    return task.terms
