@@ -69,9 +69,29 @@ def test_an_installed_package_runs_doctor_and_demo(clone, tmp_path, source):
 def test_the_readmes_first_command_is_the_whole_set_up(clone):
     assert "python3 run.py demo" in (clone / "README.md").read_text()
     assert shows_the_demo(sys.executable, "run.py", cwd=clone)
+    # On macOS, a copy of uv's Python aborts.
+    assert (clone / ".venv/bin/python").is_symlink()
 
 
 def test_no_lock_file_names_a_download_address():
     for name in ("requirements.lock", "requirements-test.lock"):
         assert "://" not in (CHECKOUT / name).read_text()
     assert '"resolved"' not in (CHECKOUT / "package-lock.json").read_text()
+
+
+@pytest.mark.parametrize(
+    ("machine", "python"),
+    [
+        ("x86_64-apple-darwin", "3.11"),
+        ("aarch64-apple-darwin", "3.11"),
+        ("x86_64-pc-windows-msvc", "3.11"),
+        # PyYAML, which Litestar needs, has no wheel for 3.11 there.
+        ("aarch64-pc-windows-msvc", "3.12"),
+        ("aarch64-manylinux_2_28", "3.11"),
+    ],
+)
+def test_the_lock_installs_without_a_compiler(machine, python, tmp_path):
+    install = [*UV, "pip", "install", "--dry-run", "--only-binary=:all:", "--python", sys.executable]
+    for version in (python, "3.14"):
+        target = ["--target", tmp_path, "--python-platform", machine, "--python-version", version]
+        run(*install, *target, "--requirements", CHECKOUT / "requirements.lock")

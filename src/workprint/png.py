@@ -4,7 +4,7 @@ import struct
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
-from isal import isal_zlib
+from zlib_ng import zlib_ng
 
 from workprint.contract.errors import BadInput
 
@@ -42,7 +42,7 @@ def write_png(image: "Image", max_bytes: int, title: str = "") -> bytes:
                 SIGNATURE,
                 _chunk(b"IHDR", struct.pack(">IIBBBBB", width, height, 8, 2, 0, 0, 0)),
                 _chunk(b"tEXt", _TITLE + title.encode("latin-1")) if title else b"",
-                _chunk(b"IDAT", isal_zlib.compress(rows, 1)),
+                _chunk(b"IDAT", zlib_ng.compress(rows, 1)),
                 _chunk(b"IEND", b""),
             )
         )
@@ -66,13 +66,13 @@ def check_png(png: bytes) -> Picture:
         elif kind == b"tEXt" and body.startswith(_TITLE):
             title = body.removeprefix(_TITLE).decode("latin-1")
     _require(kind == b"IEND", "it is cut off")
-    inflater = isal_zlib.decompressobj()
+    inflater = zlib_ng.decompressobj()
     rest: bytes | bytearray = pixels
     try:
         while missing >= 0 and not inflater.eof and (piece := inflater.decompress(rest, _INFLATE_STEP)):
             missing -= len(piece)
             rest = inflater.unconsumed_tail
-    except isal_zlib.error:  # type: ignore[misc]  # its stubs mistype this class
+    except zlib_ng.error:
         missing = -1
     _require(missing == 0 and inflater.eof, "its pixel data is damaged")
     return Picture(width, height, title)
@@ -96,7 +96,7 @@ def _chunks(png: bytes) -> Iterator[tuple[bytes, bytes]]:
     while start < len(png):
         end = start + 12 + int.from_bytes(png[start : start + 4])
         _require(end <= len(png), "it is cut off")
-        _require(isal_zlib.crc32(png[start + 4 : end - 4]) == int.from_bytes(png[end - 4 : end]), "a checksum is wrong")
+        _require(zlib_ng.crc32(png[start + 4 : end - 4]) == int.from_bytes(png[end - 4 : end]), "a checksum is wrong")
         kind, body = png[start + 4 : start + 8], png[start + 8 : end - 4]
         _require(kind != b"IEND" or (not body and end == len(png)), "it has data after its end")
         yield kind, body
@@ -104,7 +104,7 @@ def _chunks(png: bytes) -> Iterator[tuple[bytes, bytes]]:
 
 
 def _chunk(kind: bytes, body: bytes) -> bytes:
-    return struct.pack(">I", len(body)) + kind + body + struct.pack(">I", isal_zlib.crc32(body, isal_zlib.crc32(kind)))
+    return struct.pack(">I", len(body)) + kind + body + struct.pack(">I", zlib_ng.crc32(body, zlib_ng.crc32(kind)))
 
 
 def _require(holds: bool, otherwise: str) -> None:
