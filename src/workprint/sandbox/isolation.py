@@ -7,6 +7,7 @@ import shutil
 import socket
 import sys
 import time
+from pathlib import Path
 
 from workprint.contract.settings import Settings
 from workprint.sandbox.bubblewrap import Limits, SandboxOff, run_sandboxed
@@ -36,6 +37,14 @@ attempts = {
 print(", ".join(name for name, attempt in attempts.items() if works(attempt)) or "held", flush=True)
 os._exit(0)
 """
+
+# On by default since Ubuntu 24.04, which ships the profile that exempts bubblewrap but does not load it.
+_APPARMOR_RESTRICTION = Path("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
+_APPARMOR_REMEDY = (
+    "AppArmor restricts user namespaces on this machine. To allow them for bubblewrap alone, run as root: "
+    "apt install apparmor-profiles && cp /usr/share/apparmor/extra-profiles/bwrap-userns-restrict /etc/apparmor.d/ "
+    "&& apparmor_parser -r /etc/apparmor.d/bwrap-userns-restrict"
+)
 
 # Only success is remembered, and not for long, so that neither a fix nor a new fault needs a restart.
 PROOF_SECONDS = 300
@@ -72,7 +81,9 @@ def _try_walls(settings: Settings) -> str | None:
         try:
             run = run_sandboxed(settings, ["python3", "-I", "-S", "-c", _PROBE, *facts], {}, _LIMITS)
         except SandboxOff as error:
-            return f"{error} It needs bubblewrap 0.8 or later, unprivileged user namespaces, and /usr/bin/python3."
+            cause = f"{error} It needs bubblewrap 0.8 or later, unprivileged user namespaces, and /usr/bin/python3."
+            restricted = _APPARMOR_RESTRICTION.exists() and _APPARMOR_RESTRICTION.read_text().strip() == "1"
+            return f"{cause} {_APPARMOR_REMEDY}" if restricted else cause
     if run.exit_code != 0:
         return f"The sandbox's check did not finish: {run.stderr.strip()[-200:] or run.limit}"
     return None if run.stdout == "held\n" else f"A program in the sandbox could {run.stdout.strip()}."
