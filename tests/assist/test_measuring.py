@@ -28,6 +28,7 @@ from workprint.assist.runner import WARM_UP
 from workprint.assist.screens import NAMES
 from workprint.assist.workload import FAMILIES, scenario
 from workprint.contract.errors import WorkprintError
+from workprint.contract.settings import Settings
 
 SEED, INTERVAL_MS = 8_675_309_424_242, 100
 PROGRAM = assist_endpoint.__file__.replace("endpoint", "program")
@@ -36,7 +37,9 @@ PROGRAM = assist_endpoint.__file__.replace("endpoint", "program")
 def live(folder, samples, assistant, **settings):
     setup = Setup(assistant=assistant, interval_ms=INTERVAL_MS, **settings)
     ledger = Ledger(folder / "data")
-    report = calibrate(ledger, folder / "run", setup, samples, SEED, lambda run, go_on: measure(run, None, go_on))
+    report = calibrate(
+        ledger, folder / "run", setup, samples, SEED, lambda run, go_on: measure(run, Settings(data=ledger.data), go_on)
+    )
     return report, Journal(folder / "run")
 
 
@@ -153,8 +156,9 @@ def test_a_program_is_given_nothing_but_the_prompt_frames_and_tool_replies(unrel
 
 
 def test_no_program_is_left_running(unreliable):
-    started = {given["pid"] for given in unreliable[2]}
-    assert len(started) == 5 and not any(map(psutil.pid_exists, started))
+    assert len({given["started_at"] for given in unreliable[2]}) == 5
+    log = unreliable[2][0]["arguments"][1]
+    assert not [each for each in psutil.process_iter(["cmdline"]) if log in (each.info["cmdline"] or ())]
 
 
 def test_an_assistant_that_cannot_start_is_an_error_not_a_run_of_failures(tmp_path):

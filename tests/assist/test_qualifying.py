@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from tests.support.assist_runs import SETUP, calibrated, frozen, imagined, reviewed
 from workprint.assist.assistants.identity import Command
 from workprint.assist.configuration import this_system
+from workprint.assist.journal import Journal
 from workprint.assist.ledger import Ledger
 from workprint.assist.qualifying import qualify
 from workprint.assist.system import Resources
@@ -36,7 +37,8 @@ def test_an_assistant_that_meets_every_bound_qualifies_on_fresh_scenarios(ledger
     version = frozen(ledger, folder)
     report = qualify(ledger, None, None, imagined())
     assert report.qualifying and outcomes(ledger) == ["qualified"]
-    assert report.seed != version.review.thresholds.calibration_seed
+    seeds = {sample.seed for sample in Journal(ledger.attempt_folder(1)).samples}
+    assert len(seeds - {version.review.thresholds.calibration_seed}) == 24
     assert {summary.samples for summary in report.modes.values()} == {8}
 
 

@@ -10,13 +10,14 @@ import time
 from pathlib import Path
 
 log, *faults = sys.argv[1:]
+started_at = time.time()
 for line in sys.stdin:
     with Path(log.removeprefix("log=")).open("a+") as file:
         given = {
             "request": json.loads(line),
             "arguments": sys.argv,
             "environment": dict(os.environ),
-            "pid": os.getpid(),
+            "started_at": started_at,
         }
         file.write(json.dumps(given) + "\n")
         file.seek(0)

@@ -9,7 +9,6 @@ from workprint.assist.assistants.protocol import read_answer
 from workprint.assist.configuration import Setup, configure
 from workprint.assist.records import CaptureBegan, CaptureEnded, Exchange, Failure, Plan, Sample, StepRecord, mode_of
 from workprint.assist.screens import Action
-from workprint.assist.workload import scenario
 from workprint.calibration.procedure import digest
 from workprint.capture.receipts import Receipt
 
@@ -43,13 +42,20 @@ def step_record(step, reply, takes_ms=100):
 
 
 def sample(plan, index, answer=right, takes_ms=100, capture=""):
-    played, steps = scenario(plan.seed, index), []
+    seed = plan.draw_scenario_seed()
+    played, steps = plan.scenario(index, seed), []
     for step in played.steps:
         steps.append(step_record(step, answer(step), takes_ms))
         if steps[-1].exchanges[-1].failure:
             break
     return Sample(
-        plan=digest(plan), capture=capture, index=index, mode=mode_of(index), scenario=digest(played), steps=steps
+        plan=digest(plan),
+        capture=capture,
+        index=index,
+        mode=mode_of(index),
+        scenario=digest(played),
+        steps=steps,
+        seed=seed,
     )
 
 

@@ -4,11 +4,11 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 from pathlib import Path
 
-from workprint.assist.assistants.identity import label
+from workprint.assist.assistants.identity import Command, label
 from workprint.assist.configuration import Setup, configure, differences
 from workprint.assist.journal import PLAN_FILE, Journal, load_json, occupied, save_json
-from workprint.assist.ledger import Calibrated, Criteria, Ledger, new_seed
-from workprint.assist.records import Plan
+from workprint.assist.ledger import Calibrated, Criteria, Ledger
+from workprint.assist.records import Plan, new_seed
 from workprint.assist.report.figures import REPORT_FILE, Report, calibration_report
 from workprint.assist.report.page import write_report
 from workprint.assist.thresholds import Thresholds, require_sound
@@ -40,9 +40,12 @@ def calibrate(ledger: Ledger, folder: Path, setup: Setup, samples: int, seed: in
             if changed:
                 raise Conflict(f"{folder} holds a calibration with another {', '.join(changed)}. Give a new --output.")
         else:
-            seed = new_seed() if seed is None else seed
-            _require_unspent(ledger, seed)
-            ledger.note(Calibrated(seed))
+            # One seed lets a calibration be repeated, but it is kept on disk, where a program might read it.
+            if seed is None and not isinstance(setup.assistant, Command):
+                seed = new_seed()
+            if seed is not None:
+                _require_unspent(ledger, seed)
+                ledger.note(Calibrated(seed))
             plan = Plan(
                 purpose="calibration",
                 started_at=datetime.now(UTC),
@@ -97,8 +100,9 @@ def freeze(ledger: Ledger, folder: Path) -> Frozen[Criteria]:
         if differences(criteria, Criteria(criteria.thresholds, report.configuration, report.seed)):
             raise Conflict(f"{folder / REVIEW_FILE} is not about the calibration beside it. Review it again.")
         require_sound(criteria.thresholds, report.configuration.setup.timeout_ms)
-        # It may have been measured elsewhere.
-        ledger.note(Calibrated(report.seed))
+        if report.seed is not None:
+            # It may have been measured elsewhere.
+            ledger.note(Calibrated(report.seed))
         ledger.store(frozen)
     return frozen
 
@@ -112,7 +116,12 @@ def _basis(report: Report) -> Basis:
 def _require_calibration(ledger: Ledger, journal: Journal) -> None:
     if journal.plan.purpose != "calibration":
         raise Conflict(f"{journal.folder} holds an attempt to qualify, whose data can never feed a calibration.")
-    _require_unspent(ledger, journal.plan.seed)
+    # An attempt's plan that was edited to say otherwise is still known by when it began, or by its seed.
+    for attempt in ledger.attempts():
+        if attempt.began_at == journal.plan.started_at:
+            raise Conflict(f"{journal.folder} belongs to attempt {attempt.number}, which can never feed a calibration.")
+    if journal.plan.seed is not None:
+        _require_unspent(ledger, journal.plan.seed)
 
 
 def _require_unspent(ledger: Ledger, seed: int) -> None:

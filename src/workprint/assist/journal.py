@@ -11,7 +11,6 @@ from filelock import FileLock, Timeout
 
 from workprint.assist.configuration import differences, this_method
 from workprint.assist.records import CaptureBegan, CaptureEnded, Entry, Plan, Sample, StepRecord, mode_of
-from workprint.assist.workload import scenario
 from workprint.calibration.procedure import digest
 from workprint.capture.files import publish
 from workprint.capture.receipts import Frame
@@ -129,7 +128,9 @@ class Journal:
             return "holds another capture's receipt" if entry.receipt.run_id != entry.capture else None
         if self.is_complete or entry.index != len(self.samples):
             return "is out of turn: a sample is missing, repeated or extra"
-        played = scenario(self.plan.seed, entry.index)
+        if (entry.seed is msgspec.UNSET) == (self.plan.seed is None):
+            return "must have a seed if the plan has none, and only then"
+        played = self.plan.scenario(entry.index, entry.seed)
         if (entry.mode, entry.scenario) != (mode_of(entry.index), digest(played)):
             return "is not of the mode and scenario that the seed fixes"
         if len(entry.steps) > len(played.steps) or (len(entry.steps) < len(played.steps) and not entry.failure):

@@ -1,6 +1,5 @@
 """The installation's own record: seeds that were used, frozen thresholds, and every attempt to qualify."""
 
-import secrets
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Literal
@@ -10,7 +9,6 @@ from msgspec import Struct, field
 
 from workprint.assist.configuration import Configuration
 from workprint.assist.journal import append_line, load_json, read_lines, save_json
-from workprint.assist.records import MAX_SEED
 from workprint.assist.thresholds import Thresholds
 from workprint.calibration.procedure import Frozen, Moment
 from workprint.contract.settings import private_folder
@@ -23,7 +21,7 @@ class Criteria(Struct, frozen=True, forbid_unknown_fields=True):
 
     thresholds: Thresholds
     configuration: Configuration
-    calibration_seed: int
+    calibration_seed: int | None
 
 
 class Calibrated(Struct, frozen=True, tag="calibration"):
@@ -46,11 +44,6 @@ class Attempt(Struct, frozen=True, kw_only=True, tag="attempt"):
     outcome: Outcome = "unfinished"
     reason: str = ""
     paused_at: str | None = None
-
-
-def new_seed() -> int:
-    """Too many to search for the one that explains a screen."""
-    return secrets.randbelow(MAX_SEED + 1)
 
 
 class Ledger:

@@ -6,28 +6,30 @@ from contextlib import aclosing
 from datetime import UTC, datetime
 
 import psutil
+from msgspec import UNSET
 
-from workprint.assist.assistants.identity import connect
+from workprint.assist.assistants.identity import Command, connect
 from workprint.assist.desktop.desk import open_desk
 from workprint.assist.desktop.display import open_display
 from workprint.assist.desktop.watch import open_watch
 from workprint.assist.journal import Journal
 from workprint.assist.records import CaptureBegan, CaptureEnded, Sample, mode_of
 from workprint.assist.runner import Runner
-from workprint.assist.workload import scenario
 from workprint.calibration.procedure import digest
 from workprint.contract.errors import WorkprintError
+from workprint.contract.settings import Settings
+from workprint.sandbox.hiding import hiding_prefix
 
 # Starting a program or loading a model can take longer than the time limit for a reply.
 WARM_UP_MS = 60_000
 _SILENT = ' A slow model needs a higher --timeout-ms. A program must flush each line, and end with "done": true.'
 
 
-def measure(journal: Journal, api_key: str | None, go_on: Callable[[Journal], bool]) -> None:
+def measure(journal: Journal, settings: Settings, go_on: Callable[[Journal], bool]) -> None:
     """`go_on` is asked between scenarios only, so that stopping can never drop a sample that is going badly."""
     with open_display(journal.plan.configuration.setup.on_screen) as display:
         try:
-            asyncio.run(_measure(journal, display, api_key, go_on))
+            asyncio.run(_measure(journal, display, settings, go_on))
         except ExceptionGroup as group:
             cause: BaseException = group
             while isinstance(cause, ExceptionGroup):
@@ -35,11 +37,11 @@ def measure(journal: Journal, api_key: str | None, go_on: Callable[[Journal], bo
             raise cause from None
 
 
-async def _measure(
-    journal: Journal, display: str | None, api_key: str | None, go_on: Callable[[Journal], bool]
-) -> None:
+async def _measure(journal: Journal, display: str | None, settings: Settings, go_on: Callable[[Journal], bool]) -> None:
     configuration = journal.plan.configuration
-    assistant = connect(configuration.setup.assistant, api_key)
+    choice = configuration.setup.assistant
+    sandbox = hiding_prefix([settings.data, journal.folder]) if isinstance(choice, Command) else []
+    assistant = connect(choice, settings.assistant_api_key, sandbox)
     async with (
         open_desk(display) as desk,
         open_watch(display, desk.region, configuration.method.capture) as watch,
@@ -55,7 +57,8 @@ async def _measure(
         # If this raises, the capture has no ending, and so is not final: a scenario was begun and not recorded.
         await _play(journal, runner, capture, go_on)
         busy = psutil.cpu_percent()
-        journal.add(CaptureEnded(journal.plan_digest, capture, await watch.finish(), busy))
+        sandboxed = bool(sandbox) if isinstance(choice, Command) else UNSET
+        journal.add(CaptureEnded(journal.plan_digest, capture, await watch.finish(), busy, sandboxed))
 
 
 async def _play(journal: Journal, runner: Runner, capture: str, go_on: Callable[[Journal], bool]) -> None:
@@ -66,10 +69,17 @@ async def _play(journal: Journal, runner: Runner, capture: str, go_on: Callable[
             # If this fails too, so will the next scenario, and that is where it is counted.
             await runner.warm_up(max(WARM_UP_MS, plan.configuration.setup.timeout_ms))
         index = len(journal.samples)
-        played, mode = scenario(plan.seed, index), mode_of(index)
+        seed = plan.draw_scenario_seed()
+        played, mode = plan.scenario(index, seed), mode_of(index)
         steps = await runner.play(played, mode)
         sample = Sample(
-            plan=journal.plan_digest, capture=capture, index=index, mode=mode, scenario=digest(played), steps=steps
+            plan=journal.plan_digest,
+            capture=capture,
+            index=index,
+            mode=mode,
+            scenario=digest(played),
+            steps=steps,
+            seed=seed,
         )
         journal.add(sample)
         failed = sample.failure is not None

@@ -6,7 +6,7 @@ from workprint.assist.assistants.protocol import read_answer
 from workprint.assist.configuration import LATENCIES, LatencyName, RateName
 from workprint.assist.records import Plan, Sample, StepRecord
 from workprint.assist.screens import Action
-from workprint.assist.workload import Scenario, Step, scenario
+from workprint.assist.workload import Scenario, Step
 
 
 class Miss(NamedTuple):
@@ -27,7 +27,7 @@ class Score(NamedTuple):
 
 
 def score(plan: Plan, sample: Sample) -> Score:
-    played = scenario(plan.seed, sample.index)
+    played = plan.scenario(sample.index, sample.seed)
     steps = list(zip(played.steps, sample.steps, strict=False))
     limit = plan.configuration.setup.timeout_ms
     waits = [_latencies(record, limit) for record in sample.steps]

@@ -5,11 +5,11 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from workprint.assist.assistants.identity import label
+from workprint.assist.assistants.identity import Command, label
 from workprint.assist.calibrating import Measure, read_review
 from workprint.assist.configuration import MODES, configure, differences
 from workprint.assist.journal import Journal, occupied
-from workprint.assist.ledger import Attempt, Criteria, Ledger, new_seed
+from workprint.assist.ledger import Attempt, Criteria, Ledger
 from workprint.assist.oracle import Score, score
 from workprint.assist.records import Plan
 from workprint.assist.report.figures import Report, Verdict, qualification_report
@@ -18,6 +18,7 @@ from workprint.assist.thresholds import Check, Thresholds, hold_against, passing
 from workprint.calibration.procedure import Frozen, verify
 from workprint.capture.local import own_key
 from workprint.contract.errors import Conflict, NotFound, WorkprintError
+from workprint.sandbox.hiding import hiding_prefix
 
 _NOT_FINAL = "its screen evidence is not final"
 
@@ -41,7 +42,9 @@ def qualify(ledger: Ledger, calibration: Path | None, seed: int | None, measure:
             _require_same_configuration(criteria)
             if begun and seed not in (None, begun.seed):
                 raise Conflict(f"Attempt {begun.number} is unfinished. Carry on with it by leaving out --seed.")
-            attempt = begun or replace(attempt, seed=_fresh_seed(ledger, criteria, seed))
+            if seed is not None and not begun:
+                _require_usable_seed(ledger, criteria, seed)
+            attempt = begun or replace(attempt, seed=seed)
         except WorkprintError as refusal:
             ledger.note(replace(attempt, outcome="refused", reason=str(refusal)))
             raise
@@ -73,13 +76,13 @@ def _require_same_configuration(criteria: Criteria) -> None:
         )
 
 
-def _fresh_seed(ledger: Ledger, criteria: Criteria, seed: int | None) -> int:
-    seed = new_seed() if seed is None else seed
+def _require_usable_seed(ledger: Ledger, criteria: Criteria, seed: int) -> None:
+    if isinstance(criteria.configuration.setup.assistant, Command) and not hiding_prefix([ledger.data]):
+        raise Conflict("This machine has no sandbox, so the program could read a seed that you give. Leave out --seed.")
     if seed == criteria.calibration_seed or seed in ledger.calibration_seeds():
         raise Conflict(f"Seed {seed} was used for a calibration. Leave out --seed to draw a fresh one.")
     if attempt := ledger.attempt_with(seed):
         raise Conflict(f"Seed {seed} was used by attempt {attempt.number}. Leave out --seed to draw a fresh one.")
-    return seed
 
 
 class _Tally:
@@ -128,7 +131,6 @@ def _run(ledger: Ledger, attempt: Attempt, journal: Journal, frozen: Frozen[Crit
 
 
 def _begin(ledger: Ledger, attempt: Attempt, criteria: Criteria) -> Journal:
-    assert attempt.seed is not None
     plan = Plan(
         purpose="qualification",
         started_at=attempt.began_at,

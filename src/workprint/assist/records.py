@@ -1,11 +1,13 @@
 """What a run writes down. These are observations only: scores are worked out from them and the seed, each time."""
 
+import secrets
 from typing import Annotated, Literal
 
-from msgspec import Meta, Struct
+from msgspec import UNSET, Meta, Struct, UnsetType
 
 from workprint.assist.configuration import MODES, Configuration, Mode
 from workprint.assist.screens import Action
+from workprint.assist.workload import Scenario, scenario
 from workprint.calibration.procedure import Moment
 from workprint.capture.receipts import Receipt
 from workprint.capture.wire import Sha256
@@ -14,20 +16,40 @@ from workprint.capture.wire import Sha256
 MAX_SEED = 2**53 - 1
 MAX_SAMPLES = 100_000
 
+Seed = Annotated[int, Meta(ge=0, le=MAX_SEED)]
+
+
+def new_seed() -> int:
+    """Too many to search for the one that explains a screen."""
+    return secrets.randbelow(MAX_SEED + 1)
+
 
 class Plan(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    """Fixed before the first sample. `samples` is for each mode."""
+    """Fixed before the first sample. `samples` is for each mode.
+
+    Without a `seed`, each scenario draws its own, which is written down only once the scenario is over. Nothing on
+    disk then tells an assistant an answer that is still to come, even across a pause or a crash.
+    """
 
     format: Literal[1] = 1
     purpose: Literal["calibration", "qualification"]
     started_at: Moment
-    seed: Annotated[int, Meta(ge=0, le=MAX_SEED)]
+    seed: Seed | None
     samples: Annotated[int, Meta(ge=1, le=MAX_SAMPLES)]
     configuration: Configuration
 
     @property
     def scenarios(self) -> int:
         return self.samples * len(MODES)
+
+    def draw_scenario_seed(self) -> int | UnsetType:
+        """For the next sample. Unset where the plan's seed fixes every scenario."""
+        return new_seed() if self.seed is None else UNSET
+
+    def scenario(self, index: int, scenario_seed: int | UnsetType) -> Scenario:
+        seed = self.seed if scenario_seed is UNSET else scenario_seed
+        assert seed is not None
+        return scenario(seed, index)
 
 
 def mode_of(index: int) -> Mode:
@@ -73,6 +95,8 @@ class Sample(Struct, frozen=True, kw_only=True, tag="sample", forbid_unknown_fie
     mode: Mode
     scenario: Sha256
     steps: Annotated[list[StepRecord], Meta(min_length=1)]
+    # Only where the plan has none.
+    seed: Seed | UnsetType = UNSET
 
     @property
     def failure(self) -> Failure | None:
@@ -92,6 +116,8 @@ class CaptureEnded(Struct, frozen=True, tag="capture-ended", forbid_unknown_fiel
     capture: str
     receipt: Receipt
     cpu_percent: float
+    # Only for an assistant that is the operator's program.
+    sandboxed: bool | UnsetType = UNSET
 
 
 Entry = CaptureBegan | Sample | CaptureEnded

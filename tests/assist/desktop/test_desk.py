@@ -16,6 +16,7 @@ from workprint.assist.measuring import measure
 from workprint.assist.screens import BUTTONS, Action
 from workprint.assist.workload import scenario
 from workprint.contract.errors import WorkprintError
+from workprint.contract.settings import Settings
 
 
 async def only_the_approved_actions_work(desk):
@@ -67,4 +68,11 @@ def test_the_window_on_a_desktop(display, monkeypatch):
 def test_having_no_display_is_explained(ledger, folder, monkeypatch):
     monkeypatch.delenv("DISPLAY", raising=False)
     with pytest.raises(WorkprintError, match=r"did not open .*no display"):
-        calibrate(ledger, folder, replace(SETUP, on_screen=True), 1, None, lambda run, go_on: measure(run, None, go_on))
+        calibrate(
+            ledger,
+            folder,
+            replace(SETUP, on_screen=True),
+            1,
+            None,
+            lambda run, go_on: measure(run, Settings(data=ledger.data), go_on),
+        )

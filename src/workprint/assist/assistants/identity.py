@@ -95,11 +95,12 @@ def identify(choice: Choice) -> Model:
     return Model(digest([named, given]), "the files in its command" + (", and those given" if given else ""))
 
 
-def connect(choice: Choice, api_key: str | None) -> Assistant:
+def connect(choice: Choice, api_key: str | None, sandbox: Sequence[str]) -> Assistant:
+    """`sandbox` goes before the command of an operator's program."""
     if isinstance(choice, Served):
         return Endpoint(choice.url, choice.model, choice.settings, api_key)
     if isinstance(choice, Command):
-        return Program(choice.words)
+        return Program([*sandbox, *choice.words])
     return Program([sys.executable, "-P", "-m", reference.__name__, choice.name, str(choice.delay_ms)])
 
 

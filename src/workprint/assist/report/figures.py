@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
 
 from workprint.assist.assistants.identity import label
 from workprint.assist.configuration import MODES, Configuration, Mode
@@ -12,7 +12,7 @@ from workprint.assist.oracle import score
 from workprint.assist.summary import Latency, ModeSummary, harness_delays, latency, summarise
 from workprint.assist.thresholds import Check
 from workprint.assist.workload import sequence_digest
-from workprint.calibration.procedure import Frozen, Moment
+from workprint.calibration.procedure import Frozen, Moment, digest
 from workprint.capture.receipts import Receipt
 
 REPORT_FILE = "report.json"
@@ -24,6 +24,7 @@ class Capture(Struct, frozen=True):
     run_id: str
     receipt: Receipt | None
     cpu_percent: float | None
+    sandboxed: bool | UnsetType = UNSET
 
 
 class Verdict(Struct, frozen=True):
@@ -46,7 +47,8 @@ class Report(Struct, frozen=True, kw_only=True):
     assistant: str
     system: str
     started_at: Moment
-    seed: int
+    # None where each scenario had its own, which the journal holds.
+    seed: int | None
     samples: int
     modes: dict[Mode, ModeSummary]
     harness_ms: Latency | None
@@ -71,6 +73,8 @@ class Report(Struct, frozen=True, kw_only=True):
         found = list({summary.too_few: None for summary in self.modes.values() if summary.too_few and not self.verdict})
         if not self.evidence_final:
             found.append("A capture was cut off. Each frame was verified, but the evidence as a whole is not final.")
+        if any(capture.sandboxed is False for capture in self.captures):
+            found.append("The program ran without a sandbox, so it could reach the harness and these records.")
         if self.verdict and self.verdict.stopped_early:
             found.append(
                 "Stopped early, once no mode could pass. Each failing bound counts the rest of the run as perfect."
@@ -103,11 +107,13 @@ def _report(
         modes=summarise(scores),
         harness_ms=latency(delays) if delays else None,
         evidence_final=journal.evidence_is_final,
-        sequence_digest=sequence_digest(plan.seed, plan.scenarios),
+        sequence_digest=digest([each.scenario for each in scores])
+        if plan.seed is None
+        else sequence_digest(plan.seed, plan.scenarios),
         data_digest=journal.data_digest,
         configuration=plan.configuration,
         captures=[
-            Capture(run_id, ended.receipt, ended.cpu_percent) if ended else Capture(run_id, None, None)
+            Capture(run_id, ended.receipt, ended.cpu_percent, ended.sandboxed) if ended else Capture(run_id, None, None)
             for run_id, ended in journal.captures.items()
         ],
         verdict=verdict,

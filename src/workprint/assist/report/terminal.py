@@ -86,7 +86,7 @@ def measure_with_progress(journal: Journal, has_hope: Callable[[Journal], bool])
             progress.refresh()
             return not stop.is_set() and has_hope(journal)
 
-        measure(journal, load_settings().assistant_api_key, go_on)
+        measure(journal, load_settings(), go_on)
 
 
 @contextmanager
