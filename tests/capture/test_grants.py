@@ -5,7 +5,7 @@ import pytest
 
 from tests.support.capture_faults import OTHER_RUN, RUN
 from workprint.capture.local import issue_grant, local_access, own_contract, own_key, own_machine
-from workprint.capture.pins import join
+from workprint.capture.pins import build_contract
 from workprint.contract.errors import BadInput, Forbidden, NotFound
 
 
@@ -33,7 +33,7 @@ def test_a_grant_from_elsewhere_needs_its_issuers_key(data, tmp_path):
 
 @pytest.mark.parametrize("before", [{"activation": "local-candidate-only"}, {"workloads": ("labview-launch",)}])
 def test_a_pin_cannot_be_widened_under_its_grant(data, before):
-    issue_grant(data, RUN, join(msgspec.structs.replace(own_contract().pin, **before)))
+    issue_grant(data, RUN, build_contract(msgspec.structs.replace(own_contract().pin, **before)))
     with pytest.raises(Forbidden, match="another pin"):
         local_access(data)
 

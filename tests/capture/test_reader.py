@@ -14,7 +14,7 @@ from tests.support.capture_faults import PATH_CANARY, RUN, SECRET_CANARY, tiny_p
 from tests.support.capture_server import REASONS
 from tests.support.parts import eventually
 from workprint.capture.local import issue_grant, local_access, own_contract
-from workprint.capture.pins import join
+from workprint.capture.pins import build_contract
 from workprint.capture.reader import Reader
 from workprint.capture.receipts import INCOMPLETE, REJECTED
 
@@ -25,7 +25,7 @@ def read(access, **options):
 
 
 def pinned(**changes):
-    return join(msgspec.structs.replace(own_contract().pin, **changes))
+    return build_contract(msgspec.structs.replace(own_contract().pin, **changes))
 
 
 def left_running(server_log):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from tests.support.capture_faults import OTHER_RUN, tiny_png
 from tests.support.parts import program
-from workprint.capture.local import SERVE
+from workprint.capture.local import SERVE_COMMAND
 from workprint.capture.writer import RunWriter
 
 
@@ -26,7 +26,7 @@ def test_the_typescript_sdk_reads_a_run_and_changes_nothing(data):
     run_id = record(data, 30)
     before = on_disk(data)
     script = Path(__file__).with_name("second_client.mjs")
-    found = json.loads(subprocess.check_output([program("node"), script, *SERVE], timeout=120))
+    found = json.loads(subprocess.check_output([program("node"), script, *SERVE_COMMAND], timeout=120))
 
     assert found["server"]["name"] == "workprint-capture"
     assert found["tools"] == []
@@ -52,7 +52,7 @@ def test_wrong_requests_get_the_protocols_errors_and_no_detail(data):
         f"{uri}/frame/2?sha256={sha256}",
         f"{uri}/frame/1?sha256={'0' * 64}",
     ]
-    with subprocess.Popen(SERVE, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as server:
+    with subprocess.Popen(SERVE_COMMAND, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as server:
 
         def send(line):
             print(line, file=server.stdin, flush=True)

@@ -7,10 +7,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.support.capture_faults import tiny_png
-from workprint.capture.files import numbered
-from workprint.capture.view import Missing, RunView
-from workprint.capture.wire import Gap, Position
-from workprint.capture.writer import BLOCK, RunWriter
+from workprint.capture.files import record_path
+from workprint.capture.view import ResourceMissing, RunView
+from workprint.capture.wire import FrameGap, Position
+from workprint.capture.writer import BLOCK_BYTES, RunWriter
 
 START = Position(0, 0)
 
@@ -43,15 +43,15 @@ def test_a_recorder_that_raises_has_failed(data):
 def test_lost_frames_are_a_gap_even_at_the_end(data, lost):
     run = stopped_run(data)
     for sequence in {*lost}:
-        numbered(run.files.frames, sequence).unlink()
+        record_path(run.files.frames, sequence).unlink()
     batch = RunView(data, run.run_id).batch(START, 12)
-    assert (batch.frame_gaps, batch.incomplete) == ([Gap(*lost)], True)
+    assert (batch.frame_gaps, batch.incomplete) == ([FrameGap(*lost)], True)
 
 
 def test_damaged_records_are_marked(data):
     run = stopped_run(data)
-    numbered(run.files.frames, 2).write_text('{"sequence": 2, "capt')
-    numbered(run.files.samples, 1).write_bytes(b"\xff")
+    record_path(run.files.frames, 2).write_text('{"sequence": 2, "capt')
+    record_path(run.files.samples, 1).write_bytes(b"\xff")
     batch = RunView(data, run.run_id).batch(START, 12)
     assert (batch.incomplete_frames, batch.incomplete_samples, batch.incomplete) == ([2], [1], True)
 
@@ -61,7 +61,7 @@ def test_an_image_that_changed_on_disk_is_not_served(data):
     view = RunView(data, run.run_id)
     record = view.batch(START, 1).frames[0]
     run.files.image(record.sha256).write_bytes(tiny_png(99))
-    with pytest.raises(Missing):
+    with pytest.raises(ResourceMissing):
         view.image(1, record.sha256)
 
 
@@ -69,7 +69,7 @@ def test_an_image_that_changed_on_disk_is_not_served(data):
 @given(st.lists(st.none() | st.integers(0, 5), min_size=1, max_size=80), st.integers(8, 30))
 def test_disk_use_is_bounded_and_what_remains_is_whole(tmp_path_factory, steps, blocks):
     data = tmp_path_factory.mktemp("ring")
-    with RunWriter(data, "screen", 20, max_bytes=blocks * BLOCK) as run:
+    with RunWriter(data, "screen", 20, max_bytes=blocks * BLOCK_BYTES) as run:
         view = RunView(data, run.run_id)
         run.add_frame(tiny_png(0), run.now())
         view.status()

@@ -11,7 +11,7 @@ from collections.abc import Iterable
 from msgspec import Struct
 
 # Halving [0, 1] this often settles a rate to twelve decimal places.
-_HALVINGS = 40
+_BISECTION_STEPS = 40
 
 
 class Rate(Struct, frozen=True):
@@ -68,32 +68,32 @@ def _tail(confidence: float) -> float:
 
 def _bounding_index(count: int, share: float, tail: float) -> int:
     """The first sorted position that falls short of the true quantile no more often than `tail`; `count` if none."""
-    return bisect_left(range(count), True, key=lambda index: _at_most(index, count, share) >= 1 - tail)
+    return bisect_left(range(count), True, key=lambda index: _binomial_cdf(index, count, share) >= 1 - tail)
 
 
 def _highest_rate(successes: int, trials: int, tail: float) -> float:
     if successes == trials:
         return 1.0
     low, high = 0.0, 1.0
-    for _ in range(_HALVINGS):
+    for _ in range(_BISECTION_STEPS):
         middle = (low + high) / 2
-        if _at_most(successes, trials, middle) > tail:
+        if _binomial_cdf(successes, trials, middle) > tail:
             low = middle
         else:
             high = middle
     return high
 
 
-def _at_most(successes: int, trials: int, rate: float) -> float:
+def _binomial_cdf(successes: int, trials: int, rate: float) -> float:
     """The binomial distribution function, summed from the side where its terms soon vanish."""
     if successes >= trials:
         return 1.0
     if successes > trials * rate:
-        return 1 - _falling_sum(trials - successes - 1, trials, 1 - rate)
-    return _falling_sum(successes, trials, rate)
+        return 1 - _lower_tail_sum(trials - successes - 1, trials, 1 - rate)
+    return _lower_tail_sum(successes, trials, rate)
 
 
-def _falling_sum(successes: int, trials: int, rate: float) -> float:
+def _lower_tail_sum(successes: int, trials: int, rate: float) -> float:
     failures = trials - successes
     ways = math.lgamma(trials + 1) - math.lgamma(successes + 1) - math.lgamma(failures + 1)
     term = math.exp(ways + successes * math.log(rate) + failures * math.log1p(-rate))

@@ -7,15 +7,15 @@ import msgspec
 
 from workprint.capture import wire
 from workprint.capture.files import publish
-from workprint.capture.grants import Access
+from workprint.capture.grants import RunAccess
 from workprint.capture.reader import Reader
 from workprint.capture.receipts import Frame, Receipt
 from workprint.contract.errors import Conflict
 
 
-def read_run(access: Access, output: Path | None, deadline: float) -> Receipt:
+def read_run(access: RunAccess, output: Path | None, deadline: float) -> Receipt:
     """Ctrl-C gives the receipt of a cancelled reading."""
-    folder = _Folder(output) if output else None
+    folder = _OutputFolder(output) if output else None
     reader = Reader(access, folder.add_frame if folder else None, folder.add_sample if folder else None, deadline)
     with suppress(KeyboardInterrupt), reader:
         while not reader.ended:
@@ -28,7 +28,7 @@ def read_run(access: Access, output: Path | None, deadline: float) -> Receipt:
     return receipt
 
 
-class _Folder:
+class _OutputFolder:
     def __init__(self, path: Path) -> None:
         path.mkdir(mode=0o700, parents=True, exist_ok=True)
         if any(path.iterdir()):
@@ -41,7 +41,7 @@ class _Folder:
         line = {"sequence": frame.sequence, "capturedAt": frame.captured_at, "sha256": frame.sha256, "file": name}
         self._append("frames.ndjson", line)
 
-    def add_sample(self, sample: wire.Sample) -> None:
+    def add_sample(self, sample: wire.ResourceSample) -> None:
         self._append("samples.ndjson", sample)
 
     def _append(self, name: str, record: object) -> None:

@@ -13,7 +13,7 @@ from msgspec import Struct
 from workprint.capture import wire
 
 
-class Start(Struct, frozen=True, kw_only=True):
+class RunStart(Struct, frozen=True, kw_only=True):
     format: Literal[1] = 1
     plane: wire.Plane
     source: str
@@ -21,7 +21,7 @@ class Start(Struct, frozen=True, kw_only=True):
     rate: float
 
 
-class End(Struct, frozen=True):
+class RunEnd(Struct, frozen=True):
     state: Literal["stopped", "failed"]
     stopped_at: wire.Time
     # With the totals kept apart from the records, a lost last record is a gap like any other.
@@ -43,7 +43,7 @@ class RunFiles:
         return self.images / f"{sha256}.png"
 
 
-def numbered(folder: Path, sequence: int) -> Path:
+def record_path(folder: Path, sequence: int) -> Path:
     return folder / f"{sequence}.json"
 
 

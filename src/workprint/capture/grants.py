@@ -11,7 +11,7 @@ from workprint.contract.errors import Forbidden
 from workprint.contract.signing import SigningKey, is_signed_by
 
 
-class Grant(wire.Closed, frozen=True):
+class Grant(wire.StrictRecord, frozen=True):
     schema: Literal["workprint/capture-grant@1"]
     run_id: wire.RunId
     machine: UUID
@@ -20,7 +20,7 @@ class Grant(wire.Closed, frozen=True):
     pin_sha256: wire.Sha256
 
 
-class SealedGrant(wire.Closed, frozen=True):
+class SealedGrant(wire.StrictRecord, frozen=True):
     grant: Grant
     signature: str
 
@@ -31,7 +31,7 @@ def seal(key: SigningKey, contract: Contract, run_id: str, machine: UUID) -> Sea
 
 
 @dataclass(frozen=True, kw_only=True)
-class Access:
+class RunAccess:
     """All that a reading needs. It cannot be built from a grant that does not fit."""
 
     contract: Contract

@@ -11,8 +11,8 @@ from filelock import FileLock
 
 from workprint.capture import wire
 from workprint.capture.files import publish
-from workprint.capture.grants import Access, SealedGrant, seal
-from workprint.capture.pins import NO_TOOLS, RESOURCES, Contract, Pin, Source, digest, join
+from workprint.capture.grants import RunAccess, SealedGrant, seal
+from workprint.capture.pins import NO_TOOLS, RESOURCES, Contract, Pin, Source, build_contract, digest
 from workprint.contract.errors import BadInput, NotFound
 from workprint.contract.reading import read_json
 from workprint.contract.settings import private_folder
@@ -23,7 +23,7 @@ SERVER_NAME = "workprint-capture"
 SERVER_VERSION = "1.0.0"
 
 # -P keeps the working directory, which may be a candidate's, off the import path.
-SERVE = (sys.executable, "-P", "-m", "workprint", "capture", "serve")
+SERVE_COMMAND = (sys.executable, "-P", "-m", "workprint", "capture", "serve")
 
 
 class _KeyFile(msgspec.Struct):
@@ -34,7 +34,9 @@ class _KeyFile(msgspec.Struct):
 def own_contract() -> Contract:
     source = Source("workprint", f"capture-{SERVER_VERSION}", SERVER_NAME, SERVER_VERSION, "2025-06-18")
     resources = msgspec.convert(RESOURCES, dict[str, str | int])
-    return join(Pin("workprint/capture-pin@1", "production", digest(NO_TOOLS), source, resources, ("desktop-capture",)))
+    return build_contract(
+        Pin("workprint/capture-pin@1", "production", digest(NO_TOOLS), source, resources, ("desktop-capture",))
+    )
 
 
 def own_key(data: Path) -> SigningKey:
@@ -83,17 +85,17 @@ def local_access(
     issuer: str | None = None,
     machine: UUID | None = None,
     command: list[str] | None = None,
-) -> Access:
+) -> RunAccess:
     """Access to a run. Whatever is not given is this installation's own."""
     sealed = read_json((grant or find_grant(data, run_id)).read_bytes(), SealedGrant, "The grant")
     if run_id not in (None, sealed.grant.run_id):
         raise BadInput(f"The grant is for run {sealed.grant.run_id}, not {run_id}.")
-    return Access(
+    return RunAccess(
         contract=contract or own_contract(),
         sealed=sealed,
         issuer=issuer or own_key(data).public,
         machine=machine or own_machine(own_key(data)),
-        command=command or SERVE,
+        command=command or SERVE_COMMAND,
         # Another maker's server has no business with our environment, which can hold API keys.
         environment={**({} if command else os.environ), "WORKPRINT_DATA": str(data.absolute())},
     )

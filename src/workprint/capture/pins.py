@@ -27,7 +27,7 @@ RESOURCES = {
 NO_TOOLS: dict[str, Any] = {"schema": "workprint/capture-contract@1", "toolGroups": {}}
 
 
-class Source(wire.Closed, frozen=True):
+class Source(wire.StrictRecord, frozen=True):
     repository: str
     revision: str
     server_name: str
@@ -35,7 +35,7 @@ class Source(wire.Closed, frozen=True):
     protocol_version: str
 
 
-class Pin(wire.Closed, frozen=True):
+class Pin(wire.StrictRecord, frozen=True):
     schema: Literal["workprint/capture-pin@1", "projectbuddy/active-capture-pin@1"]
     activation: Literal["production", "local-candidate-only"]
     base_contract_sha256: wire.Sha256
@@ -89,7 +89,7 @@ def digest(value: object) -> str:
     return hashlib.sha256(canonical(value)).hexdigest()
 
 
-def join(pin: Pin, base: Mapping[str, Any] = NO_TOOLS) -> Contract:
+def build_contract(pin: Pin, base: Mapping[str, Any] = NO_TOOLS) -> Contract:
     if pin.capture_resources != RESOURCES:
         raise BadInput("The pin's captureResources describe another protocol version than this consumer reads.")
     if digest(base) != pin.base_contract_sha256:
@@ -100,7 +100,7 @@ def join(pin: Pin, base: Mapping[str, Any] = NO_TOOLS) -> Contract:
 
 
 def load_contract(pin: Path, base: Path | None = None) -> Contract:
-    return join(
+    return build_contract(
         read_json(pin.read_bytes(), Pin, "The pin"),
         read_json(base.read_bytes(), dict[str, Any], "The base contract") if base else NO_TOOLS,
     )

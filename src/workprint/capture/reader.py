@@ -7,10 +7,10 @@ from typing import Self
 from anyio.from_thread import start_blocking_portal
 
 from workprint.capture import wire
-from workprint.capture.admission import Admission, Listeners
-from workprint.capture.grants import Access
-from workprint.capture.link import connect
-from workprint.capture.receipts import Frame, Receipt, Refusal, State
+from workprint.capture.client import connect
+from workprint.capture.grants import RunAccess
+from workprint.capture.polling import Listeners, RunPoller
+from workprint.capture.receipts import CaptureError, Frame, Receipt, State
 
 # The protocol's own figure for one read.
 DEADLINE_SECONDS = 10.0
@@ -26,17 +26,17 @@ class Reader:
 
     def __init__(
         self,
-        access: Access,
+        access: RunAccess,
         on_frame: Callable[[Frame], None] | None = None,
-        on_sample: Callable[[wire.Sample], None] | None = None,
+        on_sample: Callable[[wire.ResourceSample], None] | None = None,
         deadline: float = DEADLINE_SECONDS,
     ) -> None:
         self.receipt: Receipt | None = None
-        listeners = Listeners(on_frame or (lambda _: None), on_sample or (lambda _: None), self._show)
-        self._admission = Admission(access, listeners, deadline * STALL_DEADLINES)
+        listeners = Listeners(on_frame or (lambda _: None), on_sample or (lambda _: None), self._set_newest)
+        self._poller = RunPoller(access, listeners, deadline * STALL_DEADLINES)
         self._access = access
         self._deadline = deadline
-        self._news = threading.Condition()
+        self._changed = threading.Condition()
         self._newest: Frame | None = None
         self._connected = False
         self._failure: BaseException | None = None
@@ -56,11 +56,11 @@ class Reader:
         self._portal.call(self._portal.stop, True)
         self._loop.__exit__(None, None, None)
         # Cancelled before it had begun.
-        self.receipt = self.receipt or self._admission.receipt("cancelled")
+        self.receipt = self.receipt or self._poller.receipt("cancelled")
 
     @property
     def state(self) -> State | None:
-        return self._admission.ledger.state
+        return self._poller.validator.state
 
     @property
     def ended(self) -> bool:
@@ -88,7 +88,7 @@ class Reader:
                 and not (after and changed and frame.sha256 == after.sha256)
             )
 
-        with self._news:
+        with self._changed:
             self._wait_until(wanted, timeout)
             return self._newest if wanted() else None
 
@@ -101,35 +101,35 @@ class Reader:
             raise TimeoutError("The run has not ended yet.")
         return self.receipt
 
-    def _wait_until(self, holds: Callable[[], bool], timeout: float | None) -> None:
-        with self._news:
-            self._news.wait_for(lambda: self.ended or holds(), timeout)
+    def _wait_until(self, condition: Callable[[], bool], timeout: float | None) -> None:
+        with self._changed:
+            self._changed.wait_for(lambda: self.ended or condition(), timeout)
 
-    def _show(self, frame: Frame) -> None:
-        with self._news:
+    def _set_newest(self, frame: Frame) -> None:
+        with self._changed:
             self._newest = frame
-            self._news.notify_all()
+            self._changed.notify_all()
 
     async def _read(self) -> None:
         reason: str | None = "cancelled"
         try:
-            async with connect(self._access, self._deadline) as link:
-                with self._news:
+            async with connect(self._access, self._deadline) as client:
+                with self._changed:
                     self._connected = True
-                    self._news.notify_all()
-                await self._admission.follow(link)
+                    self._changed.notify_all()
+                await self._poller.follow(client)
             reason = None
         except Exception as error:
             cause = _first_cause(error)
-            if isinstance(cause, Refusal):
+            if isinstance(cause, CaptureError):
                 reason = cause.reason
             else:
                 self._failure = cause
         finally:
-            with self._news:
-                self.receipt = self._admission.receipt(reason)
+            with self._changed:
+                self.receipt = self._poller.receipt(reason)
                 self._newest = None if reason else self._newest
-                self._news.notify_all()
+                self._changed.notify_all()
 
 
 def _first_cause(error: BaseException) -> BaseException:

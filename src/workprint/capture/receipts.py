@@ -39,7 +39,7 @@ INCOMPLETE = {
 }
 
 
-class Refusal(Exception):
+class CaptureError(Exception):
     """Ends a reading for good. `reason` is a key of REJECTED or INCOMPLETE."""
 
     def __init__(self, reason: str) -> None:
@@ -47,9 +47,9 @@ class Refusal(Exception):
         self.reason = reason
 
 
-def require(holds: object, otherwise: str) -> None:
-    if not holds:
-        raise Refusal(otherwise)
+def require(condition: object, reason: str) -> None:
+    if not condition:
+        raise CaptureError(reason)
 
 
 class Frame(Struct, frozen=True, kw_only=True):

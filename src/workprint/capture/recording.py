@@ -22,7 +22,7 @@ __all__ = ["Recording", "Region", "record"]
 # Also the run's sign of life, when the picture stands still.
 SAMPLE_SECONDS = 1.0
 # Runs add up, so recording stops well before it could starve anything else on the disk.
-DISK_RESERVE = 256 << 20
+MIN_FREE_DISK_BYTES = 256 << 20
 STOP_SECONDS = 30
 
 
@@ -38,7 +38,7 @@ def record(run: RunWriter, grab: Grab, stop: threading.Event, seconds: float = m
             # One late grab is made up for. A long stall is not, since that would be a burst of equal frames.
             next_grab = max(next_grab + 1 / run.rate, time.perf_counter() - 1 / run.rate)
         if time.perf_counter() >= next_sample:
-            if shutil.disk_usage(run.files.folder).free < DISK_RESERVE:
+            if shutil.disk_usage(run.files.folder).free < MIN_FREE_DISK_BYTES:
                 raise WorkprintError("The disk is nearly full, so recording stopped. Make room and record again.")
             run.add_sample()
             next_sample = time.perf_counter() + SAMPLE_SECONDS
@@ -46,7 +46,7 @@ def record(run: RunWriter, grab: Grab, stop: threading.Event, seconds: float = m
             return
 
 
-class _Order(msgspec.Struct):
+class _RecorderOptions(msgspec.Struct):
     data: str
     display: str | None
     region: Region | None
@@ -70,10 +70,10 @@ class Recording:
         unchanged_rate: float | None = None,
         max_bytes: int = DEFAULT_MAX_BYTES,
     ) -> None:
-        self._order = _Order(str(data), display, region, rate, unchanged_rate, max_bytes)
+        self._options = _RecorderOptions(str(data), display, region, rate, unchanged_rate, max_bytes)
 
     def __enter__(self) -> Self:
-        command = [sys.executable, "-P", "-m", __name__, msgspec.json.encode(self._order).decode()]
+        command = [sys.executable, "-P", "-m", __name__, msgspec.json.encode(self._options).decode()]
         self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, encoding="utf-8")
         assert self.process.stdout
         word, _, rest = self.process.stdout.readline().strip().partition(" ")
@@ -96,7 +96,7 @@ class Recording:
                 self.process.communicate()
 
 
-def _obey(order: _Order) -> None:
+def _run_recorder(options: _RecorderOptions) -> None:
     stop = threading.Event()
 
     def stop_with_parent() -> None:
@@ -106,8 +106,8 @@ def _obey(order: _Order) -> None:
     # Ctrl-C reaches the parent too, and it decides.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     with (
-        open_screen(order.display, order.region, order.unchanged_rate) as grab,
-        RunWriter(Path(order.data), "screen", order.rate, order.max_bytes) as run,
+        open_screen(options.display, options.region, options.unchanged_rate) as grab,
+        RunWriter(Path(options.data), "screen", options.rate, options.max_bytes) as run,
     ):
         record(run, grab, stop, seconds=0)
         print("recording", run.run_id, flush=True)
@@ -118,7 +118,7 @@ def _obey(order: _Order) -> None:
 
 if __name__ == "__main__":
     try:
-        _obey(msgspec.json.decode(sys.argv[1], type=_Order))
+        _run_recorder(msgspec.json.decode(sys.argv[1], type=_RecorderOptions))
     except (WorkprintError, OSError) as failure:
         sys.stdout.buffer.write(f"failed {failure}\n".encode(errors="replace"))
         sys.exit(1)

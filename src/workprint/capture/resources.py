@@ -11,18 +11,18 @@ from workprint.capture import wire
 MB = 1 << 20
 
 
-class Resources:
+class ResourceSampler:
     def __init__(self) -> None:
         self._previous: tuple[datetime, dict[str, Any]] | None = None
 
-    def sample(self, sequence: int, now: datetime) -> wire.Sample:
+    def sample(self, sequence: int, now: datetime) -> wire.ResourceSample:
         """Rates cover the time since the previous sample, so the first has none."""
         cpu, counters = psutil.cpu_percent(), psutil.disk_io_counters(perdisk=True)
         memory = psutil.virtual_memory()
         ram = round((memory.total - memory.available) / MB)
         (then, before), self._previous = self._previous or (now, {}), (now, counters)
         if not (seconds := (now - then).total_seconds()):
-            return wire.Sample(sequence, now, None, ram, None, [])
+            return wire.ResourceSample(sequence, now, None, ram, None, [])
         used = [(name, disk, before[name]) for name, disk in counters.items() if name in before and disk.read_count]
         disks = [
             wire.Disk(
@@ -34,4 +34,4 @@ class Resources:
         ]
         # The share of the time that the busiest disk was busy. Only Linux counts it, in milliseconds.
         busy = [(disk.busy_time - old.busy_time) / 10 / seconds for _, disk, old in used if hasattr(disk, "busy_time")]
-        return wire.Sample(sequence, now, cpu, ram, round(min(100, max(busy)), 1) if busy else None, disks)
+        return wire.ResourceSample(sequence, now, cpu, ram, round(min(100, max(busy)), 1) if busy else None, disks)

@@ -51,14 +51,14 @@ def _area(screen: mss.MSS, region: Region | None) -> Region:
 class _Grabber:
     def __init__(self, screen: mss.MSS, area: Region, repeat_seconds: float) -> None:
         self._screen, self._area, self._repeat_seconds = screen, area._asdict(), repeat_seconds
-        self._pixels, self._png, self._given = bytearray(), b"", -math.inf
+        self._pixels, self._png, self._last_published = bytearray(), b"", -math.inf
 
     def grab(self) -> list[bytes]:
         shot = self._screen.grab(self._area)
         if shot.raw != self._pixels:
             self._pixels = shot.raw
             self._png = write_png(Image.frombuffer("RGB", shot.size, shot.raw, "raw", "BGRX", 0, 1), MAX_FRAME_BYTES)
-        elif time.monotonic() - self._given < self._repeat_seconds:
+        elif time.monotonic() - self._last_published < self._repeat_seconds:
             return []
-        self._given = time.monotonic()
+        self._last_published = time.monotonic()
         return [self._png]

@@ -18,16 +18,16 @@ from pydantic import ValidationError
 from workprint.capture import wire
 from workprint.capture.files import runs_folder
 from workprint.capture.local import SERVER_NAME, SERVER_VERSION
-from workprint.capture.view import Missing, RunView
+from workprint.capture.view import ResourceMissing, RunView
 
-LISTED_RUNS = 20
+MAX_LISTED_RUNS = 20
 MAX_URI_CHARS = 2048
 RESOURCE_UNAVAILABLE = -32002
 
 # A batch with nothing in it is held back this long, so that a reader hears of a frame at once without spinning.
-HOLD_SECONDS = 0.25
+LONG_POLL_SECONDS = 0.25
 # While it is held, the disk is looked at this many times between two grabs.
-LOOKS_PER_GRAB = 8
+POLLS_PER_GRAB = 8
 
 _UNPARSABLE = types.JSONRPCError(
     jsonrpc="2.0", id=None, error=types.ErrorData(code=types.PARSE_ERROR, message="parse error")
@@ -38,10 +38,10 @@ _ADDRESS = re.compile(
 )
 
 
-class _Runs:
+class _RunResources:
     def __init__(self, data: Path) -> None:
         self._data = data
-        self._view = lru_cache(LISTED_RUNS)(partial(RunView, data))
+        self._view = lru_cache(MAX_LISTED_RUNS)(partial(RunView, data))
 
     async def list_resources(self, context: object, params: object) -> types.ListResourcesResult:
         starts = [
@@ -51,7 +51,7 @@ class _Runs:
         return types.ListResourcesResult(
             resources=[
                 types.Resource(uri=wire.status_uri(run), name=run, mime_type=wire.JSON, description="A run's status")
-                for run in (path.parent.name for path in starts[:LISTED_RUNS])
+                for run in (path.parent.name for path in starts[:MAX_LISTED_RUNS])
             ]
         )
 
@@ -60,13 +60,13 @@ class _Runs:
             raise MCPError(types.INVALID_PARAMS, "uri is too long")
         try:
             return types.ReadResourceResult(contents=[await self._content(params.uri)])
-        except (Missing, OSError, ValueError):
+        except (ResourceMissing, OSError, ValueError):
             # The cause could hold a path.
             raise MCPError(RESOURCE_UNAVAILABLE, "resource unavailable") from None
 
     async def _content(self, uri: str) -> types.TextResourceContents | types.BlobResourceContents:
         if not (address := _ADDRESS.fullmatch(uri)):
-            raise Missing
+            raise ResourceMissing
         run = self._view(address["run"])
         if address["frame"]:
             blob = base64.b64encode(run.image(int(address["frame"]), address["sha256"])).decode()
@@ -75,20 +75,20 @@ class _Runs:
         return types.TextResourceContents(uri=uri, mime_type=wire.JSON, text=msgspec.json.encode(record).decode())
 
 
-async def _next_batch(run: RunView, query: str) -> wire.Batch:
+async def _next_batch(run: RunView, query: str) -> wire.EvidenceBatch:
     numbers = {"afterFrame": 0, "afterSample": 0, "limit": wire.MAX_BATCH}
     unused = set(numbers)
     for name, value in parse_qsl(query, keep_blank_values=True, strict_parsing=True):
         if name not in unused or not re.fullmatch(r"[0-9]{1,10}", value):
-            raise Missing
+            raise ResourceMissing
         unused.remove(name)
         numbers[name] = int(value)
     if not 1 <= numbers["limit"] <= wire.MAX_BATCH:
-        raise Missing
+        raise ResourceMissing
     after = wire.Position(numbers["afterFrame"], numbers["afterSample"])
-    with anyio.move_on_after(HOLD_SECONDS):
+    with anyio.move_on_after(LONG_POLL_SECONDS):
         while run.is_quiet(after):
-            await anyio.sleep(1 / run.start.rate / LOOKS_PER_GRAB)
+            await anyio.sleep(1 / run.start.rate / POLLS_PER_GRAB)
     return run.batch(after, numbers["limit"])
 
 
@@ -109,7 +109,7 @@ async def _list_templates(context: object, params: object) -> types.ListResource
 
 def serve(data: Path) -> None:
     """Answers on stdin and stdout until the client closes them."""
-    runs = _Runs(data)
+    runs = _RunResources(data)
     server = Server(
         SERVER_NAME,
         version=SERVER_VERSION,

@@ -21,7 +21,7 @@ from mcp.client.stdio import get_default_environment
 from mcp.shared.message import SessionMessage
 
 from workprint.capture import wire
-from workprint.capture.receipts import Refusal, require
+from workprint.capture.receipts import CaptureError, require
 
 # The largest frame, with room for its envelope and for encoders that escape "/".
 MAX_LINE_BYTES = wire.MAX_BLOB_CHARS + (1 << 20)
@@ -33,7 +33,7 @@ Streams = tuple[MemoryObjectReceiveStream[SessionMessage | Exception], MemoryObj
 
 @asynccontextmanager
 async def open_server(command: Sequence[str], environment: Mapping[str, str]) -> AsyncIterator[Streams]:
-    """A fault on the pipes is raised as a Refusal in an exception group."""
+    """A fault on the pipes is raised as a CaptureError in an exception group."""
     try:
         process = await anyio.open_process(
             command,
@@ -43,7 +43,7 @@ async def open_server(command: Sequence[str], environment: Mapping[str, str]) ->
             creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
         )
     except OSError:
-        raise Refusal("disconnected") from None
+        raise CaptureError("disconnected") from None
     deliver, incoming = anyio.create_memory_object_stream[SessionMessage | Exception]()
     outgoing, collect = anyio.create_memory_object_stream[SessionMessage]()
     try:
@@ -55,7 +55,7 @@ async def open_server(command: Sequence[str], environment: Mapping[str, str]) ->
                 pumps.cancel_scope.cancel()
     finally:
         with anyio.CancelScope(shield=True):
-            await _end(process)
+            await _stop_process_tree(process)
 
 
 async def _receive(process: Process, deliver: MemoryObjectSendStream[SessionMessage | Exception]) -> None:
@@ -66,7 +66,7 @@ async def _receive(process: Process, deliver: MemoryObjectSendStream[SessionMess
             try:
                 line = await lines.receive_until(b"\n", MAX_LINE_BYTES)
             except anyio.DelimiterNotFound:
-                raise Refusal("overflow") from None
+                raise CaptureError("overflow") from None
             if message := _parse(line):
                 await deliver.send(SessionMessage(message))
             else:
@@ -79,7 +79,7 @@ def _parse(line: bytes) -> types.JSONRPCMessage | None:
     try:
         message = types.jsonrpc_message_adapter.validate_python(wire.strict_json(line), by_name=False)
     except ValueError:
-        raise Refusal("malformed") from None
+        raise CaptureError("malformed") from None
     if isinstance(message, types.JSONRPCNotification):
         require(message.method != "notifications/tools/list_changed", "server_drift")
         return None
@@ -97,19 +97,19 @@ async def _send(process: Process, collect: MemoryObjectReceiveStream[SessionMess
         try:
             await process.stdin.send(item.message.model_dump_json(by_alias=True, exclude_unset=True).encode() + b"\n")
         except (anyio.BrokenResourceError, anyio.ClosedResourceError, OSError):
-            raise Refusal("disconnected") from None
+            raise CaptureError("disconnected") from None
 
 
-async def _end(process: Process) -> None:
+async def _stop_process_tree(process: Process) -> None:
     assert process.stdin
-    family = []
+    process_tree = []
     if process.returncode is None:
         with suppress(psutil.Error):
-            family = [server := psutil.Process(process.pid), *server.children(recursive=True)]
+            process_tree = [server := psutil.Process(process.pid), *server.children(recursive=True)]
     with anyio.move_on_after(EXIT_SECONDS), suppress(anyio.BrokenResourceError, OSError):
         await process.stdin.aclose()
         await process.wait()
-    for member in family:
+    for member in process_tree:
         with suppress(psutil.Error):
             member.kill()
     if sys.platform != "win32":

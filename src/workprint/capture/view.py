@@ -8,36 +8,36 @@ import msgspec
 from filelock import FileLock, Timeout
 
 from workprint.capture import wire
-from workprint.capture.files import End, RunFiles, Start, numbered
+from workprint.capture.files import RunEnd, RunFiles, RunStart, record_path
 from workprint.capture.receipts import State
 
-Record = TypeVar("Record", wire.FrameRecord, wire.Sample)
+Record = TypeVar("Record", wire.FrameRecord, wire.ResourceSample)
 
 
-class Missing(Exception):
+class ResourceMissing(Exception):
     """The run, position or frame is not there."""
 
 
-class _Stream(Generic[Record]):
+class _RecordFolder(Generic[Record]):
     def __init__(self, folder: Path, shape: type[Record]) -> None:
         self._folder = folder
         self._shape: type[Record] = shape
         self._last = 0
 
     def has(self, sequence: int) -> bool:
-        return numbered(self._folder, sequence).exists()
+        return record_path(self._folder, sequence).exists()
 
     def watermark(self) -> int:
         while self._last and self.has(self._last + 1):
             self._last += 1
         # The oldest go first, so while this one is there, the next cannot have come and gone.
         if not self.has(self._last):
-            self._last = max(self._last, *self._present(), 0)
+            self._last = max(self._last, *self._sequences_on_disk(), 0)
         return self._last
 
     def get(self, sequence: int) -> Record | None:
         try:
-            record = msgspec.json.decode(numbered(self._folder, sequence).read_bytes(), type=self._shape)
+            record = msgspec.json.decode(record_path(self._folder, sequence).read_bytes(), type=self._shape)
         except (OSError, ValueError):
             return None
         return record if record.sequence == sequence else None
@@ -47,10 +47,10 @@ class _Stream(Generic[Record]):
         found = {sequence: self.get(sequence) for sequence in range(after + 1, min(after + limit, watermark) + 1)}
         return [record for record in found.values() if record], [n for n, record in found.items() if not record]
 
-    def gap_from(self, first: int, watermark: int) -> wire.Gap:
-        return wire.Gap(first, min((n - 1 for n in self._present() if n > first), default=watermark))
+    def gap_from(self, first: int, watermark: int) -> wire.FrameGap:
+        return wire.FrameGap(first, min((n - 1 for n in self._sequences_on_disk() if n > first), default=watermark))
 
-    def _present(self) -> list[int]:
+    def _sequences_on_disk(self) -> list[int]:
         return [int(path.stem) for path in self._folder.glob("*.json") if path.stem.isdecimal()]
 
 
@@ -58,16 +58,16 @@ class RunView:
     def __init__(self, data: Path, run_id: str) -> None:
         self.run_id = run_id
         self._files = RunFiles(data, run_id)
-        self.start = msgspec.json.decode(self._files.start.read_bytes(), type=Start)
-        self._frames = _Stream(self._files.frames, wire.FrameRecord)
-        self._samples = _Stream(self._files.samples, wire.Sample)
+        self.start = msgspec.json.decode(self._files.start.read_bytes(), type=RunStart)
+        self._frames = _RecordFolder(self._files.frames, wire.FrameRecord)
+        self._samples = _RecordFolder(self._files.samples, wire.ResourceSample)
         self._updated_at = self.start.started_at
-        self._end: End | None = None
+        self._end: RunEnd | None = None
 
     def status(self) -> wire.Status:
         state, marks = self._progress()
         stopped_at = self._end.stopped_at if self._end else None
-        self._touch(marks)
+        self._advance_updated_at(marks)
         return wire.Status(
             schema=wire.SESSION_SCHEMA,
             run_id=self.run_id,
@@ -87,14 +87,14 @@ class RunView:
         """Whether the run is going on, with nothing beyond this position yet."""
         return self._end is None and after == wire.Position(self._frames.watermark(), self._samples.watermark())
 
-    def batch(self, after: wire.Position, limit: int) -> wire.Batch:
+    def batch(self, after: wire.Position, limit: int) -> wire.EvidenceBatch:
         state, marks = self._progress()
         if after.frame > marks.frame or after.sample > marks.sample:
-            raise Missing
+            raise ResourceMissing
         frames, bad_frames = self._frames.page(after.frame, limit, marks.frame)
         samples, bad_samples = self._samples.page(after.sample, limit, marks.sample)
         absent = [sequence for sequence in bad_frames if not self._frames.has(sequence)]
-        return wire.Batch(
+        return wire.EvidenceBatch(
             schema=wire.BATCH_SCHEMA,
             run_id=self.run_id,
             state=state,
@@ -116,23 +116,23 @@ class RunView:
     def image(self, sequence: int, sha256: str) -> bytes:
         record = self._frames.get(sequence)
         if not record or record.sha256 != sha256:
-            raise Missing
+            raise ResourceMissing
         with self._files.image(sha256).open("rb") as file:
             png = file.read(min(record.size_bytes, wire.MAX_FRAME_BYTES) + 1)
         if hashlib.sha256(png).hexdigest() != sha256:
-            raise Missing
+            raise ResourceMissing
         return png
 
     def _progress(self) -> tuple[State, wire.Position]:
         # In this order: the recorder writes its end before it lets go of the lock, and nothing after its end.
-        if not self._end and not self._recorder_lives():
+        if not self._end and not self._is_recorder_running():
             self._end = self._read_end()
         if self._end:
             return self._end.state, self._end.totals
         state: State = "finalizing" if self._files.finalizing.exists() else "capturing"
         return state, wire.Position(self._frames.watermark(), self._samples.watermark())
 
-    def _recorder_lives(self) -> bool:
+    def _is_recorder_running(self) -> bool:
         if self._files.end.exists() or not self._files.lock.exists():
             return False
         try:
@@ -141,15 +141,15 @@ class RunView:
         except Timeout:
             return True
 
-    def _read_end(self) -> End:
+    def _read_end(self) -> RunEnd:
         try:
-            return msgspec.json.decode(self._files.end.read_bytes(), type=End)
+            return msgspec.json.decode(self._files.end.read_bytes(), type=RunEnd)
         except (FileNotFoundError, ValueError):
             marks = wire.Position(self._frames.watermark(), self._samples.watermark())
-            self._touch(marks)
-            return End("failed", self._updated_at, marks)
+            self._advance_updated_at(marks)
+            return RunEnd("failed", self._updated_at, marks)
 
-    def _touch(self, marks: wire.Position) -> None:
+    def _advance_updated_at(self, marks: wire.Position) -> None:
         for record in (self._frames.get(marks.frame), self._samples.get(marks.sample)):
             if record:
                 self._updated_at = max(self._updated_at, record.captured_at)

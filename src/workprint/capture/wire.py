@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal, TypeVar
 import msgspec
 from msgspec import Meta, Struct
 
-from workprint.capture.receipts import Refusal, State, require
+from workprint.capture.receipts import CaptureError, State, require
 
 SESSION_SCHEMA = "labview-benchmark-actor/active-capture-session@1"
 BATCH_SCHEMA = "active-capture-evidence-batch@1"
@@ -35,21 +35,21 @@ Workload = Literal["labview-launch", "desktop-capture"]
 Plane = Literal["WIN", "LINUX"]
 
 
-class Closed(Struct, frozen=True, rename="camel", forbid_unknown_fields=True):
+class StrictRecord(Struct, frozen=True, rename="camel", forbid_unknown_fields=True):
     """A record that allows no key but its own."""
 
 
-class Position(Closed, frozen=True):
+class Position(StrictRecord, frozen=True):
     frame: Count
     sample: Count
 
 
-class Watermarks(Closed, frozen=True):
+class Watermarks(StrictRecord, frozen=True):
     frame_sequence: Count
     sample_sequence: Count
 
 
-class Status(Closed, frozen=True):
+class Status(StrictRecord, frozen=True):
     schema: str
     run_id: RunId
     workload: Workload
@@ -64,7 +64,7 @@ class Status(Closed, frozen=True):
     incomplete: bool
 
 
-class FrameRecord(Closed, frozen=True):
+class FrameRecord(StrictRecord, frozen=True):
     sequence: Ordinal
     captured_at: Time
     size_bytes: Ordinal
@@ -72,13 +72,13 @@ class FrameRecord(Closed, frozen=True):
     uri: str
 
 
-class Disk(Closed, frozen=True):
+class Disk(StrictRecord, frozen=True):
     name: Annotated[str, Meta(pattern=r"\A[A-Za-z0-9 _.-]{1,64}\Z")]
     write_mbs: Metric = msgspec.field(name="writeMBs")
     read_mbs: Metric = msgspec.field(name="readMBs")
 
 
-class Sample(Closed, frozen=True):
+class ResourceSample(StrictRecord, frozen=True):
     sequence: Ordinal
     captured_at: Time
     cpu_pct: Metric
@@ -87,12 +87,12 @@ class Sample(Closed, frozen=True):
     disks: Annotated[list[Disk], Meta(max_length=MAX_DISKS)]
 
 
-class Gap(Closed, frozen=True):
+class FrameGap(StrictRecord, frozen=True):
     first: Ordinal = msgspec.field(name="from")
     last: Ordinal = msgspec.field(name="to")
 
 
-class Batch(Closed, frozen=True):
+class EvidenceBatch(StrictRecord, frozen=True):
     schema: str
     run_id: RunId
     state: State
@@ -100,8 +100,8 @@ class Batch(Closed, frozen=True):
     next: Position
     watermarks: Position
     frames: list[FrameRecord]
-    samples: list[Sample]
-    frame_gaps: Annotated[list[Gap], Meta(max_length=MAX_BATCH)]
+    samples: list[ResourceSample]
+    frame_gaps: Annotated[list[FrameGap], Meta(max_length=MAX_BATCH)]
     incomplete_frames: Annotated[list[Ordinal], Meta(max_length=MAX_BATCH)]
     incomplete_samples: Annotated[list[Ordinal], Meta(max_length=MAX_BATCH)]
     sample_tail_incomplete: bool
@@ -121,7 +121,7 @@ def frame_uri(run_id: str, sequence: int, sha256: str) -> str:
     return f"{status_uri(run_id)}/frame/{sequence}?sha256={sha256}"
 
 
-Answer = TypeVar("Answer", Status, Batch)
+Answer = TypeVar("Answer", Status, EvidenceBatch)
 
 
 def decode(text: str, shape: type[Answer]) -> Answer:
@@ -132,18 +132,18 @@ def decode(text: str, shape: type[Answer]) -> Answer:
         return msgspec.convert(found, shape)
     except (msgspec.ValidationError, UnicodeError) as error:
         other_fields = str(error).startswith(("Object contains unknown field", "Object missing required field"))
-        raise Refusal("schema_drift" if other_fields else "malformed") from None
+        raise CaptureError("schema_drift" if other_fields else "malformed") from None
 
 
 def strict_json(text: str | bytes) -> Any:
     """Refuses what two parsers could read differently: repeated keys, and numbers that are not finite."""
     try:
-        return json.loads(text, object_pairs_hook=_unambiguous, parse_float=_finite, parse_constant=_finite)
+        return json.loads(text, object_pairs_hook=_checked_object, parse_float=_finite, parse_constant=_finite)
     except (ValueError, RecursionError):
-        raise Refusal("malformed") from None
+        raise CaptureError("malformed") from None
 
 
-def _unambiguous(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+def _checked_object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     found = dict(pairs)
     require(len(found) == len(pairs), "malformed")
     # The length of a time is lost once it is parsed.

@@ -15,14 +15,14 @@ import msgspec
 from filelock import FileLock
 
 from workprint.capture import wire
-from workprint.capture.files import End, RunFiles, Start, numbered, publish
+from workprint.capture.files import RunEnd, RunFiles, RunStart, publish, record_path
 from workprint.capture.local import issue_grant
-from workprint.capture.resources import Resources
+from workprint.capture.resources import ResourceSampler
 from workprint.contract.settings import private_folder
 
 DEFAULT_MAX_BYTES = 1 << 30
 # Even a small file takes a whole block of the disk.
-BLOCK = 4096
+BLOCK_BYTES = 4096
 
 
 class RunWriter:
@@ -38,14 +38,14 @@ class RunWriter:
         self.rate = rate
         self._data = data
         self._max_bytes = max_bytes
-        self._dropped_samples = self._used = 0
+        self._dropped_samples = self._used_bytes = 0
         self._ended = False
-        self._shown: Counter[str] = Counter()
+        self._frames_per_image: Counter[str] = Counter()
         self._lock = FileLock(self.files.lock, thread_local=False)
-        self._resources = Resources()
-        self._origin = time.perf_counter()
+        self._sampler = ResourceSampler()
+        self._started_counter = time.perf_counter()
         plane: wire.Plane = "WIN" if sys.platform == "win32" else "LINUX"
-        self._start = Start(plane=plane, source=source, started_at=datetime.now(UTC), rate=rate)
+        self._start = RunStart(plane=plane, source=source, started_at=datetime.now(UTC), rate=rate)
 
     def __enter__(self) -> Self:
         private_folder(self._data, "capture")
@@ -75,14 +75,14 @@ class RunWriter:
 
     def now(self) -> datetime:
         """Counts from the start, so that setting the clock back cannot reorder the run."""
-        return self._start.started_at + timedelta(seconds=time.perf_counter() - self._origin)
+        return self._start.started_at + timedelta(seconds=time.perf_counter() - self._started_counter)
 
     def add_frame(self, png: bytes, captured_at: datetime) -> None:
         sha256 = hashlib.sha256(png).hexdigest()
-        if not self._shown[sha256]:
+        if not self._frames_per_image[sha256]:
             publish(self.files.image(sha256), png)
-            self._used += _on_disk(len(png))
-        self._shown[sha256] += 1
+            self._used_bytes += _on_disk(len(png))
+        self._frames_per_image[sha256] += 1
         sequence = self.frames + 1
         uri = wire.frame_uri(self.run_id, sequence, sha256)
         self._add(self.files.frames, wire.FrameRecord(sequence, captured_at, len(png), sha256, uri))
@@ -90,49 +90,49 @@ class RunWriter:
         self._trim()
 
     def add_sample(self) -> None:
-        self._add(self.files.samples, self._resources.sample(self.samples + 1, self.now()))
+        self._add(self.files.samples, self._sampler.sample(self.samples + 1, self.now()))
         self.samples += 1
         self._trim()
 
-    def _add(self, folder: Path, record: wire.FrameRecord | wire.Sample) -> None:
-        publish(numbered(folder, record.sequence), msgspec.json.encode(record))
-        self._used += BLOCK
+    def _add(self, folder: Path, record: wire.FrameRecord | wire.ResourceSample) -> None:
+        publish(record_path(folder, record.sequence), msgspec.json.encode(record))
+        self._used_bytes += BLOCK_BYTES
 
     def _end(self, state: Literal["stopped", "failed"]) -> None:
         if not self._ended:
-            end = End(state, self.now(), wire.Position(self.frames, self.samples))
+            end = RunEnd(state, self.now(), wire.Position(self.frames, self.samples))
             publish(self.files.end, msgspec.json.encode(end))
             self._ended = True
 
     def _trim(self) -> None:
         # Windows cannot delete a file while a server is reading it. The next record tries again.
         with suppress(PermissionError):
-            while self._used > self._max_bytes:
+            while self._used_bytes > self._max_bytes:
                 spare_frames = self.frames - self.dropped_frames - 1
                 spare_samples = self.samples - self._dropped_samples - 1
                 # Each stream loses the same share of its past, and keeps its newest record, which marks its end.
                 if spare_frames > 0 and spare_frames * self.samples >= spare_samples * self.frames:
                     self._drop_frame()
                 elif spare_samples > 0:
-                    numbered(self.files.samples, self._dropped_samples + 1).unlink()
+                    record_path(self.files.samples, self._dropped_samples + 1).unlink()
                     self._dropped_samples += 1
-                    self._used -= BLOCK
+                    self._used_bytes -= BLOCK_BYTES
                 else:
                     return
 
     def _drop_frame(self) -> None:
-        path = numbered(self.files.frames, self.dropped_frames + 1)
+        path = record_path(self.files.frames, self.dropped_frames + 1)
         record = msgspec.json.decode(path.read_bytes(), type=wire.FrameRecord)
-        last_use = self._shown[record.sha256] == 1
+        last_use = self._frames_per_image[record.sha256] == 1
         if last_use:
             self.files.image(record.sha256).unlink(missing_ok=True)
         path.unlink()
         self.dropped_frames += 1
-        self._used -= BLOCK + (_on_disk(record.size_bytes) if last_use else 0)
-        self._shown[record.sha256] -= 1
+        self._used_bytes -= BLOCK_BYTES + (_on_disk(record.size_bytes) if last_use else 0)
+        self._frames_per_image[record.sha256] -= 1
         if last_use:
-            del self._shown[record.sha256]
+            del self._frames_per_image[record.sha256]
 
 
 def _on_disk(size: int) -> int:
-    return -(-size // BLOCK) * BLOCK
+    return -(-size // BLOCK_BYTES) * BLOCK_BYTES

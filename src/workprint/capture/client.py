@@ -12,44 +12,44 @@ from mcp import ClientSession, MCPError
 from pydantic import RootModel
 
 from workprint.capture import wire
-from workprint.capture.grants import Access
+from workprint.capture.grants import RunAccess
 from workprint.capture.pins import Contract, Tool
-from workprint.capture.receipts import Refusal, require
+from workprint.capture.receipts import CaptureError, require
 from workprint.capture.transport import open_server
 
 # The handshake waits for a program to start, perhaps over ssh, so it gets this many deadlines.
 START_DEADLINES = 3
 
 # The SDK's own result types would drop the keys that they do not know, and those are what drift looks like.
-_AS_SENT = RootModel[dict[str, Any]]
+_RAW_RESULT = RootModel[dict[str, Any]]
 
 
-class _Text(wire.Closed, frozen=True):
+class _Text(wire.StrictRecord, frozen=True):
     uri: str
     mime_type: str
     text: str
 
 
-class _Blob(wire.Closed, frozen=True):
+class _Blob(wire.StrictRecord, frozen=True):
     uri: str
     mime_type: str
     blob: str
 
 
-class _TextAnswer(wire.Closed, frozen=True):
+class _TextAnswer(wire.StrictRecord, frozen=True):
     contents: tuple[_Text]
 
 
-class _BlobAnswer(wire.Closed, frozen=True):
+class _BlobAnswer(wire.StrictRecord, frozen=True):
     contents: tuple[_Blob]
 
 
-class Link:
+class CaptureClient:
     def __init__(self, session: ClientSession, deadline: float) -> None:
         self._session = session
         self._deadline = deadline
 
-    async def shake_hands(self, contract: Contract) -> None:
+    async def initialize(self, contract: Contract) -> None:
         source = contract.pin.source
         hello = types.InitializeRequestParams(
             protocol_version=source.protocol_version,
@@ -57,26 +57,26 @@ class Link:
             client_info=types.Implementation(name="workprint-capture-consumer", version="1"),
         )
         # Not session.initialize(), which asks for the SDK's newest protocol in place of the pinned one.
-        async with self._call(START_DEADLINES):
+        async with self._deadline_and_errors(START_DEADLINES):
             found = await self._session.send_request(types.InitializeRequest(params=hello), types.InitializeResult)
             identity = (found.server_info.name, found.server_info.version, found.protocol_version)
             require(identity == (source.server_name, source.server_version, source.protocol_version), "server_drift")
             self._session.adopt(found)
             await self._session.send_notification(types.InitializedNotification())
-        async with self._call():
-            listed = (await self._session.send_request(types.ListToolsRequest(), _AS_SENT)).root
+        async with self._deadline_and_errors():
+            listed = (await self._session.send_request(types.ListToolsRequest(), _RAW_RESULT)).root
             tools = msgspec.convert(listed.get("tools"), list[Tool])
         require(contract.allows(tools) and not listed.get("nextCursor"), "server_drift")
 
     async def text(self, uri: str) -> str:
-        async with self._call():
+        async with self._deadline_and_errors():
             (content,) = msgspec.convert(await self._read(uri), _TextAnswer).contents
         require((content.uri, content.mime_type) == (uri, wire.JSON), "malformed")
         require(len(content.text) <= wire.MAX_TEXT_CHARS, "overflow")
         return content.text
 
     async def image(self, uri: str) -> bytes:
-        async with self._call():
+        async with self._deadline_and_errors():
             (content,) = msgspec.convert(await self._read(uri), _BlobAnswer).contents
             require((content.uri, content.mime_type) == (uri, wire.PNG), "malformed")
             require(len(content.blob) <= wire.MAX_BLOB_CHARS, "overflow")
@@ -84,25 +84,25 @@ class Link:
 
     async def _read(self, uri: str) -> dict[str, Any]:
         request = types.ReadResourceRequest(params=types.ReadResourceRequestParams(uri=uri))
-        return (await self._session.send_request(request, _AS_SENT)).root
+        return (await self._session.send_request(request, _RAW_RESULT)).root
 
     @asynccontextmanager
-    async def _call(self, deadlines: int = 1) -> AsyncIterator[None]:
+    async def _deadline_and_errors(self, deadlines: int = 1) -> AsyncIterator[None]:
         """Sets the deadline, and replaces each error, which may quote the server, with a name."""
         try:
             with anyio.fail_after(self._deadline * deadlines):
                 yield
         except TimeoutError:
-            raise Refusal("timeout") from None
+            raise CaptureError("timeout") from None
         except MCPError as error:
-            raise Refusal("disconnected" if error.code == types.CONNECTION_CLOSED else "unavailable") from None
+            raise CaptureError("disconnected" if error.code == types.CONNECTION_CLOSED else "unavailable") from None
         except ValueError:
-            raise Refusal("malformed") from None
+            raise CaptureError("malformed") from None
 
 
 @asynccontextmanager
-async def connect(access: Access, deadline: float) -> AsyncIterator[Link]:
+async def connect(access: RunAccess, deadline: float) -> AsyncIterator[CaptureClient]:
     async with open_server(access.command, access.environment) as streams, ClientSession(*streams) as session:
-        link = Link(session, deadline)
-        await link.shake_hands(access.contract)
-        yield link
+        client = CaptureClient(session, deadline)
+        await client.initialize(access.contract)
+        yield client

@@ -6,15 +6,15 @@ from datetime import datetime
 from itertools import pairwise
 
 from workprint.capture import wire
-from workprint.capture.receipts import Refusal, State, require
+from workprint.capture.receipts import CaptureError, State, require
 from workprint.contract.errors import BadInput
 from workprint.png import Picture, check_png
 
-_STAGE = {"capturing": 0, "finalizing": 1, "stopped": 2, "failed": 2}
+_STATE_ORDER = {"capturing": 0, "finalizing": 1, "stopped": 2, "failed": 2}
 
 
-class Ledger:
-    """Each check raises Refusal, after which the ledger must not be used again."""
+class RunValidator:
+    """Each check raises CaptureError, after which the ledger must not be used again."""
 
     def __init__(self, run_id: str, workloads: Sequence[str]) -> None:
         self.run_id = run_id
@@ -48,7 +48,7 @@ class Ledger:
         require(status.state != "failed", "capture_failed")
         require(not status.incomplete, "damaged")
 
-    def check_batch(self, batch: wire.Batch, after: wire.Position, limit: int) -> None:
+    def check_batch(self, batch: wire.EvidenceBatch, after: wire.Position, limit: int) -> None:
         """Checks the answer to a read from `after`, which is the cursor or lies ahead of it."""
         require(batch.run_id == self.run_id, "other_run")
         require(batch.after == after, "cursor_mismatch")
@@ -82,22 +82,22 @@ class Ledger:
         self._last_frame = record.captured_at
         self._ahead.pop(record.sequence, None)
 
-    def admit_sample(self, sample: wire.Sample) -> None:
+    def admit_sample(self, sample: wire.ResourceSample) -> None:
         self.cursor = wire.Position(self.cursor.frame, sample.sequence)
         self._last_sample = sample.captured_at
 
     def _advance(self, state: State, marks: wire.Position) -> None:
         if self.state not in (None, state):
-            require(_STAGE[state] > _STAGE[self.state], "lifecycle_reversed")
+            require(_STATE_ORDER[state] > _STATE_ORDER[self.state], "lifecycle_reversed")
         require(marks.frame >= self.watermarks.frame and marks.sample >= self.watermarks.sample, "stale")
         require(self.state != "stopped" or marks == self.watermarks, "grew_after_stop")
         self.state, self.watermarks = state, marks
 
     def _check_stream(
         self,
-        records: Sequence[wire.FrameRecord | wire.Sample],
+        records: Sequence[wire.FrameRecord | wire.ResourceSample],
         after: int,
-        following: int,
+        next_cursor: int,
         watermark: int,
         latest: datetime | None,
     ) -> None:
@@ -107,7 +107,7 @@ class Ledger:
         require(sequences == sorted(sequences), "reordered")
         last = sequences[-1] if sequences else after
         require(last == after + len(sequences), "gap")
-        require(following == last <= watermark and (sequences or last == watermark), "cursor_mismatch")
+        require(next_cursor == last <= watermark and (sequences or last == watermark), "cursor_mismatch")
         times = [record.captured_at for record in records]
         require(all(time >= self.status.started_at for time in times), "stale")
         require(all(a <= b for a, b in pairwise([latest or self.status.started_at, *times])), "reordered")
@@ -118,7 +118,7 @@ def check_image(record: wire.FrameRecord, png: bytes) -> Picture:
     try:
         return check_png(png)
     except BadInput:
-        raise Refusal("bad_png") from None
+        raise CaptureError("bad_png") from None
 
 
 def _identity(status: wire.Status) -> tuple[object, ...]:

@@ -13,14 +13,14 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
 from tests.support.capture_faults import FAULTS, RUN, Run, as_text, tiny_png
-from workprint.capture.admission import Admission, Listeners
-from workprint.capture.grants import Access, seal
+from workprint.capture.grants import RunAccess, seal
 from workprint.capture.local import own_contract
-from workprint.capture.receipts import Refusal
+from workprint.capture.polling import Listeners, RunPoller
+from workprint.capture.receipts import CaptureError
 from workprint.contract.signing import SigningKey
 
 KEY, MACHINE, CONTRACT = SigningKey.generate(), uuid4(), own_contract()
-ACCESS = Access(
+ACCESS = RunAccess(
     contract=CONTRACT, sealed=seal(KEY, CONTRACT, RUN, MACHINE), issuer=KEY.public, machine=MACHINE, command=()
 )
 
@@ -31,10 +31,10 @@ class Reading:
     def __init__(self, run):
         self.run = run
         self.frames, self.newest, self.faults, self.spoiled = [], [], [], False
-        self.admission = Admission(ACCESS, Listeners(self.frames.append, lambda _: None, self.newest.append), 1e9)
+        self.poller = RunPoller(ACCESS, Listeners(self.frames.append, lambda _: None, self.newest.append), 1e9)
         self.loop = asyncio.new_event_loop()
         self.turn = asyncio.Semaphore(0)
-        self.task = self.loop.create_task(self.admission.follow(self))
+        self.task = self.loop.create_task(self.poller.follow(self))
 
     async def image(self, uri):
         await self.turn.acquire()
@@ -61,7 +61,7 @@ class Reading:
                     for _ in range(4):
                         await asyncio.sleep(0)
 
-        with mock.patch("workprint.capture.admission.IDLE_POLL_SECONDS", 0):
+        with mock.patch("workprint.capture.polling.IDLE_POLL_SECONDS", 0):
             self.loop.run_until_complete(allow())
 
     def end(self):
@@ -69,13 +69,13 @@ class Reading:
         self.task.cancel()
         try:
             self.loop.run_until_complete(self.task)
-        except Refusal as refusal:
-            return self.admission.receipt(refusal.reason)
+        except CaptureError as refusal:
+            return self.poller.receipt(refusal.reason)
         except asyncio.CancelledError:
-            return self.admission.receipt("cancelled")
+            return self.poller.receipt("cancelled")
         finally:
             self.loop.close()
-        return self.admission.receipt(None)
+        return self.poller.receipt(None)
 
 
 class AnyOrderOfFaults(RuleBasedStateMachine):
