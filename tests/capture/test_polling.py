@@ -1,4 +1,4 @@
-"""The admission rules, with the run changing between any two reads."""
+"""Polling and validation, with the run changing between any two reads."""
 
 import asyncio
 import base64

@@ -83,7 +83,7 @@ def test_a_reader_waits_for_a_change_and_learns_that_the_recorder_was_killed_mid
         after = reader.newest(after=before, changed=True, timeout=60)
         assert (colour_of(after.png), after.width, after.height) == (0x445566, 1270, 700)
 
-        # A coming image's draft is a pipe, too small for it, so the recorder is caught halfway through writing it.
+        # The next image's temporary file is made a pipe too small for it, so the recorder blocks halfway through.
         coming = hashlib.sha256(write_png(Image.new("RGB", (1270, 700), "#99aabb"), 8 << 20)).hexdigest()
         os.mkfifo(draft := RunFiles(data, recording.run_id).image(coming).with_suffix(".part"))
         pipe = os.open(draft, os.O_RDONLY | os.O_NONBLOCK)

@@ -1,4 +1,4 @@
-"""An honest capture run, and the ways in which a server can spoil its answers. Standard library only."""
+"""A valid capture run, and the faults that a test server can put in its answers. Standard library only."""
 
 import base64
 import hashlib
@@ -125,7 +125,7 @@ def _late_first(stream):
     return lambda batch: first(stream, capturedAt=batch[stream][1]["capturedAt"].replace("2026", "2027"))(batch)
 
 
-# Name -> the reason that the consumer must give, the resource, and the change. Each is wrong whatever came before.
+# Name -> the reason that the consumer must give, the resource, and the change. Each is a fault at any point in a run.
 # A change raises LookupError or ValueError where the answer has too few records for it.
 FAULTS = {
     "status of another run": ("other_run", "status", put(runId=OTHER_RUN)),

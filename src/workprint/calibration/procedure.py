@@ -19,7 +19,7 @@ Moment = Annotated[datetime, Meta(tz=True)]
 
 
 class Basis(Struct, frozen=True, forbid_unknown_fields=True):
-    """What a calibration measured: thresholds for `subject`, from this data, by this method, of this model."""
+    """What a calibration rests on: its subject, and digests of the data, the method and the model that it used."""
 
     subject: str
     data_digest: str
@@ -89,7 +89,7 @@ def _differences(then: Basis, now: Basis) -> str:
 
 
 def _signed_part(frozen: Frozen[T]) -> bytes:
-    # The prefix keeps a signature made for something else, with the same key, from passing as one of these.
+    # The same key signs other things, such as grants. The prefix keeps those signatures from being valid here.
     return b"workprint frozen thresholds\n" + _canonical(msgspec.structs.replace(frozen, signature=""))
 
 
@@ -98,7 +98,7 @@ def _whole_if_possible(text: str) -> float | int:
     return int(number) if number.is_integer() else number
 
 
-# A float field that was given 70 holds 70.0 once it has been stored and read, and both must have one digest.
+# A float field set to 70 reads back from storage as 70.0. Whole floats are hashed as integers, so the two agree.
 _decode_plain = msgspec.json.Decoder(float_hook=_whole_if_possible).decode
 
 

@@ -10,7 +10,7 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
-# Halving [0, 1] this often settles a rate to twelve decimal places.
+# Enough steps of bisection on [0, 1] to find a rate to twelve decimal places.
 _BISECTION_STEPS = 40
 
 
@@ -48,7 +48,7 @@ def quantile_interval(values: Iterable[float], share: float, confidence: float =
     tail = _tail(confidence)
     above, below = _bounding_index(count, share, tail), _bounding_index(count, 1 - share, tail)
     return Quantile(
-        # Rounded first, because 0.07 * 100 is a shade over 7.
+        # Rounded first, because 0.07 * 100 is slightly over 7 in floating point.
         estimate=ordered[max(math.ceil(round(share * count, 9)), 1) - 1],
         low=ordered[count - 1 - below] if below < count else None,
         high=ordered[above] if above < count else None,
@@ -67,7 +67,7 @@ def _tail(confidence: float) -> float:
 
 
 def _bounding_index(count: int, share: float, tail: float) -> int:
-    """The first sorted position that falls short of the true quantile no more often than `tail`; `count` if none."""
+    """The lowest sorted index whose value is below the true quantile with a chance of at most `tail`, or `count`."""
     return bisect_left(range(count), True, key=lambda index: _binomial_cdf(index, count, share) >= 1 - tail)
 
 
@@ -85,7 +85,7 @@ def _highest_rate(successes: int, trials: int, tail: float) -> float:
 
 
 def _binomial_cdf(successes: int, trials: int, rate: float) -> float:
-    """The binomial distribution function, summed from the side where its terms soon vanish."""
+    """The binomial distribution function, summed over the tail whose terms shrink, so that the sum ends early."""
     if successes >= trials:
         return 1.0
     if successes > trials * rate:

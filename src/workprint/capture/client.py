@@ -1,4 +1,4 @@
-"""The consumer's whole use of MCP: a handshake, a list of tools, and reads. It has no way to call a tool."""
+"""The consumer's MCP client. It connects, lists the server's tools and reads resources, and cannot call a tool."""
 
 import base64
 from collections.abc import AsyncIterator
@@ -17,10 +17,10 @@ from workprint.capture.pins import Contract, Tool
 from workprint.capture.receipts import CaptureError, require
 from workprint.capture.transport import open_server
 
-# The handshake waits for a program to start, perhaps over ssh, so it gets this many deadlines.
+# The handshake waits for a program to start, perhaps over ssh, so its time limit is this multiple of a read's.
 START_DEADLINES = 3
 
-# The SDK's own result types would drop the keys that they do not know, and those are what drift looks like.
+# The SDK's result types drop unknown keys, which we need to see to notice a server that differs from the pin.
 _RAW_RESULT = RootModel[dict[str, Any]]
 
 
@@ -88,7 +88,7 @@ class CaptureClient:
 
     @asynccontextmanager
     async def _deadline_and_errors(self, deadlines: int = 1) -> AsyncIterator[None]:
-        """Sets the deadline, and replaces each error, which may quote the server, with a name."""
+        """Sets a time limit, and turns errors into CaptureError, so that no text from the server is passed on."""
         try:
             with anyio.fail_after(self._deadline * deadlines):
                 yield

@@ -14,12 +14,12 @@ from workprint.contract.errors import Conflict
 
 
 def read_run(access: RunAccess, output: Path | None, deadline: float) -> Receipt:
-    """Ctrl-C gives the receipt of a cancelled reading."""
+    """On Ctrl-C, stops reading and returns a receipt that says it was cancelled."""
     folder = _OutputFolder(output) if output else None
     reader = Reader(access, folder.add_frame if folder else None, folder.add_sample if folder else None, deadline)
     with suppress(KeyboardInterrupt), reader:
         while not reader.ended:
-            # In steps, because Windows does not interrupt an endless wait.
+            # Short waits, because on Windows Ctrl-C does not interrupt a wait that has no timeout.
             with suppress(TimeoutError):
                 reader.wait(0.5)
     receipt = reader.wait()

@@ -1,6 +1,6 @@
-"""How a run lies on disk. Each file is written once and appears whole, so readers need no lock.
+"""A run's files on disk. Each is written once, atomically, so readers need no lock.
 
-capture/runs/RUN/   run.json, then finalizing and end.json; `recording` is locked while the recorder lives
+capture/runs/RUN/   run.json, then finalizing and end.json; `recording` is locked while the recorder runs
     frames/N.json, samples/N.json    the records, as they go on the wire
     images/SHA256.png                shared by frames that show the same thing
 """
@@ -24,7 +24,7 @@ class RunStart(Struct, frozen=True, kw_only=True):
 class RunEnd(Struct, frozen=True):
     state: Literal["stopped", "failed"]
     stopped_at: wire.Time
-    # With the totals kept apart from the records, a lost last record is a gap like any other.
+    # Stored here rather than counted from the files, so that a missing last record is noticed as a gap.
     totals: wire.Position
 
 

@@ -1,4 +1,4 @@
-"""A grant is the deployment's signed word that one run, on one machine, may be read under one pin."""
+"""A grant is a signed permission to read one run, on one machine, from the server that one pin describes."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -32,13 +32,13 @@ def seal(key: SigningKey, contract: Contract, run_id: str, machine: UUID) -> Sea
 
 @dataclass(frozen=True, kw_only=True)
 class RunAccess:
-    """All that a reading needs. It cannot be built from a grant that does not fit."""
+    """What is needed to read a run. Raises Forbidden unless the grant matches the issuer, the pin and the machine."""
 
     contract: Contract
     sealed: SealedGrant
     # The public key of whoever may issue grants.
     issuer: str
-    # The machine or VM that, by the deployment's word, `command` reaches.
+    # The machine or VM that `command` connects to, as stated by the caller. It cannot be verified.
     machine: UUID
     command: Sequence[str]
     environment: Mapping[str, str] = field(default_factory=dict, repr=False)

@@ -1,4 +1,4 @@
-"""This installation as a deployment: its own pin, its key for grants, and the command of its own server."""
+"""The defaults for reading this installation's own runs: its pin, its key for grants, and its server's command."""
 
 import os
 import re
@@ -19,7 +19,7 @@ from workprint.contract.settings import private_folder
 from workprint.contract.signing import SigningKey
 
 SERVER_NAME = "workprint-capture"
-# Apart from the package's version, so that an upgrade which leaves the server as it is keeps every grant good.
+# Grants are tied to this version. It is separate from the package's, so that they stay valid after an upgrade.
 SERVER_VERSION = "1.0.0"
 
 # -P keeps the working directory, which may be a candidate's, off the import path.
@@ -34,13 +34,12 @@ class _KeyFile(msgspec.Struct):
 def own_contract() -> Contract:
     source = Source("workprint", f"capture-{SERVER_VERSION}", SERVER_NAME, SERVER_VERSION, "2025-06-18")
     resources = msgspec.convert(RESOURCES, dict[str, str | int])
-    return build_contract(
-        Pin("workprint/capture-pin@1", "production", digest(NO_TOOLS), source, resources, ("desktop-capture",))
-    )
+    pin = Pin("workprint/capture-pin@1", "production", digest(NO_TOOLS), source, resources, ("desktop-capture",))
+    return build_contract(pin)
 
 
 def own_key(data: Path) -> SigningKey:
-    # Apart from the runs, because a backup keeps it and not them.
+    # Stored outside the capture folder, because backups include keys but not runs.
     path = private_folder(data, "keys") / "grant-key.json"
     with FileLock(path.with_suffix(".lock")):
         if not path.exists():
@@ -49,7 +48,7 @@ def own_key(data: Path) -> SigningKey:
 
 
 def own_machine(key: SigningKey) -> UUID:
-    """Names this installation. Host names and network addresses change, and would say more than is needed."""
+    """An id for this installation. It comes from the key, as host names and addresses change and are personal."""
     return uuid5(NAMESPACE_OID, key.public)
 
 
@@ -86,7 +85,7 @@ def local_access(
     machine: UUID | None = None,
     command: list[str] | None = None,
 ) -> RunAccess:
-    """Access to a run. Whatever is not given is this installation's own."""
+    """Access to a run. Each argument that is left out defaults to this installation's own."""
     sealed = read_json((grant or find_grant(data, run_id)).read_bytes(), SealedGrant, "The grant")
     if run_id not in (None, sealed.grant.run_id):
         raise BadInput(f"The grant is for run {sealed.grant.run_id}, not {run_id}.")
@@ -96,7 +95,7 @@ def local_access(
         issuer=issuer or own_key(data).public,
         machine=machine or own_machine(own_key(data)),
         command=command or SERVE_COMMAND,
-        # Another maker's server has no business with our environment, which can hold API keys.
+        # Only our own server inherits the environment, which can hold API keys.
         environment={**({} if command else os.environ), "WORKPRINT_DATA": str(data.absolute())},
     )
 

@@ -41,7 +41,7 @@ class Pin(wire.StrictRecord, frozen=True):
     base_contract_sha256: wire.Sha256
     source: Source
     capture_resources: dict[str, str | int]
-    # A whole desktop shows far more than one program does, so a pin has to ask for it.
+    # Capturing a whole desktop reveals much more than capturing one program, so it is not allowed by default.
     workloads: tuple[wire.Workload, ...] = ("labview-launch",)
 
 

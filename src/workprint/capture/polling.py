@@ -1,4 +1,4 @@
-"""Follows one run to its end: polls, verifies, admits, and writes the receipt."""
+"""Polls a capture server until a run ends, verifies each record, passes it on, and writes the receipt."""
 
 import time
 from collections.abc import Callable
@@ -12,7 +12,7 @@ from workprint.capture.grants import RunAccess
 from workprint.capture.receipts import INCOMPLETE, REJECTED, Frame, Outcome, Receipt, require
 from workprint.capture.validation import RunValidator, check_image
 
-# The shortest time between two polls that find nothing, for servers that answer those at once.
+# The wait after a poll that found nothing new, so that a server without long polling is not polled in a busy loop.
 IDLE_POLL_SECONDS = 0.02
 
 
@@ -42,7 +42,7 @@ class RunPoller:
         self._epoch = time.time() - time.monotonic()
 
     async def follow(self, server: ResourceClient) -> None:
-        """Returns only when the evidence is final. Anything else is a CaptureError, and there is no second try."""
+        """Returns once the run has stopped and is verified in full. Otherwise raises CaptureError, with no retry."""
         self._connected = True
         last_progress = time.monotonic()
         while not self.validator.finished:
@@ -65,7 +65,7 @@ class RunPoller:
             await self._fetch(server, record)
             validator.admit_ahead(record)
         batch = await self._batch(server, validator.cursor, wire.MAX_BATCH)
-        # The last one first, since someone may be waiting for it.
+        # The newest image is fetched first, because a caller of Reader.newest may be waiting for it.
         last = await self._fetch(server, batch.frames[-1]) if batch.frames else None
         for record in batch.frames:
             frame = last if last and last.sequence == record.sequence else await self._fetch(server, record)

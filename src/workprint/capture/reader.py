@@ -1,4 +1,4 @@
-"""The consumer, for callers without an event loop."""
+"""Reads and verifies a run from a capture server, for callers without an event loop."""
 
 import threading
 from collections.abc import Callable
@@ -12,9 +12,9 @@ from workprint.capture.grants import RunAccess
 from workprint.capture.polling import Listeners, RunPoller
 from workprint.capture.receipts import CaptureError, Frame, Receipt, State
 
-# The protocol's own figure for one read.
+# The protocol's time limit for one read.
 DEADLINE_SECONDS = 10.0
-# A live run sends samples even while its picture stands still. One that is silent for this many deadlines is stuck.
+# A live run sends samples even if the screen does not change, so silence for this many time limits means a stall.
 STALL_DEADLINES = 3
 
 
@@ -55,7 +55,7 @@ class Reader:
     def __exit__(self, *error: object) -> None:
         self._portal.call(self._portal.stop, True)
         self._loop.__exit__(None, None, None)
-        # Cancelled before it had begun.
+        # There is no receipt yet if the reading task was cancelled before it started.
         self.receipt = self.receipt or self._poller.receipt("cancelled")
 
     @property

@@ -1,4 +1,4 @@
-"""What a reading gives: admitted frames, and a receipt that says how far they can be trusted."""
+"""The results of reading a run: verified frames, and a receipt that says how far they can be trusted."""
 
 from datetime import datetime
 from typing import Literal
@@ -8,7 +8,7 @@ from msgspec import Struct
 Outcome = Literal["final", "incomplete", "rejected"]
 State = Literal["capturing", "finalizing", "stopped", "failed"]
 
-# Every sentence that a reading can end with is here, so none can quote the server.
+# Receipts use only these fixed sentences, so that text from an untrusted server never reaches the user.
 REJECTED = {
     "server_drift": "The server's name, version, protocol or tools differ from the pin. Run the pinned server.",
     "schema_drift": "A record has another schema, or other fields, than the pin names. Run the pinned server.",
@@ -40,7 +40,7 @@ INCOMPLETE = {
 
 
 class CaptureError(Exception):
-    """Ends a reading for good. `reason` is a key of REJECTED or INCOMPLETE."""
+    """Stops the reading of a run, with no retry. `reason` is a key of REJECTED or INCOMPLETE."""
 
     def __init__(self, reason: str) -> None:
         super().__init__(reason)

@@ -19,9 +19,9 @@ from workprint.contract.errors import WorkprintError
 
 __all__ = ["Recording", "Region", "record"]
 
-# Also the run's sign of life, when the picture stands still.
+# Samples also show a reader that the run is alive while the screen does not change.
 SAMPLE_SECONDS = 1.0
-# Runs add up, so recording stops well before it could starve anything else on the disk.
+# Each run's size is limited but their number is not, so recording stops before the disk is full.
 MIN_FREE_DISK_BYTES = 256 << 20
 STOP_SECONDS = 30
 
@@ -35,7 +35,7 @@ def record(run: RunWriter, grab: Grab, stop: threading.Event, seconds: float = m
             moment = run.now()
             for png in grab():
                 run.add_frame(png, moment)
-            # One late grab is made up for. A long stall is not, since that would be a burst of equal frames.
+            # Catch up by one grab at most. Catching up after a long stall would give a burst of equal frames.
             next_grab = max(next_grab + 1 / run.rate, time.perf_counter() - 1 / run.rate)
         if time.perf_counter() >= next_sample:
             if shutil.disk_usage(run.files.folder).free < MIN_FREE_DISK_BYTES:
@@ -103,7 +103,7 @@ def _run_recorder(options: _RecorderOptions) -> None:
         os.read(sys.stdin.fileno(), 1)
         stop.set()
 
-    # Ctrl-C reaches the parent too, and it decides.
+    # The parent gets Ctrl-C too, and stops this process by closing its stdin.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     with (
         open_screen(options.display, options.region, options.unchanged_rate) as grab,
@@ -111,7 +111,7 @@ def _run_recorder(options: _RecorderOptions) -> None:
     ):
         record(run, grab, stop, seconds=0)
         print("recording", run.run_id, flush=True)
-        # Only now, because on Windows a pending read of stdin can block the loading of a library.
+        # Started after the first grab, because on Windows a pending read of stdin can block loading a library.
         threading.Thread(target=stop_with_parent, daemon=True).start()
         record(run, grab, stop)
 

@@ -24,9 +24,9 @@ MAX_LISTED_RUNS = 20
 MAX_URI_CHARS = 2048
 RESOURCE_UNAVAILABLE = -32002
 
-# A batch with nothing in it is held back this long, so that a reader hears of a frame at once without spinning.
+# A request for a batch waits this long for a new record, so that readers get frames at once without polling fast.
 LONG_POLL_SECONDS = 0.25
-# While it is held, the disk is looked at this many times between two grabs.
+# During that wait, the disk is checked this many times between two grabs of the screen.
 POLLS_PER_GRAB = 8
 
 _UNPARSABLE = types.JSONRPCError(
@@ -61,7 +61,7 @@ class _RunResources:
         try:
             return types.ReadResourceResult(contents=[await self._content(params.uri)])
         except (ResourceMissing, OSError, ValueError):
-            # The cause could hold a path.
+            # The original error is left out, because it could reveal a path on this machine.
             raise MCPError(RESOURCE_UNAVAILABLE, "resource unavailable") from None
 
     async def _content(self, uri: str) -> types.TextResourceContents | types.BlobResourceContents:
@@ -128,7 +128,7 @@ def serve(data: Path) -> None:
                     if isinstance(item, SessionMessage):
                         await parsed.send(item)
                     elif isinstance(item, ValidationError) and item.errors()[0]["type"] == "json_invalid":
-                        # The SDK passes over a line that is not JSON, and the protocol asks for an answer.
+                        # The SDK ignores a line that is not JSON, but the protocol requires an error in reply.
                         await outgoing.send(SessionMessage(_UNPARSABLE))
 
     anyio.run(answer)

@@ -1,4 +1,4 @@
-"""The admission rules: what a server may say next, given all that it has said. No I/O, and constant memory."""
+"""Checks each answer of a capture server against the protocol and its earlier answers. No I/O, and constant memory."""
 
 import hashlib
 from collections.abc import Sequence
@@ -14,7 +14,7 @@ _STATE_ORDER = {"capturing": 0, "finalizing": 1, "stopped": 2, "failed": 2}
 
 
 class RunValidator:
-    """Each check raises CaptureError, after which the ledger must not be used again."""
+    """Each check raises CaptureError, after which the validator must not be used again."""
 
     def __init__(self, run_id: str, workloads: Sequence[str]) -> None:
         self.run_id = run_id
@@ -27,7 +27,7 @@ class RunValidator:
         self._workloads = workloads
         self._last_frame: datetime | None = None
         self._last_sample: datetime | None = None
-        # Frames admitted ahead of the cursor, which the full record must repeat when it gets there.
+        # Frames fetched ahead of the cursor, to skip a backlog. They must be unchanged when the cursor reaches them.
         self._ahead: dict[int, wire.FrameRecord] = {}
 
     @property

@@ -1,4 +1,4 @@
-"""A run on disk, as the protocol presents it. Nothing here changes a run."""
+"""Reads a run from disk into the protocol's records. Nothing here changes a run."""
 
 import hashlib
 from pathlib import Path
@@ -30,7 +30,7 @@ class _RecordFolder(Generic[Record]):
     def watermark(self) -> int:
         while self._last and self.has(self._last + 1):
             self._last += 1
-        # The oldest go first, so while this one is there, the next cannot have come and gone.
+        # The oldest records are deleted first. If the last one seen is gone, later ones may be too, so list the folder.
         if not self.has(self._last):
             self._last = max(self._last, *self._sequences_on_disk(), 0)
         return self._last
@@ -124,7 +124,7 @@ class RunView:
         return png
 
     def _progress(self) -> tuple[State, wire.Position]:
-        # In this order: the recorder writes its end before it lets go of the lock, and nothing after its end.
+        # The lock is checked before end.json is read, because the recorder writes that file before it unlocks.
         if not self._end and not self._is_recorder_running():
             self._end = self._read_end()
         if self._end:

@@ -36,7 +36,7 @@ Plane = Literal["WIN", "LINUX"]
 
 
 class StrictRecord(Struct, frozen=True, rename="camel", forbid_unknown_fields=True):
-    """A record that allows no key but its own."""
+    """A record with camelCase keys, which refuses unknown ones."""
 
 
 class Position(StrictRecord, frozen=True):
@@ -146,7 +146,7 @@ def strict_json(text: str | bytes) -> Any:
 def _checked_object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     found = dict(pairs)
     require(len(found) == len(pairs), "malformed")
-    # The length of a time is lost once it is parsed.
+    # The protocol limits a timestamp's length, which can be checked only while it is still text.
     for key in ("capturedAt", "startedAt", "updatedAt", "stoppedAt"):
         require(not isinstance(found.get(key), str) or len(found[key]) <= MAX_TIME_CHARS, "malformed")
     return found

@@ -1,4 +1,4 @@
-"""The only code that writes a run."""
+"""Writes a run's frames and samples to disk."""
 
 import hashlib
 import sys
@@ -28,7 +28,7 @@ BLOCK_BYTES = 4096
 class RunWriter:
     """A new run with its grant. It ends as stopped, or as failed if its `with` block raises.
 
-    Past `max_bytes` the oldest records go, so a run can last for ever beside a reader that keeps up.
+    Past `max_bytes` the oldest records are deleted, so a run has no limit of length if its reader keeps up.
     """
 
     def __init__(self, data: Path, source: str, rate: float, max_bytes: int = DEFAULT_MAX_BYTES) -> None:
@@ -61,7 +61,7 @@ class RunWriter:
             if kind is None:
                 self.stop()
             else:
-                # On a full disk this fails too, and the released lock tells readers the same.
+                # On a full disk this fails too. Readers take a released lock with no end.json for a failed run.
                 with suppress(OSError):
                     self._end("failed")
         finally:
@@ -74,7 +74,7 @@ class RunWriter:
             self._end("stopped")
 
     def now(self) -> datetime:
-        """Counts from the start, so that setting the clock back cannot reorder the run."""
+        """The start time plus a monotonic count, so that setting the system clock back cannot reorder the run."""
         return self._start.started_at + timedelta(seconds=time.perf_counter() - self._started_counter)
 
     def add_frame(self, png: bytes, captured_at: datetime) -> None:
@@ -110,7 +110,7 @@ class RunWriter:
             while self._used_bytes > self._max_bytes:
                 spare_frames = self.frames - self.dropped_frames - 1
                 spare_samples = self.samples - self._dropped_samples - 1
-                # Each stream loses the same share of its past, and keeps its newest record, which marks its end.
+                # Frames and samples are deleted in proportion. The newest of each stays, to show how far the run got.
                 if spare_frames > 0 and spare_frames * self.samples >= spare_samples * self.frames:
                     self._drop_frame()
                 elif spare_samples > 0:
