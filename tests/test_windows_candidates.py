@@ -1,11 +1,15 @@
 """Faults that a stock Windows machine brings out, where they can be provoked on any machine."""
 
 import mimetypes
+import re
+import tomllib
+from pathlib import Path
 
 import pytest
 from litestar import Litestar
 from litestar.testing import TestClient
 
+import workprint
 from workprint.console.routes.static import static_file
 from workprint.contract.manifests import Manifest
 from workprint.recorder.controller.page import controller_page
@@ -43,3 +47,13 @@ def test_a_tasks_commands_name_the_python_of_this_machine(tmp_path, monkeypatch,
     assert f"<code>cat a.csv | {python} usage.py</code>" in shown
     assert f"<code>{python} -m unittest" in shown
     assert "#!/usr/bin/python3 -u</code>, as python3 is needed" in shown
+
+
+@pytest.mark.parametrize(
+    "task", sorted(Path(workprint.__file__).parent.glob("tasks/shipped/*/")), ids=lambda task: task.name
+)
+def test_a_shipped_task_shows_no_command_that_windows_powershell_refuses(task):
+    command = tomllib.loads((task / "task.toml").read_text())["test_command"]
+    examples = re.findall(r"^\$ (.*)", (task / "statement.md").read_text(), re.MULTILINE)
+    # It has no input redirection, no && or ||, and no NAME=value before a command.
+    assert [line for line in (command, *examples) if re.search(r"<|&&|\|\||^\w+=", line)] == []

@@ -72,7 +72,7 @@ def check_png(png: bytes) -> Picture:
         while missing >= 0 and not inflater.eof and (piece := inflater.decompress(rest, _INFLATE_STEP)):
             missing -= len(piece)
             rest = inflater.unconsumed_tail
-    except zlib_ng.error:
+    except zlib_ng.error:  # type: ignore[misc]  # its stubs mistype this class
         missing = -1
     _require(missing == 0 and inflater.eof, "its pixel data is damaged")
     return Picture(width, height, title)
