@@ -28,6 +28,7 @@ def run(*command: object) -> None:
 
 def install(lock: str) -> None:
     bundled = sorted([*ROOT.glob("bundles/**/*.*"), *ROOT.glob("src/workprint/privacy/*.*")])
+    bundled.append(ROOT / "src/workprint/languages/programs.json")
     inputs = [ROOT / lock, ROOT / "pyproject.toml", ROOT / "package-lock.json", *bundled]
     digest = hashlib.sha256(b"".join(path.read_bytes() for path in inputs)).hexdigest()
     stamp = VENV / f"{lock}.installed"

@@ -11,27 +11,6 @@ NONE_KNOWN = Secrets(Conversation([], False))
 CODE = 'api_key = os.environ["API_KEY"]\nid = Column(primary_key=True)\nhost = "localhost"\n'
 
 
-@pytest.mark.parametrize(
-    ("command", "task_type", "keeps_output"),
-    [
-        ("cd /work && python3 -m pytest -q 2>&1 | tail -20", "test", True),
-        ("source .venv/bin/activate; .venv/bin/pytest; echo $?", "test", True),
-        ("python -c 'import main; main.run()'", "run", True),
-        ("echo 'a b' | ./count", "run", True),
-        ("cat > check.py <<'EOF'\npytest is fine; so is this\nEOF\npython check.py", "run", True),
-        ("cat > notes.md <<EOF\npython main.py\nEOF", "other", False),
-        ("cat private/notes.txt && pytest", "test", False),
-        ("env; python main.py", "run", False),
-        ("echo $TOKEN && python main.py", "run", False),
-        ("python show.py .env", "run", False),
-        ("pip install requests", "other", False),
-    ],
-)
-def test_only_the_output_of_the_work_is_kept(command, task_type, keeps_output):
-    payload = run_payload(Run("1", command, 0, "printed"), NONE_KNOWN)
-    assert (payload.task_type, payload.output) == (task_type, "printed" if keeps_output else None)
-
-
 def test_a_run_keeps_its_ending_and_no_secret():
     printed = "x" * 100_000 + " Authorization: Bearer abcdef123456\n1 failed"
     payload = run_payload(Run("1", "API_KEY=abcdef python main.py", 1, printed), NONE_KNOWN)

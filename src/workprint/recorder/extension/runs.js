@@ -1,7 +1,7 @@
 // Reports terminal commands and debugging. A task announces its command in its terminal, as a shell does.
 const vscode = require("vscode");
 const { knownSecrets, redact } = require("./secrets");
-const { taskTypeOf } = require("./shell");
+const { keepsOutput, taskTypeOf } = require("./shell");
 
 // A test run's verdict and a traceback's cause both stand at the end.
 const OUTPUT_CHARS = 8000;
@@ -14,8 +14,9 @@ exports.activate = (context, session) => {
   const clean = (text) => redact(text, [session.token, ...knownSecrets(session.workspace, process.env)]);
 
   function started(key, command, task_type) {
-    running.set(key, { command: clean(command).slice(0, OUTPUT_CHARS), task_type });
-    session.emit("ide.task.started", running.get(key));
+    const task = { command: clean(command).slice(0, OUTPUT_CHARS), task_type };
+    running.set(key, { task, isPrivate: !keepsOutput(command) });
+    session.emit("ide.task.started", task);
   }
 
   function ended(key, exit_code, printed) {
@@ -23,9 +24,8 @@ exports.activate = (context, session) => {
     if (!running.delete(key)) return;
     // What a command wrote must stand between its start and its end in the record.
     session.disk.look();
-    // cat, env and ssh print what is nobody's business. Only the output of the work itself is kept.
-    const output = printed && run.task_type !== "other" ? clean(printed.trim()).slice(-OUTPUT_CHARS) : undefined;
-    session.emit("ide.task.ended", { ...run, exit_code, output });
+    const output = printed && !run.isPrivate ? clean(printed.trim()).slice(-OUTPUT_CHARS) : undefined;
+    session.emit("ide.task.ended", { ...run.task, exit_code, output });
   }
 
   context.subscriptions.push(

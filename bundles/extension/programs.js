@@ -1,0 +1,1 @@
+export { default as programs } from "../../src/workprint/languages/programs.json";

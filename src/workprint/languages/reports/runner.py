@@ -1,0 +1,34 @@
+"""What the module for each test runner provides."""
+
+import re
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+
+class Summary(NamedTuple):
+    """A runner's verdict on one suite. With neither passes nor failures, it found no tests to run."""
+
+    # Where it stands in the output.
+    offset: int
+    has_passes: bool = False
+    has_failures: bool = False
+
+
+class Runner(NamedTuple):
+    """Its patterns see output without colours, with a line break before the first line and after the last.
+
+    They start with a fixed text, such as that line break, which makes a search many times quicker than `^` does.
+    """
+
+    summaries: Callable[[str], Iterable[Summary]]
+    # Texts that it prints when its command line is wrong, so that nothing ran.
+    usage_errors: tuple[str, ...] = ()
+    # Texts that it prints while it waits for a file to change.
+    watch_prompts: tuple[str, ...] = ()
+    # Texts that it prints when it exits with an error for too little coverage.
+    coverage_errors: tuple[str, ...] = ()
+
+
+def count_of(label: str, counts: str) -> int:
+    """`count_of("failed", "1 failed, 2 passed")` is 1. `label` is a regular expression."""
+    return sum(map(int, re.findall(rf"\b(\d{{1,9}}) (?:{label})\b", counts)))
