@@ -99,9 +99,7 @@ def test_the_switch_hides_the_name_wherever_the_record_quotes_it(site, admin):
     site.admin.post(f"/api/sessions/{session_id}/decision", json={"decision": "approve", "note": "Quillon did well"})
 
     def names_shown():
-        # All but the replay's data, which is not shown and is veiled as it is drawn.
         html = admin.evaluate("""() => {
-          document.getElementById("recording")?.remove();
           return document.documentElement.outerHTML + document.getElementById("code")?.shadowRoot.innerHTML;
         }""")
         return [name for name in ("zoë", "quillon") if name in html.lower()]

@@ -50,7 +50,7 @@ def _rows(result: Result) -> Iterator[tuple[str, str]]:
         yield "HACI", f"{result.haci_score:g} of 100 ({result.haci_band})"
         for name, part in asdict(result.dimensions).items():
             yield f"  {name}", f"{'-' if part.score is None else round(part.score):>3}  {part.reason}"
-    yield "Archetype", f"{result.predicted_archetype} (confidence {result.confidence:.0%})"
+        yield "Archetype", f"{result.predicted_archetype} (confidence {result.confidence:.0%})"
     if tests := result.hidden_tests:
         passed = sum(outcome.passed for outcome in tests.outcomes)
         yield (

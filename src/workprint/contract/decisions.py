@@ -13,6 +13,8 @@ Remark = Annotated[str, Meta(max_length=20_000)]
 class NewDecision(Struct):
     decision: Choice
     note: Remark | None = None
+    # The revision of the result that the reviewer looked at. By default, the newest.
+    revision: Annotated[int, Meta(ge=0)] | None = None
 
 
 class Decision(Struct):
@@ -21,3 +23,7 @@ class Decision(Struct):
     note: str
     reviewer: str
     decided_at: datetime
+    # The revision of the result that it judged, or 0 if the session had no result.
+    revision: int
+    # The session has a newer result than that.
+    outdated: bool

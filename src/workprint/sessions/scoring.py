@@ -2,7 +2,7 @@
 
 import msgspec
 import zstandard
-from sqlalchemy import Connection, insert, update
+from sqlalchemy import Connection, insert, select, update
 
 from workprint.accounts.principals import Principal
 from workprint.contract.records import SessionContext
@@ -24,14 +24,21 @@ from workprint.store.schema import now
 from workprint.store.tables.sessions import results, sessions
 
 
-def score_session(installation: Installation, session_id: str, *, retest: bool = False) -> None:
-    """Does nothing where the newest result covers the whole record, unless `retest` finds its hidden tests not run."""
+def score_session(
+    installation: Installation, session_id: str, *, retest: bool = False, update_rubric: bool = False
+) -> None:
+    """Does nothing where the newest result covers the whole record.
+
+    Unless `retest` finds its hidden tests not run, or `update_rubric` finds it scored by an earlier release's rubric.
+    """
     # Imported here so that a process which only serves requests never loads it.
+    from workprint.analysis import rubric
     from workprint.analysis.score import analyse
 
     with installation.db.read() as connection:
         session = get_session(connection, session_id)
-        if not _needs_result(connection, session, record_version(connection, session_id), tested=retest):
+        wanted = rubric.VERSION if update_rubric else None
+        if not _needs_result(connection, session, record_version(connection, session_id), tested=retest, rubric=wanted):
             return
         stored, _ = read_sealed(connection, session_id)
         imported = imported_context(connection, session_id)
@@ -41,12 +48,16 @@ def score_session(installation: Installation, session_id: str, *, retest: bool =
     _store(installation, session_id, stored, record.session_context, analyse(record))
 
 
-def _needs_result(connection: Connection, session: Session, record_bytes: int, *, tested: bool = False) -> bool:
-    """A result is better than another if it covers more of the record, or as much and has its hidden tests."""
+def _needs_result(
+    connection: Connection, session: Session, record_bytes: int, *, tested: bool = False, rubric: str | None = None
+) -> bool:
+    """Results rank by how much of the record they cover, then by having hidden tests, then by using `rubric`."""
     if is_abandoned(session):
         return False
-    newest = latest_revision(connection, session.id)
-    return newest is None or (newest.record_bytes, _is_tested(newest.context)) < (record_bytes, tested)
+    if (newest := latest_revision(connection, session.id)) is None:
+        return True
+    has_rubric = rubric in (None, connection.scalar(select(sessions.c.model_version).filter_by(id=session.id)))
+    return (newest.record_bytes, _is_tested(newest.context), has_rubric) < (record_bytes, tested, True)
 
 
 def _is_tested(context: SessionContext) -> bool:
@@ -70,13 +81,13 @@ def _store(installation: Installation, session_id: str, stored: bytes, context: 
         "policy_recommendation": result.policy_recommendation,
         "invalidation_reasons": [finding.flag for finding in integrity.findings if finding.verdict == "invalid"],
         "haci_score": result.haci_score,
-        "predicted_archetype": result.predicted_archetype,
+        "predicted_archetype": None if result.haci_score is None else result.predicted_archetype,
         "model_version": result.model_version,
     }
     with installation.db.write() as connection:
         # Another worker may have stored this result, or a newer one, in the meantime.
         session = get_session(connection, session_id, lock=True)
-        if not _needs_result(connection, session, len(stored), tested=_is_tested(context)):
+        if not _needs_result(connection, session, len(stored), tested=_is_tested(context), rubric=result.model_version):
             return
         newest = latest_revision(connection, session_id)
         connection.execute(insert(results), {**row, "revision": newest.revision + 1 if newest else 1})
@@ -85,10 +96,12 @@ def _store(installation: Installation, session_id: str, stored: bytes, context: 
             notify(connection, get_session(connection, session_id))
 
 
-def submit_and_score(installation: Installation, actor: Principal, session_id: str) -> bytes:
+def submit_and_score(
+    installation: Installation, actor: Principal, session_id: str, *, update_rubric: bool = False
+) -> bytes:
     """Gives the result as JSON."""
     submit_if_open(installation.db, actor, session_id)
-    score_session(installation, session_id, retest=True)
+    score_session(installation, session_id, retest=True, update_rubric=update_rubric)
     with installation.db.read() as connection:
         return result_json(connection, session_id)
 

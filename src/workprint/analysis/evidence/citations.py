@@ -1,6 +1,7 @@
 """An event in plain words, and who vouches for it."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
@@ -79,6 +80,8 @@ class Citation(Struct):
 class Citations:
     work: Work
     imported: bool
+    # By position: what to quote in place of an edit's own text, where that holds part of a hidden name.
+    masked_edits: Mapping[int, str] = field(default_factory=dict)
 
     def at(self, position: int) -> Citation:
         event = self.work.timeline.events[position]
@@ -91,7 +94,10 @@ class Citations:
             passed = not event.payload.exit_code and self._outcomes.get(position, True)
             title = {True: "A command succeeded", False: "A command failed", None: title}[passed]
         witness = vouching_for(event.event_type, self.witness(event))
-        return Citation(round(self.work.timeline.ms[position]), title, _quote(event), witness, event)
+        quote = _quote(event)
+        if event.event_type == "ide.document.changed":
+            quote = self.masked_edits.get(position, quote)
+        return Citation(round(self.work.timeline.ms[position]), title, quote, witness, event)
 
     def of(self, event_ids: list[str]) -> list[Citation]:
         return [self.at(self._positions[name]) for name in event_ids if name in self._positions]

@@ -1,6 +1,6 @@
 """The final code, line by line with its origins, for a page that does not replay it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from msgspec import Struct
 
@@ -18,10 +18,10 @@ class ListedLine(Struct):
         return sorted({part.origin for part in self.parts if part.text.strip()} - {"starter"})
 
 
-def listings(work: Work) -> dict[str, list[ListedLine]]:
-    """The source files that the session changed."""
+def listings(work: Work, mask: Callable[[str], str] = str) -> dict[str, list[ListedLine]]:
+    """The source files that the session changed. `mask` sees a whole file, in UTF-16 units, before it is split."""
     return {
-        path: list(_lines(to_units(file.text), file.result.spans))
+        path: list(_lines(mask(to_units(file.text)), file.result.spans))
         for path, file in sorted(work.sources.items())
         if file.text and any(span.origin != "starter" for span in file.result.spans)
     }

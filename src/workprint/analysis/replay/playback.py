@@ -137,7 +137,7 @@ def _splices(timeline: Timeline, replayed: Replay) -> Iterator[Splice]:
     """A rename needs the text of that moment, so the files are followed only if there is one."""
     renames = any(isinstance(entry, Rename) for entry in replayed.history)
     documents: defaultdict[str, Document] = defaultdict(Document)
-    for entry in _history(timeline, replayed):
+    for entry in each_change(timeline, replayed):
         if isinstance(entry, Rename):
             documents[entry.to] = documents.pop(entry.path, Document())
             passage = documents[entry.to].passage()
@@ -156,7 +156,7 @@ def _apply(documents: defaultdict[str, Document], splice: Splice) -> None:
         documents[splice.path].splice(splice.offset, splice.deleted, splice.text, splice.atoms)
 
 
-def _history(timeline: Timeline, replayed: Replay) -> Iterator[Splice | Rename]:
+def each_change(timeline: Timeline, replayed: Replay) -> Iterator[Splice | Rename]:
     """The history with each keystroke on its own."""
     for entry in replayed.history:
         if not isinstance(entry, Keystrokes):

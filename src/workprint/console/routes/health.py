@@ -2,7 +2,7 @@
 
 from litestar import get
 
-from workprint.console.pages import Page, page
+from workprint.console.pages import Page, names_for, page
 from workprint.console.recorders import recorders
 from workprint.sessions.lifecycle import OPEN
 from workprint.sessions.listing import count_sessions, list_sessions, stream_health
@@ -27,7 +27,8 @@ def overview(request: Call) -> Page:
         running = list_sessions(connection, real, groups["live"], limit=SHOWN)
         live = [(session, recorders(session, stream_health(connection, session.id))) for session in running]
         troubled = list_sessions(connection, real, groups["troubled"], limit=SHOWN)
-    return page(request, "admin/overview.html", counts=counts, live=live, troubled=troubled)
+    mask_remark = names_for(request).remark_mask(request.db)
+    return page(request, "admin/overview.html", counts=counts, live=live, troubled=troubled, mask_remark=mask_remark)
 
 
 ROUTES = [overview]

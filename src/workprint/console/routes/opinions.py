@@ -6,12 +6,14 @@ from litestar import post
 from litestar.params import FromPath, PathParameter
 
 from workprint.accounts.principals import Access
+from workprint.console.masking.remarks import RemarkMask
 from workprint.console.once import once
-from workprint.console.pages import Form, Page, is_navigation, page, redirect
+from workprint.console.pages import Form, Page, is_navigation, names_for, page, redirect
 from workprint.console.session.opinions import read_opinions
 from workprint.contract.decisions import NewDecision
 from workprint.contract.reading import read_fields
 from workprint.hiring.review import decisions, remarks
+from workprint.sessions.listing import get_session
 from workprint.sessions.web import Call
 
 _SESSION = "/sessions/{session_id:str}"
@@ -19,7 +21,15 @@ _SESSION = "/sessions/{session_id:str}"
 
 @post(f"{_SESSION}/decision", access=Access.REVIEWER, sync_to_thread=True)
 def decide(request: Call, session_id: FromPath[str], data: Form) -> Page:
-    decisions.decide(request.installation, request.user, session_id, read_fields(data, NewDecision))
+    new = read_fields(data, NewDecision)
+    with request.db.read() as connection:
+        session, earlier = (
+            get_session(connection, session_id),
+            decisions.panel(connection, request.user, session_id).own,
+        )
+    if earlier and new.note:
+        new.note = RemarkMask(request.db).restore(session, new.note, earlier.note)
+    decisions.decide(request.installation, request.user, session_id, new)
     return _changed(request, session_id)
 
 
@@ -53,7 +63,7 @@ def restore_flag(request: Call, session_id: FromPath[str], flag: FromPath[str]) 
 def _changed(request: Call, session_id: str) -> Page:
     if is_navigation(request):
         return redirect(f"/sessions/{session_id}")
-    opinions = read_opinions(request.db, request.user, session_id)
+    opinions = read_opinions(request.db, request.user, session_id, names_for(request))
     return page(request, "session/changed.html", opinions=opinions, interactive=True)
 
 

@@ -21,7 +21,13 @@ def queue(request: Call) -> Page:
     with request.db.read() as connection:
         found = queue_page(connection, request.user, query)
     return page(
-        request, "queue.html", query=query, queue=found, changed=partial(_changed, query), most_compared=MOST_COMPARED
+        request,
+        "queue.html",
+        query=query,
+        queue=found,
+        changed=partial(_changed, query),
+        most_compared=MOST_COMPARED,
+        mask_remark=names_for(request).remark_mask(request.db),
     )
 
 

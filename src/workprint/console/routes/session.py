@@ -11,7 +11,7 @@ from litestar.response import Stream
 
 from workprint.accounts.audit import audit_view
 from workprint.accounts.principals import Access
-from workprint.console.pages import Page, drawn, frame, page, redirect
+from workprint.console.pages import Page, drawn, frame, names_for, page, redirect
 from workprint.console.rendering import render
 from workprint.console.session import drawing
 from workprint.console.session.opinions import read_opinions, view
@@ -87,7 +87,7 @@ async def compare(request: Call) -> Page:
 
 @post("/sessions/{session_id:str}/score")
 async def score(request: Call, session_id: FromPath[str]) -> Page:
-    await request.node.workers.run(submit_and_score, request.user, session_id)
+    await request.node.workers.run(submit_and_score, request.user, session_id, update_rubric=True)
     return redirect(f"/sessions/{session_id}", said="The session is scored.")
 
 
@@ -99,7 +99,7 @@ def erase(request: Call, session_id: FromPath[str]) -> Page:
 
 def _viewing(request: Call, session_id: str) -> drawing.Values:
     session, version = view(request.db, request.user, session_id)
-    opinions = read_opinions(request.db, request.user, session_id)
+    opinions = read_opinions(request.db, request.user, session_id, names_for(request))
     # The time is part of it so that a recorder which falls silent is seen to.
     seen = f"{session.status}-{version}-{time.time() // REDRAW_SECONDS:.0f}"
     return frame(request) | {"opinions": opinions, "seen": seen}

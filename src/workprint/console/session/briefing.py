@@ -1,12 +1,16 @@
 """Everything that a page says of one session's record. Making it replays the session, so it is made in a worker."""
 
 from collections import Counter
-from functools import cached_property
+from collections.abc import Callable
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import msgspec
 from markupsafe import Markup
+from msgspec.structs import replace
+from sqlalchemy import select
 
+from workprint.analysis import rubric
 from workprint.analysis.evidence import activity, lanes, listings
 from workprint.analysis.evidence.citations import Citations, Witness, vouching_for
 from workprint.analysis.replay.playback import Script, playback
@@ -14,6 +18,8 @@ from workprint.analysis.story import Story, tell
 from workprint.analysis.work import Work
 from workprint.analysis.work.runs import Run
 from workprint.console import words
+from workprint.console.masking.replay import mask_paths, mask_replay, mask_units, masked_edits
+from workprint.console.masking.text import NameMask
 from workprint.console.names import Names
 from workprint.console.recorders import recorders
 from workprint.contract.frames import StoredFrame
@@ -24,6 +30,7 @@ from workprint.sessions.frames import list_frames
 from workprint.sessions.installation import Installation
 from workprint.sessions.listing import get_session, session_manifest, stream_health
 from workprint.sessions.results import get_result, latest_revision, load_record
+from workprint.store.tables.hiring import invitations
 
 # Past this, formatting the answers would hold the page up for tenths of a second, so they are shown as written.
 MOST_FORMATTED_CHARS = 150_000
@@ -44,15 +51,35 @@ class Briefing:
             self.result = get_result(connection, session_id) if self.revision else None
             self.standing = standing(connection, session_id)
             self.recorders = recorders(self.session, stream_health(connection, session_id))
-            # A picture cannot be veiled.
+            # A picture cannot be masked.
             self._frames = [] if names.hidden else list_frames(connection, session_id)
             import_keys = imported_among(connection, [session_id])
+            email = connection.scalar(select(invitations.c.email).filter_by(session_id=session_id))
         imported, self.import_key = session_id in import_keys, import_keys.get(session_id)
         self.kinds = [kind for kind in words.KINDS if kind == self.session.kind or (kind == "imported" and imported)]
         self.name = names.of(self.session)
-        self.veil = names.veil(self.session, self.manifest.task_prompt)
+        mask_remark = names.remark_mask(installation.db)
+        self.reasons = [mask_remark(self.session, reason) for reason in self.session.invalidation_reasons]
+
         self.work = Work.of(load_record(installation, session_id))
-        self.citations = Citations(self.work, imported)
+        self._mask = NameMask([self.session.candidate_id], self.manifest.task_prompt, email) if names.hidden else None
+        # Templates pass every text that comes from the record through this.
+        self.veil: Callable[[str], str] = self._mask or str
+        if self._mask:
+            # Only playback reads the history that this changes, so hiding names changes no figure or sentence.
+            self.work = Work(self.work.timeline, mask_replay(self._mask, self.work.timeline, self.work.replay))
+        self.citations = Citations(self.work, imported, masked_edits(self.work.replay) if self._mask else {})
+
+    @property
+    def has_older_rubric(self) -> bool:
+        """The stored result is from an earlier release. What today's rubric would say of the session may not fit it."""
+        return self.result is not None and self.result.model_version != rubric.VERSION
+
+    def shown_path(self, path: str) -> str:
+        return self._masked_paths.get(path, self.veil(path))
+
+    def real_path(self, shown: str) -> str:
+        return next((path for path, masked in self._masked_paths.items() if masked == shown), shown)
 
     @property
     def duration_ms(self) -> int:
@@ -60,7 +87,7 @@ class Briefing:
 
     @property
     def code_by_origin(self) -> dict[Origin, int]:
-        return self.work.code_by_origin
+        return self.result.code_by_origin if self.result else self.work.code_by_origin
 
     @property
     def last_test(self) -> Run | None:
@@ -69,7 +96,7 @@ class Briefing:
 
     @cached_property
     def story(self) -> Story:
-        return tell(self.work)
+        return Story([], [], []) if self.has_older_rubric else tell(self.work)
 
     @cached_property
     def messages(self) -> list[activity.Message]:
@@ -95,7 +122,7 @@ class Briefing:
 
     @cached_property
     def listings(self) -> dict[str, list[listings.ListedLine]]:
-        return listings.listings(self.work)
+        return listings.listings(self.work, partial(mask_units, self._mask) if self._mask else str)
 
     @cached_property
     def frames(self) -> list[tuple[int, StoredFrame]]:
@@ -121,14 +148,20 @@ class Briefing:
             path: sum(span.end - span.start for span in file.result.spans if span.origin != "starter")
             for path, file in self.work.sources.items()
         }
+        main, script = max(changed, key=changed.__getitem__, default=None), self._script
+        # The player needs only a mark's origin, and a recorder may have put anything in the ids beside it.
+        marks = [{"origin": mark.origin} for mark in script.marks]
         data = {
-            "script": self._script,
-            "main": max(changed, key=changed.__getitem__, default=None),
+            "script": replace(script, paths=[self.shown_path(path) for path in script.paths], marks=marks),
+            "main": main and self.shown_path(main),
             "frames": [{"ms": ms, "window": frame.window, "url": frame.url} for ms, frame in self.frames],
-            "veil": self.veil.pattern,
             "tags": words.ORIGIN_TAGS,
         }
         return Markup(msgspec.json.encode(data).decode().replace("<", "\\u003c"))
+
+    @cached_property
+    def _masked_paths(self) -> dict[str, str]:
+        return mask_paths(self._mask, self._script.paths) if self._mask else {}
 
     @cached_property
     def _script(self) -> Script:

@@ -3,9 +3,11 @@
 from datetime import timedelta
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from workprint.accounts.audit import audit_entries, audit_view
 from workprint.accounts.principals import Principal
+from workprint.console.names import Names
 from workprint.contract.errors import Forbidden
 from workprint.contract.sessions import Session
 from workprint.hiring.review.decisions import Panel, panel
@@ -30,11 +32,12 @@ class Opinions(Struct):
     following: Session | None
 
 
-def read_opinions(database: Database, viewer: Principal, session_id: str) -> Opinions:
+def read_opinions(database: Database, viewer: Principal, session_id: str, names: Names) -> Opinions:
+    """With names hidden, every note and reason in it is already masked."""
     with database.read() as connection:
         session = get_session(connection, session_id)
         headline = headlines(connection, [session_id]).get(session_id)
-        return Opinions(
+        found = Opinions(
             session,
             panel(connection, viewer, session_id),
             list_notes(connection, viewer, session_id),
@@ -42,6 +45,11 @@ def read_opinions(database: Database, viewer: Principal, session_id: str) -> Opi
             headline.integrity.flags if headline else [],
             next_waiting(connection, viewer, session),
         )
+    mask = names.remark_mask(database)
+    found.panel.history = [replace(each, note=mask(session, each.note)) for each in found.panel.history]
+    found.notes = [replace(each, text=mask(session, each.text)) for each in found.notes]
+    found.dismissals = [replace(each, reason=mask(session, each.reason)) for each in found.dismissals]
+    return found
 
 
 def view(database: Database, viewer: Principal, session_id: str) -> tuple[Session, int]:

@@ -4,16 +4,17 @@ from collections.abc import Sequence
 from typing import Annotated, Literal, get_args
 
 from msgspec import Meta, Struct
-from sqlalchemy import ColumnElement, Connection, func, select, true
+from sqlalchemy import ColumnElement, Connection, exists, func, select, true
 
 from workprint.accounts.principals import Principal
 from workprint.contract.results import Archetype, Verdict
 from workprint.contract.sessions import Session
 from workprint.hiring.review.blind import has_decided
-from workprint.hiring.review.decisions import Panel, panels
+from workprint.hiring.review.decisions import IS_OUTDATED, Panel, panels
 from workprint.hiring.review.headlines import Headline, headlines
 from workprint.sessions.lifecycle import OPEN
 from workprint.sessions.listing import Order, SessionFilter, list_sessions
+from workprint.store.tables.review import decisions
 from workprint.store.tables.sessions import sessions
 
 View = Literal["waiting", "decided", "live", "all"]
@@ -104,7 +105,9 @@ def next_waiting(connection: Connection, viewer: Principal, after: Session) -> S
 
 def _in_view(view: View, viewer: Principal) -> ColumnElement[bool]:
     if view == "waiting":
-        return _s.status.not_in(OPEN) & ~has_decided(viewer, _s.id)
+        # A session comes back when it gets a newer result than the viewer decided on.
+        own = (decisions.c.session_id == _s.id, decisions.c.reviewer == viewer.name, decisions.c.current)
+        return _s.status.not_in(OPEN) & ~exists().where(*own, ~IS_OUTDATED)
     if view == "decided":
         return has_decided(viewer, _s.id)
     return _s.status.in_(OPEN) if view == "live" else true()

@@ -23,6 +23,8 @@ class OwnDecision(Struct, omit_defaults=True):
     note: str | None = None
     reviewer: str | None = None
     decided_at: datetime | None = None
+    revision: int | None = None
+    outdated: bool | None = None
     history: list[Decision] = []
 
 

@@ -13,6 +13,7 @@ from workprint.contract.sessions import Session
 from workprint.hiring.review.queue import Entry, QueueQuery, entries_for
 from workprint.sessions.installation import Installation
 from workprint.sessions.listing import list_sessions
+from workprint.store.database import Database
 
 Cell = str | float | None
 
@@ -22,6 +23,7 @@ COLUMNS = (
     *("haci", "archetype", "integrity", "recommendation", "your_decision", "your_note", "reviewers", "other_decisions"),
     *("band", *Dimensions.__struct_fields__, "flags", "hidden_tests_passed", "hidden_tests"),
     *(f"{origin}_chars" for origin in ORIGINS),
+    "your_decision_outdated",
 )
 # The most that a spreadsheet opens.
 MOST_ROWS = 2**20 - 1
@@ -36,7 +38,7 @@ class Naming(Protocol):
 
     def of(self, session: Session) -> str: ...
 
-    def veil(self, session: Session) -> Callable[[str], str]: ...
+    def remark_mask(self, database: Database) -> Callable[[Session, str], str]: ...
 
 
 def results_csv(installation: Installation, viewer: Principal, query: QueueQuery, names: Naming) -> bytes:
@@ -45,18 +47,22 @@ def results_csv(installation: Installation, viewer: Principal, query: QueueQuery
     # Quoting every cell keeps it whole in the locales whose spreadsheets also split at semicolons.
     writer = csv.DictWriter(text, COLUMNS, quoting=csv.QUOTE_ALL)
     writer.writeheader()
+    mask_remark = names.remark_mask(installation.db)
     with installation.db.read() as connection:
         found = list_sessions(connection, *query.conditions(viewer), order=query.order, limit=MOST_ROWS)
         for start in range(0, len(found), _AT_ONCE):
             for entry in entries_for(connection, viewer, found[start : start + _AT_ONCE]):
-                cells = (*_about(entry, names), *_figures(entry))
-                writer.writerow(dict(zip(COLUMNS, map(_as_text, cells), strict=False)))
+                cells = (*_about(entry, names, mask_remark), *_figures(entry))
+                row = dict(zip(COLUMNS, map(_as_text, cells), strict=False))
+                if own := entry.panel.own:
+                    row["your_decision_outdated"] = "yes" if own.outdated else "no"
+                writer.writerow(row)
     audit_view(installation.db, viewer, "results.exported", "queue")
     # Without the mark, Excel reads the file in the machine's old code page.
     return text.getvalue().encode("utf-8-sig")
 
 
-def _about(entry: Entry, names: Naming) -> tuple[Cell, ...]:
+def _about(entry: Entry, names: Naming, mask_remark: Callable[[Session, str], str]) -> tuple[Cell, ...]:
     session, own = entry.session, entry.panel.own
     return (
         *(
@@ -69,9 +75,11 @@ def _about(entry: Entry, names: Naming) -> tuple[Cell, ...]:
         ),
         *(_time(session.created_at), _time(session.submitted_at)),
         *(session.haci_score, session.predicted_archetype, session.integrity_verdict, session.policy_recommendation),
-        *((own.decision, names.veil(session)(own.note)) if own else (None, None)),
+        *((own.decision, mask_remark(session, own.note)) if own else (None, None)),
         entry.panel.reviewers,
-        ", ".join(f"{other.reviewer}: {other.decision}" for other in entry.panel.others),
+        ", ".join(
+            f"{other.reviewer}: {other.decision}{' (outdated)' * other.outdated}" for other in entry.panel.others
+        ),
     )
 
 

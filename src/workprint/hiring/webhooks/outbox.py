@@ -61,7 +61,7 @@ def announce_scored(connection: Connection, session: Session) -> None:
 def announce_decided(connection: Connection, session: Session, decision: Decision) -> None:
     """The reviewer's note stays in Workprint."""
     if listeners := _listeners(connection, session):
-        decided = {"decision": decision.decision, "reviewer": decision.reviewer, "decided_at": decision.decided_at}
+        decided = {name: getattr(decision, name) for name in ("decision", "reviewer", "decided_at", "revision")}
         _queue(connection, listeners, "session.decided", session.id, _about(connection, session) | decided)
 
 

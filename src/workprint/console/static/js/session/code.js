@@ -42,19 +42,18 @@ export class Code {
   }
 
   #draw({ edited, follow, loaded }) {
-    const { path, tape, veil } = this.#player;
+    const { path, tape } = this.#player;
     const opened = path !== this.#path;
-    document.getElementById("file-name").textContent = path === null ? "Code" : veil(path);
+    document.getElementById("file-name").textContent = path ?? "Code";
     document.getElementById("no-code").hidden = path !== null;
     document.getElementById("code").hidden = path === null;
     this.#path = path;
     if (path === null || !(opened || edited || follow)) return;
 
-    const read = tape.drafts.get(path).read();
-    const text = veil(read.text);
+    const { text, origins } = tape.drafts.get(path).read();
     if (opened) this.#view.setState(this.#state(path, text));
     const edit = follow && tape.latest?.path === path && tape.latest.from >= 0 ? tape.latest : null;
-    const effects = [shade.of({ origins: read.origins, edit, ...(loaded && !follow ? {} : { line: null }) })];
+    const effects = [shade.of({ origins, edit, ...(loaded && !follow ? {} : { line: null }) })];
     if (edit) effects.push(EditorView.scrollIntoView(edit.from));
     this.#view.dispatch({ changes: opened ? [] : difference(this.#text, text), effects });
     this.#text = text;

@@ -10,11 +10,11 @@ export function showFiles(player) {
     const list = element("ul", { className: "bare tree" });
     for (const [name, inside] of folders) {
       if (name === null) continue;
-      const label = element("summary", {}, player.veil(name));
+      const label = element("summary", {}, name);
       list.append(element("li", {}, element("details", { open: true }, label, branch(inside, depth + 1))));
     }
     for (const path of folders.get(null) ?? []) {
-      buttons.set(path, element("button", { onclick: () => player.open(path) }, player.veil(path.split("/").pop())));
+      buttons.set(path, element("button", { onclick: () => player.open(path) }, path.split("/").pop()));
       list.append(element("li", {}, buttons.get(path)));
     }
     return list;

@@ -4,7 +4,7 @@ import { openTab, showEvidence, showLine } from "./side.js";
 
 export function linkToMoment(player, code) {
   const place = new URLSearchParams({ t: Math.floor(player.ms) });
-  if (player.path !== null) place.set("file", player.veil(player.path));
+  if (player.path !== null) place.set("file", player.path);
   if (player.path !== null && code.chosen) place.set("line", code.chosen);
   return `${location.origin}${location.pathname}#${place}`;
 }
@@ -14,10 +14,11 @@ export function followLinks(player, code) {
     const place = new URLSearchParams(hash.slice(1));
     if (!place.has("t") && !place.has("file")) return false;
     player.goTo(place.has("t") ? Number(place.get("t")) || 0 : player.duration);
-    const path = [...player.tape.drafts.keys()].find((name) => [name, player.veil(name)].includes(place.get("file")));
-    if (path !== undefined) player.open(path);
+    const path = place.get("file");
+    const exists = player.tape.drafts.has(path);
+    if (exists) player.open(path);
     const line = parseInt(place.get("line"));
-    if (path !== undefined && line) showLine(player, code.choose(line));
+    if (exists && line) showLine(player, code.choose(line));
     if (place.has("play")) {
       openTab("chat");
       player.play();

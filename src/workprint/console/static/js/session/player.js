@@ -19,8 +19,6 @@ export class Player {
     const first = !this.tape;
     const atEnd = first || this.ms >= this.duration;
     const latest = this.tape?.latest;
-    const veil = recording.veil && new RegExp(recording.veil, "g");
-    this.veil = (text) => (veil ? text.replace(veil, (name) => "•".repeat(name.length)) : text);
     this.recording = recording;
     this.duration = recording.script.duration_ms;
     this.tape = new Tape(recording.script);

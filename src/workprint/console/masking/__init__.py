@@ -1,0 +1,1 @@
+"""Masks candidates' names on the server, for a reviewer who has switched on Hide names."""

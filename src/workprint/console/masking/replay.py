@@ -1,0 +1,147 @@
+"""Masks a name throughout a replay: each character that ever spells it is a dot from the moment that it arrives."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import PurePosixPath
+
+from msgspec.structs import replace
+
+from workprint.analysis.origins.ledger import atoms_of
+from workprint.analysis.origins.units import from_units, to_units
+from workprint.analysis.replay.document import Document
+from workprint.analysis.replay.model import Keystrokes, Rename, Replay, Splice
+from workprint.analysis.replay.playback import each_change
+from workprint.analysis.timeline import Timeline
+from workprint.console.masking.text import MASK, NameMask
+
+# How far to each side of an edit a name that it completes can reach.
+REACH = 80
+
+
+def mask_replay(mask: NameMask, timeline: Timeline, replayed: Replay) -> Replay:
+    """The same history, one keystroke at a time. Every text keeps its length, so offsets and origins still hold."""
+    history = list(each_change(timeline, replayed))
+    finder = _NameFinder(mask)
+    for change in history:
+        finder.follow(change)
+    finder.search()
+
+    masked: list[Splice | Keystrokes | Rename] = []
+    first = 0
+    for change in history:
+        if isinstance(change, Splice):
+            hidden = finder.hidden[first : (first := first + len(change.text))]
+            if 1 in hidden:
+                text = "".join(MASK if hide else unit for unit, hide in zip(change.text, hidden, strict=True))
+                change = replace(change, text=text)
+        masked.append(change)
+    return replace(replayed, history=masked)
+
+
+def masked_edits(masked: Replay) -> dict[int, str]:
+    """The inserted text of each event that has a masked character, by its position."""
+    inserted: defaultdict[int, str] = defaultdict(str)
+    for change in masked.history:
+        if isinstance(change, Splice):
+            inserted[change.position] += change.text
+    return {position: from_units(text) for position, text in inserted.items() if MASK in text}
+
+
+def mask_units(mask: NameMask, units: str) -> str:
+    """For a text in UTF-16 units, whose length in those units must not change."""
+    masked = list(units)
+    for start, end in _unit_spans(mask, units):
+        masked[start:end] = MASK * (end - start)
+    return "".join(masked)
+
+
+def mask_paths(mask: NameMask, paths: list[str]) -> dict[str, str]:
+    """What each file is called on the page. Two that would be called the same are numbered."""
+    shown: dict[str, str] = {}
+    taken = set(paths)
+    for path in paths:
+        name = masked = mask(path)
+        suffix, number = PurePosixPath(masked).suffix, 1
+        while name != path and name in taken:
+            number += 1
+            name = f"{masked.removesuffix(suffix)} ({number}){suffix}"
+        shown[path] = name
+        taken.add(name)
+    return shown
+
+
+def _unit_spans(mask: NameMask, units: str) -> Iterator[tuple[int, int]]:
+    text, done, offset = from_units(units), 0, 0
+    for start, end in mask.spans(text):
+        first = offset + len(to_units(text[done:start]))
+        done, offset = end, first + len(to_units(text[start:end]))
+        yield first, offset
+
+
+@dataclass
+class _Run:
+    """Keystrokes that follow one another at one place. They have touched the text from `start` to `caret`."""
+
+    path: str
+    start: int
+    caret: int
+    deleting: bool
+
+
+@dataclass
+class _NameFinder:
+    """Numbers every character that is ever inserted, and notes those that are at some time part of a name.
+
+    It searches at the end of each run of typing or deleting, and not after each key. Otherwise someone called Li could
+    not type `List`.
+    """
+
+    mask: NameMask
+    # By character number.
+    hidden: bytearray = field(default_factory=bytearray)
+    _documents: defaultdict[str, Document] = field(default_factory=lambda: defaultdict(Document))
+    _run: _Run | None = None
+
+    def follow(self, change: Splice | Rename) -> None:
+        if not self._continues(change):
+            self.search()
+        if isinstance(change, Rename):
+            self._documents[change.to] = self._documents.pop(change.path, Document())
+        elif change.offset < 0:
+            self._documents.pop(change.path, None)
+        else:
+            numbers = atoms_of(range(len(self.hidden), len(self.hidden) + len(change.text)))
+            self.hidden.extend(bytes(len(numbers)))
+            self._documents[change.path].splice(change.offset, change.deleted, change.text, numbers)
+            start = min(change.offset, self._run.start) if self._run else change.offset
+            self._run = _Run(change.path, start, change.offset + len(change.text), deleting=not change.text)
+
+    def search(self) -> None:
+        """Ends the current run, and looks for names around it."""
+        run, self._run = self._run, None
+        if run is None:
+            return
+        document = self._documents[run.path]
+        start, end = max(run.start - REACH, 0), min(run.caret + REACH, document.length)
+        near = document.read(start, end - start)
+        for first, last in _unit_spans(self.mask, near.text):
+            # The window's edge may cut a longer word down to a name.
+            if (first or not start) and (last < end - start or end == document.length):
+                for number in near.atoms[first:last]:
+                    self.hidden[number] = 1
+
+    def _continues(self, change: Splice | Rename) -> bool:
+        run = self._run
+        if run is None or isinstance(change, Rename) or change.offset < 0:
+            return False
+        if change.path != run.path or change.offset + change.deleted != run.caret:
+            return False
+        document = self._documents[run.path]
+        # Inside a word, any key may join a name that the next key breaks.
+        if run.caret < document.length and document.read(run.caret, 1).text.isalnum():
+            return False
+        if not change.deleted or (run.deleting and not change.text):
+            return True
+        # A completion replaces the start of a word with the whole of it.
+        return change.text.startswith(document.read(change.offset, change.deleted).text)
