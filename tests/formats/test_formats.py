@@ -9,6 +9,7 @@ import pytest
 
 from tests.support.server import PASSWORD, serving, workprint
 from workprint.accounts.passwords import sign_in
+from workprint.analysis import rubric
 from workprint.sessions.deliveries import COMMON_TEXT
 from workprint.store.migrations import FOLDER
 
@@ -40,11 +41,35 @@ def test_a_stored_database_opens_whole(sample, new_database, tmp_path):
     with serving(tmp_path, url) as server:
         admin = server.client(expected["token"])
         for path, then in expected["answers"].items():
+            if "candidate_id" in then and "haci_score" in then and then["haci_score"] is None:
+                # The upgrade takes the archetype from a session that has no score.
+                then["predicted_archetype"] = None
             assert as_then(admin.get(path).json(), then) == then, path
         pages = [admin.get(f"/sessions/{each['id']}").raise_for_status() for each in admin.get("/api/sessions").json()]
+        assert not any("On an earlier result" in page.text for page in pages)
         assert "A pinned note" in "".join(page.text for page in pages)
         assert [each["candidate"] for each in admin.get("/api/invitations").json()] == ["Sample invitee"]
         assert sign_in(server.installation.db, "reviewer", PASSWORD, "127.0.0.1")
+
+
+def test_a_score_from_an_earlier_rubric_stands_alone_until_an_admin_scores_it_again(tmp_path):
+    zipfile.ZipFile(SAMPLES[0] / "backup.zip").extractall(tmp_path / "data")
+    with serving(tmp_path) as server:
+        admin = server.admin
+        session_id = next(each["id"] for each in admin.get("/api/sessions").json() if each["haci_score"])
+        page, api = f"/sessions/{session_id}", f"/api/sessions/{session_id}"
+        admin.post(f"{api}/decision", json={"decision": "approve"})
+
+        def seen():
+            text = admin.get(page).text + admin.get(f"{page}/report").text
+            told = [words in text for words in ("of code were added", "First prompt", "What does this")]
+            return "earlier rubric (haci-1)" in text, any(told), admin.get(f"{api}/decision").json()["outdated"]
+
+        assert admin.post(f"{api}/score").json()["model_version"] == "haci-1"
+        assert seen() == (True, False, False)
+        admin.post(f"{page}/score")
+        assert admin.get(f"{api}/scoring").json()["model_version"] == rubric.VERSION
+        assert seen() == (False, True, True)
 
 
 @each_format
