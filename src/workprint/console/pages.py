@@ -14,7 +14,7 @@ from workprint.accounts.principals import Principal
 from workprint.console import names
 from workprint.console.navigation import ADMIN_LINKS, links_for
 from workprint.console.rendering import render
-from workprint.sessions.refusals import explain, refuse_as_json
+from workprint.sessions.refusals import explain, is_candidate_path, is_from_candidate, refuse_as_json
 from workprint.sessions.web import Call
 
 Page = Response[str]
@@ -83,11 +83,14 @@ def refuse(asked: Request[Any, Any, Any], error: Exception) -> Response[Any]:
     request = cast("Call", asked)
     if not is_navigation(request):
         return refuse_as_json(request, error)
-    status, sentence, headers = explain(error)
+    status, sentence, headers = explain(error, to_candidate=is_from_candidate(request))
     if status == 401:
         return redirect("/login?" + urlencode({"next": _address(request)}) if request.method == "GET" else "/login")
-    heading = _HEADINGS.get(status, "That did not work")
-    answer = page(request, "error.html", status=status, heading=heading, sentence=sentence)
+    if is_candidate_path(request.url.path):
+        answer = page(request, "hiring/error.html", status=status, is_wrong_link=status == 404, sentence=sentence)
+    else:
+        heading = _HEADINGS.get(status, "That did not work")
+        answer = page(request, "error.html", status=status, heading=heading, sentence=sentence)
     answer.headers.update(headers)
     return answer
 

@@ -50,3 +50,7 @@ class Unavailable(WorkprintError):
     """The server cannot do it now, and the same request may work later. Answered with Retry-After."""
 
     status = 503
+
+
+class ServerFault(Unavailable):
+    """The message is for whoever runs the server. A candidate is only told to try again."""

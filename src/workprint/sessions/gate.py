@@ -14,7 +14,7 @@ from workprint.accounts.tokens import identify
 from workprint.contract.errors import BadInput, Forbidden, WorkprintError
 from workprint.sessions.metrics import REQUEST_SECONDS
 from workprint.sessions.node import Node
-from workprint.sessions.refusals import Refusal, explain
+from workprint.sessions.refusals import Refusal, explain, is_candidate_path
 from workprint.sessions.uploads import Upload
 
 INGEST_PATH = "/api/events"
@@ -53,7 +53,8 @@ class Gate:
         started = time.perf_counter()
         headers = dict(scope["headers"])
         if not self._answers_to(headers.get(b"host", b"")):
-            await _refuse(send, Forbidden("This server does not answer to that host name. Set WORKPRINT_PUBLIC_URL."))
+            remedy = "Ask who sent you the link." if is_candidate_path(scope["path"]) else "Set WORKPRINT_PUBLIC_URL."
+            await _refuse(send, Forbidden(f"This server does not answer to that host name. {remedy}"))
         elif scope["path"] == INGEST_PATH and (principal := await self._recorder(scope, headers)):
             status = await self._ingest(principal, headers, receive, send)
             self._note("POST", INGEST_PATH, status, started, is_routine=True)

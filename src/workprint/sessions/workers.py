@@ -16,7 +16,7 @@ from concurrent.futures.process import BrokenProcessPool
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
 from weakref import WeakValueDictionary
 
-from workprint.contract.errors import Unavailable
+from workprint.contract.errors import ServerFault, Unavailable
 from workprint.contract.settings import Settings
 
 if TYPE_CHECKING:
@@ -31,7 +31,7 @@ WORKERS = min(max(os.cpu_count() or 1, 2), 8) + 1
 MAX_WAITING_CALLS = 32 * WORKERS
 
 
-class WorkerLost(Unavailable):
+class WorkerLost(ServerFault):
     pass
 
 
@@ -55,7 +55,7 @@ class Workers:
 
     async def compute(self, function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
         if self._calls >= MAX_WAITING_CALLS:
-            raise Unavailable("Every worker is busy. Try again shortly.")
+            raise Unavailable("The server is busy. Try again shortly.")
         pool = self._pool
         self._calls += 1
         try:

@@ -13,7 +13,7 @@ from sqlalchemy.dialects import sqlite
 from sqlalchemy.pool import ConnectionPoolEntry
 from sqlalchemy.sql.dml import Insert
 
-from workprint.contract.errors import BadInput, Unavailable
+from workprint.contract.errors import BadInput, ServerFault, Unavailable
 from workprint.contract.settings import Settings
 from workprint.store.migrations import is_current, upgrade
 
@@ -156,7 +156,7 @@ class Database:
             with self._engine.connect() as connection:
                 yield connection
         except exc.TimeoutError:
-            raise Unavailable("Every database connection is busy. Try again shortly.") from None
+            raise ServerFault("Every database connection is busy. Try again shortly.") from None
         except (exc.DBAPIError, self._driver.Error) as error:
             # The driver's own cursor raises its errors unwrapped.
             fault, cut_off = (
@@ -165,7 +165,7 @@ class Database:
             unusable = type(fault) is sqlite3.DatabaseError or getattr(fault, "sqlstate", None) in _UNSUITABLE
             if not (cut_off or unusable or isinstance(fault, self._driver.OperationalError)):
                 raise
-            raise Unavailable(f"The database cannot be used ({_first_line(fault)}). Fix that and try again.") from error
+            raise ServerFault(f"The database cannot be used ({_first_line(fault)}). Fix that and try again.") from error
 
 
 def _first_line(fault: object) -> str:

@@ -6,6 +6,7 @@ import pytest
 
 from tests.support.pages import add_copies
 from workprint.accounts.principals import OWNER, Principal
+from workprint.console.words import ARCHETYPES
 from workprint.hiring.review.queue import PAGE_SIZE, QueueQuery, queue_page
 
 CODE = "def area(width, height):\n    return max(width * height, 0)\n"
@@ -75,3 +76,14 @@ def test_a_cell_that_a_spreadsheet_would_run_stays_text(server, scored, task):
     assert found.keys() == {*(f"'{name}" for name in formulas), *plain}
     row = found[f"'{formulas[0]}"]
     assert (row["your_note"], row["verification"], row["typed_chars"]) == ("'=1+1", "100.0", str(len(CODE)))
+
+
+def test_a_session_with_no_score_has_no_archetype_anywhere(server):
+    session_id = server.scored(lambda work: work.types("x = 1\n").saves())
+    page = f"/sessions/{session_id}"
+
+    for address in (page, f"{page}/report", f"/sessions.csv?search={session_id}", f"/api{page}"):
+        text = server.admin.get(address).raise_for_status().text
+        assert [name for name in ARCHETYPES if name in text] == [], address
+    for name in ARCHETYPES:
+        assert page not in server.admin.get("/sessions", params={"search": session_id, "archetype": name}).text

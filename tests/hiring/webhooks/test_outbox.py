@@ -57,6 +57,8 @@ def test_scored_and_decided_arrive_signed_and_without_the_note(server, add_hook)
     assert mine["session.scored"]["hidden_tests"] == {"passed": 0, "of": 1}
     assert (mine["session.decided"]["decision"], mine["session.decided"]["email"]) == ("approve", "zoe@example.com")
     assert "Private" not in str(heard)
+    assert mine["session.decided"]["revision"] == mine["session.scored"]["revision"] == 1
+    assert (mine["session.scored"]["haci_score"], mine["session.scored"]["predicted_archetype"]) == (None, None)
     body, headers = receiver.requests[0]
     with pytest.raises(WebhookVerificationError):
         Webhook(hook["secret"]).verify(body + b" ", headers)
