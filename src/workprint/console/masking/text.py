@@ -37,7 +37,7 @@ _INTRODUCED = (
     "(?:" + "|".join(rf"(?<=\b{words})" if words[0].isalpha() else f"(?<={words})" for words in _INTRODUCTIONS) + ")"
 )
 # Whatever an account is called, its home folder tells who it is.
-_HOME_FOLDER = r"(?-i:(?<=[/\\]Users[/\\])|(?<=\\Users\\\\)|(?<=(?<![\w}])/home/))\w[\w.~-]{0,39}"
+_HOME_FOLDER = r"(?<=[/\\])(?-i:(?<=[/\\]Users[/\\])|(?<=\\Users\\\\)|(?<=(?<![\w}])/home/))\w[\w.~-]{0,39}"
 
 
 class NameMask:
@@ -48,8 +48,11 @@ class NameMask:
         forms = [form for name in names for form in _forms(name, ordinary)]
         if email:
             account = email.partition("@")[0]
-            forms = [_spelt(email), *_part_forms(account, ordinary), *forms]
-        self._pattern = re.compile("|".join(dict.fromkeys([_HOME_FOLDER, *forms])), re.IGNORECASE)
+            forms = [_START + _spelt(email), *_part_forms(account, ordinary), *forms]
+        # Most forms open alike, and testing that once for all of them makes a search several times quicker.
+        words = "|".join(dict.fromkeys(form.removeprefix(_START) for form in forms if form.startswith(_START)))
+        others = dict.fromkeys(form for form in forms if not form.startswith(_START))
+        self._pattern = re.compile("|".join([_HOME_FOLDER, f"{_START}(?:{words or '(?!)'})", *others]), re.IGNORECASE)
 
     def spans(self, text: str) -> Iterator[tuple[int, int]]:
         return (found.span() for found in self._pattern.finditer(without_accents(text)))
@@ -129,8 +132,8 @@ def _part_forms(part: str, ordinary: frozenset[str]) -> Iterator[str]:
     elif len(part) > 1:
         capitalised = re.escape(without_accents(part.capitalize()))
         # Not `Math.Max`, `Max(a, b)`, `MaxHeap` or `List<Long>`.
-        yield rf"(?<![\w.<])(?-i:{capitalised}){_ACCENTS}(?![\w(<]|\.\w)"
-        yield rf"{_INTRODUCED}{spelt}(?![\w(])"
+        yield rf"{_START}(?<![\w.<])(?-i:{capitalised}){_ACCENTS}(?![\w(<]|\.\w)"
+        yield rf"{_START}(?={spelt}){_INTRODUCED}{spelt}(?![\w(])"
         yield f"{_START}{spelt}(?=@)"
 
 
