@@ -61,6 +61,7 @@ def test_the_answer_is_kept_encrypted_for_an_hour_and_for_its_sender_alone(serve
 
     assert token_on(browser.get(answer.url)) == token
     assert browser_of(server).get(answer.url).status_code == 404
+    assert "Switch off Hide names" in browser.post("/names", data={"names": "hidden", "next": answer.url.path}).text
     with server.installation.db.write() as connection:
         assert "wp_" + token[3:12] not in str(connection.execute(select(sent_forms)).all())
         connection.execute(update(sent_forms).values(sent_at=now() - timedelta(minutes=61)))
