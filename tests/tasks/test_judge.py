@@ -158,6 +158,13 @@ def test_a_flood_of_output_loses_its_middle_and_fails_nothing():
     assert "Ran 1 test" in run.output
 
 
+def test_a_visible_run_says_whether_the_tests_passed_failed_or_were_not_found():
+    task = task_with()
+    works = [task.starter | {"adder.py": SOLUTION}, task.starter, {"adder.py": SOLUTION}]
+    outcomes = [run_visible_tests(load_settings(), task.terms, files).outcome for files in works]
+    assert outcomes == ["passed", "failed", "no_tests"]
+
+
 def sleeping_program():
     for process in psutil.Process().children(recursive=True):
         with suppress(psutil.NoSuchProcess):

@@ -39,6 +39,7 @@ EVENT_TYPES = frozenset(
         "ide.diagnostics.changed",
         "ide.task.started",
         "ide.task.ended",
+        "ide.terminal.unobserved",
         "ide.command.executed",
         "ide.focus.changed",
         "ide.extensions.active",
@@ -109,6 +110,8 @@ class Payload(Struct, omit_defaults=True, gc=False):
     exit_code: int | None = None
     output: str | None = None
     command_id: str | None = None
+    # ide.terminal.unobserved: the shell of a terminal whose commands the editor cannot report
+    shell: str | None = None
 
     # *.ai.prompt, *.ai.response, ide.ai.accepted
     provider: str | None = None

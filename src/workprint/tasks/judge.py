@@ -13,6 +13,7 @@ from msgspec import Struct
 from workprint.contract.results import HiddenTests, TestOutcome
 from workprint.contract.settings import Settings
 from workprint.contract.tasks import HiddenTest, Task, Terms
+from workprint.languages.reports import Outcome, read_test_run
 from workprint.sandbox.bubblewrap import Limits, Run, SandboxOff, run_sandboxed
 from workprint.tasks.callers import CALLERS
 from workprint.tasks.comparison import matches, without_texts
@@ -40,6 +41,7 @@ class TestRun(Struct):
     command: str
     exit_code: int
     output: str
+    outcome: Outcome
 
 
 def run_visible_tests(
@@ -54,7 +56,8 @@ def run_visible_tests(
         output = f"{output[:half]}\n[The middle of this long output is left out]\n{output[-half:]}"
     if run.limit:
         output += f"\nThe run was stopped. {limits.explain(run.limit)}\n"
-    return TestRun(terms.test_command, KILLED_EXIT_CODE if run.exit_code is None else run.exit_code, output)
+    exit_code = KILLED_EXIT_CODE if run.exit_code is None else run.exit_code
+    return TestRun(terms.test_command, exit_code, output, read_test_run(terms.test_command, exit_code, output))
 
 
 def run_hidden_tests(settings: Settings, task: Task, files: Mapping[str, str]) -> HiddenTests:

@@ -20,8 +20,8 @@ RUNNERS = (PYTEST, UNITTEST, NODE_TEST, JEST, VITEST, MOCHA, GO_TEST, CARGO_TEST
 # not_started: the command was mistyped or its program is missing. unknown: neither output nor exit code says.
 Outcome = Literal["passed", "failed", "no_tests", "interrupted", "not_started", "unknown"]
 
-# A report ends with its verdict. This is as much as the browser workspace shows.
-MAX_OUTPUT_CHARS = 30_000
+# A report ends with its verdict. This is a little more than the browser workspace shows.
+MAX_OUTPUT_CHARS = 32_000
 # A complaint about the command line is short. In longer output, the same words came from the program itself.
 MAX_USAGE_ERROR_CHARS = 3000
 
