@@ -4,7 +4,7 @@ import msgspec
 import pytest
 from msgspec.structs import replace
 
-from workprint.calibration.procedure import Basis, Frozen, digest, freeze, review, verify
+from workprint.calibration.procedure import Basis, FrozenThresholds, digest, freeze, review, verify
 from workprint.contract.errors import BadInput, Conflict
 from workprint.contract.signing import SigningKey
 
@@ -23,7 +23,7 @@ def frozen():
 
 
 def test_frozen_thresholds_verify_after_being_stored(frozen):
-    stored = msgspec.json.decode(msgspec.json.encode(frozen), type=Frozen[Bands])
+    stored = msgspec.json.decode(msgspec.json.encode(frozen), type=FrozenThresholds[Bands])
     assert verify(stored, KEY.public, NOW) == Bands(70)
     assert digest(stored) == digest(frozen)
 

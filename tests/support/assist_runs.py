@@ -10,7 +10,7 @@ from workprint.assist.configuration import Setup, configure
 from workprint.assist.records import CaptureBegan, CaptureEnded, Exchange, Failure, Plan, Sample, StepRecord, mode_of
 from workprint.assist.screens import Action
 from workprint.calibration.procedure import digest
-from workprint.capture.receipts import Receipt
+from workprint.capture.receipts import CaptureReceipt
 
 SETUP = Setup(assistant=BuiltIn("constant"))
 
@@ -92,7 +92,7 @@ def frozen(ledger, folder, *changes, **options):
 
 def _receipt(run, outcome):
     final = outcome == "final"
-    return Receipt(
+    return CaptureReceipt(
         final=final,
         outcome=outcome,
         reason=None if final else "gap",

@@ -13,7 +13,7 @@ from workprint.assist.report.figures import REPORT_FILE, Report, calibration_rep
 from workprint.assist.report.page import write_report
 from workprint.assist.thresholds import Thresholds, require_sound
 from workprint.calibration import procedure
-from workprint.calibration.procedure import Basis, Frozen, Review, digest
+from workprint.calibration.procedure import Basis, FrozenThresholds, Review, digest
 from workprint.capture.local import own_key
 from workprint.contract.errors import Conflict, NotFound, WorkprintError
 
@@ -90,7 +90,7 @@ def read_review(folder: Path) -> Review[Criteria]:
     return load_json(folder / REVIEW_FILE, Review[Criteria])
 
 
-def freeze(ledger: Ledger, folder: Path) -> Frozen[Criteria]:
+def freeze(ledger: Ledger, folder: Path) -> FrozenThresholds[Criteria]:
     report = read_calibration(ledger, folder)
     reviewed = read_review(folder)
     criteria, key = reviewed.thresholds, own_key(ledger.data)

@@ -12,7 +12,7 @@ from filelock import FileLock, Timeout
 from workprint.assist.configuration import differences, this_method
 from workprint.assist.records import CaptureBegan, CaptureEnded, Entry, Plan, Sample, StepRecord, mode_of
 from workprint.calibration.procedure import digest
-from workprint.capture.files import publish
+from workprint.capture.files import write_atomically
 from workprint.capture.receipts import Frame
 from workprint.contract.errors import BadInput, Conflict, NotFound
 from workprint.contract.reading import read_json
@@ -24,7 +24,7 @@ _LOCK_FILE = ".lock"
 
 
 def save_json(path: Path, value: object) -> None:
-    publish(path, msgspec.json.format(msgspec.json.encode(value)) + b"\n")
+    write_atomically(path, msgspec.json.format(msgspec.json.encode(value)) + b"\n")
 
 
 def load_json(path: Path, shape: type[T]) -> T:
@@ -109,7 +109,7 @@ class Journal:
     def keep(self, frame: Frame) -> None:
         if not (path := self.frame_path(frame.sha256)).exists():
             path.parent.mkdir(exist_ok=True)
-            publish(path, frame.png)
+            write_atomically(path, frame.png)
 
     def _take(self, entry: Entry) -> None:
         if isinstance(entry, Sample):

@@ -10,7 +10,7 @@ from msgspec import Struct, field
 from workprint.assist.configuration import Configuration
 from workprint.assist.journal import append_line, load_json, read_lines, save_json
 from workprint.assist.thresholds import Thresholds
-from workprint.calibration.procedure import Frozen, Moment
+from workprint.calibration.procedure import AwareDatetime, FrozenThresholds
 from workprint.contract.settings import private_folder
 
 Outcome = Literal["qualified", "failed", "void", "refused", "unfinished"]
@@ -37,7 +37,7 @@ class Attempt(Struct, frozen=True, kw_only=True, tag="attempt"):
 
     format: Literal[1] = 1
     number: int
-    began_at: Moment = field(default_factory=lambda: datetime.now(UTC))
+    began_at: AwareDatetime = field(default_factory=lambda: datetime.now(UTC))
     assistant: str | None = None
     version: int | None = None
     seed: int | None = None
@@ -72,12 +72,12 @@ class Ledger:
     def thresholds_folder(self) -> Path:
         return self.folder / "thresholds"
 
-    def versions(self) -> list[Frozen[Criteria]]:
+    def versions(self) -> list[FrozenThresholds[Criteria]]:
         """Oldest first. Nothing is verified here."""
-        found = [load_json(path, Frozen[Criteria]) for path in self.thresholds_folder.glob("*.json")]
+        found = [load_json(path, FrozenThresholds[Criteria]) for path in self.thresholds_folder.glob("*.json")]
         return sorted(found, key=lambda frozen: frozen.version)
 
-    def store(self, frozen: Frozen[Criteria]) -> None:
+    def store(self, frozen: FrozenThresholds[Criteria]) -> None:
         save_json(self.thresholds_folder / f"{frozen.version}.json", frozen)
 
     def _entries(self) -> list[Calibrated | Attempt]:

@@ -15,7 +15,7 @@ from workprint.assist.records import Plan
 from workprint.assist.report.figures import Report, Verdict, qualification_report
 from workprint.assist.report.page import write_report
 from workprint.assist.thresholds import Check, Thresholds, hold_against, passing_modes
-from workprint.calibration.procedure import Frozen, verify
+from workprint.calibration.procedure import FrozenThresholds, verify
 from workprint.capture.local import own_key
 from workprint.contract.errors import Conflict, NotFound, WorkprintError
 from workprint.sandbox.hiding import hiding_prefix
@@ -53,7 +53,7 @@ def qualify(ledger: Ledger, calibration: Path | None, seed: int | None, measure:
         return _run(ledger, measuring, journal, frozen, measure)
 
 
-def _thresholds_for(ledger: Ledger, calibration: Path | None) -> Frozen[Criteria]:
+def _thresholds_for(ledger: Ledger, calibration: Path | None) -> FrozenThresholds[Criteria]:
     versions = ledger.versions()
     if calibration:
         basis = read_review(calibration).basis
@@ -100,7 +100,9 @@ class _Tally:
         return bool(passing_modes(self.checks(journal)))
 
 
-def _run(ledger: Ledger, attempt: Attempt, journal: Journal, frozen: Frozen[Criteria], measure: Measure) -> Report:
+def _run(
+    ledger: Ledger, attempt: Attempt, journal: Journal, frozen: FrozenThresholds[Criteria], measure: Measure
+) -> Report:
     criteria = frozen.review.thresholds
     tally = _Tally(criteria.thresholds)
     problem = ""

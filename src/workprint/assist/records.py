@@ -8,8 +8,8 @@ from msgspec import UNSET, Meta, Struct, UnsetType
 from workprint.assist.configuration import MODES, Configuration, Mode
 from workprint.assist.screens import Action
 from workprint.assist.workload import Scenario, scenario
-from workprint.calibration.procedure import Moment
-from workprint.capture.receipts import Receipt
+from workprint.calibration.procedure import AwareDatetime
+from workprint.capture.receipts import CaptureReceipt
 from workprint.capture.wire import Sha256
 
 # The largest whole number that every JSON reader keeps exactly.
@@ -33,7 +33,7 @@ class Plan(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 
     format: Literal[1] = 1
     purpose: Literal["calibration", "qualification"]
-    started_at: Moment
+    started_at: AwareDatetime
     seed: Seed | None
     samples: Annotated[int, Meta(ge=1, le=MAX_SAMPLES)]
     configuration: Configuration
@@ -106,7 +106,7 @@ class Sample(Struct, frozen=True, kw_only=True, tag="sample", forbid_unknown_fie
 class CaptureBegan(Struct, frozen=True, tag="capture-began", forbid_unknown_fields=True):
     plan: Sha256
     capture: str
-    at: Moment
+    at: AwareDatetime
 
 
 class CaptureEnded(Struct, frozen=True, tag="capture-ended", forbid_unknown_fields=True):
@@ -114,7 +114,7 @@ class CaptureEnded(Struct, frozen=True, tag="capture-ended", forbid_unknown_fiel
 
     plan: Sha256
     capture: str
-    receipt: Receipt
+    receipt: CaptureReceipt
     cpu_percent: float
     # Only for an assistant that is the operator's program.
     sandboxed: bool | UnsetType = UNSET

@@ -15,7 +15,7 @@ from workprint.contract.signing import SigningKey, is_signed_by
 
 T = TypeVar("T")
 
-Moment = Annotated[datetime, Meta(tz=True)]
+AwareDatetime = Annotated[datetime, Meta(tz=True)]
 
 
 class Basis(Struct, frozen=True, forbid_unknown_fields=True):
@@ -32,17 +32,17 @@ class Review(Struct, Generic[T], frozen=True, forbid_unknown_fields=True):
     basis: Basis
     thresholds: T
     reviewer: str
-    reviewed_at: Moment
+    reviewed_at: AwareDatetime
     note: str = ""
     format: Literal[1] = 1
 
 
-class Frozen(Struct, Generic[T], frozen=True, forbid_unknown_fields=True):
+class FrozenThresholds(Struct, Generic[T], frozen=True, forbid_unknown_fields=True):
     """One version of a subject's thresholds. `previous` is the digest of the version that it replaces."""
 
     review: Review[T]
     version: int
-    frozen_at: Moment
+    frozen_at: AwareDatetime
     previous: str | None
     public_key: str
     signature: str = ""
@@ -60,18 +60,20 @@ def review(basis: Basis, thresholds: T, reviewer: str, now: datetime, note: str 
     return Review(basis, thresholds, reviewer.strip(), now, note)
 
 
-def freeze(reviewed: Review[T], current: Basis, latest: Frozen[T] | None, key: SigningKey, now: datetime) -> Frozen[T]:
+def freeze(
+    reviewed: Review[T], current: Basis, latest: FrozenThresholds[T] | None, key: SigningKey, now: datetime
+) -> FrozenThresholds[T]:
     """Signs the next version. `current` is the calibration as it is now; `latest` is the version in force, if any."""
     if changed := _differences(reviewed.basis, current):
         raise Conflict(f"The calibration's {changed} changed after {reviewed.reviewer} reviewed it. Review it again.")
     if latest is not None and digest(latest.review) == digest(reviewed):
         raise Conflict(f"This review is already frozen as version {latest.version}. Review again to change thresholds.")
     version, previous = (1, None) if latest is None else (latest.version + 1, digest(latest))
-    unsigned = Frozen(reviewed, version, now, previous, key.public)
+    unsigned = FrozenThresholds(reviewed, version, now, previous, key.public)
     return msgspec.structs.replace(unsigned, signature=key.sign(_signed_part(unsigned)))
 
 
-def verify(frozen: Frozen[T], public_key: str, used_at: datetime) -> T:
+def verify(frozen: FrozenThresholds[T], public_key: str, used_at: datetime) -> T:
     """The thresholds, if `public_key` signed exactly these, no later than `used_at`."""
     name = f"Version {frozen.version} of the thresholds"
     if frozen.public_key != public_key:
@@ -88,7 +90,7 @@ def _differences(then: Basis, now: Basis) -> str:
     return " and ".join(name.removesuffix("_digest") for name in names)
 
 
-def _signed_part(frozen: Frozen[T]) -> bytes:
+def _signed_part(frozen: FrozenThresholds[T]) -> bytes:
     # The same key signs other things, such as grants. The prefix keeps those signatures from being valid here.
     return b"workprint frozen thresholds\n" + _canonical(msgspec.structs.replace(frozen, signature=""))
 

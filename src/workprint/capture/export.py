@@ -6,14 +6,14 @@ from pathlib import Path
 import msgspec
 
 from workprint.capture import wire
-from workprint.capture.files import publish
+from workprint.capture.files import write_atomically
 from workprint.capture.grants import RunAccess
 from workprint.capture.reader import Reader
-from workprint.capture.receipts import Frame, Receipt
+from workprint.capture.receipts import CaptureReceipt, Frame
 from workprint.contract.errors import Conflict
 
 
-def read_run(access: RunAccess, output: Path | None, deadline: float) -> Receipt:
+def read_run(access: RunAccess, output: Path | None, deadline: float) -> CaptureReceipt:
     """On Ctrl-C, stops reading and returns a receipt that says it was cancelled."""
     folder = _OutputFolder(output) if output else None
     reader = Reader(access, folder.add_frame if folder else None, folder.add_sample if folder else None, deadline)
@@ -24,7 +24,7 @@ def read_run(access: RunAccess, output: Path | None, deadline: float) -> Receipt
                 reader.wait(0.5)
     receipt = reader.wait()
     if output:
-        publish(output / "receipt.json", msgspec.json.format(msgspec.json.encode(receipt)))
+        write_atomically(output / "receipt.json", msgspec.json.format(msgspec.json.encode(receipt)))
     return receipt
 
 
@@ -37,7 +37,7 @@ class _OutputFolder:
 
     def add_frame(self, frame: Frame) -> None:
         name = f"{frame.sequence:06}.png"
-        publish(self._path / name, frame.png)
+        write_atomically(self._path / name, frame.png)
         line = {"sequence": frame.sequence, "capturedAt": frame.captured_at, "sha256": frame.sha256, "file": name}
         self._append("frames.ndjson", line)
 

@@ -51,7 +51,7 @@ def runs_folder(data: Path) -> Path:
     return data / "capture" / "runs"
 
 
-def publish(path: Path, content: bytes) -> None:
+def write_atomically(path: Path, content: bytes) -> None:
     draft = path.with_suffix(".part")
     draft.write_bytes(content)
     draft.replace(path)

@@ -10,7 +10,7 @@ import msgspec
 from filelock import FileLock
 
 from workprint.capture import wire
-from workprint.capture.files import publish
+from workprint.capture.files import write_atomically
 from workprint.capture.grants import RunAccess, SealedGrant, seal
 from workprint.capture.pins import NO_TOOLS, RESOURCES, Contract, Pin, Source, build_contract, digest
 from workprint.contract.errors import BadInput, NotFound
@@ -43,7 +43,7 @@ def own_key(data: Path) -> SigningKey:
     path = private_folder(data, "keys") / "grant-key.json"
     with FileLock(path.with_suffix(".lock")):
         if not path.exists():
-            publish(path, msgspec.json.encode(_KeyFile(SigningKey.generate().to_text())))
+            write_atomically(path, msgspec.json.encode(_KeyFile(SigningKey.generate().to_text())))
     return SigningKey.from_text(read_json(path.read_bytes(), _KeyFile, str(path)).key)
 
 
@@ -59,7 +59,7 @@ def issue_grant(data: Path, run_id: str, contract: Contract | None = None, machi
     sealed = seal(key, contract or own_contract(), run_id, machine or own_machine(key))
     private_folder(data, "capture")
     path.parent.mkdir(exist_ok=True)
-    publish(path, msgspec.json.format(msgspec.json.encode(sealed)))
+    write_atomically(path, msgspec.json.format(msgspec.json.encode(sealed)))
     return path
 
 

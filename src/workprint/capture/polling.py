@@ -9,7 +9,7 @@ import anyio
 
 from workprint.capture import wire
 from workprint.capture.grants import RunAccess
-from workprint.capture.receipts import INCOMPLETE, REJECTED, Frame, Outcome, Receipt, require
+from workprint.capture.receipts import INCOMPLETE, REJECTED, CaptureReceipt, Frame, Outcome, require
 from workprint.capture.validation import RunValidator, check_image
 
 # The wait after a poll that found nothing new, so that a server without long polling is not polled in a busy loop.
@@ -105,7 +105,7 @@ class RunPoller:
     def _is_newest(self, sequence: int) -> bool:
         return self._newest is None or sequence > self._newest.sequence
 
-    def receipt(self, reason: str | None) -> Receipt:
+    def receipt(self, reason: str | None) -> CaptureReceipt:
         """`reason` is that of the CaptureError, or None if `follow` returned."""
         access, validator, source = self._access, self.validator, self._access.pin.source
         outcome: Outcome = "final" if reason is None else "rejected" if reason in REJECTED else "incomplete"
@@ -119,7 +119,7 @@ class RunPoller:
             }
         if validator.status:
             checked |= {"run_id": validator.run_id, "workload": validator.status.workload}
-        return Receipt(
+        return CaptureReceipt(
             final=reason is None,
             outcome=outcome,
             reason=reason,

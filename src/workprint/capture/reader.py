@@ -10,7 +10,7 @@ from workprint.capture import wire
 from workprint.capture.client import connect
 from workprint.capture.grants import RunAccess
 from workprint.capture.polling import Listeners, RunPoller
-from workprint.capture.receipts import CaptureError, Frame, Receipt, State
+from workprint.capture.receipts import CaptureError, CaptureReceipt, Frame, State
 
 # The protocol's time limit for one read.
 DEADLINE_SECONDS = 10.0
@@ -31,7 +31,7 @@ class Reader:
         on_sample: Callable[[wire.ResourceSample], None] | None = None,
         deadline: float = DEADLINE_SECONDS,
     ) -> None:
-        self.receipt: Receipt | None = None
+        self.receipt: CaptureReceipt | None = None
         listeners = Listeners(on_frame or (lambda _: None), on_sample or (lambda _: None), self._set_newest)
         self._poller = RunPoller(access, listeners, deadline * STALL_DEADLINES)
         self._access = access
@@ -92,7 +92,7 @@ class Reader:
             self._wait_until(wanted, timeout)
             return self._newest if wanted() else None
 
-    def wait(self, timeout: float | None = None) -> Receipt:
+    def wait(self, timeout: float | None = None) -> CaptureReceipt:
         """Waits for the run to end and be verified. Raises TimeoutError if it is still going on after `timeout`."""
         self._wait_until(lambda: False, timeout)
         if self._failure:

@@ -66,7 +66,7 @@ class Frame(Struct, frozen=True, kw_only=True):
     admitted: float
 
 
-class Receipt(Struct, frozen=True, kw_only=True):
+class CaptureReceipt(Struct, frozen=True, kw_only=True):
     format: int = 1
     final: bool
     outcome: Outcome

@@ -15,7 +15,7 @@ import msgspec
 from filelock import FileLock
 
 from workprint.capture import wire
-from workprint.capture.files import RunEnd, RunFiles, RunStart, publish, record_path
+from workprint.capture.files import RunEnd, RunFiles, RunStart, record_path, write_atomically
 from workprint.capture.local import issue_grant
 from workprint.capture.resources import ResourceSampler
 from workprint.contract.settings import private_folder
@@ -52,7 +52,7 @@ class RunWriter:
         for folder in (self.files.frames, self.files.samples, self.files.images):
             folder.mkdir(parents=True)
         self._lock.acquire()
-        publish(self.files.start, msgspec.json.encode(self._start))
+        write_atomically(self.files.start, msgspec.json.encode(self._start))
         issue_grant(self._data, self.run_id)
         return self
 
@@ -80,7 +80,7 @@ class RunWriter:
     def add_frame(self, png: bytes, captured_at: datetime) -> None:
         sha256 = hashlib.sha256(png).hexdigest()
         if not self._frames_per_image[sha256]:
-            publish(self.files.image(sha256), png)
+            write_atomically(self.files.image(sha256), png)
             self._used_bytes += _on_disk(len(png))
         self._frames_per_image[sha256] += 1
         sequence = self.frames + 1
@@ -95,13 +95,13 @@ class RunWriter:
         self._trim()
 
     def _add(self, folder: Path, record: wire.FrameRecord | wire.ResourceSample) -> None:
-        publish(record_path(folder, record.sequence), msgspec.json.encode(record))
+        write_atomically(record_path(folder, record.sequence), msgspec.json.encode(record))
         self._used_bytes += BLOCK_BYTES
 
     def _end(self, state: Literal["stopped", "failed"]) -> None:
         if not self._ended:
             end = RunEnd(state, self.now(), wire.Position(self.frames, self.samples))
-            publish(self.files.end, msgspec.json.encode(end))
+            write_atomically(self.files.end, msgspec.json.encode(end))
             self._ended = True
 
     def _trim(self) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import msgspec
 
-from workprint.capture.files import publish
+from workprint.capture.files import write_atomically
 from workprint.contract.frames import NewFrame
 from workprint.recorder.link import Link, Refused
 from workprint.recorder.recording import Recording
@@ -22,7 +22,7 @@ def _spool(recording: Recording) -> Path:
 def spool_screenshot(recording: Recording, frame: NewFrame) -> None:
     _spool(recording).mkdir(exist_ok=True)
     name = f"{frame.captured_at:%Y%m%dT%H%M%S}-{frame.sha256[:16]}.json"
-    publish(_spool(recording) / name, msgspec.json.encode(frame))
+    write_atomically(_spool(recording) / name, msgspec.json.encode(frame))
 
 
 def deliver_screenshots(recording: Recording, link: Link) -> None:

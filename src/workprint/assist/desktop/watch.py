@@ -16,7 +16,7 @@ from workprint.assist.configuration import CaptureSettings
 from workprint.assist.screens import Screen
 from workprint.capture.local import local_access
 from workprint.capture.reader import Reader
-from workprint.capture.receipts import Frame, Receipt
+from workprint.capture.receipts import CaptureReceipt, Frame
 from workprint.capture.recording import Recording, Region
 from workprint.contract.errors import WorkprintError
 
@@ -64,7 +64,7 @@ class Watch:
         except TimeoutError:
             raise WorkprintError("Capture does not show the window. Uncover it, and keep the screen awake.") from None
 
-    async def finish(self) -> Receipt:
+    async def finish(self) -> CaptureReceipt:
         await asyncio.to_thread(self.recording.stop)
         return await asyncio.to_thread(self._reader.wait)
 

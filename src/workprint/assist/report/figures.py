@@ -12,8 +12,8 @@ from workprint.assist.oracle import score
 from workprint.assist.summary import Latency, ModeSummary, harness_delays, latency, summarise
 from workprint.assist.thresholds import Check
 from workprint.assist.workload import sequence_digest
-from workprint.calibration.procedure import Frozen, Moment, digest
-from workprint.capture.receipts import Receipt
+from workprint.calibration.procedure import AwareDatetime, FrozenThresholds, digest
+from workprint.capture.receipts import CaptureReceipt
 
 REPORT_FILE = "report.json"
 
@@ -22,7 +22,7 @@ class Capture(Struct, frozen=True):
     """One sitting. It has no receipt if it was cut off."""
 
     run_id: str
-    receipt: Receipt | None
+    receipt: CaptureReceipt | None
     cpu_percent: float | None
     sandboxed: bool | UnsetType = UNSET
 
@@ -34,7 +34,7 @@ class Verdict(Struct, frozen=True):
     passing_modes: list[Mode]
     stopped_early: bool
     checks: list[Check]
-    frozen: Frozen[Criteria]
+    frozen: FrozenThresholds[Criteria]
     other_attempts: list[Attempt]
 
 
@@ -46,7 +46,7 @@ class Report(Struct, frozen=True, kw_only=True):
     outcome: Literal["calibration", "qualified", "failed"]
     assistant: str
     system: str
-    started_at: Moment
+    started_at: AwareDatetime
     # None where each scenario had its own, which the journal holds.
     seed: int | None
     samples: int

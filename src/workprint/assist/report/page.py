@@ -12,7 +12,7 @@ from workprint.assist.oracle import score
 from workprint.assist.report import plots, tables
 from workprint.assist.report.figures import REPORT_FILE, Report
 from workprint.assist.summary import by_mode
-from workprint.capture.files import publish
+from workprint.capture.files import write_atomically
 
 PAGE_FILE = "report.html"
 
@@ -49,5 +49,5 @@ def write_report(journal: Journal, report: Report) -> None:
         picture=picture,
         assistant=msgspec.json.encode(report.configuration.setup.assistant).decode(),
     )
-    publish(journal.folder / PAGE_FILE, page.encode())
+    write_atomically(journal.folder / PAGE_FILE, page.encode())
     save_json(journal.folder / REPORT_FILE, report)

@@ -11,7 +11,7 @@ import typer
 
 if TYPE_CHECKING:
     from workprint.capture.pins import Contract
-    from workprint.capture.receipts import Receipt
+    from workprint.capture.receipts import CaptureReceipt
 
 app = typer.Typer(name="capture", help="Record the screen, serve it over MCP, and verify it.", no_args_is_help=True)
 
@@ -137,7 +137,7 @@ def _is_uuid(text: str) -> bool:
     return True
 
 
-def _describe(receipt: "Receipt") -> str:
+def _describe(receipt: "CaptureReceipt") -> str:
     lines = [
         f"Run {receipt.run_id}: {receipt.outcome}, {'' if receipt.production else 'not '}production evidence",
         f"Verified {receipt.frames} frames and {receipt.samples} resource samples",

@@ -9,7 +9,7 @@ from sqlalchemy import Connection, delete, select, update
 
 from workprint.accounts.audit import audit
 from workprint.accounts.principals import Principal
-from workprint.calibration.procedure import Basis, Frozen, Review, digest, freeze, review, verify
+from workprint.calibration.procedure import Basis, FrozenThresholds, Review, digest, freeze, review, verify
 from workprint.contract.errors import Conflict
 from workprint.contract.records import Record, SessionContext
 from workprint.contract.results import Bands
@@ -46,7 +46,7 @@ class Proposal(Cuts, frozen=True):
 
 class Version(Struct):
     # With no cuts, it returns the task to the default bands.
-    frozen: Frozen[Cuts | None]
+    frozen: FrozenThresholds[Cuts | None]
     frozen_by: str
 
 
@@ -119,7 +119,7 @@ def versions(connection: Connection, manifest_id: str) -> list[Version]:
     """The newest first."""
     query = select(band_versions.c.frozen, band_versions.c.frozen_by).where(band_versions.c.manifest_id == manifest_id)
     rows = connection.execute(query.order_by(band_versions.c.version.desc()))
-    return [Version(msgspec.json.decode(text, type=Frozen[Cuts | None]), name) for text, name in rows]
+    return [Version(msgspec.json.decode(text, type=FrozenThresholds[Cuts | None]), name) for text, name in rows]
 
 
 def bands_at(connection: Connection, manifest_id: str, rubric: str, moment: datetime) -> tuple[Bands, str | None]:
