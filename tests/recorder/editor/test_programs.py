@@ -2,13 +2,19 @@
 
 import json
 import sys
+from contextlib import closing
 
 import psutil
 import pytest
 
+from tests.support.hiring import invite
 from tests.support.parts import eventually
 from tests.support.recordings import new_recording
 from workprint.contract.errors import NotFound
+from workprint.contract.settings import Settings
+from workprint.recorder.controller.invitee import Invitee
+from workprint.recorder.controller.steps import Controller
+from workprint.recorder.controller.view import Start
 from workprint.recorder.editor.programs import find_editor
 from workprint.recorder.editor.recorder import EditorRecorder
 
@@ -67,6 +73,17 @@ def test_a_program_that_only_looks_like_a_managed_editor_is_refused_with_the_rea
     for chosen in (None, str(program)):
         with pytest.raises(NotFound, match=reason):
             find_editor(chosen, environment, platform)
+
+
+def test_such_a_program_is_refused_before_the_invitation_is_used(own_server, tmp_path):
+    cursor = installed(tmp_path, "cursor/bin/code")
+    with_product(tmp_path / "cursor/resources/app", **CURSOR)
+    invitee = Invitee(invite(own_server), tmp_path / "laptop")
+    with closing(Controller(Settings(data=tmp_path / "laptop", editor=str(cursor)), invitee)) as controller:
+        assert "starts Cursor" in controller.offer().warning
+        with pytest.raises(NotFound, match="starts Cursor"):
+            controller.start(Start("invitation", folder=str(tmp_path / "task"), consent=True))
+    assert invitee.offer().can_practise
 
 
 def test_the_real_code_is_found_behind_cursors(tmp_path):
