@@ -44,8 +44,13 @@ _LAUNCH_ERRORS = (
     "Error: no test specified",
     "No rule to make target",
 )
-# Python's own complaint about `-m` starts with its path. The same words from an `import` are a fault in the code.
-_LAUNCH_ERROR = re.compile(r"(?<!Error): No module named |\bcd: .{0,300}[Nn]o such file|sh: \d+: \S+: not found")
+_LAUNCH_ERROR_PATTERNS = (
+    # Python's own complaint about `-m` starts with its path. The same words from an `import` are a fault in the code.
+    re.compile(r": No module named (?<!Error: No module named )"),
+    re.compile(r"cd: .{0,300}[Nn]o such file"),
+    re.compile(r"sh: \d+: \S+: not found"),
+)
+_USAGE_ERRORS = tuple(error for runner in RUNNERS for error in runner.usage_errors)
 _INTERRUPTIONS = ("^C", "\nKeyboardInterrupt\n", "! KeyboardInterrupt !", "\nsignal: interrupt\n")
 # Totals such as `3 passed`, from a runner that has no module here. Any other program may print that as its answer.
 _BARE_TOTALS = re.compile(r"\n(?:\d+ (?:passed|failed|skipped|errors?)(?:, )?)+(?=\n)")
@@ -125,5 +130,5 @@ def _bare_summary(totals: re.Match[str]) -> Summary:
 def _is_launch_error(text: str) -> bool:
     if len(text) > MAX_USAGE_ERROR_CHARS:
         return False
-    errors = (*_LAUNCH_ERRORS, *(error for runner in RUNNERS for error in runner.usage_errors))
-    return any(error in text for error in errors) or bool(_LAUNCH_ERROR.search(text))
+    is_named = any(map(text.__contains__, _LAUNCH_ERRORS + _USAGE_ERRORS))
+    return is_named or any(pattern.search(text) for pattern in _LAUNCH_ERROR_PATTERNS)
