@@ -15,9 +15,9 @@ QUIET_CHROMIUM = ["--disable-background-networking", "--disable-component-update
 
 
 def search_path():
-    """PATH, after the folders that the test command installs into."""
+    """PATH, with the folders that the test command installs into."""
     folders = [*CACHE.glob("*/bin"), *CACHE.glob("*/node_modules/.bin"), *Path("/usr/lib/postgresql").glob("*/bin")]
-    return os.pathsep.join([*map(str, folders), os.environ["PATH"]])
+    return os.pathsep.join([*map(str, folders), os.environ["PATH"], "/usr/sbin"])
 
 
 def program(name):
