@@ -24,7 +24,7 @@ def from_zip(files):
     [
         lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
         lambda text: text.replace("\n", "\r\n").encode("utf-16"),
-        lambda text: text.encode("cp1252") if "😀" not in text else text.encode(),
+        lambda text: text.encode("utf-16-be"),
     ],
 )
 def test_files_as_windows_saves_them_give_the_same_task(save):
@@ -109,6 +109,7 @@ def test_a_damaged_zip_is_refused_or_gives_no_wrong_text(place, flip):
         ({"hidden.toml": TASK["hidden.toml"] * 2}, "2 tests named 'large numbers'"),
         ({"hidden.toml": '[[test]]\nname = "t"\ncommand = "true"\noutput = ""'}, "an `output` that is not empty"),
         ({"starter/logo.png": b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"}, "starter/logo.png is not text"),
+        ({"statement.md": "Add\nthe café".encode("cp1252")}, "statement.md is not UTF-8: line 2 .* Save it as UTF-8"),
     ],
 )
 def test_a_mistake_is_named(changed, message):

@@ -1,6 +1,6 @@
 """Turns JSON from outside into events and records, or says which event and field is wrong."""
 
-import codecs
+import json
 import re
 from collections.abc import Mapping
 from mmap import mmap
@@ -118,10 +118,12 @@ def read_sent_events(data: bytes) -> list[dict[str, Any]]:
 
 
 def as_utf8(data: _Data) -> _Data | bytes:
-    # PowerShell's > writes UTF-16, and Notepad may put a mark before UTF-8.
-    if data[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
-        return str(data, "utf-16", "replace").encode()
-    return data[3:] if data[:3] == codecs.BOM_UTF8 else data
+    """PowerShell's > writes UTF-16, and Notepad may add a byte-order mark. Plain UTF-8 is passed on uncopied."""
+    encoding = json.detect_encoding(data[:4])
+    try:
+        return data if encoding == "utf-8" else str(data, encoding).encode()
+    except UnicodeDecodeError:
+        raise BadInput("The text is cut off, or is not valid in its encoding. Copy it again, as UTF-8.") from None
 
 
 def _read_carefully(data: bytes) -> _SessionFile[Event] | list[Event]:

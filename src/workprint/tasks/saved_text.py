@@ -1,23 +1,22 @@
 """Text as editors and spreadsheets save it."""
 
 import json
-import re
 
 from workprint.contract.errors import BadInput
 
-# Not in western text, but in Cyrillic, Polish, damaged UTF-8 and so on when they are read as if they were.
-_MISREAD = re.compile(r"[^\0-\x7f]{3}|[ÃÂ][^\0-\x7f]|[£¥³¹¿Ÿ‘‡ˆ][a-z]{2}|[a-z][£¥³¹Ÿ‘‡ˆ]")
 
+def saved_text(data: bytes, what: str, advice: str = "Save it as UTF-8.") -> str:
+    """Decodes UTF-8 or UTF-16, without its byte-order mark and with LF line ends.
 
-def saved_text(data: bytes, what: str) -> str:
-    """Without its byte-order mark, and with LF line ends."""
+    Older code pages are refused. Their bytes do not say which one they are, and a wrong guess would garble a name.
+    """
     try:
         text = data.decode(json.detect_encoding(data))
-    except UnicodeError:
-        # Excel's plain "CSV", in the Americas and western Europe.
-        text = data.decode("cp1252", "replace")
-        if "\0" not in text and (_MISREAD.search(text) or "\ufffd" in text):
-            raise BadInput(f"{what} is in an encoding that cannot be told for sure. Save it as UTF-8.") from None
+    except UnicodeDecodeError as error:
+        if error.encoding != "utf-8" or b"\0" in data:
+            raise BadInput(f"{what} is not text, or is cut off. {advice}") from None
+        line = len(error.object[: error.end].splitlines())
+        raise BadInput(f"{what} is not UTF-8: line {line} has a character in an older encoding. {advice}") from None
     if "\0" in text:
-        raise BadInput(f"{what} is not text. Save it as UTF-8.")
+        raise BadInput(f"{what} is not text. {advice}")
     return text.replace("\r\n", "\n").replace("\r", "\n")
