@@ -66,4 +66,6 @@ class Task(Struct, frozen=True):
     # Laid over the starter.
     solution: dict[str, str]
     hidden: list[HiddenTest]
+    # Secrets and backup copies that were in the folder, and that candidates are not given.
+    left_out: list[str] = []
     format: Literal["workprint/task@1"] = "workprint/task@1"

@@ -11,15 +11,18 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO
 
+from pathspec import GitIgnoreSpec
+
 from workprint.contract.errors import BadInput, TooLarge
+from workprint.privacy.files import is_unrecorded
 
 # The starter goes to every candidate's editor. The shipped tasks are about 15 KiB each.
 MAX_FILES = 1000
 MAX_BYTES = 8 * 2**20
 MAX_PATH_BYTES = 240
 
-_LITTER = {"__MACOSX", ".DS_Store", "Thumbs.db", "desktop.ini", ".git", "__pycache__", "node_modules", ".venv"}
-_LITTER |= {".pytest_cache", ".mypy_cache", ".ruff_cache", ".idea"}
+# Every folder has some of these, so they are dropped without being named as left out.
+_SYSTEM_FILES = GitIgnoreSpec.from_lines([".DS_Store", "._*", "Thumbs.db", "desktop.ini", ".git"])
 _NOT_ON_WINDOWS = set('<>:"|?*\\')
 _WINDOWS_DEVICES = {"con", "prn", "aux", "nul", *(f"{port}{n}" for port in ("com", "lpt") for n in range(1, 10))}
 _UTF8_NAME = 0x800
@@ -66,10 +69,17 @@ def path_fault(path: str, others: Collection[str]) -> str | None:
     return None
 
 
+def _is_skipped(path: str) -> bool:
+    """Whether it is never read. Folders such as node_modules alone would pass the limits on a task's size."""
+    *folders, name = path.split("/")
+    # The leading folder keeps rules for a workspace's top level, such as /dist/, from matching at every level.
+    return _SYSTEM_FILES.match_file(name) or any(is_unrecorded(f"task/{folder}/") for folder in folders)
+
+
 def _in_folder(root: Path) -> Iterator[_Entry]:
     for folder, folders, names in os.walk(root):
-        folders[:] = set(folders) - _LITTER
-        for path in (Path(folder, name) for name in (*folders, *set(names) - _LITTER)):
+        folders[:] = [name for name in folders if not _is_skipped(f"{name}/")]
+        for path in (Path(folder, name) for name in (*folders, *names) if not _is_skipped(name)):
             name = path.relative_to(root).as_posix()
             if path.is_symlink() or not (path.is_file() or path.is_dir()):
                 raise _not_a_file(name)
@@ -82,7 +92,7 @@ def _in_zip(archive: zipfile.ZipFile) -> Iterator[_Entry]:
         # macOS writes UTF-8 names without saying so, and Windows PowerShell writes backslashes.
         name = entry.filename if entry.flag_bits & _UTF8_NAME else entry.filename.encode("cp437").decode()
         name = name.replace("\\", "/").removeprefix("./")
-        if not name or name.endswith("/") or _LITTER & set(name.split("/")):
+        if not name or name.endswith("/") or _is_skipped(name):
             continue
         if stat.S_ISLNK(entry.external_attr >> 16):
             raise _not_a_file(name)
@@ -98,8 +108,6 @@ def _collect(entries: Iterable[_Entry]) -> dict[str, bytes]:
     room = MAX_BYTES
     for name, opener in entries:
         name = unicodedata.normalize("NFC", name)
-        if PurePosixPath(name).name.startswith("._"):
-            continue
         devices = _WINDOWS_DEVICES & {part.partition(".")[0] for part in name.lower().split("/")}
         if devices or _NOT_ON_WINDOWS & set(name):
             raise BadInput(f"{name!r} cannot be saved on Windows, which some candidates use. Rename it.")

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from msgspec import Struct
+from msgspec import Struct, structs
 from sqlalchemy import Connection, func, select, update
 
 from workprint.accounts.audit import audit
@@ -16,6 +16,7 @@ from workprint.store.database import insert_if_absent
 from workprint.store.schema import now
 from workprint.store.tables.hiring import tasks
 from workprint.tasks.judge import run_hidden_tests, run_visible_tests
+from workprint.tasks.leftovers import describe_left_out, without_leftovers
 
 
 class TaskVersion(Struct):
@@ -34,13 +35,14 @@ _VERSIONS = select(*tasks.c[*TaskVersion.__struct_fields__])
 def check_task(settings: Settings, task: Task) -> int:
     """Refuses a task whose solution fails a test or whose starter fails none. Gives how many the starter passes."""
     require_sandbox(settings)
+    left_out = f"\n{describe_left_out(task)}" if task.left_out else ""
     solved = task.starter | task.solution
     visible = run_visible_tests(settings, task.terms, solved)
     if visible.exit_code:
-        raise BadInput(f"The solution fails `{visible.command}`:\n{visible.output.strip()[-1500:]}")
+        raise BadInput(f"The solution fails `{visible.command}`:\n{visible.output.strip()[-1500:]}{left_out}")
     if failed := [each for each in run_hidden_tests(settings, task, solved).outcomes if not each.passed]:
-        first = failed[0]
-        raise BadInput(f"The solution fails {len(failed)} of the hidden tests. {first.name!r}: {first.detail}")
+        first = f"{failed[0].name!r}: {failed[0].detail}"
+        raise BadInput(f"The solution fails {len(failed)} of the hidden tests. {first}{left_out}")
     untouched = run_hidden_tests(settings, task, task.starter)
     if untouched.all_passed:
         raise BadInput("The starter already passes every hidden test. Add a test that needs the candidate's work.")
@@ -60,7 +62,7 @@ def add_task(installation: Installation, actor: Principal, task: Task) -> TaskVe
                 )
             return newest_version(connection, task_id)
         added = TaskVersion(task_id, version + 1, now(), task.terms, len(task.hidden), starter_passes)
-        row = {name: getattr(added, name) for name in added.__struct_fields__} | {"task": task}
+        row = structs.asdict(added) | {"task": task}
         if not connection.scalar(insert_if_absent(connection, tasks).values(row).returning(tasks.c.version)):
             raise Conflict(f"Someone else added a version of {task_id} just now. Add yours again to follow it.")
         audit(connection, actor, "task.added", f"{task_id} version {added.version}")
@@ -70,14 +72,14 @@ def add_task(installation: Installation, actor: Principal, task: Task) -> TaskVe
 def list_tasks(connection: Connection) -> list[TaskVersion]:
     """The newest version of each."""
     rows = connection.execute(_VERSIONS.order_by(tasks.c.id, tasks.c.version))
-    return list({row.id: TaskVersion(*row) for row in rows}.values())
+    return list({row.id: TaskVersion(**row._asdict()) for row in rows}.values())
 
 
 def list_versions(connection: Connection, task_id: str) -> list[TaskVersion]:
     rows = connection.execute(_VERSIONS.where(tasks.c.id == task_id).order_by(tasks.c.version.desc())).all()
     if not rows:
         raise NotFound(f"There is no task {task_id!r}. `workprint tasks list` shows those that were added.")
-    return [TaskVersion(*row) for row in rows]
+    return [TaskVersion(**row._asdict()) for row in rows]
 
 
 def newest_version(connection: Connection, task_id: str) -> TaskVersion:
@@ -88,4 +90,4 @@ def get_task(connection: Connection, task_id: str, version: int) -> Task:
     task: Task | None = connection.scalar(select(tasks.c.task).where(tasks.c.id == task_id, tasks.c.version == version))
     if task is None:
         raise NotFound(f"Task {task_id!r} has no version {version}.")
-    return task
+    return without_leftovers(task)

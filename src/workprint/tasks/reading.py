@@ -15,6 +15,7 @@ from workprint.contract.errors import BadInput, NotFound
 from workprint.contract.tasks import HiddenTest, Language, Task, Terms
 from workprint.tasks.comparison import name_non_finite
 from workprint.tasks.files import read_path
+from workprint.tasks.leftovers import is_leftover, without_leftovers
 from workprint.tasks.saved_text import saved_text
 
 T = TypeVar("T")
@@ -35,6 +36,7 @@ def read_task(files: Mapping[str, bytes]) -> Task:
         starter=_folder(files, "starter/"),
         solution=_folder(files, "solution/"),
         hidden=_toml(files, "hidden.toml", _HiddenFile).test,
+        left_out=[name for name in files if name.startswith(("starter/", "solution/")) and _is_left_out(name)],
     )
     [(name, uses)] = Counter(test.name for test in task.hidden).most_common(1)
     if uses > 1:
@@ -45,7 +47,7 @@ def read_task(files: Mapping[str, bytes]) -> Task:
         except msgspec.DecodeError as error:
             raise BadInput(f"hidden.toml: `expect_json` of {test.name!r} is not valid: {error}.") from None
     # As it will be read back, so that TOML's dates are text and the same folder always compares equal.
-    return msgspec.json.decode(msgspec.json.encode(task), type=Task)
+    return msgspec.json.decode(msgspec.json.encode(without_leftovers(task)), type=Task)
 
 
 def shipped_names() -> list[str]:
@@ -78,8 +80,12 @@ def _text(files: Mapping[str, bytes], name: str) -> str:
     return text
 
 
+def _is_left_out(name: str) -> bool:
+    return is_leftover(name.partition("/")[2])
+
+
 def _folder(files: Mapping[str, bytes], prefix: str) -> dict[str, str]:
-    names = sorted(name for name in files if name.startswith(prefix))
+    names = sorted(name for name in files if name.startswith(prefix) and not _is_left_out(name))
     if not names:
         raise BadInput(f"The task has no files in {prefix}. `workprint tasks new FOLDER` writes an example task.")
     return {name.removeprefix(prefix): saved_text(files[name], name) for name in names}

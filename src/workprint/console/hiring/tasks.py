@@ -55,10 +55,13 @@ def _in_words(test: HiddenTest) -> str:
 
 def _add(request: Call, read: Callable[[], Task]) -> Page:
     try:
-        added = library.add_task(request.installation, request.user, read())
+        task = read()
+        added = library.add_task(request.installation, request.user, task)
     except WorkprintError as error:
         return _tasks(request, error.status, str(error))
-    return redirect("/tasks", said=f"{added.terms.name} is at version {added.version}.")
+    # The task's own page names the files that were left out.
+    destination = f"/tasks/{added.id}" if task.left_out else "/tasks"
+    return redirect(destination, said=f"{added.terms.name} is at version {added.version}.")
 
 
 def _tasks(request: Call, status: int = 200, problem: str | None = None) -> Page:
