@@ -58,6 +58,9 @@ def write_files(folder: Path, files: Mapping[str, str]) -> None:
     for path, text in files.items():
         (folder / path).parent.mkdir(parents=True, exist_ok=True)
         (folder / path).write_bytes(text.encode())
+        # Files arrive as text alone, without the permission that lets a script be run.
+        if text.startswith("#!") or path.endswith(".sh"):
+            (folder / path).chmod(0o755)
 
 
 def _home() -> Path:
