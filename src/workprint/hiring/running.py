@@ -77,6 +77,7 @@ class TestQueue:
 
             return run_visible_tests(settings, terms, files, should_cancel), time.monotonic() - started
 
+        finished: tuple[TestRun, float] | None
         self._in_fast_lane += 1
         try:
             finished = await asyncio.wrap_future(self._fast_lane.submit(run, may_cancel=True))
@@ -84,7 +85,9 @@ class TestQueue:
             finished = None
         finally:
             self._in_fast_lane -= 1
-        result, seconds = finished or await asyncio.wrap_future(self._slow_lane.submit(run, may_cancel=False))
+        if finished is None:
+            finished = await asyncio.wrap_future(self._slow_lane.submit(run, may_cancel=False))
+        result, seconds = finished
         if result.exit_code != KILLED_EXIT_CODE:
             recent.append(seconds)
         return result

@@ -67,7 +67,7 @@ def remove_note(database: Database, actor: Principal, session_id: str, note_id: 
 
 def list_notes(connection: Connection, viewer: Principal, session_id: str) -> list[Note]:
     query = select(*notes.c[*Note.__struct_fields__]).where(notes.c.session_id == session_id, visible_to(viewer, notes))
-    return [Note(*row) for row in connection.execute(query.order_by(notes.c.ms, notes.c.id))]
+    return [Note(**row._asdict()) for row in connection.execute(query.order_by(notes.c.ms, notes.c.id))]
 
 
 def dismiss_flag(database: Database, actor: Principal, session_id: str, new: NewDismissal) -> None:
@@ -90,7 +90,7 @@ def restore_flag(database: Database, actor: Principal, session_id: str, flag: st
 def list_dismissals(connection: Connection, viewer: Principal, session_id: str) -> list[Dismissal]:
     query = select(*dismissals.c[*Dismissal.__struct_fields__]).order_by(dismissals.c.dismissed_at)
     query = query.where(dismissals.c.session_id == session_id, visible_to(viewer, dismissals))
-    return [Dismissal(*row) for row in connection.execute(query)]
+    return [Dismissal(**row._asdict()) for row in connection.execute(query)]
 
 
 def _withdraw(connection: Connection, actor: Principal, session_id: str, flag: str) -> None:

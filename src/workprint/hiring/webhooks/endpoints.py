@@ -48,7 +48,7 @@ def add_webhook(database: Database, actor: Principal, new: NewWebhook) -> Create
 
 def list_webhooks(connection: Connection) -> list[Webhook]:
     query = select(*webhooks.c[*Webhook.__struct_fields__]).order_by(webhooks.c.created_at)
-    return [Webhook(*row) for row in connection.execute(query)]
+    return [Webhook(**row._asdict()) for row in connection.execute(query)]
 
 
 def remove_webhook(database: Database, actor: Principal, webhook_id: str) -> None:

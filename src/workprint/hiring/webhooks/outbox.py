@@ -86,7 +86,7 @@ def recent_messages(connection: Connection, webhook_id: str, limit: int = 20) ->
     _require(connection, webhook_id)
     query = select(*webhook_messages.c[*Message.__struct_fields__]).filter_by(webhook_id=webhook_id)
     order = (webhook_messages.c.state == "delivered", webhook_messages.c.created_at.desc())
-    return [Message(*row) for row in connection.execute(query.order_by(*order).limit(limit))]
+    return [Message(**row._asdict()) for row in connection.execute(query.order_by(*order).limit(limit))]
 
 
 def deliver(installation: Installation, message_id: str) -> None:
