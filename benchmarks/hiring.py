@@ -1,6 +1,7 @@
 """Times what a round does in bulk: reading a list, making its links, starting a sandbox, and judging a submission."""
 
 import argparse
+import secrets
 import statistics
 import tempfile
 import time
@@ -25,7 +26,9 @@ def report(what, repeats, work, *arguments):
 
 
 def invite_list(installation, task_id, data):
-    new = ledger.NewInvitations(task_id, roster.read_roster(data, 60))
+    # An address is invited only once, so each repeat has a domain of its own.
+    data = data.replace(b"DOMAIN", secrets.token_hex(4).encode())
+    new = ledger.NewInvitations(task_id, roster.read_roster(data, 60).invitees)
     roster.links_csv(ledger.invite(installation.db, OWNER, new, "https://example.com"))
 
 
@@ -44,7 +47,7 @@ def main():
             report(hidden, options.repeats, run_hidden_tests, opened.settings, task, solved)
         add_task(opened, OWNER, task)
         for people in options.people:
-            rows = "".join(f"Person {number},p{number}@example.com,{number % 30}\n" for number in range(people))
+            rows = "".join(f"Person {number},p{number}@DOMAIN.com,{number % 30}\n" for number in range(people))
             listed = f"name,email,extra minutes\n{rows}".encode()
             report(f"a list of {people:,} to links", options.repeats, invite_list, opened, name, listed)
 

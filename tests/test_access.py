@@ -116,6 +116,7 @@ WHO_MAY = {
         POST /integrity
         GET /invitations
         POST /invitations
+        POST /invitations/preview
         POST /invitations/list
         POST /invitations/{invitation_id}/link
         POST /invitations/{invitation_id}/withdraw

@@ -10,11 +10,22 @@ def test_a_round_is_set_up_from_the_command_line(own_server, tmp_path):
     assert "meter-readings is at version 1" in workprint("tasks", "add", folder).stdout
     assert "partial-refunds\tshipped, not added" in workprint("tasks", "list").stdout
 
-    people.write_bytes("Name;E-Mail;Extra time\r\nZoë;zoe@example.com;25%\r\nBo;bo@example.com;\r\n".encode("cp1252"))
-    zoe, bo = csv.DictReader(workprint("invite", "meter-readings", "--csv", people).stdout.splitlines())
+    people.write_bytes("Name;Mail;Extra time;City\r\nZoë;zoe@example.com;25%;Ys\r\nBo;bo@example.com;\r\n".encode())
+    preview = workprint("invite", "meter-readings", "--csv", people, "--dry-run").stdout
+    assert "Zoë\tzoe@example.com\t75 min" in preview
+    assert "Columns left out: 'City'." in preview
+    assert workprint("invitations", "list").stdout == ""
+    invited = workprint("invite", "meter-readings", "--csv", people)
+    assert preview in invited.stderr
+    zoe, bo = csv.DictReader(invited.stdout.splitlines())
     assert (zoe["name"], zoe["minutes"], bo["minutes"]) == ("Zoë", "75", "60")
     assert zoe["link"].startswith(own_server.url)
     assert "usage.py" in join(own_server, zoe["link"]).json()["files"]
+
+    people.write_text("email\nZOE@example.com\ncy@example.com\n")
+    again = workprint("invite", "meter-readings", "--csv", people)
+    assert [row["email"] for row in csv.DictReader(again.stdout.splitlines())] == ["cy@example.com"]
+    assert "Skipped ZOE@example.com" in again.stderr
 
     invitation_id, state, *_ = workprint("invitations", "list", "bo@").stdout.split("\t")
     assert state == "waiting"

@@ -63,9 +63,9 @@ def invite(request: Call, data: JSONBody[ledger.NewInvitations]) -> list[ledger.
 def renew(
     request: Call,
     invitation_id: FromPath[str],
-    days: Annotated[int, QueryParameter(ge=1, le=ledger.MAX_DAYS)] = ledger.DEFAULT_DAYS,
+    days: Annotated[int | None, QueryParameter(ge=1, le=ledger.MAX_DAYS)] = None,
 ) -> ledger.InvitationLink:
-    """Replaces the link. If the session has started, the new link carries it on from another browser or machine."""
+    """Replaces the link with one that lasts as long, or `days`. It carries on a started session from anywhere."""
     return ledger.renew(request.db, request.user, invitation_id, days, server_url(request))
 
 

@@ -102,11 +102,17 @@ def test_a_list_becomes_links_and_a_mistake_is_shown_above_the_form(site, chromi
         upload(admin, "Zip of the task", "task.zip", b"not a zip", "Check and add")
         expect(admin.get_by_role("alert")).to_contain_text("not a zip that can be read")
         admin.goto("/invitations")
-        upload(admin, "CSV file", "people.csv", b"name;email\nBo;bo@example.com\nAl;al\n", "Make the links")
+        upload(admin, "CSV file", "people.csv", b"name;email\nBo;bo@example.com\nAl;al\n", "Preview the list")
         expect(admin.get_by_role("alert")).to_contain_text("Line 3")
         assert site.admin.get("/api/invitations?search=bo@").json() == []
 
-        upload(admin, "CSV file", "people.csv", "name\n<b>Bo</b>\nÅsa\n".encode(), "Make the links")
+        upload(admin, "CSV file", "people.csv", "name,City\n<b>Bo</b>,Ys\nÅsa\n".encode(), "Preview the list")
+        expect(admin.get_by_role("rowheader")).to_have_text(["<b>Bo</b>", "Åsa"])
+        expect(admin.get_by_role("definition").last).to_have_text("City")
+        assert site.admin.get("/api/invitations?search=<b>Bo").json() == []
+        assert_accessible(admin)
+        admin.get_by_role("button", name="Make 2 links").click()
+        expect(admin.get_by_role("heading", name="2 links to send")).to_be_visible()
         assert_accessible(admin)
         with admin.expect_download() as download:
             admin.get_by_role("link", name="Download as CSV").click()

@@ -18,7 +18,7 @@ PEOPLE = [Invitee("Zoë Müller", "zoe@example.com", 15), Invitee("Ana O’Neil"
     "saved",
     [
         CLEAN.replace("\n", "\r\n").encode("utf-8-sig"),
-        CLEAN.replace(",", ";").encode("cp1252"),
+        CLEAN.replace(",", ";").encode(),
         CLEAN.replace(",", "\t").encode("utf-16"),
         CLEAN.replace("\n", "\r").replace(",", " , ").encode(),
         (CLEAN + "Total,,15\n").encode(),
@@ -28,10 +28,17 @@ PEOPLE = [Invitee("Zoë Müller", "zoe@example.com", 15), Invitee("Ana O’Neil"
         "First Name,Last Name,School,E-mail Address,Extra time (%)\nZoë,Müller,X,zoe@example.com,25\n"
         "Ana,O’Neil,Y,mailto:ana@example.com,N/A".encode(),
         "Email,Accommodation\nZoë Müller <zoe@example.com>,0.25 h\nAna O’Neil <ana@example.com>".encode(),
+        "Name,Surname,Work Email,Added time\nZoë,Müller,zoe@example.com,1.25x\nAna,O’Neil,ana@example.com,0".encode(),
+        "Name,Surname,Contact,Time multiplier\nZoë Müller,Müller,zoe@example.com,1.25\n"
+        "Ana O’Neil,O’Neil,ana@example.com,1".encode(),
+        "Recruiter email,Name,Given name(s),Work email,Email,Email sent,Extended time\n"
+        "r@example.com,Müller,Zoë,old@example.com,zoe@example.com,yes,25%\n"
+        "r@example.com,O’Neil,Ana,ana@example.com,,no,".encode(),
+        "Candidate,extra_minutes\nZoë Müller <zoe@example.com>,15\nAna O’Neil <ana@example.com>,".encode(),
     ],
 )
 def test_a_list_reads_the_same_however_it_was_saved(saved):
-    assert read_roster(saved, 60) == PEOPLE
+    assert read_roster(saved, 60).invitees == PEOPLE
 
 
 @pytest.mark.parametrize(
@@ -46,7 +53,14 @@ def test_a_list_reads_the_same_however_it_was_saved(saved):
         ("name\nMüller, Zoë\n", "needs a header row|more cells than the header"),
         ("name,email\nMüller, Zoë,zoe@example.com\n", "Line 2 has more cells than the header"),
         ('email,name\na@example.com,"Ana\nb@example.com,Bo\n', "Line 2 cannot be read"),
-        ('name\n"Ana\nBo\n', "Line 2: the name runs on"),
+        ('name\n"Ana\nBo\n', "Line 2 cannot be read"),
+        ('name\n"Ana\nBo"\n', "Line 2: the name runs on"),
+        ('name,email,notes\nAna,a@example.com,"\nBo,b@example.com,"\n', "Line 2 cannot be read"),
+        ("name,Accommodation\nBo,1\n", "Line 2: Extra time '1' is not clear"),
+        ("name,Extra time\nBo,125%\n", "a share is what is added"),
+        ("name,Extra time (%)\nBo,0.25\n", "a share is what is added"),
+        ("name,Extra time\nBo,2 days\n", "is not clear"),
+        ("name,Exam time\nBo,+25%\n", "may be extra time"),
         ("name,needs extension\nBo,15\n", "may be extra time"),
         (CLEAN + "\x1b[32mBo,bo@example.com,\n", "Line 4: The name .* control character"),
         (CLEAN + "Exported on Monday\n", "Line 4"),
@@ -57,9 +71,38 @@ def test_what_is_unclear_is_refused_with_its_line(text, message):
         read_roster(text.encode(), 60)
 
 
-@pytest.mark.parametrize(("name", "encoding"), [("Иван", "cp1251"), ("Łukasz", "cp1250"), ("Müller", "mac_roman")])
-def test_a_name_in_another_code_page_is_refused_and_not_garbled(name, encoding):
-    with pytest.raises(BadInput, match="Save it as UTF-8"):
+@pytest.mark.parametrize(
+    ("name", "people", "left_out"),
+    [
+        ("added-time", [Invitee("Candidate One", "a@example.com", 15)], []),
+        ("work-email", [Invitee("Candidate One", "a@example.com")], []),
+        ("ats-notes-last", [Invitee("Candidate One", "a@example.com")], ["Notes"]),
+        (
+            "name-plus-surname",
+            [Invitee("Candidate One", "a@example.com"), Invitee("Candidate Two", "b@example.com")],
+            [],
+        ),
+    ],
+)
+def test_nothing_about_a_person_is_dropped(shared, name, people, left_out):
+    roster = read_roster((shared / f"cases/rosters/{name}.csv").read_bytes(), 60)
+    assert (roster.invitees, roster.left_out) == (people, left_out)
+
+
+def test_a_bare_two_is_not_taken_for_minutes(shared):
+    with pytest.raises(BadInput, match=r"Line 2: .*minutes.*double time"):
+        read_roster((shared / "cases/rosters/factor-2.csv").read_bytes(), 60)
+
+
+def test_a_note_that_asks_for_extra_time_is_pointed_out():
+    roster = read_roster(b"name,Notes,\nBo,needs 25% extra time,x\nAl,strong on SQL,\n", 60)
+    assert roster.warnings == ["Line 2: Bo gets no extra time, but 'Notes' says 'needs 25% extra time'."]
+    assert roster.left_out == ["Notes", "Column 3"]
+
+
+@pytest.mark.parametrize(("name", "encoding"), [("José", "cp1252"), ("Dvořák", "cp1250"), ("Müller", "mac_roman")])
+def test_a_name_in_an_older_code_page_is_refused_and_not_garbled(name, encoding):
+    with pytest.raises(BadInput, match=r"line 2 .* Save it as UTF-8"):
         read_roster(f"name\n{name}\n".encode(encoding), 60)
 
 
@@ -69,7 +112,7 @@ def test_a_name_in_another_code_page_is_refused_and_not_garbled(name, encoding):
 def test_any_names_survive_a_spreadsheet(names):
     written = io.StringIO()
     csv.writer(written).writerows([["name", "email"], *([name, f"{n}@example.com"] for n, name in enumerate(names))])
-    assert [each.candidate for each in read_roster(written.getvalue().encode(), 60)] == names
+    assert [each.candidate for each in read_roster(written.getvalue().encode(), 60).invitees] == names
 
 
 def test_a_name_is_no_formula_in_the_links_that_come_back():

@@ -8,6 +8,7 @@ import typer
 
 from workprint.accounts.principals import OWNER
 from workprint.cli.opening import this_installation
+from workprint.contract.errors import Conflict
 
 if TYPE_CHECKING:
     from workprint.contract.settings import Settings
@@ -84,6 +85,8 @@ def invite(
     extra_time: Annotated[str, typer.Option(help="An accommodation: minutes, or a share such as 25%.")] = "",
     csv: Annotated[Path | None, typer.Option(help="A list of people. Prints it back with their links.")] = None,
     days: Days = 7,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show what the list holds, and invite nobody.")] = False,
+    yes: Annotated[bool, typer.Option("--yes", help="Invite the list without asking first.")] = False,
 ) -> None:
     """Print a single-use link to send to a candidate."""
     from workprint.hiring.invitations import ledger, roster
@@ -91,12 +94,26 @@ def invite(
 
     if bool(csv) == bool(name or email or extra_time):
         raise typer.BadParameter("Give one candidate's name, or --csv FILE.")
+    if dry_run and not csv:
+        raise typer.BadParameter("--dry-run goes with --csv FILE.")
     with this_installation() as installation:
         with installation.db.read() as connection:
             minutes = newest_version(connection, task).terms.minutes
         if csv:
             with csv.open("rb") as file:
-                people = roster.read_roster(file.read(roster.MAX_ROSTER_BYTES + 1), minutes)
+                found = roster.read_roster(file.read(roster.MAX_ROSTER_BYTES + 1), minutes)
+            with installation.db.read() as connection:
+                people, already_invited = ledger.split_already_invited(connection, task, found.invitees)
+            preview = roster.describe_roster(found, people, already_invited, minutes)
+            print(preview, file=sys.stdout if dry_run else sys.stderr)
+            if dry_run:
+                return
+            if not people:
+                raise Conflict(
+                    "Everyone on the list is already invited. `workprint invitations renew` replaces a link."
+                )
+            if sys.stdin.isatty() and not yes:
+                typer.confirm("Invite them?", abort=True, err=True)
         else:
             people = [roster.new_invitee(name, email, extra_time, minutes)]
         new = ledger.NewInvitations(task, people, days)
@@ -115,7 +132,10 @@ def list_invitations(search: Annotated[str, typer.Argument(help="Part of a name,
 
 
 @invitations.command("renew")
-def renew(invitation_id: Id, days: Days = 7) -> None:
+def renew(
+    invitation_id: Id,
+    days: Annotated[int | None, typer.Option(min=1, max=365, help="By default, as many as the old link had.")] = None,
+) -> None:
     """Print a new link in place of a lost or expired one. It carries on a session that has started."""
     from workprint.hiring.invitations.ledger import renew
 
@@ -168,9 +188,13 @@ def remove_webhook(webhook_id: Id) -> None:
 
 def _task(source: str) -> "Task":
     from workprint.tasks.files import read_path
+    from workprint.tasks.leftovers import describe_left_out
     from workprint.tasks.reading import read_task, shipped_task
 
-    return read_task(read_path(Path(source))) if Path(source).exists() else shipped_task(source)
+    task = read_task(read_path(Path(source))) if Path(source).exists() else shipped_task(source)
+    if task.left_out:
+        print(f"workprint: {describe_left_out(task)}", file=sys.stderr)
+    return task
 
 
 def _server_url(settings: "Settings") -> str:

@@ -2,8 +2,10 @@
 
 import asyncio
 import base64
+from collections.abc import Callable
 from typing import Annotated
 
+import msgspec
 from litestar import get, post
 from litestar.params import FromPath
 from msgspec import Meta, Struct
@@ -14,13 +16,16 @@ from workprint.console.pages import Form, Page, page, redirect
 from workprint.contract.addresses import is_loopback
 from workprint.contract.errors import WorkprintError
 from workprint.contract.manifests import Identifier
-from workprint.contract.reading import read_fields
+from workprint.contract.reading import read_fields, read_json
 from workprint.hiring.invitations import ledger, roster
 from workprint.hiring.routes import server_url
 from workprint.sessions.web import MAX_BODY_BYTES, Call
 from workprint.tasks.library import list_tasks, newest_version
 
 PAGE = 100
+MAX_PREVIEW_ROWS = 500
+# URL encoding can triple a list's size.
+MAX_LIST_FORM_BYTES = 3 * roster.MAX_ROSTER_BYTES
 
 
 class Asked(Struct):
@@ -36,6 +41,10 @@ class Typed(Struct):
     extra: str = ""
 
 
+class ConfirmedList(Struct):
+    invitees: ledger.Invitees
+
+
 @get("/invitations", sync_to_thread=True)
 def invitations(request: Call) -> Page:
     return _invitations(request, read_fields(dict(request.query_params), Typed))
@@ -44,20 +53,28 @@ def invitations(request: Call) -> Page:
 @post("/invitations")
 @once
 def invite_one(request: Call, data: Form) -> Page:
-    return _invite(request, read_fields(data, Typed), None)
+    typed = read_fields(data, Typed)
+    return _invite(request, typed, lambda minutes: [roster.new_invitee(typed.name, typed.email, typed.extra, minutes)])
 
 
-@post("/invitations/list", request_max_body_size=roster.MAX_ROSTER_BYTES + MAX_BODY_BYTES)
+@post("/invitations/preview", request_max_body_size=roster.MAX_ROSTER_BYTES + MAX_BODY_BYTES)
+async def preview_list(request: Call) -> Page:
+    file, fields = await read_upload(request)
+    return await asyncio.to_thread(_preview, request, read_fields(fields, Typed), file)
+
+
+@post("/invitations/list", request_max_body_size=MAX_LIST_FORM_BYTES)
 @once
-async def invite_list(request: Call) -> Page:
-    listed, fields = await read_upload(request)
-    return await asyncio.to_thread(_invite, request, read_fields(fields, Typed), listed)
+def invite_list(request: Call, data: Form) -> Page:
+    """The preview's form carries the people that it showed, so exactly those are invited."""
+    people = read_json(data.get("invitees", "").encode(), ConfirmedList, "The list").invitees
+    return _invite(request, read_fields(data, Typed), lambda _: people)
 
 
 @post("/invitations/{invitation_id:str}/link")
 @once
 def renew_link(request: Call, invitation_id: FromPath[str]) -> Page:
-    link = ledger.renew(request.db, request.user, invitation_id, ledger.DEFAULT_DAYS, server_url(request))
+    link = ledger.renew(request.db, request.user, invitation_id, None, server_url(request))
     return _links(request, [link])
 
 
@@ -67,15 +84,33 @@ def withdraw_invitation(request: Call, invitation_id: FromPath[str]) -> Page:
     return redirect("/invitations", said="The invitation is withdrawn.")
 
 
-def _invite(request: Call, typed: Typed, listed: bytes | None) -> Page:
+def _preview(request: Call, typed: Typed, file: bytes) -> Page:
     try:
         with request.db.read() as connection:
             task = newest_version(connection, typed.task or "")
-        if listed is None:
-            people = [roster.new_invitee(typed.name, typed.email, typed.extra, task.terms.minutes)]
-        else:
-            people = roster.read_roster(listed, task.terms.minutes)
-        new = ledger.NewInvitations(task.id, people, typed.days)
+            found = roster.read_roster(file, task.terms.minutes)
+            new, already_invited = ledger.split_already_invited(connection, task.id, found.invitees)
+    except WorkprintError as error:
+        return _invitations(request, typed, error.status, str(error))
+    return page(
+        request,
+        "hiring/roster.html",
+        task=task,
+        days=typed.days,
+        roster=found,
+        new=new,
+        new_json=msgspec.json.encode(ConfirmedList(new)).decode(),
+        already_invited=already_invited,
+        max_rows=MAX_PREVIEW_ROWS,
+    )
+
+
+def _invite(request: Call, typed: Typed, read_people: Callable[[int], list[ledger.Invitee]]) -> Page:
+    """`read_people` is given the task's minutes."""
+    try:
+        with request.db.read() as connection:
+            task = newest_version(connection, typed.task or "")
+        new = ledger.NewInvitations(task.id, read_people(task.terms.minutes), typed.days)
         return _links(request, ledger.invite(request.db, request.user, new, server_url(request)))
     except WorkprintError as error:
         return _invitations(request, typed, error.status, str(error))
@@ -98,4 +133,4 @@ def _invitations(request: Call, typed: Typed, status: int = 200, problem: str | 
     return page(request, "hiring/invitations.html", status=status, problem=problem, **shown)
 
 
-ROUTES = [invitations, invite_one, invite_list, renew_link, withdraw_invitation]
+ROUTES = [invitations, invite_one, preview_list, invite_list, renew_link, withdraw_invitation]

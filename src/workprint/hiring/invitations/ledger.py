@@ -1,10 +1,11 @@
 """Making, listing, renewing and withdrawing invitations. Only a link's digest is stored, so it is shown once."""
 
 import secrets
+from collections.abc import Sequence
 from datetime import datetime, timedelta
 from typing import Annotated, Any
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, structs
 from sqlalchemy import ColumnElement, Connection, Row, delete, insert, or_, select, update
 
 from workprint.accounts.audit import audit
@@ -30,6 +31,8 @@ Email = Annotated[str, Meta(max_length=200, pattern=r"^[^@\s\x00-\x1f<>,;]+@[^@\
 
 
 class Invitee(Struct, frozen=True):
+    """Each field is stored in the column of its name, and comes back in `Invitation`."""
+
     # Names are printed on terminals, so they hold no control characters.
     candidate: Annotated[str, Meta(min_length=1, max_length=200, pattern=r"^[^\x00-\x1f\x7f-\x9f]*\Z")]
     email: Email | None = None
@@ -37,9 +40,12 @@ class Invitee(Struct, frozen=True):
     extra_minutes: Annotated[int, Meta(ge=0, le=WEEK_MINUTES)] = 0
 
 
+Invitees = Annotated[list[Invitee], Meta(min_length=1, max_length=MAX_AT_ONCE)]
+
+
 class NewInvitations(Struct):
     task_id: Identifier
-    invitees: Annotated[list[Invitee], Meta(min_length=1, max_length=MAX_AT_ONCE)]
+    invitees: Invitees
     days: Days = DEFAULT_DAYS
 
 
@@ -52,23 +58,23 @@ class InvitationLink(Struct):
     link: str
 
 
-class Invitation(Struct):
+class Invitation(Invitee, frozen=True, kw_only=True):
     id: str
     task_id: str
     task_version: int
-    candidate: str
-    email: str | None
-    extra_minutes: int
     created_at: datetime
     expires_at: datetime
+    # How long the link was made to last, which is also how long a renewed one lasts.
+    days: int
     session_id: str | None
     workplace: Workplace | None
     minutes: int
     state: InvitationState
 
 
+_STORED_FIELDS = [name for name in Invitation.__struct_fields__ if name in invitations.c]
 _INVITATIONS = select(
-    *invitations.c[*Invitation.__struct_fields__[:-2]], tasks.c.terms, sessions.c.status, sessions.c.deadline_at
+    *invitations.c[*_STORED_FIELDS], tasks.c.terms, sessions.c.status, sessions.c.deadline_at
 ).select_from(invitations.join(tasks).outerjoin(sessions))
 
 
@@ -79,15 +85,40 @@ def invite(database: Database, actor: Principal, new: NewInvitations, server_url
     rows, links = [], []
     with database.write() as connection:
         task = newest_version(connection, new.task_id)
+        # On PostgreSQL, two requests at once could otherwise both find that an address is not yet invited.
+        connection.execute(select(tasks.c.id).filter_by(id=task.id, version=1).with_for_update(key_share=True))
+        _, repeated = split_already_invited(connection, task.id, new.invitees)
+        if repeated:
+            others = f", and so would {len(repeated) - 1:,} more on the list" if repeated[1:] else ""
+            raise Conflict(
+                f"{repeated[0].email} would be invited to {task.id} twice{others}. Renew or withdraw the earlier "
+                "invitation. For a second attempt, invite them by name alone."
+            )
         shared = {"task_id": task.id, "task_version": task.version, "created_at": created_at, "expires_at": expires_at}
         for each in new.invitees:
             key, code, minutes = secrets.token_hex(6), _new_code(), task.terms.minutes + each.extra_minutes
             links.append(InvitationLink(key, each.candidate, each.email, minutes, expires_at, _link(server_url, code)))
-            person = {"candidate": each.candidate, "email": each.email, "extra_minutes": each.extra_minutes}
-            rows.append({"id": key, "code_sha256": digest(code), "practice_runs": 0, **shared, **person})
+            own = {"id": key, "code_sha256": digest(code), **structs.asdict(each)}
+            rows.append({**own, **shared, "days": new.days, "practice_runs": 0})
         connection.execute(insert(invitations), rows)
         audit(connection, actor, "invitations.made", links[0].id if len(links) == 1 else f"{len(links)} to {task.id}")
     return links
+
+
+def split_already_invited(
+    connection: Connection, task_id: str, invitees: Sequence[Invitee]
+) -> tuple[list[Invitee], list[Invitee]]:
+    """Those who are new to the task, and those whose address has an invitation to it or came earlier in the list."""
+    stored = connection.scalars(select(invitations.c.email).filter_by(task_id=task_id))
+    seen = {email.casefold() for email in stored if email}
+    new, repeated = [], []
+    for each in invitees:
+        if each.email and each.email.casefold() in seen:
+            repeated.append(each)
+        else:
+            new.append(each)
+            seen.add((each.email or "").casefold())
+    return new, repeated
 
 
 def list_invitations(
@@ -105,12 +136,16 @@ def by_code(connection: Connection, code: str, *, lock: bool = False) -> Invitat
     return _one(connection, invitations.c.code_sha256 == digest(code), missing, lock)
 
 
-def renew(database: Database, actor: Principal, invitation_id: str, days: int, server_url: str) -> InvitationLink:
+def renew(
+    database: Database, actor: Principal, invitation_id: str, days: int | None, server_url: str
+) -> InvitationLink:
     """Replaces the link. In a session that has started, the new link carries on where the old one was."""
-    code, expires_at = _new_code(), now() + timedelta(days=days)
+    code = _new_code()
     with database.write() as connection:
         found = _by_id(connection, invitation_id)
-        values = {"code_sha256": digest(code), "claim_sha256": None, "expires_at": expires_at}
+        days = days or found.days
+        expires_at = now() + timedelta(days=days)
+        values = {"code_sha256": digest(code), "claim_sha256": None, "days": days, "expires_at": expires_at}
         connection.execute(update(invitations).where(invitations.c.id == found.id).values(values))
         audit(connection, actor, "invitation.renewed", found.id)
     return InvitationLink(found.id, found.candidate, found.email, found.minutes, expires_at, _link(server_url, code))
@@ -152,7 +187,8 @@ def _invitation(row: Row[*tuple[Any, ...]]) -> Invitation:
         state = "waiting" if now() < row.expires_at else "expired"
     else:
         state = "started" if row.status in OPEN and now() < row.deadline_at else "finished"
-    return Invitation(*row[:-3], minutes=row.terms.minutes + row.extra_minutes, state=state)  # type: ignore[misc]
+    stored = {name: getattr(row, name) for name in _STORED_FIELDS}
+    return Invitation(**stored, minutes=row.terms.minutes + row.extra_minutes, state=state)
 
 
 def _new_code() -> str:

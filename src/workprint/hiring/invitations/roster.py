@@ -2,85 +2,86 @@
 
 import csv
 import io
-import math
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
 from email.utils import parseaddr
 from itertools import islice
+from typing import NamedTuple
 
 import msgspec
 
 from workprint.contract.errors import BadInput, TooLarge
+from workprint.hiring.invitations.extra_time import EMPTY_VALUES, Unit, extra_minutes, named_unit
 from workprint.hiring.invitations.ledger import MAX_AT_ONCE, InvitationLink, Invitee
+from workprint.hiring.invitations.roster_columns import (
+    Column,
+    Meaning,
+    heading_meaning,
+    is_address,
+    mentions_email,
+    read_columns,
+)
 from workprint.tasks.saved_text import saved_text
 
 MAX_ROSTER_BYTES = 16 * 2**20
 # A title and some notes may stand above the header.
 HEADER_WITHIN_ROWS = 30
 
-# A heading is matched by its letters alone, so that "E-mail address" and email_address are the same.
-_HEADINGS = {
-    "name": re.compile(r"(candidate|applicant|student)?(full)?name|candidate|applicant"),
-    "first": re.compile(r"(candidate)?(first|given|fore)name"),
-    "last": re.compile(r"(candidate)?(last|family|sur)name"),
-    "email": re.compile(r"(candidate|applicant|student|primary|personal)?e?mail(address)?"),
-    "extra": re.compile(r"(extra|additional)(time|min).*|accommodations?(min.*)?"),
-}
-_NO_VALUE = {"", "-", "–", "—", "n/a", "#n/a", "na", "no", "none", "null", "nan"}
-_AMOUNT = re.compile(
-    r"\+?\s*(\d{1,5}(?:[.,]\d{1,2}|[.,]0{4,}|(?:\.\d+)?e\+0\d)?)\s*(%|m|mins?\.?|minutes?|h|hrs?|hours?)?"
-)
 _REMARK = re.compile(r"#\s|(grand )?total\b", re.IGNORECASE)
+_MENTIONS_EXTRA_TIME = re.compile(r"\b(extra|additional|extended|double|more) (time|min)|accomm?odation", re.IGNORECASE)
+_NAME_PARTS: tuple[Meaning, ...] = ("name", "first name", "middle name", "last name")
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
-_Row = tuple[int, list[str]]
+
+class _Row(NamedTuple):
+    line: int
+    cells: list[str]
 
 
-def read_roster(data: bytes, task_minutes: int) -> list[Invitee]:
+@dataclass(frozen=True)
+class Roster:
+    invitees: list[Invitee]
+    columns: list[Column]
+    # What to check before inviting, such as a note that asks for extra time.
+    warnings: list[str]
+
+    @property
+    def left_out(self) -> list[str]:
+        return [column.heading for column in self.columns if column.meaning is None]
+
+
+def read_roster(data: bytes, task_minutes: int) -> Roster:
     """`task_minutes` is what extra time in percent is a share of."""
     if len(data) > MAX_ROSTER_BYTES:
         raise TooLarge(f"The list is over {MAX_ROSTER_BYTES // 2**20} MiB. Split it.")
-    if data.startswith(b"PK\3\4"):
+    if data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
         raise BadInput("This is a workbook. Save it as CSV UTF-8, and use that file.")
-    header, rows = _table(unicodedata.normalize("NFC", saved_text(data, "The list")))
-    columns = _columns(header)
-    invitees: dict[str, tuple[int, Invitee]] = {}
+    text = saved_text(data, "The list", 'Save it as UTF-8, which Excel calls "CSV UTF-8".')
+    header, rows = _read_table(unicodedata.normalize("NFC", text))
+    columns = read_columns(header, [row.cells for row in rows])
+    first_lines: dict[str, int] = {}
+    invitees, warnings = [], []
     for line, cells in rows:
-        if not any(cells) or cells == header or _is_remark(cells):
-            continue
         if any(cells[len(header) :]):
             raise BadInput(f"Line {line} has more cells than the header. Put quotes around a name with a comma in it.")
-        values = {meaning: cells[index] for meaning, index in columns.items() if index < len(cells)}
-        person = _invitee(line, values, header[columns["extra"]] if "extra" in columns else "", task_minutes)
-        if "email" in columns and not person.email and "email" not in values:
-            raise BadInput(f"Line {line} ({cells[0][:60]!r}) has too few cells. Complete it, or remove it.")
-        first, _ = invitees.setdefault((person.email or person.candidate).casefold(), (line, person))
-        if first != line:
-            who = person.email or person.candidate
+        try:
+            person = _read_invitee(cells, columns, task_minutes)
+        except BadInput as error:
+            raise BadInput(f"Line {line}: {error}") from None
+        who = person.email or person.candidate
+        if (first := first_lines.setdefault(who.casefold(), line)) != line:
             raise BadInput(f"Lines {first} and {line} are both for {who}. Keep one, or give each its own address.")
-        if len(invitees) > MAX_AT_ONCE:
-            raise TooLarge(f"The list has over {MAX_AT_ONCE:,} people. Split it.")
-    if not invitees:
-        raise BadInput("The list has a header, but nobody under it.")
-    return [person for _, person in invitees.values()]
+        invitees.append(person)
+        warnings += [f"Line {line}: {warning}" for warning in _warnings(person, cells, columns)]
+    return Roster(invitees, columns, warnings)
 
 
-def extra_minutes(text: str, task_minutes: int, unit: str = "m") -> int:
-    """Reads 15, 15 min, 1.5 h or 25%. `unit` is that of a bare number."""
-    if text.strip().lower() in _NO_VALUE:
-        return 0
-    match = _AMOUNT.fullmatch(text.strip().lower())
-    amount, unit = (float(match[1].replace(",", ".")), match[2] or unit) if match else (math.nan, unit)
-    # A bare 1.5 could be minutes, hours or time and a half.
-    if math.isnan(amount) or (unit[0] == "m" and not amount.is_integer()):
-        raise BadInput(f"Extra time {text[:40]!r} is not clear. Write whole minutes, as in 15, or a share, as in 25%.")
-    return math.ceil(amount * {"m": 100, "h": 6000, "%": task_minutes}[unit[0]] / 100)
-
-
-def new_invitee(name: str, email: str, extra: str, task_minutes: int, unit: str = "m") -> Invitee:
+def new_invitee(name: str, email: str, extra: str, task_minutes: int, unit: Unit | None = None) -> Invitee:
     """One person, as typed. Either the name or the address will do."""
-    email = "" if email.strip().lower() in _NO_VALUE else email.strip().removeprefix("mailto:")
+    email = "" if email.strip().lower() in EMPTY_VALUES else email.strip().removeprefix("mailto:")
     shown, address = parseaddr(email) if email.endswith(">") else ("", email)
     if not (candidate := " ".join((name.strip() or shown or address).split())):
         raise BadInput("A name or an email address is needed.")
@@ -94,6 +95,20 @@ def new_invitee(name: str, email: str, extra: str, task_minutes: int, unit: str 
             "extra_minutes": f"Extra time {extra!r} is over a week.",
         }
         raise BadInput(faults[str(error).rpartition("$.")[2].rstrip("`")]) from None
+
+
+def describe_roster(roster: Roster, new: list[Invitee], already_invited: list[Invitee], task_minutes: int) -> str:
+    """What was read, for a terminal. The summary comes last, where a long list does not scroll it away."""
+    lines = [
+        f"{each.candidate}\t{each.email or '(no address)'}\t{task_minutes + each.extra_minutes} min" for each in new
+    ]
+    lines += [f"Skipped {each.email}, whose earlier invitation stays as it is." for each in already_invited]
+    lines += roster.warnings
+    read = [f"{column.heading!r} as {column.meaning}" for column in roster.columns if column.meaning]
+    lines.append(f"Columns read: {', '.join(read)}.")
+    lines.append(f"Columns left out: {', '.join(map(repr, roster.left_out)) or 'none'}.")
+    lines.append(f"To invite: {len(new):,}. With extra time: {sum(each.extra_minutes > 0 for each in new):,}.")
+    return "\n".join(lines)
 
 
 def links_csv(links: Iterable[InvitationLink]) -> str:
@@ -110,63 +125,91 @@ def _as_text(cell: str) -> str:
     return f"'{cell}" if cell.startswith(_FORMULA_STARTS) else cell
 
 
-def _table(text: str) -> tuple[list[str], Iterator[_Row]]:
-    """The header is the early row that names the most columns, under the separator that lets it."""
-    known, separator, skipped, header = 0, ",", 0, [""]
-    for tried in ",;\t|":
-        for count, (_, cells) in enumerate(islice(_rows(text, tried, strict=False), HEADER_WITHIN_ROWS), 1):
-            if (found := len(set(map(_meaning, cells)) - {None})) > known:
-                known, separator, skipped, header = found, tried, count, cells
-    if not known:
+def _read_table(text: str) -> tuple[list[str], list[_Row]]:
+    """The header, and the rows that hold people."""
+    separator, header = _find_header(text)
+    rows = []
+    for row in _read_rows(text, separator):
+        if row.line > header.line and any(row.cells) and row.cells != header.cells and not _is_remark(row.cells):
+            rows.append(row)
+        if len(rows) > MAX_AT_ONCE:
+            raise TooLarge(f"The list has over {MAX_AT_ONCE:,} people. Split it.")
+    if not rows:
+        raise BadInput("The list has a header, but nobody under it.")
+    return header.cells, rows
+
+
+def _find_header(text: str) -> tuple[str, _Row]:
+    """The early row that names the most columns, and the separator with which it does."""
+    best_score, best = (0, False), None
+    for separator in ",;\t|":
+        # With the wrong separator, a stray quote can make the rest of the file unreadable.
+        with suppress(BadInput):
+            for row in islice(_read_rows(text, separator), HEADER_WITHIN_ROWS):
+                score = len(set(map(heading_meaning, row.cells)) - {None}), any(map(mentions_email, row.cells))
+                if score > best_score and not any(map(is_address, row.cells)):
+                    best_score, best = score, (separator, row)
+    if best is None:
         raise BadInput("The list needs a header row with `name`, `email` or both. `extra minutes` is optional.")
-    return header, islice(_rows(text, separator, strict=True), skipped, None)
+    return best
 
 
-def _rows(text: str, separator: str, *, strict: bool) -> Iterator[_Row]:
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+def _read_rows(text: str, separator: str) -> Iterator[_Row]:
+    lines = io.StringIO(text).readlines()
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     line = 1
     try:
         for cells in reader:
-            # An unclosed quote swallows the lines after it, and with them the people on those lines.
-            if strict and any("\n" in cell and "@" in cell and separator in cell for cell in cells[-1:]):
-                raise csv.Error("a quote is not closed")
-            yield line, [cell.strip().strip("\u200b\ufeff") for cell in cells]
+            if reader.line_num > line:
+                _check_quotes(lines[line - 1 : reader.line_num], cells, separator)
+            yield _Row(line, [cell.strip().strip("\u200b\ufeff") for cell in cells])
             line = reader.line_num + 1
     except csv.Error as error:
-        if strict:
-            raise BadInput(f"Line {line} cannot be read: {error}.") from None
+        raise BadInput(f"Line {line} cannot be read: {error}.") from None
+
+
+def _check_quotes(lines: list[str], cells: list[str], separator: str) -> None:
+    """A note may have several lines. But after a stray quote, the lines in a cell are other people's rows."""
+    inner_rows = [line.split(separator) for cell in cells for line in cell.split("\n")[1:]]
+    holds_a_person = any(len(row) >= len(cells) > 1 and any(is_address(c.strip()) for c in row) for row in inner_rows)
+    if holds_a_person or "".join(lines).count('"') % 2:
+        raise csv.Error("a quote is not closed")
 
 
 def _is_remark(cells: list[str]) -> bool:
     return bool(_REMARK.match(" ".join(cells).strip())) and "@" not in "".join(cells)
 
 
-def _meaning(heading: str) -> str | None:
-    letters = re.sub(r"[^a-z]", "", heading.lower())
-    is_data = "@" in heading
-    return next((name for name, pattern in _HEADINGS.items() if not is_data and pattern.fullmatch(letters)), None)
-
-
-def _columns(header: Sequence[str]) -> dict[str, int]:
-    columns: dict[str, int] = {}
-    for index, heading in enumerate(header):
-        if (meaning := _meaning(heading)) and columns.setdefault(meaning, index) != index:
-            raise BadInput(f"The columns {header[columns[meaning]]!r} and {heading!r} mean the same. Remove one.")
-        # Passing over this one would silently take away someone's accommodation.
-        if not meaning and re.search(r"extra|extension|accomm?odat|minutes", heading.lower()):
-            raise BadInput(
-                f"The column {heading!r} may be extra time. If so name it `extra minutes`, or else remove it."
-            )
-    return columns
-
-
-def _invitee(line: int, values: dict[str, str], extra_heading: str, task_minutes: int) -> Invitee:
-    name = values.get("name") or f"{values.get('first', '')} {values.get('last', '')}"
+def _read_invitee(cells: list[str], columns: Sequence[Column], task_minutes: int) -> Invitee:
+    present = [column for column in columns if column.index < len(cells)]
+    values = {column.meaning: cells[column.index] for column in present}
+    if "email" not in values and any(column.meaning == "email" for column in columns):
+        raise BadInput(f"{cells[0][:60]!r} has too few cells. Complete the line, or remove it.")
+    # A plain "Email" comes before "Work email" and the like, which stand in where it is empty.
+    email_columns = sorted((c for c in present if c.meaning == "email"), key=lambda c: not heading_meaning(c.heading))
+    email = next((cells[c.index] for c in email_columns if cells[c.index].lower() not in EMPTY_VALUES), "")
+    name = _whole_name(values)
     if "\n" in name:
-        raise BadInput(f"Line {line}: the name runs on to the next line. Check that its quotes are closed.")
-    heading = extra_heading.lower()
-    unit = "%" if re.search("%|percent", heading) else "h" if re.search(r"hour|\bh(rs?)?\b", heading) else "m"
-    try:
-        return new_invitee(name, values.get("email", ""), values.get("extra", ""), task_minutes, unit)
-    except BadInput as error:
-        raise BadInput(f"Line {line}: {error}") from None
+        raise BadInput("the name runs on to the next line. Check that its quotes are closed.")
+    if not email and is_address(name):
+        name, email = "", name
+    unit = next((named_unit(column.heading) for column in present if column.meaning == "extra time"), None)
+    return new_invitee(name, email, values.get("extra time", ""), task_minutes, unit)
+
+
+def _whole_name(values: dict[Meaning | None, str]) -> str:
+    """Beside a column of first or of last names, a column called "Name" holds either the whole name or the rest."""
+    name, first, middle, last = (values.get(part, "") for part in _NAME_PARTS)
+    if not name or (first and last):
+        return name or f"{first} {middle} {last}".strip()
+    other_part = first or last
+    if other_part and other_part != name and f" {other_part} ".casefold() in f" {name} ".replace(",", " ").casefold():
+        return name
+    return f"{first} {middle} {name}" if first else f"{name} {middle} {last}".strip() if last else name
+
+
+def _warnings(person: Invitee, cells: list[str], columns: Sequence[Column]) -> Iterator[str]:
+    for column in columns:
+        text = cells[column.index] if column.index < len(cells) else ""
+        if column.meaning is None and not person.extra_minutes and _MENTIONS_EXTRA_TIME.search(text):
+            yield f"{person.candidate} gets no extra time, but {column.heading!r} says {text[:120]!r}."

@@ -35,6 +35,7 @@ invitations = Table(
     Column("extra_minutes", Integer, nullable=False),
     Column("created_at", Time, nullable=False, index=True),
     Column("expires_at", Time, nullable=False),
+    Column("days", Integer, nullable=False, server_default="7"),
     Column("practice_runs", Integer, nullable=False),
     session_id(nullable=True),
     Column("claim_sha256", Text),

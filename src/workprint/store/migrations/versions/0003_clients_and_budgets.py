@@ -10,8 +10,18 @@ down_revision = "0002"
 def upgrade() -> None:
     _upgrade_review()
     _upgrade_ai_budgets()
+    _upgrade_invitations()
     for table in ("sessions", "tokens"):
         op.add_column(table, sa.Column("client_no", sa.Integer, nullable=False, server_default="0"))
+
+
+def _upgrade_invitations() -> None:
+    op.add_column("invitations", sa.Column("days", sa.Integer, nullable=False, server_default="7"))
+    dates = (sa.column("created_at", sa.DateTime), sa.column("expires_at", sa.DateTime))
+    invitations, connection = sa.table("invitations", *dates, sa.column("days")), op.get_bind()
+    for created_at, expires_at in connection.execute(sa.select(*dates).distinct()).all():
+        days = min(max((expires_at - created_at).days, 1), 365)
+        connection.execute(invitations.update().filter_by(created_at=created_at, expires_at=expires_at), {"days": days})
 
 
 def _upgrade_review() -> None:
