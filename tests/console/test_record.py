@@ -24,7 +24,7 @@ def test_an_agents_run_is_only_reported_though_it_came_through_the_gateway(site)
         Entry("second", "ai.prompt", now, Payload(prompt_text="How?")),
     ]
     with site.installation.db.write() as connection:
-        post_all(connection, [Posting(session_id, "thread", entries, 0)])
+        post_all(connection, [Posting(session_id, "thread", entries)])
 
     seen, told = page_of(site, session_id).split("<h3>The server was told</h3>")
     assert "<dt>AI gateway</dt><dd>2 events</dd>" in seen

@@ -2,8 +2,11 @@
 
 import json
 
+import pytest
+
 from tests.support.agents import CODEX, Terminal, is_main_request, script_call
 from tests.support.upstream import Call, Reply
+from workprint.gateway.errors import UNAVAILABLE
 
 FAILING = "import sys\nprint('one test failed')\nsys.exit(3)\n"
 PASSWORD = "hunter2-hunter2"
@@ -67,4 +70,16 @@ def test_codex_resumed_with_another_model_and_then_out_of_budget(new_candidate, 
     assert candidate.recorded("ai.prompt", "prompt_text") == ["run the test"] * 2
     assert runs(candidate) == [("python3 test_it.py", "test", 3, "one test failed")] * 2
     assert "used its 1,000,000 AI tokens" in said
+    assert "web_search" not in [tool["type"] for tool in upstream.requests[-1].body["tools"]]
     assert upstream.other_hosts == []
+
+
+@pytest.mark.parametrize("command", [("claude", "-p"), ("codex", *CODEX)], ids=["claude", "codex"])
+def test_an_agent_starts_within_the_practice_budget_and_shows_why_it_is_refused(
+    new_candidate, upstream, tmp_path, command
+):
+    upstream.models = ["gpt-5.5", "claude-opus-5-6"]
+    terminal = terminal_of(new_candidate(ai_token_budget=100_000), upstream, tmp_path)
+    upstream.script("It works.", *[Reply("Incorrect API key.", status=401)] * 20, when=is_main_request)
+    assert "It works." in terminal.run(*command, "hello")
+    assert UNAVAILABLE in terminal.run(*command, "hello", check=False)

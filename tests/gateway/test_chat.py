@@ -73,7 +73,7 @@ def test_a_chat_with_anthropic_alone_survives_a_reload(page, new_candidate, upst
     assert candidate.recorded("ai.prompt", "prompt_text") == ["why?", "and then?", "why?"]
 
 
-def test_the_panel_reports_what_a_dying_server_could_not_and_says_how_to_set_a_provider(
+def test_the_panel_reports_what_a_dying_server_could_not_and_says_when_there_is_no_ai(
     page, new_candidate, upstream, tmp_path
 ):
     with serving(tmp_path, **upstream.settings("openai")) as server:
@@ -92,5 +92,5 @@ def test_the_panel_reports_what_a_dying_server_could_not_and_says_how_to_set_a_p
         del server.env["WORKPRINT_OPENAI_BASE_URL"], server.env["WORKPRINT_OPENAI_API_KEY"]
         server.start()
         open_chat(page, candidate)
-        shows(page, "Set WORKPRINT_OPENAI_BASE_URL and WORKPRINT_OPENAI_API_KEY")
+        shows(page, "There is no AI in this session")
         expect(page.get_by_label("Your question")).to_be_hidden()

@@ -10,7 +10,7 @@ from tests.support.parts import eventually
 from tests.support.server import serving
 from tests.support.upstream import Reply
 from workprint.sessions.listing import stream_health
-from workprint.store.tables.gateway import ai_recorded, ai_spending
+from workprint.store.tables.gateway import ai_charges, ai_recorded
 from workprint.synthetic.builder import SessionBuilder
 
 
@@ -50,7 +50,7 @@ def test_two_nodes_and_a_crash_leave_each_turn_once_and_no_gap(new_database, new
 
         one.admin.delete(f"/api/sessions/{candidate.id}").raise_for_status()
         with one.installation.db.read() as connection:
-            assert [connection.scalar(select(func.count()).select_from(t)) for t in (ai_recorded, ai_spending)] == [
+            assert [connection.scalar(select(func.count()).select_from(t)) for t in (ai_charges, ai_recorded)] == [
                 0,
                 0,
             ]
@@ -64,5 +64,5 @@ def test_a_session_erased_in_the_middle_of_a_reply_stays_erased(candidate, upstr
         slow.resume.set()
         assert b"message_stop" in answer.read()
     with candidate.server.installation.db.read() as connection:
-        assert connection.scalar(select(ai_spending.c.tokens).where(ai_spending.c.session_id == candidate.id)) is None
+        assert connection.scalar(select(ai_charges.c.tokens).where(ai_charges.c.session_id == candidate.id)) is None
     assert "not recorded" not in candidate.server.log.read_text()

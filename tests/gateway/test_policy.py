@@ -6,13 +6,9 @@ from contextlib import ExitStack
 import openai
 import pytest
 
-from tests.support.parts import free_port
-from tests.support.server import serving
 from tests.support.upstream import Call, Reply
-from workprint.contract.settings import Settings
 from workprint.gateway.admission import MAX_PARTS, MAX_PROMPT_CHARS, MAX_REQUEST_BYTES
 from workprint.gateway.traffic import MAX_REQUESTS_PER_SESSION
-from workprint.gateway.upstreams import find_upstream, upstream_problem
 
 
 def refusal(answer):
@@ -52,19 +48,18 @@ def test_with_no_list_the_offer_is_the_providers_chat_models(candidate, upstream
     assert candidate.offer()["agent_models"] == {"openai": "scripted-small", "anthropic": "scripted-small"}
     upstream.models = ["gpt-5.5", "claude-opus-5-6"]
     assert candidate.offer()["agent_models"] == {}
-    upstream.models = ["whisper-1"]
-    assert "WORKPRINT_OPENAI_MODEL" in candidate.offer()["problem"]
 
 
 def test_a_spent_budget_is_refused_once_and_not_retried(new_candidate, upstream):
-    candidate = new_candidate(ai_token_budget=300)
+    candidate = new_candidate(ai_token_budget=2000)
+    upstream.script(*[Reply("Noted.", usage=(20, 640))] * 3)
     for route in ("chat/completions", "responses", "messages"):
         assert candidate.ask(route=route, stream=True).is_success
-    with pytest.raises(openai.RateLimitError, match="used its 300 AI tokens") as raised:
+    with pytest.raises(openai.RateLimitError, match="used its 2,000 AI tokens") as raised:
         candidate.openai.responses.create(model="m", input="More")
     assert raised.value.request.headers["x-stainless-retry-count"] == "0"
     assert len(upstream.requests) == 3
-    assert new_candidate(ai_token_budget=300).ask().is_success
+    assert new_candidate(ai_token_budget=2000).ask().is_success
 
 
 def test_a_session_has_only_so_many_requests_under_way(candidate, new_candidate, upstream):
@@ -83,8 +78,8 @@ def test_a_session_has_only_so_many_requests_under_way(candidate, new_candidate,
     ("body", "status", "says"),
     [
         (b"not json", 400, "not valid"),
-        (b'{"messages": []}', 400, "names no `model`"),
-        (b'{"model": 5}', 400, "`model` is not valid"),
+        (b'{"messages": []}', 400, "missing required field `model`"),
+        (b'{"model": 5}', 400, "`$.model`"),
         (b'{"model": "m", "messages": 5, "input": 5}', 400, "Expected `"),
         (b'{"model": "m", "messages": [], "x": ' + b"[" * 50_000 + b"]" * 50_000 + b"}", 400, "not valid"),
         (b'{"model": "m", "messages": [' + b"{}," * MAX_PARTS + b"{}]}", 400, "parts"),
@@ -111,41 +106,3 @@ def test_a_prompt_longer_than_any_model_takes_is_refused(candidate):
 
 def test_a_response_made_in_the_background_is_refused(candidate):
     assert "background" in refusal(candidate.ask(route="responses", background=True))[1]
-
-
-def test_with_no_provider_set_it_says_how_to_set_one(new_candidate, server, route):
-    candidate = new_candidate(server)
-    status, message = refusal(candidate.ask(route=route))
-    assert (status, "_BASE_URL" in message) == (404, True)
-    assert "WORKPRINT_OPENAI_BASE_URL" in candidate.offer()["problem"]
-    assert candidate.events() == []
-
-
-def test_a_provider_that_is_down_is_named_as_the_cause(new_candidate, tmp_path):
-    with serving(tmp_path, anthropic_base_url=f"http://127.0.0.1:{free_port()}", anthropic_model="own") as server:
-        candidate = new_candidate(server)
-        assert candidate.offer()["models"] == [{"api": "anthropic", "provider": "anthropic", "id": "own"}]
-        status, message = refusal(candidate.ask(route="messages"))
-        assert (status, "AI provider (ConnectError)" in message) == (502, True)
-
-
-@pytest.mark.parametrize(
-    ("settings", "says"),
-    [
-        ({}, "Set WORKPRINT_OPENAI_BASE_URL"),
-        ({"anthropic_api_key": "a-key-alone"}, "WORKPRINT_ANTHROPIC_BASE_URL"),
-        ({"openai_base_url": "localhost:11434"}, "must look like"),
-        ({"openai_base_url": "http://localhost/v1", "openai_api_key": "“quoted”"}, "WORKPRINT_OPENAI_API_KEY"),
-    ],
-)
-def test_the_doctor_names_a_provider_that_is_half_set(settings, says):
-    assert says in upstream_problem(Settings(**settings))
-
-
-@pytest.mark.parametrize("ending", ["", "/", "/v1", "/v1/"])
-def test_a_base_url_works_as_people_write_it(ending):
-    settings = Settings(openai_base_url=f"http://localhost:11434{ending}")
-    assert (find_upstream(settings, "openai").base_url, upstream_problem(settings)) == (
-        "http://localhost:11434/v1",
-        None,
-    )

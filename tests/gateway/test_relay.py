@@ -61,18 +61,6 @@ def test_a_reply_is_in_the_record_with_its_tool_calls_once_the_client_has_it(can
     assert response["streamed_ms"] == pytest.approx((answered - asked).total_seconds() * 1000, abs=1)
 
 
-def test_a_dropped_client_keeps_its_partial_turn(candidate, upstream, route):
-    reply = Reply("First line\nnever sent\n", pause_after="First line")
-    upstream.script(reply)
-    with candidate.streaming(route) as answer:
-        # It arrives while the provider is still holding back the rest.
-        next(line for line in answer.iter_lines() if "First line" in line)
-    (response,) = candidate.awaits("ai.response")
-    reply.resume.set()
-    assert (response["response_text"], response["partial"]) == ("First line\n", True)
-    assert candidate.offer()["tokens_left"] == 5_000_000 - response["tokens"] < 5_000_000
-
-
 @pytest.mark.parametrize(
     ("read", "sent", "is_whole"),
     [
@@ -91,9 +79,9 @@ def test_a_reply_that_ends_in_the_providers_error_is_not_whole(read, sent, is_wh
 
 def test_a_provider_that_breaks_off_is_an_error_to_the_official_clients(candidate, upstream):
     upstream.script(*[Reply("First line\nnever sent\n", pause_after="First line", crash=True)] * 3)
-    with pytest.raises(openai.APIError, match="lost its connection"):
+    with pytest.raises(openai.APIError, match="could not be reached"):
         list(candidate.openai.chat.completions.create(model="m", messages=HELLO, stream=True))
-    with pytest.raises(anthropic.APIError, match="lost its connection"):
+    with pytest.raises(anthropic.APIError, match="could not be reached"):
         list(candidate.anthropic.messages.create(model="m", max_tokens=9, messages=HELLO, stream=True))
     *_, last = candidate.openai.responses.create(model="m", input="Hello", stream=True)
     assert last.type == "response.failed"
@@ -121,10 +109,11 @@ def test_a_client_that_retries_has_asked_once(candidate, upstream):
 
 
 def test_each_side_keeps_its_key(candidate, upstream, route):
-    upstream.script(Reply(f"Incorrect API key: {KEY}, or sk-proj-********wxyz.", status=401))
+    upstream.script(Reply(f"Not for {KEY}, or sk-proj-********wxyz.", status=400), Reply(f"Not {KEY}", status=401))
     candidate.http.headers.update({"cookie": "own=1", "openai-project": "another", "anthropic-beta": "some-beta"})
     answer = candidate.ask(route=route)
-    assert (answer.status_code, answer.json()["error"]["message"]) == (401, "Incorrect API key: [key], or [key].")
+    assert (answer.status_code, answer.json()["error"]["message"]) == (400, "Not for [key], or [key].")
+    assert KEY not in candidate.ask(route=route).text
     sent = upstream.requests[-1].headers
     assert candidate.token not in json.dumps(sent)
     assert sent.keys() & {"cookie", "openai-project", "anthropic-beta"} == {"anthropic-beta"}
@@ -136,13 +125,6 @@ def test_the_key_stays_out_of_an_error_in_a_stream_too(candidate, upstream):
     said = candidate.ask(route="messages", stream=True).text
     assert "The key [key] has expired." in said
     assert candidate.recorded("ai.response", "partial") == [True]
-
-
-def test_a_redirect_is_not_followed(candidate, upstream):
-    upstream.script(Reply(status=307, headers={"location": f"{upstream.url}/chat/completions"}))
-    answer = candidate.ask()
-    assert (answer.status_code, len(upstream.requests)) == (502, 1)
-    assert "base URL" in answer.json()["error"]["message"]
 
 
 def test_a_reply_with_no_usage_is_charged_by_its_size(candidate, upstream, route):

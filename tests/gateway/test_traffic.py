@@ -29,10 +29,10 @@ def test_a_reply_waits_for_the_database_and_no_new_one_is_asked_for_meanwhile(ca
 
     async def story():
         traffic = Traffic(outage)
-        stored = traffic.post(lambda: Posting(candidate.id, "thread", [reply], 10))
+        stored = traffic.post(lambda: Posting(candidate.id, "thread", [reply]))
         while outage.tries < 2:
             await asyncio.sleep(0.01)
-        with pytest.raises(Unavailable, match="cannot record"), traffic.place(candidate.id, 0):
+        with pytest.raises(Unavailable, match="Try again"), traffic.place(candidate.id, 0):
             pass
         outage.is_over = True
         await stored

@@ -100,7 +100,7 @@ def test_after_erasure_no_file_holds_anything_of_the_session(tmp_path):
             dismissal = NewDismissal("sequence_gap_detected", f"reason {marker}")
             dismiss_flag(server.installation.db, OWNER, session_id, dismissal)
         eventually(lambda: len(receiver.requests) >= 4)
-        assert tables_about(server, session_id) >= {"ai_recorded", "ai_spending", "hidden_runs", "webhook_messages"}
+        assert tables_about(server, session_id) >= {"ai_recorded", "ai_charges", "hidden_runs", "webhook_messages"}
         server.admin.delete(f"/api/sessions/{session_id}").raise_for_status()
         assert tables_about(server, session_id) == set()
         left = everything_in(server.settings.data)

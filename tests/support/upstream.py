@@ -29,6 +29,11 @@ class Reply:
     calls: list[Call] = field(default_factory=list)
     # In and out. None is a provider that reports no usage.
     usage: tuple[int, int] | None = (100, 20)
+    # Tokens that a chat completion counts in its total alone, as Gemini's does.
+    thinking: int = 0
+    # A response's id, and a body to send as it is in place of all the rest.
+    id: str | None = None
+    raw: str | None = None
     # With an error's status, `text` is its message.
     status: int = 200
     headers: dict = field(default_factory=dict)
@@ -81,8 +86,8 @@ class Upstream(ThreadingHTTPServer):
 
 
 @contextmanager
-def scripted_upstream():
-    with Upstream() as upstream:
+def scripted_upstream(kind=Upstream):
+    with kind() as upstream:
         threading.Thread(target=upstream.serve_forever, args=(0.05,), daemon=True).start()
         try:
             yield upstream
@@ -103,7 +108,8 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_GET(self):
         if self._admitted():
-            listed = [{"id": name, "object": "model", "type": "model"} for name in self.server.models]
+            models = [{"id": model} if isinstance(model, str) else model for model in self.server.models]
+            listed = [{**model, "object": "model", "type": "model"} for model in models]
             self._json({"object": "list", "data": listed, "has_more": False})
 
     def do_CONNECT(self):
@@ -119,6 +125,10 @@ class _Handler(BaseHTTPRequestHandler):
             self._json({"input_tokens": 42})
         elif (reply := self.server.reply_to(request)).status != 200:
             self._error(reply.status, reply.text, reply.headers)
+        elif reply.raw is not None:
+            kind = "text/event-stream" if request.body.get("stream") else "application/json"
+            self._begin(200, {"content-type": kind, "content-length": len(reply.raw.encode())})
+            self.wfile.write(reply.raw.encode())
         elif request.body.get("stream"):
             self._stream(reply, _FORMATS[route](reply, request.body)[1])
         else:
@@ -177,7 +187,7 @@ def _chat(reply, body):
     usage = reply.usage and {
         "prompt_tokens": reply.usage[0],
         "completion_tokens": reply.usage[1],
-        "total_tokens": sum(reply.usage),
+        "total_tokens": sum(reply.usage) + reply.thinking,
     }
     finish = "tool_calls" if reply.calls else "stop"
 
@@ -203,7 +213,7 @@ def _chat(reply, body):
 
 
 def _responses(reply, body):
-    head = {"id": f"resp_{next(_numbers)}", "object": "response", "created_at": 1, "model": body["model"]}
+    head = {"id": reply.id or f"resp_{next(_numbers)}", "object": "response", "created_at": 1, "model": body["model"]}
     events = [{"type": "response.created", "response": {**head, "status": "in_progress", "output": []}}]
     output = []
 

@@ -1,17 +1,22 @@
-"""Reads a request, and checks it against the session's allowance."""
+"""Reads a request, checks it against what the session is allowed, and makes the one that the provider will get."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
 
 import msgspec
+from msgspec import Struct
 
 from workprint.accounts.principals import Principal
 from workprint.contract.errors import BadInput, TooLarge
 from workprint.contract.manifests import Label
 from workprint.contract.reading import read_json
+from workprint.gateway.budget import Budget, TokenRequest
 from workprint.gateway.clients import read_client
-from workprint.gateway.formats import Api, Fields, WireFormat
-from workprint.gateway.policy import Allowance, allowance_of
+from workprint.gateway.features import restrict_request
+from workprint.gateway.formats import Fields, WireFormat
+from workprint.gateway.input_size import InputSize
+from workprint.gateway.output_limit import read_output_request, with_output_limit
+from workprint.gateway.policy import allowance_of
 from workprint.gateway.turn import Turn
 from workprint.gateway.upstreams import Upstream
 from workprint.sessions.installation import Installation
@@ -24,56 +29,74 @@ MAX_PARTS = 500_000
 MAX_PROMPT_CHARS = 4_000_000
 
 
-@dataclass
-class Permit:
-    """A request that may go to the provider."""
+class _Head(Struct):
+    """The fields that the gateway acts on in every format."""
 
-    allowance: Allowance
-    upstream: Upstream
-    model: str
-    fields: Fields
-
-    @property
-    def body(self) -> bytes:
-        # Written anew, so that the provider cannot read another model from it than the one that was checked.
-        return msgspec.json.encode(self.fields)
+    model: Label
+    stream: bool | None = None
+    previous_response_id: Label | None = None
 
 
 @dataclass
 class Admitted:
+    """A request that may go to the provider, once its tokens are reserved."""
+
     wire: WireFormat
     upstream: Upstream
-    body: bytes
+    fields: Fields
+    size: int
+    budget: Budget
+    tokens: TokenRequest
     turn: Turn
     # The client did not ask for the event that reports usage, and might trip on it.
     hides_usage: bool
 
-
-def permit(installation: Installation, principal: Principal, api: Api, body: bytes) -> Permit:
-    allowance = allowance_of(installation.db, principal)
-    upstream = allowance.upstream(installation.settings, api)
-    # A part takes three bytes with its comma, so a shorter body need not be counted.
-    if len(body) > 3 * MAX_PARTS and body.count(b"{") + body.count(b"[") > MAX_PARTS:
-        raise BadInput(f"The request has over {MAX_PARTS:,} parts. Start a new conversation.")
-    fields = read_json(body, Fields, "The request")
-    if "model" not in fields:
-        raise BadInput("The request names no `model`. GET /ai/v1/models lists them.")
-    model: str = read_json(fields["model"], Label, "`model`")
-    allowance.check_model(model)
-    allowance.check_budget()
-    return Permit(allowance, upstream, model, fields)
+    def body(self, max_output_tokens: int) -> bytes:
+        limit_field = self.wire.limit_field(self.upstream.is_openai(self.fields["model"]))
+        return msgspec.json.encode(with_output_limit(self.fields, limit_field, max_output_tokens))
 
 
 def admit(
     installation: Installation, principal: Principal, wire: WireFormat, headers: Mapping[str, str], body: bytes
 ) -> Admitted:
-    allowed = permit(installation, principal, wire.api, body)
+    allowance = allowance_of(installation.db, principal)
+    upstream = allowance.upstream(installation.settings, wire.api)
+    head, sent = _read_fields(body)
     conversation = wire.read_request(body)
-    hides_usage = bytes(allowed.fields.get("stream", b"")) == b"true" and wire.ask_for_usage(allowed.fields)
     reading = read_client(conversation, headers)
     if sum([len(words.text) for words in reading.words]) > MAX_PROMPT_CHARS:
         raise TooLarge(f"The prompt is over the limit of {MAX_PROMPT_CHARS:,} characters.")
-    turn = Turn(
-        allowed.allowance.session_id, allowed.upstream.provider, allowed.model, conversation, reading, len(body)
-    )
-    return Admitted(wire, allowed.upstream, allowed.body, turn, hides_usage)
+
+    fields = restrict_request(sent, wire, allowance.manifest.allowed_ai_features)
+    fields["model"] = model = allowance.choose_model(upstream, head.model, is_side=reading.is_side)
+    if wire.stores_by_default and "store" not in allowance.manifest.allowed_ai_features:
+        fields["store"] = False
+    if reading.client == "aider":
+        # Aider sends a temperature of 0 to each model that it does not know, and recent models refuse any.
+        fields.pop("temperature", None)
+    hides_usage = bool(head.stream) and wire.ask_for_usage(fields)
+
+    input_size = InputSize(fields, allowance.session_id)
+    tokens = TokenRequest(input_size, read_output_request(fields, wire), fields.get("previous_response_id"))
+    turn = Turn(allowance.session_id, upstream.provider, model, conversation, reading, input_size.estimate)
+    return Admitted(wire, upstream, fields, len(body), allowance.budget, tokens, turn, hides_usage)
+
+
+def admit_token_count(
+    installation: Installation, principal: Principal, wire: WireFormat, body: bytes
+) -> tuple[Upstream, bytes]:
+    """Where to send a request to count tokens, and what to send."""
+    allowance = allowance_of(installation.db, principal)
+    upstream = allowance.upstream(installation.settings, wire.api)
+    head, sent = _read_fields(body)
+    fields = restrict_request(sent, wire, allowance.manifest.allowed_ai_features)
+    fields["model"] = allowance.choose_model(upstream, head.model, is_side=True)
+    return upstream, msgspec.json.encode(fields)
+
+
+def _read_fields(body: bytes) -> tuple[_Head, Fields]:
+    """The provider gets these fields written anew, so it cannot read a repeated key otherwise than the gateway did."""
+    # A part takes three bytes with its comma, so a shorter body need not be counted.
+    if len(body) > 3 * MAX_PARTS and body.count(b"{") + body.count(b"[") > MAX_PARTS:
+        raise BadInput(f"The request has over {MAX_PARTS:,} parts. Start a new conversation.")
+    return read_json(body, _Head, "The request"), read_json(body, Fields, "The request")

@@ -4,6 +4,7 @@ from typing import Any
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 # For a provider that reports no usage, and a reply that was cut short. Code and English both come close to it.
 BYTES_PER_TOKEN = 4
@@ -66,44 +67,73 @@ class Conversation(Struct):
 class Draft(Struct):
     """One text or tool call of a reply, in the pieces that have come so far."""
 
+    # Where the provider put it in the reply. Some providers give several parts the same place, or none.
+    place: object
     pieces: list[str] = []
+    # For a tool call.
     name: str | None = None
     id: str = ""
+    # For the responses format: the item's own id, and whether the provider has said that it is done.
+    item_id: str | None = None
+    is_done: bool = False
 
 
 class Reply(Struct):
-    """A format fills this in as the reply passes."""
+    """What the provider has answered so far. A format fills this in as the reply passes through."""
 
-    drafts: dict[object, Draft] = {}
-    tokens_in: int | None = None
-    tokens_out: int | None = None
+    drafts: list[Draft] = []
+    provider_id: str | None = None
+    # The provider's counts. Cached tokens are part of the input.
+    input_tokens: int | None = None
+    cached_tokens: int = 0
+    output_tokens: int | None = None
     finished: bool = False
+    # The provider ended it with an error.
+    failed: bool = False
+    # Some of it could not be decoded, so the client may have been sent more than `drafts` holds.
+    is_unreadable: bool = False
 
-    def draft(self, place: object) -> Draft:
-        return self.drafts.setdefault(place, Draft())
+    def add(self, draft: Draft) -> Draft:
+        self.drafts.append(draft)
+        return draft
+
+    def draft_at(self, place: object) -> Draft:
+        """The latest part at that place, or a new one."""
+        return next((each for each in reversed(self.drafts) if each.place == place), None) or self.add(Draft(place))
+
+    def copy(self) -> "Reply":
+        return replace(self, drafts=[replace(each, pieces=each.pieces[:]) for each in self.drafts])
 
     @property
     def text(self) -> str:
-        return "\n\n".join(filter(None, ["".join(each.pieces) for each in self.drafts.values() if each.name is None]))
+        return "\n\n".join(filter(None, ["".join(each.pieces) for each in self.drafts if each.name is None]))
 
     @property
     def calls(self) -> list[ToolCall]:
-        return [ToolCall(each.id, each.name, "".join(each.pieces)) for each in self.drafts.values() if each.name]
+        calls = [ToolCall(each.id, each.name, "".join(each.pieces)) for each in self.drafts if each.name is not None]
+        return [call for call in calls if call.name or call.arguments]
 
-    def tokens(self, request_bytes: int) -> int:
-        written = sum([len(piece) for each in self.drafts.values() for piece in each.pieces])
-        # A stream that was cut short has reported only its first tokens.
-        counted = self.finished and self.tokens_out
-        read = self.tokens_in or estimated_tokens(request_bytes)
-        return read + (counted or max(self.tokens_out or 0, estimated_tokens(written)))
+    @property
+    def charged_input_tokens(self) -> int:
+        cached = min(self.cached_tokens, self.input_tokens or 0)
+        return (self.input_tokens or 0) - cached + round(cached * CACHED_SHARE)
+
+    def tokens(self, estimated_input: int) -> int:
+        """The provider's count, with an estimate for whichever side it did not count."""
+        written = estimated_tokens(sum([len(piece) for each in self.drafts for piece in each.pieces]))
+        counted = self.output_tokens or 0
+        # Before the end, a count may be only that of the first few tokens.
+        output = counted if counted and self.finished else max(counted, written)
+        return (self.charged_input_tokens or estimated_input) + output
 
 
 def estimated_tokens(size: int) -> int:
     return -(-size // BYTES_PER_TOKEN)
 
 
-def charged_input(fresh: int, cached: int) -> int:
-    return max(fresh, 0) + round(cached * CACHED_SHARE)
+def arguments_text(arguments: Any) -> str:
+    """Providers send a tool call's arguments as text or as an object."""
+    return arguments if isinstance(arguments, str) else msgspec.json.encode(arguments).decode() if arguments else ""
 
 
 def texts_of(content: Any) -> list[str]:

@@ -9,7 +9,7 @@ from http.cookiejar import CookieJar, DefaultCookiePolicy
 from typing import TYPE_CHECKING
 
 from workprint.contract.addresses import is_loopback
-from workprint.contract.errors import WorkprintError
+from workprint.gateway.errors import TRY_AGAIN, SetupError, UpstreamError, reword_provider_error
 from workprint.gateway.upstreams import ANTHROPIC_VERSION, Upstream
 
 if TYPE_CHECKING:
@@ -20,6 +20,7 @@ CONNECT_SECONDS = 10
 SILENCE_SECONDS = 600
 # The longest reply that any model gives is about 30 MiB as a stream of events.
 MAX_REPLY_BYTES = 64 * 2**20
+MAX_LOGGED_BYTES = 500
 
 # What the providers need to know of a client. Its key, cookies and choice of billing account stay here.
 _SENT = (
@@ -42,10 +43,6 @@ _ERROR = re.compile(rb'"error"(?!: ?null)')
 log = logging.getLogger(__name__)
 
 
-class BadUpstream(WorkprintError):
-    status = 502
-
-
 class Answer:
     """A provider's answer, whose body is still to come."""
 
@@ -60,16 +57,28 @@ class Answer:
         size = 0
         async for part in self._response.aiter_bytes():
             if (size := size + len(part)) > MAX_REPLY_BYTES:
-                raise BadUpstream(f"The AI provider's reply is over the limit of {MAX_REPLY_BYTES // 2**20} MiB.")
+                raise UpstreamError("The AI's answer was too long, and was cut off. Ask for less at a time.")
             yield part
 
     async def whole(self) -> bytes:
         body = b"".join([part async for part in self.parts()])
-        return self.checked(body) if self._response.is_success else self._upstream.without_key(body)
+        if self._response.is_success:
+            return self.checked(body)
+        upstream, error = self._upstream, self._upstream.without_key(body)
+        said = f"The provider answered {self.status}: {error[:MAX_LOGGED_BYTES].decode(errors='replace')!r}"
+        # Clients meet these statuses by telling the person to sign in or pay, and the account is not the candidate's.
+        if self.status in (401, 402, 403):
+            raise SetupError(f"Check {upstream.setting('API_KEY')} and its account. {said}")
+        if self.status == 404:
+            raise SetupError(
+                f"Check {upstream.setting('BASE_URL')} and {upstream.setting('MODEL')}. {said}",
+                "That model is not available to this tool. Choose another model, or use the AI panel.",
+            )
+        return reword_provider_error(error)
 
     def checked(self, json: bytes) -> bytes:
         """An error can come under status 200, and in the middle of a stream."""
-        return self._upstream.without_key(json) if _ERROR.search(json) else json
+        return reword_provider_error(self._upstream.without_key(json)) if _ERROR.search(json) else json
 
 
 class Door:
@@ -92,13 +101,13 @@ class Door:
         try:
             async with client.stream(method, f"{upstream.base_url}/{path}", headers=sent, content=body) as response:
                 if response.is_redirect:
-                    raise BadUpstream("The AI provider has moved. The server's admin must correct its base URL.")
+                    raise SetupError(f"The provider redirects its requests. Correct {upstream.setting('BASE_URL')}.")
                 yield Answer(upstream, response)
         except (httpx.HTTPError, httpx.InvalidURL) as error:
             # Only the kind of failure: its text can hold the provider's address, or a header.
-            cause = type(error).__name__
-            log.warning("An AI provider failed: %s, %s", upstream.api, cause)
-            raise BadUpstream(f"The server lost its connection to the AI provider ({cause}). Try again.") from None
+            log.warning("The provider at %s failed: %s", upstream.setting("BASE_URL"), type(error).__name__)
+            unsent = (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError, httpx.WriteError, httpx.InvalidURL)
+            raise UpstreamError(TRY_AGAIN, was_sent=not isinstance(error, unsent)) from None
 
     async def close(self) -> None:
         for client in self._clients.values():

@@ -1,4 +1,4 @@
-"""The gateway's part of a session's record, and what the session has spent.
+"""The gateway's part of a session's record.
 
 A session has one stream of source `ai`, whichever nodes serve it. Its events are numbered in the transaction that
 stores them, so no crash can leave a gap and no two nodes can give out one number.
@@ -8,14 +8,14 @@ from datetime import datetime
 
 import msgspec
 from msgspec import Struct
-from sqlalchemy import Connection, bindparam, insert, select, update
+from sqlalchemy import Connection, bindparam, insert, select
 
 from workprint.contract.errors import WorkprintError
 from workprint.contract.events import Event, Payload
 from workprint.sessions.appends import Delivery, store_requests
 from workprint.sessions.listing import stream_health
 from workprint.sessions.tally import sight
-from workprint.store.tables.gateway import ai_recorded, ai_spending
+from workprint.store.tables.gateway import ai_recorded
 from workprint.store.tables.sessions import sessions
 
 STREAM = "gateway"
@@ -34,8 +34,6 @@ class Posting(Struct):
     session_id: str
     thread: str
     entries: list[Entry]
-    # Below zero where an estimate is corrected.
-    tokens: int
 
 
 _r, _own = ai_recorded.c, ai_recorded.c.session_id == bindparam("session")
@@ -45,8 +43,6 @@ _LOCK = _LOCK.order_by(sessions.c.id).with_for_update()
 _KNOWN = select(_r.key).where(_own, _r.key.in_(bindparam("keys", expanding=True)))
 _PROMPTS = select(_r.key).where(_own, _r.thread.is_not(None))
 _LATEST_PROMPT = _PROMPTS.order_by((_r.thread == bindparam("thread")).desc(), _r.id.desc()).limit(1)
-_SPEND = update(ai_spending).where(ai_spending.c.session_id == bindparam("session"))
-_SPEND = _SPEND.values(tokens=ai_spending.c.tokens + bindparam("more"))
 
 
 def post_all(connection: Connection, postings: list[Posting]) -> list[WorkprintError | None]:
@@ -57,8 +53,6 @@ def post_all(connection: Connection, postings: list[Posting]) -> list[WorkprintE
 
 def _post(connection: Connection, posting: Posting) -> WorkprintError | None:
     session = {"session": posting.session_id}
-    if not connection.execute(_SPEND, {**session, "more": posting.tokens}).rowcount:
-        connection.execute(insert(ai_spending), {"session_id": posting.session_id, "tokens": posting.tokens})
     entries = {entry.key: entry for entry in posting.entries}
     for key in connection.scalars(_KNOWN, {**session, "keys": list(entries)}).all() if entries else ():
         del entries[key]

@@ -1,32 +1,44 @@
-"""Passes one reply from the provider to the client, and records it however it ends."""
+"""Passes one reply from the provider to the client. However it ends, it is recorded and its cost is settled."""
 
 import asyncio
 import functools
 import re
+import time
 from collections.abc import AsyncIterator, Mapping
 from contextlib import suppress
+from typing import Any
 
 import msgspec
 from litestar.types import Receive, Scope, Send
 
+from workprint.contract.errors import WorkprintError
 from workprint.gateway.admission import Admitted
+from workprint.gateway.budget import Reservation, Settlement, reserve
 from workprint.gateway.conversation import Reply
-from workprint.gateway.door import Answer, BadUpstream
+from workprint.gateway.door import Answer
+from workprint.gateway.errors import UpstreamError
 from workprint.gateway.formats import Mark
+from workprint.gateway.output_limit import is_above_model_ceiling
 from workprint.gateway.traffic import Traffic
 
 RESPONSE_ID_HEADER = b"x-workprint-response-id"
-# The end of a reply waits this long for the record. After that the write goes on without it.
+# The end of a reply waits this long for the database. After that the client goes ahead, and the write is retried.
 STORING_SECONDS = 10
+# How long a request waits for others to give back reserved tokens, and how often it looks.
+RESERVING_SECONDS = 20
+RESERVING_POLL_SECONDS = 0.2
+# A provider reports usage at the end of a reply, so the rest is read for this long after the client has hung up.
+DRAINING_SECONDS = 120
 
 _EVENT_END = re.compile(rb"\r?\n\r?\n")
 _DATA = re.compile(rb"^data: ?([^\r\n]*)", re.MULTILINE)
-# A reply that cannot be read still reaches the client.
-_UNREADABLE = (msgspec.DecodeError, UnicodeError, RecursionError)
+_DECODING_ERRORS = (msgspec.DecodeError, UnicodeError, RecursionError)
 
 
 class Relay:
     """An ASGI application, for one request."""
+
+    _reservation: Reservation
 
     def __init__(self, traffic: Traffic, admitted: Admitted, path: str, headers: Mapping[str, str]) -> None:
         self._traffic = traffic
@@ -34,87 +46,172 @@ class Relay:
         self._path = path
         self._headers = headers
         self._reply = Reply()
-        self._costs = True
-        self._asked: asyncio.Task[None] | None = None
-        self._ended: asyncio.Task[None] | None = None
+        # False once it is known that the provider refused the request, or never got it.
+        self._is_billed = True
+        # Whether the provider has sent all that it is going to.
+        self._is_complete = False
+        self._response_started = False
+        self._recording_request: asyncio.Task[None] | None = None
+        self._recording_reply: asyncio.Task[None] | None = None
+        self._settling: asyncio.Task[None] | None = None
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        with self._traffic.place(self._admitted.turn.session_id, len(self._admitted.body)):
-            relaying, listening = asyncio.create_task(self._relay(send)), asyncio.ensure_future(receive())
-            # Beside the call to the provider, so that the first token does not wait for the disk.
-            self._asked = self._traffic.post(self._admitted.turn.asked)
+        with self._traffic.place(self._admitted.turn.session_id, self._admitted.size):
+            # The request has been read, so the only message that can still arrive is a disconnection.
+            disconnected = asyncio.ensure_future(receive())
             try:
-                # All that a client can still say is that it has gone.
-                await asyncio.wait([relaying, listening], return_when=asyncio.FIRST_COMPLETED)
+                if await self._reserve(disconnected):
+                    await self._relay_until_settled(send, disconnected)
             finally:
-                self._end()
-                listening.cancel()
-                relaying.cancel()
-            with suppress(asyncio.CancelledError):
-                await relaying
+                disconnected.cancel()
+
+    async def _reserve(self, disconnected: asyncio.Future[Any]) -> bool:
+        """False if the client left while it waited."""
+        admitted, deadline = self._admitted, time.monotonic() + RESERVING_SECONDS
+        attempt = functools.partial(reserve, self._traffic.database, admitted.budget, admitted.tokens)
+        while not disconnected.done():
+            if reservation := await asyncio.to_thread(attempt, can_wait=time.monotonic() < deadline):
+                self._reservation = reservation
+                return True
+            await asyncio.sleep(RESERVING_POLL_SECONDS)
+        return False
+
+    async def _relay_until_settled(self, send: Send, disconnected: asyncio.Future[Any]) -> None:
+        relaying = asyncio.create_task(self._relay(send))
+        # The prompt is stored while the provider works, so that the first token does not wait for it.
+        self._recording_request = self._traffic.post(self._admitted.turn.asked)
+        try:
+            await asyncio.wait([relaying, disconnected], return_when=asyncio.FIRST_COMPLETED)
+            # The record holds only what the client was sent, and not what is read after it has hung up.
+            self._record_reply()
+            await asyncio.wait([relaying], timeout=DRAINING_SECONDS)
+        finally:
+            self._record_reply()
+            self._settle()
+            relaying.cancel()
+        with suppress(asyncio.CancelledError):
+            await relaying
 
     async def _relay(self, send: Send) -> None:
-        admitted, started = self._admitted, False
+        admitted = self._admitted
         try:
-            async with self._traffic.door.ask(admitted.upstream, self._path, self._headers, admitted.body) as answer:
-                self._costs = answer.status < 300
-                if answer.is_stream:
-                    await self._start(send, answer)
-                    started = True
-                    await self._stream(send, answer)
-                    rest = b""
-                else:
-                    rest = await answer.whole()
-                    if self._costs:
-                        with suppress(*_UNREADABLE):
-                            admitted.wire.read_whole(self._reply, rest)
-        except BadUpstream as error:
-            if not started:
-                self._costs = False
-                raise
-            rest = b"" if self._ended else admitted.wire.failure(str(error))
-        await self._stored()
-        if not started:
-            await self._start(send, answer)
-        await send({"type": "http.response.body", "body": rest, "more_body": False})
+            limit = self._reservation.max_output_tokens
+            while not await self._forward(send, limit):
+                limit //= 2
+        except WorkprintError as error:
+            if self._response_started:
+                await self._store()
+                await send(
+                    {"type": "http.response.body", "body": admitted.wire.failure(str(error)), "more_body": False}
+                )
+                return
+            # A stream's headers come before the model starts. A whole reply may have been generated, and then lost.
+            self._is_billed = isinstance(error, UpstreamError) and error.was_sent and not admitted.fields.get("stream")
+            await self._store()
+            raise
 
-    async def _start(self, send: Send, answer: Answer) -> None:
+    async def _forward(self, send: Send, limit: int) -> bool:
+        """False if the provider refused an output limit that the gateway chose, and may take a lower one."""
+        admitted, rest = self._admitted, b""
+        async with self._traffic.door.ask(admitted.upstream, self._path, self._headers, admitted.body(limit)) as answer:
+            if answer.is_stream:
+                await self._start_response(send, answer)
+                await self._stream(send, answer)
+            else:
+                rest = await answer.whole()
+                if answer.status == 400 and admitted.tokens.output.is_default and is_above_model_ceiling(limit, rest):
+                    return False
+                self._is_billed = answer.status < 300
+                if self._is_billed:
+                    self._read_whole(rest)
+        self._is_complete = True
+        await self._store()
+        if not self._response_started:
+            await self._start_response(send, answer)
+        await send({"type": "http.response.body", "body": rest, "more_body": False})
+        return True
+
+    async def _start_response(self, send: Send, answer: Answer) -> None:
         headers = [(name.lower(), value) for name, value in answer.headers]
         # nginx would otherwise gather the stream before it passes it on.
         headers += [(RESPONSE_ID_HEADER, self._admitted.turn.response_id.encode()), (b"x-accel-buffering", b"no")]
+        self._response_started = True
         await send({"type": "http.response.start", "status": answer.status, "headers": headers})
 
     async def _stream(self, send: Send, answer: Answer) -> None:
         async for events in whole_events(answer.parts()):
             passed: list[bytes] = []
             for event in events:
-                mark = self._read(event)
+                mark = self._read_event(event)
                 if mark is Mark.LAST:
-                    # What a client takes for a whole reply is then in the record, whatever happens to this process.
+                    # The reply is stored before the client learns that it is whole, so a crash cannot lose it.
                     await send({"type": "http.response.body", "body": b"".join(passed), "more_body": True})
                     passed.clear()
-                    await self._stored()
+                    self._is_complete = True
+                    await self._store()
                 if mark is not Mark.USAGE or not self._admitted.hides_usage:
                     passed.append(answer.checked(event))
             await send({"type": "http.response.body", "body": b"".join(passed), "more_body": True})
 
-    def _read(self, event: bytes) -> Mark | None:
+    def _read_whole(self, body: bytes) -> None:
         try:
-            return self._admitted.wire.read_event(self._reply, b"\n".join(_DATA.findall(event)))
-        except _UNREADABLE:
+            self._admitted.wire.read_whole(self._reply, body)
+        except _DECODING_ERRORS:
+            self._reply.is_unreadable = True
+
+    def _read_event(self, event: bytes) -> Mark | None:
+        """An event that cannot be read still reaches the client."""
+        data = b"\n".join(_DATA.findall(event)).strip()
+        if data == b"[DONE]":
+            # Some servers give no other sign that the reply is whole.
+            self._reply.finished |= not self._reply.failed and bool(self._reply.text or self._reply.calls)
+            return Mark.LAST
+        try:
+            return self._admitted.wire.read_event(self._reply, data) if data else None
+        except _DECODING_ERRORS:
+            self._reply.is_unreadable = True
             return None
 
-    async def _stored(self) -> None:
-        await asyncio.wait([self._end()], timeout=STORING_SECONDS)
+    async def _store(self) -> None:
+        await asyncio.wait([self._record_reply(), self._settle()], timeout=STORING_SECONDS)
 
-    def _end(self) -> asyncio.Task[None]:
-        if self._ended is None:
-            turn = self._admitted.turn
-            # The reply is read on another thread, so nothing may be added to it from here on.
-            reply, self._reply = self._reply, Reply()
-            make = functools.partial(turn.answered, reply) if self._costs else turn.refused
-            self._ended = self._traffic.post(make, after=self._asked)
-        return self._ended
+    def _record_reply(self) -> asyncio.Task[None]:
+        if self._recording_reply is None:
+            reply = self._reply
+            # A reply in a shape that the format does not know decodes without an error, and seems to say nothing.
+            if (
+                self._is_complete
+                and self._is_billed
+                and not (reply.finished or reply.failed or reply.text or reply.calls)
+            ):
+                reply.is_unreadable = True
+            # A copy, because the record is made on another thread while more of the reply may still arrive.
+            make = functools.partial(self._admitted.turn.answered, reply.copy())
+            self._recording_reply = self._traffic.post(make, after=self._recording_request)
+        return self._recording_reply
+
+    def _settle(self) -> asyncio.Task[None]:
+        if self._settling is None:
+            self._settling = self._traffic.settle(self._settlement())
+        return self._settling
+
+    def _settlement(self) -> Settlement:
+        reply, reservation, request = self._reply, self._reservation, self._admitted.tokens
+        if not self._is_billed:
+            return Settlement(reservation.id, 0)
+        is_measurable = self._is_complete and (reply.finished or reply.failed) and not reply.is_unreadable
+        if not (is_measurable or (self._is_complete and reply.output_tokens)):
+            # The model may have used its whole limit on reasoning that it never showed.
+            read = reply.charged_input_tokens or reservation.max_input_tokens
+            return Settlement(reservation.id, (read + reservation.max_output_tokens) * request.output.choices)
+        return Settlement(
+            reservation.id,
+            reply.tokens(request.input.estimate),
+            reply.input_tokens or reservation.max_input_tokens,
+            reply.output_tokens or reservation.max_output_tokens,
+            request.input.part_digests if reply.input_tokens else None,
+            reply.provider_id,
+        )
 
 
 async def whole_events(parts: AsyncIterator[bytes]) -> AsyncIterator[list[bytes]]:

@@ -1,6 +1,7 @@
 """The gateway's routes, and the AI panel's files."""
 
 import asyncio
+import logging
 from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
@@ -11,20 +12,24 @@ from litestar.types import ASGIApp
 
 from workprint.accounts.principals import Access
 from workprint.contract.errors import WorkprintError
-from workprint.gateway.admission import MAX_REQUEST_BYTES, admit, permit
-from workprint.gateway.clients import codex
+from workprint.gateway.admission import MAX_REQUEST_BYTES, admit, admit_token_count
+from workprint.gateway.budget import Balance, read_balance
+from workprint.gateway.clients import claude_code, codex
+from workprint.gateway.errors import BUSY, TRY_AGAIN, OverBudget, SetupError, UpstreamError
 from workprint.gateway.formats import Api, WireFormat, error_body
 from workprint.gateway.formats.chat import CHAT
 from workprint.gateway.formats.messages import MESSAGES
 from workprint.gateway.formats.responses import RESPONSES
 from workprint.gateway.offer import Offer, list_models, make_offer
-from workprint.gateway.policy import OverBudget, allowance_of
+from workprint.gateway.policy import Allowance, allowance_of
 from workprint.gateway.relay import Relay
 from workprint.gateway.traffic import Traffic
 from workprint.sessions.refusals import explain
 from workprint.sessions.web import Call
 
 PANEL = Path(__file__).parents[1] / "recorder" / "extension" / "assist"
+
+log = logging.getLogger(__name__)
 
 _ERROR_KINDS = {
     401: "authentication_error",
@@ -47,14 +52,14 @@ def _relayed(wire: WireFormat) -> HTTPRouteHandler:
     return post(wire.path, access=Access.SESSION, status_code=200, name=wire.path)(relay)
 
 
-def _counting(api: Api, path: str) -> HTTPRouteHandler:
+def _counting(wire: WireFormat, path: str) -> HTTPRouteHandler:
     async def count_tokens(request: Call) -> Response[bytes]:
         """The provider's count of a request's tokens. It costs nothing and is not recorded."""
         with _place(request):
             body = await request.read_bytes(MAX_REQUEST_BYTES)
-            allowed = await asyncio.to_thread(permit, request.installation, request.user, api, body)
+            upstream, sent = await asyncio.to_thread(admit_token_count, request.installation, request.user, wire, body)
             door, target = _traffic(request).door, _forwarded(request, path)
-            async with door.ask(allowed.upstream, target, request.headers, allowed.body) as answer:
+            async with door.ask(upstream, target, request.headers, sent) as answer:
                 return Response(await answer.whole(), status_code=answer.status, media_type="application/json")
 
     return post(path, access=Access.SESSION, status_code=200, name=path)(count_tokens)
@@ -74,12 +79,18 @@ async def models(request: Call) -> dict[str, object]:
 @get("offer", access=Access.SESSION)
 async def offer(request: Call) -> Offer:
     """The models for this session's AI panel and agents, or why there are none."""
+
+    def look_up() -> tuple[Allowance, Balance]:
+        allowance = allowance_of(request.db, request.user)
+        with request.db.read() as connection:
+            return allowance, read_balance(connection, allowance.budget)
+
     try:
-        allowance = await asyncio.to_thread(allowance_of, request.db, request.user)
+        allowance, balance = await asyncio.to_thread(look_up)
         with _place(request):
-            return await make_offer(_traffic(request).door, request.installation.settings, allowance)
+            return await make_offer(_traffic(request).door, request.installation.settings, allowance, balance)
     except WorkprintError as problem:
-        return Offer(problem=str(problem))
+        return Offer(problem=_explain_to_candidate(problem)[1])
 
 
 def _panel_file(name: str, media_type: str) -> HTTPRouteHandler:
@@ -104,11 +115,26 @@ def _forwarded(request: Call, path: str) -> str:
     return f"{path}?beta=true" if request.query_params.get("beta") == "true" else path
 
 
-def _refuse(request: Request[Any, Any, Any], error: Exception) -> Response[object]:
+def _explain_to_candidate(error: Exception) -> tuple[int, str, dict[str, str]]:
+    """The rest of the server words a failed sign-in or a database outage for an admin, so those are reworded here."""
     status, sentence, headers = explain(error)
+    if isinstance(error, SetupError):
+        error.report()
+    elif status == 401:
+        sentence = "This tool is not connected to your session. Start it again from the task's own editor or page."
+    elif status >= 500 and not isinstance(error, UpstreamError) and sentence not in (BUSY, TRY_AGAIN):
+        log.warning("An AI request failed. %s", sentence)
+        sentence = TRY_AGAIN
+    return status, sentence, headers
+
+
+def _refuse(request: Request[Any, Any, Any], error: Exception) -> Response[object]:
+    status, sentence, headers = _explain_to_candidate(error)
     kind = _ERROR_KINDS.get(status, "invalid_request_error" if status < 500 else "api_error")
-    if isinstance(error, OverBudget) and codex.TURN_HEADER in request.headers:
-        # For any 429, Codex would tell the candidate to check their own billing.
+    is_codex, is_claude_code = codex.TURN_HEADER in request.headers, claude_code.SESSION_HEADER in request.headers
+    if (is_codex and isinstance(error, OverBudget | SetupError)) or (is_claude_code and isinstance(error, SetupError)):
+        # Both show the message of a 400. Codex blames any 429 on the candidate's own billing and retries a 404, and
+        # Claude Code blames a 404 on the choice of model.
         status, headers = 400, {}
     elif isinstance(error, OverBudget):
         # Waiting does not help, and the official clients obey this header.
@@ -118,8 +144,8 @@ def _refuse(request: Request[Any, Any, Any], error: Exception) -> Response[objec
 
 _API = [
     *map(_relayed, (CHAT, RESPONSES, MESSAGES)),
-    _counting("anthropic", "messages/count_tokens"),
-    _counting("openai", "responses/input_tokens"),
+    _counting(MESSAGES, "messages/count_tokens"),
+    _counting(RESPONSES, "responses/input_tokens"),
     models,
     offer,
 ]

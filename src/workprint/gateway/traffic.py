@@ -3,18 +3,20 @@
 import asyncio
 import logging
 from collections import Counter
-from collections.abc import AsyncIterator, Callable, Iterator
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Iterator
 from contextlib import asynccontextmanager, contextmanager
 
 from litestar import Litestar
 
 from workprint.contract.errors import TooFast, Unavailable, WorkprintError
+from workprint.gateway.budget import Settlement, settle
 from workprint.gateway.door import Door
+from workprint.gateway.errors import BUSY, TRY_AGAIN
 from workprint.gateway.ledger import Posting, post_all
 from workprint.store.database import Database
 from workprint.store.writer import GroupWriter
 
-# An agent with subagents has about ten requests under way. This also bounds how far a budget can be overshot.
+# An agent with subagents has about ten requests under way.
 MAX_REQUESTS_PER_SESSION = 16
 MAX_HELD_BYTES = 512 * 2**20
 # Waits before each further try, while the database is away or its disk is full. Together, ten minutes.
@@ -26,9 +28,10 @@ log = logging.getLogger(__name__)
 
 class Traffic:
     def __init__(self, database: Database) -> None:
+        self.database = database
         self.door = Door()
         self._writer = GroupWriter(database, post_all)
-        self._postings: set[asyncio.Task[None]] = set()
+        self._writes: set[asyncio.Task[None]] = set()
         self._failing: set[object] = set()
         self._requests: Counter[str | None] = Counter()
         self._held_bytes = 0
@@ -38,11 +41,11 @@ class Traffic:
         """Holds one request's share of this process."""
         if self._failing:
             # Code from a reply that is not in the record would seem to come from nowhere.
-            raise Unavailable("The server cannot record AI replies just now. Try again shortly.")
+            raise Unavailable(TRY_AGAIN)
         if self._requests[session_id] >= MAX_REQUESTS_PER_SESSION:
             raise TooFast(f"This session has {MAX_REQUESTS_PER_SESSION} AI requests under way. Wait for one to end.")
         if self._held_bytes + size > MAX_HELD_BYTES:
-            raise Unavailable("The server has too many AI requests under way. Try again shortly.")
+            raise Unavailable(BUSY)
         self._requests[session_id] += 1
         self._held_bytes += size
         try:
@@ -54,36 +57,54 @@ class Traffic:
                 del self._requests[session_id]
 
     def post(self, make: Callable[[], Posting], after: asyncio.Task[None] | None = None) -> asyncio.Task[None]:
-        """Goes on though the request that asked for it is dropped."""
-        task = asyncio.create_task(self._store(make, after))
-        self._postings.add(task)
-        task.add_done_callback(self._postings.discard)
-        return task
+        """Adds to a session's record, once `after` is done. `make` runs on a thread."""
 
-    async def close(self) -> None:
-        if self._postings:
-            await asyncio.wait(self._postings, timeout=CLOSING_SECONDS)
-        await self._writer.close()
-        await self.door.close()
-
-    async def _store(self, make: Callable[[], Posting], after: asyncio.Task[None] | None) -> None:
-        try:
+        async def store() -> None:
             posting = await asyncio.to_thread(make)
             if after:
                 await after
+            if posting.entries:
+                await self._retry(lambda: self._writer.write(posting))
+
+        return self._in_background(store(), "An AI turn was not recorded")
+
+    def settle(self, settlement: Settlement) -> asyncio.Task[None]:
+        settling = self._retry(lambda: asyncio.to_thread(settle, self.database, settlement))
+        return self._in_background(settling, "An AI request stays charged at its whole reservation")
+
+    async def close(self) -> None:
+        if self._writes:
+            await asyncio.wait(self._writes, timeout=CLOSING_SECONDS)
+        await self._writer.close()
+        await self.door.close()
+
+    def _in_background(self, write: Coroutine[None, None, None], failure: str) -> asyncio.Task[None]:
+        """The write goes on even if the request that asked for it is cancelled."""
+
+        async def logged() -> None:
+            try:
+                await write
+            except WorkprintError as error:
+                log.error("%s: %s", failure, error)
+            except Exception:
+                log.exception(failure)
+
+        task = asyncio.create_task(logged())
+        self._writes.add(task)
+        task.add_done_callback(self._writes.discard)
+        return task
+
+    async def _retry(self, write: Callable[[], Awaitable[None]]) -> None:
+        try:
             for pause in RETRY_SECONDS:
                 try:
-                    return await self._writer.write(posting)
+                    return await write()
                 except Unavailable:
-                    self._failing.add(make)
+                    self._failing.add(write)
                     await asyncio.sleep(pause)
-            await self._writer.write(posting)
-        except WorkprintError as error:
-            log.error("An AI turn was not recorded: %s", error)
-        except Exception:
-            log.exception("An AI turn was not recorded")
+            await write()
         finally:
-            self._failing.discard(make)
+            self._failing.discard(write)
 
 
 @asynccontextmanager

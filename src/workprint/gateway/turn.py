@@ -9,7 +9,7 @@ import msgspec
 from workprint.contract.events import Payload
 from workprint.gateway.clients.reading import Reading
 from workprint.gateway.commands import run_payload
-from workprint.gateway.conversation import Conversation, Reply, estimated_tokens
+from workprint.gateway.conversation import Conversation, Reply
 from workprint.gateway.ledger import Entry, Posting
 from workprint.gateway.secrets import Secrets
 from workprint.store.schema import now
@@ -27,7 +27,13 @@ class AiPayload(Payload, omit_defaults=True, gc=False):
 
 class Turn:
     def __init__(
-        self, session_id: str, provider: str, model: str, conversation: Conversation, reading: Reading, size: int
+        self,
+        session_id: str,
+        provider: str,
+        model: str,
+        conversation: Conversation,
+        reading: Reading,
+        estimated_input: int,
     ) -> None:
         self.session_id = session_id
         self.response_id = f"response-{uuid.uuid4().hex}"
@@ -35,10 +41,10 @@ class Turn:
         self._about = AiPayload(provider=provider, model=model, client=reading.client)
         self._conversation = conversation
         self._reading = reading
-        self._size = size
+        self._estimated_input = estimated_input
 
     def asked(self) -> Posting:
-        """Charges an estimate at once, so that a reply which no node lives to count is not free."""
+        """The request's new prompts, and the commands that the agent has run since its last request."""
         reading = self._reading
         secrets = Secrets(self._conversation) if reading.runs or self._prompts else None
         entries = []
@@ -49,10 +55,10 @@ class Turn:
             for key, text in self._prompts.items():
                 payload = msgspec.structs.replace(self._about, prompt_id=key, prompt_text=secrets.out_of_code(text))
                 entries.append(Entry(key, "ai.prompt", self._asked_at, payload))
-        return self._posting(entries, estimated_tokens(self._size))
+        return self._posting(entries)
 
     def answered(self, reply: Reply) -> Posting:
-        text, calls, tokens = reply.text, reply.calls, reply.tokens(self._size)
+        text, calls, tokens = reply.text, reply.calls, reply.tokens(self._estimated_input)
         ended_at = now()
         secrets = Secrets(self._conversation, calls)
         payload = msgspec.structs.replace(
@@ -68,11 +74,10 @@ class Turn:
         # Analysis leaves a side reply out. It is kept because any client can claim to be asking for a title.
         event_type = "ai.side_response" if self._reading.is_side and not calls else "ai.response"
         entries = [Entry(self.response_id, event_type, ended_at, payload)] if text or calls else []
-        return self._posting(entries, tokens - estimated_tokens(self._size))
-
-    def refused(self) -> Posting:
-        """A request that the provider turned down, or never got, costs nothing."""
-        return self._posting([], -estimated_tokens(self._size))
+        if reply.is_unreadable:
+            note = msgspec.structs.replace(payload, response_text=None, tool_calls=None, partial=None, tokens=None)
+            entries.append(Entry(f"unread-{self.response_id}", "ai.capture_partial", ended_at, note))
+        return self._posting(entries)
 
     @cached_property
     def _prompts(self) -> dict[str, str]:
@@ -86,10 +91,8 @@ class Turn:
             if words.text.strip()
         }
 
-    def _posting(self, entries: list[Entry], tokens: int) -> Posting:
-        return Posting(
-            self.session_id, self._key("thread", self._reading.client, self._reading.thread), entries, tokens
-        )
+    def _posting(self, entries: list[Entry]) -> Posting:
+        return Posting(self.session_id, self._key("thread", self._reading.client, self._reading.thread), entries)
 
     def _key(self, kind: str, *parts: object) -> str:
         return f"{kind}-{hashlib.sha256(msgspec.json.encode((self.session_id, parts))).hexdigest()[:24]}"

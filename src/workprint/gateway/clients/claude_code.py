@@ -7,6 +7,8 @@ from workprint.gateway.clients.plain import shell_results
 from workprint.gateway.clients.reading import Reading, Run, Words
 from workprint.gateway.conversation import Conversation, Message
 
+SESSION_HEADER = "x-claude-code-session-id"
+
 _SIDE_REQUESTS = (
     "CRITICAL: Respond with TEXT ONLY",
     "[SUGGESTION MODE",
@@ -44,7 +46,7 @@ _STILL_RUNNING = "Command running in background"
 
 
 def read(conversation: Conversation, headers: Mapping[str, str]) -> Reading | None:
-    if not (thread := headers.get("x-claude-code-session-id")):
+    if not (thread := headers.get(SESSION_HEADER)):
         return None
     reading = Reading("claude-code", thread, runs=list(_runs(conversation)))
     said = [text for message in conversation.news for text in _own_words(message)]

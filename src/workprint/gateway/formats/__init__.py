@@ -1,17 +1,14 @@
-"""The wire formats. Each reads only what the record needs: the bytes themselves pass through."""
+"""The wire formats. Each reads what the record and the budget need, and leaves the reply's bytes as they are."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import Enum
-from typing import Annotated, Literal
-
-from msgspec import Meta, Raw
+from typing import Any, Literal
 
 from workprint.gateway.conversation import Conversation, Reply
 
 Api = Literal["openai", "anthropic"]
-Fields = dict[str, Raw]
-TokenCount = Annotated[int, Meta(ge=0, le=2**40)]
+Fields = dict[str, Any]
 
 
 class Mark(Enum):
@@ -25,6 +22,12 @@ class Mark(Enum):
 class WireFormat:
     api: Api
     path: str
+    # The fields of a request that may be forwarded, if the task allows them.
+    known_fields: frozenset[str]
+    # The name of the output limit, given whether the model is served by OpenAI's own API.
+    limit_field: Callable[[bool], str]
+    # The output limit for a request that sets none.
+    default_output_tokens: int
     read_request: Callable[[bytes], Conversation]
     read_whole: Callable[[Reply, bytes], None]
     read_event: Callable[[Reply, bytes], Mark | None]
@@ -32,6 +35,7 @@ class WireFormat:
     failure: Callable[[str], bytes]
     # Changes a streaming request so that its reply reports usage, and says whether it had to.
     ask_for_usage: Callable[[Fields], bool] = field(default=lambda _: False)
+    stores_by_default: bool = False
 
 
 def error_body(kind: str, sentence: str) -> dict[str, object]:

@@ -6,8 +6,25 @@ import msgspec
 from msgspec import Raw, Struct
 
 from workprint.contract.reading import read_json
-from workprint.gateway.conversation import Conversation, Message, Reply, ToolCall, ToolResult, charged_input, texts_of
-from workprint.gateway.formats import Fields, Mark, TokenCount, WireFormat, error_body
+from workprint.gateway.conversation import (
+    Conversation,
+    Draft,
+    Message,
+    Reply,
+    ToolCall,
+    ToolResult,
+    arguments_text,
+    texts_of,
+)
+from workprint.gateway.formats import Fields, Mark, WireFormat, error_body
+from workprint.gateway.formats.usage import read_openai_usage
+
+_KNOWN_FIELDS = """
+    model messages stream stream_options n max_tokens max_completion_tokens stop seed response_format verbosity
+    temperature top_p top_k min_p frequency_penalty presence_penalty repetition_penalty logit_bias logprobs top_logprobs
+    tools tool_choice parallel_tool_calls functions function_call reasoning_effort reasoning thinking
+    user safety_identifier prompt_cache_key store service_tier web_search_options
+"""
 
 
 class _Function(Struct):
@@ -17,8 +34,7 @@ class _Function(Struct):
 
     @property
     def text(self) -> str:
-        given = self.arguments or self.input or ""
-        return given if isinstance(given, str) else msgspec.json.encode(given).decode()
+        return arguments_text(self.arguments or self.input)
 
 
 class _Call(Struct):
@@ -37,6 +53,8 @@ class _Message(Struct):
     content: Any = None
     refusal: str | None = None
     tool_calls: list[_Call] | None = None
+    # The older form of a tool call.
+    function_call: _Function | None = None
     tool_call_id: str | None = None
 
 
@@ -46,25 +64,16 @@ class _Request(Struct):
 
 
 class _Choice(Struct):
-    index: int = 0
+    index: int | None = None
     message: _Message | None = None
     delta: _Message | None = None
     finish_reason: str | None = None
 
 
-class _Cached(Struct):
-    cached_tokens: TokenCount | None = None
-
-
-class _Usage(Struct):
-    prompt_tokens: TokenCount = 0
-    completion_tokens: TokenCount = 0
-    prompt_tokens_details: _Cached | None = None
-
-
 class _Completion(Struct):
     choices: list[_Choice] | None = None
-    usage: _Usage | None = None
+    usage: Any = None
+    error: Any = None
 
 
 _decode = msgspec.json.Decoder(_Completion).decode
@@ -83,29 +92,55 @@ def _message(sent: _Message) -> Message:
 
 
 def _read_whole(reply: Reply, body: bytes) -> None:
-    # Unless it says otherwise: some servers give no reason for finishing.
-    reply.finished = True
-    _read_event(reply, body)
+    completion = _decode(body)
+    # Some servers give no reason for finishing.
+    reply.finished = any(choice.message for choice in completion.choices or ())
+    _read_completion(reply, completion)
 
 
 def _read_event(reply: Reply, data: bytes) -> Mark | None:
-    if data == b"[DONE]":
-        return Mark.LAST
     completion = _decode(data)
-    for choice in completion.choices or ():
+    _read_completion(reply, completion)
+    return Mark.USAGE if completion.usage and not completion.choices else None
+
+
+def _read_completion(reply: Reply, completion: _Completion) -> None:
+    for position, choice in enumerate(completion.choices or ()):
+        number = position if choice.index is None else choice.index
         said = choice.delta or choice.message or _Message()
-        reply.draft(choice.index).pieces += texts_of(said.content or said.refusal)
-        for number, call in enumerate(said.tool_calls or ()):
-            # Some servers send each call whole, with an id and no index.
-            draft = reply.draft((choice.index, (call.id or number) if call.index is None else call.index))
-            draft.id, draft.name = call.id or draft.id, call.tool.name or draft.name or ""
+        reply.draft_at(number).pieces += texts_of(said.content or said.refusal)
+        for call in [*(said.tool_calls or ()), *([_Call(function=said.function_call)] if said.function_call else ())]:
+            place = (number, call.index)
+            draft = _continued_call(reply, place, call) if choice.delta else None
+            draft = draft or reply.add(Draft(place))
+            draft.id, draft.name = draft.id or call.id or "", draft.name or call.tool.name or ""
             draft.pieces.append(call.tool.text)
         if choice.finish_reason:
-            reply.finished = choice.finish_reason != "error"
-    if usage := completion.usage:
-        cached = (usage.prompt_tokens_details or _Cached()).cached_tokens or 0
-        reply.tokens_in, reply.tokens_out = charged_input(usage.prompt_tokens - cached, cached), usage.completion_tokens
-    return Mark.USAGE if usage and not completion.choices else None
+            reply.failed |= choice.finish_reason == "error"
+            reply.finished = not reply.failed
+            reply.is_unreadable |= not (choice.delta or choice.message or reply.text or reply.calls)
+    reply.failed |= bool(completion.error)
+    read_openai_usage(reply, completion.usage, "prompt_tokens", "completion_tokens")
+
+
+def _continued_call(reply: Reply, place: tuple[int, int | None], piece: _Call) -> Draft | None:
+    """The call that a streamed piece belongs to, or None if it starts one.
+
+    OpenAI numbers the calls. Other servers give them all one index or none, and may leave out or repeat the ids.
+    """
+    earlier = [each for each in reversed(reply.drafts) if isinstance(each.place, tuple) and each.place[0] == place[0]]
+    earlier = [each for each in earlier if piece.index is None or each.place == place]
+    draft = next((each for each in earlier if piece.id and each.id == piece.id), earlier[0] if earlier else None)
+    if draft is None:
+        return None
+    name, text = piece.tool.name, piece.tool.text
+    has_other_id = bool(piece.id and draft.id and piece.id != draft.id)
+    if name and draft.name and (name != draft.name or has_other_id):
+        return None
+    if text.lstrip().startswith("{") and isinstance(ToolCall("", "", "".join(draft.pieces)).parsed, dict):
+        # The arguments so far are a whole object, so these are the next call's.
+        return reply.add(Draft(place, name=name or draft.name))
+    return draft
 
 
 def _failure(sentence: str) -> bytes:
@@ -114,12 +149,26 @@ def _failure(sentence: str) -> bytes:
 
 def _ask_for_usage(fields: Fields) -> bool:
     """A model's hidden reasoning shows only in its usage, so an estimate would let it past the budget."""
-    sent = read_json(fields.get("stream_options", b"null"), object, "`stream_options`")
-    options = sent if isinstance(sent, dict) else {}
-    if options.get("include_usage"):
-        return False
-    fields["stream_options"] = Raw(msgspec.json.encode({**options, "include_usage": True}))
-    return True
+    options = sent if isinstance(sent := fields.get("stream_options"), dict) else {}
+    fields["stream_options"] = {**options, "include_usage": True}
+    return not options.get("include_usage")
 
 
-CHAT = WireFormat("openai", "chat/completions", _read_request, _read_whole, _read_event, _failure, _ask_for_usage)
+def _limit_field(is_openai: bool) -> str:
+    """OpenAI's reasoning models refuse the older name, and Ollama and others ignore the newer one."""
+    return "max_completion_tokens" if is_openai else "max_tokens"
+
+
+CHAT = WireFormat(
+    api="openai",
+    path="chat/completions",
+    known_fields=frozenset(_KNOWN_FIELDS.split()),
+    limit_field=_limit_field,
+    # The ceiling of GPT-4o, and within that of every later model of OpenAI's.
+    default_output_tokens=16_384,
+    read_request=_read_request,
+    read_whole=_read_whole,
+    read_event=_read_event,
+    failure=_failure,
+    ask_for_usage=_ask_for_usage,
+)

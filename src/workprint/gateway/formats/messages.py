@@ -3,7 +3,7 @@
 from typing import Any
 
 import msgspec
-from msgspec import Raw, Struct, field
+from msgspec import Raw, Struct
 
 from workprint.contract.reading import read_json
 from workprint.gateway.conversation import (
@@ -13,16 +13,24 @@ from workprint.gateway.conversation import (
     Reply,
     ToolCall,
     ToolResult,
-    charged_input,
+    arguments_text,
     texts_of,
 )
-from workprint.gateway.formats import Mark, TokenCount, WireFormat, error_body
+from workprint.gateway.formats import Mark, WireFormat, error_body
+from workprint.gateway.formats.usage import read_anthropic_usage
+
+# `safeguards` is for Claude Code's auto mode, whose check of each action runs at Anthropic.
+_KNOWN_FIELDS = """
+    model messages system stream max_tokens stop_sequences temperature top_p top_k tools tool_choice thinking
+    output_config output_format metadata cache_control context_management compaction diagnostics safeguards
+    service_tier speed mcp_servers container
+"""
 
 
 class _Block(Struct):
-    type: str = ""
+    type: str | None = None
     text: str | None = None
-    id: str = ""
+    id: str | None = None
     name: str | None = None
     input: Any = None
     tool_use_id: str = ""
@@ -41,16 +49,10 @@ class _Request(Struct):
     tools: list[Raw] | None = None
 
 
-class _Usage(Struct):
-    input_tokens: TokenCount | None = None
-    cache_creation_input_tokens: TokenCount | None = None
-    cache_read_input_tokens: TokenCount | None = None
-    output_tokens: TokenCount | None = None
-
-
 class _Answer(Struct):
-    content: list[_Block] = []
-    usage: _Usage | None = None
+    content: list[_Block] | None = None
+    usage: Any = None
+    error: Any = None
 
 
 class _Delta(Struct):
@@ -60,11 +62,11 @@ class _Delta(Struct):
 
 class _Event(Struct):
     type: str
-    index: int = 0
-    message: _Answer = field(default_factory=_Answer)
+    index: int | None = None
+    message: _Answer | None = None
     content_block: _Block | None = None
-    delta: _Delta = field(default_factory=_Delta)
-    usage: _Usage | None = None
+    delta: _Delta | None = None
+    usage: Any = None
 
 
 _decode_event = msgspec.json.Decoder(_Event).decode
@@ -83,7 +85,7 @@ def _message(sent: _Message) -> Message:
         if block.type == "text" and block.text:
             message.texts.append(block.text)
         elif block.type == "tool_use":
-            message.calls.append(ToolCall(block.id, block.name or "", block.input))
+            message.calls.append(ToolCall(block.id or "", block.name or "", block.input))
         elif block.type == "tool_result":
             text = "\n".join(texts_of(block.content))
             message.results.append(ToolResult(block.tool_use_id, text, bool(block.is_error)))
@@ -92,38 +94,45 @@ def _message(sent: _Message) -> Message:
 
 def _read_whole(reply: Reply, body: bytes) -> None:
     answer = msgspec.json.decode(body, type=_Answer)
-    for index, block in enumerate(answer.content):
-        _begin(reply, index, block)
-    _count(reply, answer.usage)
-    reply.finished = True
+    for index, block in enumerate(answer.content or ()):
+        _start_block(reply, index, block)
+    read_anthropic_usage(reply, answer.usage)
+    reply.finished, reply.failed = answer.content is not None, bool(answer.error)
 
 
 def _read_event(reply: Reply, data: bytes) -> Mark | None:
     event = _decode_event(data)
     if event.content_block:
-        _begin(reply, event.index, event.content_block)
-    elif piece := event.delta.text or event.delta.partial_json:
-        reply.draft(event.index).pieces.append(piece)
-    _count(reply, event.usage or event.message.usage)
+        _start_block(reply, event.index, event.content_block)
+    elif event.delta and (piece := event.delta.text or event.delta.partial_json):
+        draft = reply.drafts[-1] if event.index is None and reply.drafts else reply.draft_at(event.index)
+        draft.pieces.append(piece)
+    if event.message:
+        read_anthropic_usage(reply, event.message.usage)
+        # The opening event counts only the first token or two.
+        reply.output_tokens = None
+    read_anthropic_usage(reply, event.usage)
     reply.finished |= event.type == "message_stop"
+    reply.failed |= event.type == "error"
     return Mark.LAST if event.type == "message_stop" else None
 
 
-def _begin(reply: Reply, index: int, block: _Block) -> None:
-    text = msgspec.json.encode(block.input).decode() if block.input else block.text or ""
-    reply.drafts[index] = Draft([text], block.name, block.id)
-
-
-def _count(reply: Reply, usage: _Usage | None) -> None:
-    """The counts are running totals. Those of the input leave out the cache."""
-    if usage:
-        fresh = (usage.input_tokens or 0) + (usage.cache_creation_input_tokens or 0)
-        reply.tokens_in = max(reply.tokens_in or 0, charged_input(fresh, usage.cache_read_input_tokens or 0))
-        reply.tokens_out = reply.tokens_out if usage.output_tokens is None else usage.output_tokens
+def _start_block(reply: Reply, index: int | None, block: _Block) -> None:
+    reply.add(Draft(index, [arguments_text(block.input) or block.text or ""], block.name, block.id or ""))
 
 
 def _failure(sentence: str) -> bytes:
     return b"event: error\ndata: %b\n\n" % msgspec.json.encode(error_body("api_error", sentence))
 
 
-MESSAGES = WireFormat("anthropic", "messages", _read_request, _read_whole, _read_event, _failure)
+MESSAGES = WireFormat(
+    api="anthropic",
+    path="messages",
+    known_fields=frozenset(_KNOWN_FIELDS.split()),
+    limit_field=lambda _: "max_tokens",
+    default_output_tokens=16_384,
+    read_request=_read_request,
+    read_whole=_read_whole,
+    read_event=_read_event,
+    failure=_failure,
+)

@@ -14,11 +14,17 @@ from workprint.gateway.conversation import (
     Reply,
     ToolCall,
     ToolResult,
-    charged_input,
+    arguments_text,
     texts_of,
 )
-from workprint.gateway.formats import Mark, TokenCount, WireFormat, error_body
+from workprint.gateway.formats import Mark, WireFormat, error_body
+from workprint.gateway.formats.usage import read_openai_usage
 
+_KNOWN_FIELDS = """
+    model input instructions stream stream_options max_output_tokens temperature top_p top_logprobs text include
+    tools tool_choice parallel_tool_calls max_tool_calls reasoning truncation metadata client_metadata
+    user safety_identifier prompt_cache_key store previous_response_id service_tier
+"""
 _DELTAS = {
     f"response.{name}.delta" for name in ("output_text", "refusal", "function_call_arguments", "custom_tool_call_input")
 }
@@ -28,7 +34,7 @@ _ENDINGS = {"response.completed", "response.incomplete", "response.failed"}
 class _Item(Struct):
     type: str = "message"
     id: str | None = None
-    role: str = ""
+    role: str | None = None
     content: Any = None
     call_id: str | None = None
     name: str | None = None
@@ -55,25 +61,18 @@ class _Request(Struct):
     background: bool | None = None
 
 
-class _Cached(Struct):
-    cached_tokens: TokenCount | None = None
-
-
-class _Usage(Struct):
-    input_tokens: TokenCount = 0
-    output_tokens: TokenCount = 0
-    input_tokens_details: _Cached | None = None
-
-
 class _Response(Struct):
+    id: Any = None
     status: str | None = None
     output: list[_Item] | None = None
-    usage: _Usage | None = None
+    usage: Any = None
+    error: Any = None
 
 
 class _Event(Struct):
     type: str
-    output_index: int = 0
+    output_index: int | None = None
+    item_id: str | None = None
     item: _Item | None = None
     delta: Any = None
     response: _Response | None = None
@@ -85,7 +84,7 @@ _decode_event = msgspec.json.Decoder(_Event).decode
 def _read_request(body: bytes) -> Conversation:
     request = read_json(body, _Request, "The request")
     if request.background:
-        raise BadInput("The gateway cannot record a response made in the background. Leave `background` out.")
+        raise BadInput("An answer made in the background cannot be recorded. Leave `background` out.")
     items = [_Item(role="user", content=request.input)] if isinstance(request.input, str) else request.input
     messages = [Message("system", texts_of(request.instructions)), *map(_message, items)]
     return Conversation(messages, bool(request.tools), request.previous_response_id)
@@ -99,43 +98,58 @@ def _message(item: _Item) -> Message:
     if item.type == "compaction":
         # It stands for everything that the model said before.
         return Message("assistant")
-    return Message(item.role, texts_of(item.content) if item.type == "message" else [], id=item.id)
+    return Message(item.role or "", texts_of(item.content) if item.type == "message" else [], id=item.id)
 
 
 def _read_whole(reply: Reply, body: bytes) -> None:
     response = msgspec.json.decode(body, type=_Response)
-    _end(reply, response)
-    reply.finished = response.status != "failed"
+    _read_response(reply, response)
+    reply.failed = response.status == "failed" or bool(response.error)
+    reply.finished = response.output is not None and not reply.failed
 
 
 def _read_event(reply: Reply, data: bytes) -> Mark | None:
     event = _decode_event(data)
     if event.type in _DELTAS:
-        reply.draft(event.output_index).pieces += texts_of(event.delta)
+        _open_draft(reply, event.output_index, event.item_id).pieces += texts_of(event.delta)
+    elif event.item and event.type == "response.output_item.added":
+        _fill(reply.add(Draft(event.output_index, item_id=event.item.id)), event.item)
     elif event.item:
-        _set(reply, event.output_index, event.item)
+        draft = _open_draft(reply, event.output_index, event.item.id)
+        _fill(draft, event.item)
+        draft.is_done = True
     elif event.type in _ENDINGS:
-        _end(reply, event.response or _Response())
-        reply.finished = event.type != "response.failed"
+        _read_response(reply, event.response or _Response())
+        reply.failed = event.type == "response.failed"
+        reply.finished = not reply.failed
         return Mark.LAST
+    reply.failed |= event.type == "error"
     return None
 
 
-def _set(reply: Reply, index: int, item: _Item) -> None:
+def _open_draft(reply: Reply, index: int | None, item_id: str | None) -> Draft:
+    """The unfinished item that an event is about. Some servers repeat or leave out the index, and others the id."""
+    unfinished = [each for each in reversed(reply.drafts) if not each.is_done and index in (None, each.place)]
+    same_id = [each for each in unfinished if item_id and each.item_id == item_id]
+    return next(iter(same_id + unfinished), None) or reply.add(Draft(index, item_id=item_id))
+
+
+def _fill(draft: Draft, item: _Item) -> None:
     if call := item.call:
-        text = call.arguments if isinstance(call.arguments, str) else msgspec.json.encode(call.arguments).decode()
-        reply.drafts[index] = Draft([text], call.name, call.id)
-    elif item.type == "message" and (texts := texts_of(item.content)):
-        reply.drafts[index] = Draft(texts)
+        draft.name, draft.id = call.name, call.id
+        texts = texts_of(arguments_text(call.arguments))
+    else:
+        texts = texts_of(item.content) if item.type == "message" else []
+    draft.pieces = texts or draft.pieces
 
 
-def _end(reply: Reply, response: _Response) -> None:
-    if not reply.drafts:
+def _read_response(reply: Reply, response: _Response) -> None:
+    read_openai_usage(reply, response.usage, "input_tokens", "output_tokens")
+    if not (reply.text or reply.calls):
         for index, item in enumerate(response.output or ()):
-            _set(reply, index, item)
-    if usage := response.usage:
-        cached = (usage.input_tokens_details or _Cached()).cached_tokens or 0
-        reply.tokens_in, reply.tokens_out = charged_input(usage.input_tokens - cached, cached), usage.output_tokens
+            _fill(reply.add(Draft(index)), item)
+    if isinstance(response.id, str) and response.id.isprintable():
+        reply.provider_id = response.id
 
 
 def _failure(sentence: str) -> bytes:
@@ -144,4 +158,16 @@ def _failure(sentence: str) -> bytes:
     return b"event: response.failed\ndata: %b\n\n" % msgspec.json.encode(event)
 
 
-RESPONSES = WireFormat("openai", "responses", _read_request, _read_whole, _read_event, _failure)
+RESPONSES = WireFormat(
+    api="openai",
+    path="responses",
+    known_fields=frozenset(_KNOWN_FIELDS.split()),
+    limit_field=lambda _: "max_output_tokens",
+    # Codex sets no limit, and a model's reasoning counts towards this one.
+    default_output_tokens=65_536,
+    read_request=_read_request,
+    read_whole=_read_whole,
+    read_event=_read_event,
+    failure=_failure,
+    stores_by_default=True,
+)

@@ -4,13 +4,6 @@ from sqlalchemy import BigInteger, Column, ForeignKey, LargeBinary, Table, Text,
 
 from workprint.store.schema import Time, metadata, serial_id, session_id
 
-ai_spending = Table(
-    "ai_spending",
-    metadata,
-    session_id(primary_key=True),
-    Column("tokens", BigInteger, nullable=False),
-)
-
 # One row for each request to a provider. A budget has spent the sum of its rows' tokens.
 ai_charges = Table(
     "ai_charges",

@@ -68,3 +68,4 @@ def _upgrade_ai_budgets() -> None:
         "SELECT CASE WHEN invitation_id IS NULL THEN ai_spending.session_id END, invitation_id, tokens "
         "FROM ai_spending LEFT JOIN practice_runs ON practice_runs.session_id = ai_spending.session_id"
     )
+    op.drop_table("ai_spending")
