@@ -8,7 +8,7 @@ import time
 
 from workprint.accounts.principals import OWNER
 from workprint.contract.settings import load_settings
-from workprint.hiring.invitations import ledger, roster
+from workprint.hiring.invitations import lifecycle, roster
 from workprint.sandbox.bubblewrap import Limits, run_sandboxed
 from workprint.stages import open_installation
 from workprint.tasks.judge import run_hidden_tests, run_visible_tests
@@ -28,8 +28,8 @@ def report(what, repeats, work, *arguments):
 def invite_list(installation, task_id, data):
     # An address is invited only once, so each repeat has a domain of its own.
     data = data.replace(b"DOMAIN", secrets.token_hex(4).encode())
-    new = ledger.NewInvitations(task_id, roster.read_roster(data, 60).invitees)
-    roster.links_csv(ledger.invite(installation.db, OWNER, new, "https://example.com"))
+    new = lifecycle.NewInvitations(task_id, roster.read_roster(data, 60).invitees)
+    roster.links_csv(lifecycle.invite(installation.db, OWNER, new, "https://example.com"))
 
 
 def main():

@@ -8,7 +8,7 @@ from workprint.sandbox import isolation
 @pytest.mark.parametrize("restricted", [True, False])
 def test_doctor_names_the_remedy_where_apparmor_stops_bubblewrap(tmp_path, monkeypatch, restricted):
     def refuses(*_, **__):
-        raise isolation.SandboxOff(
+        raise isolation.SandboxUnavailable(
             "bubblewrap could not make a sandbox (bwrap: setting up uid map: Permission denied)."
         )
 

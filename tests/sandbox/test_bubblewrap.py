@@ -183,9 +183,9 @@ def test_the_check_passes_here():
     assert sandbox_problem(load_settings()) is None
 
 
-def test_the_check_notices_a_missing_wall(monkeypatch):
-    walls = bubblewrap._isolation
-    monkeypatch.setattr(bubblewrap, "_isolation", lambda *given: [*walls(*given)[:-2], "--share-net"])
+def test_the_check_notices_missing_isolation(monkeypatch):
+    original = bubblewrap._bwrap_command
+    monkeypatch.setattr(bubblewrap, "_bwrap_command", lambda *given: [*original(*given)[:-2], "--share-net"])
     assert sandbox_problem(load_settings()) == (
         "Running code on this server is off. "
         "A program in the sandbox could share the server's network, write outside its folder."

@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 
 from tests.support.hiring import TASK, zipped
 from workprint.contract.errors import BadInput, TooLarge
+from workprint.tasks.decoding import decode_text
 from workprint.tasks.files import read_path, read_zip
 from workprint.tasks.reading import read_task
-from workprint.tasks.saved_text import saved_text
 
 ACCENTED = TASK | {"statement.md": "Add the café’s two bills.\n", "starter/données/é.txt": "naïve 😀\n"}
 
@@ -37,7 +37,7 @@ def test_a_language_may_be_written_with_capitals():
 
 @given(st.text(st.characters(exclude_categories=["Cs"], exclude_characters="\0\r\ufeff")))
 def test_utf8_is_never_taken_for_anything_else(text):
-    assert saved_text(text.encode(), "It") == text
+    assert decode_text(text.encode(), "It") == text
 
 
 def test_a_folder_and_each_systems_zip_of_it_give_the_same_task(tmp_path):

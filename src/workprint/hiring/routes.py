@@ -10,7 +10,7 @@ from workprint.accounts.principals import Access
 from workprint.contract.invitations import JOIN_PATH, Admission, Joining, Notice
 from workprint.hiring import privacy
 from workprint.hiring.assignments import work_so_far
-from workprint.hiring.invitations import admission, ledger
+from workprint.hiring.invitations import admission, lifecycle
 from workprint.hiring.running import TestQueue, Work
 from workprint.hiring.webhooks import endpoints, outbox
 from workprint.sessions.routes.bodies import encoded, gives, takes
@@ -45,34 +45,34 @@ async def add_task(request: Call) -> library.TaskVersion:
 def list_invitations(
     request: Call,
     search: FromQuery[str] = "",
-    limit: Annotated[int, QueryParameter(ge=1, le=ledger.MAX_AT_ONCE)] = 1000,
+    limit: Annotated[int, QueryParameter(ge=1, le=lifecycle.MAX_INVITEES)] = 1000,
     offset: Annotated[int, QueryParameter(ge=0, le=2**31 - 1)] = 0,
-) -> list[ledger.Invitation]:
+) -> list[lifecycle.Invitation]:
     """Invitations, newest first. `search` is part of a name, an address or a task's id."""
     with request.db.read() as connection:
-        return ledger.list_invitations(connection, search=search, limit=limit, offset=offset)
+        return lifecycle.list_invitations(connection, search=search, limit=limit, offset=offset)
 
 
 @post("/api/invitations", status_code=200, sync_to_thread=True, request_max_body_size=MAX_BYTES)
-def invite(request: Call, data: JSONBody[ledger.NewInvitations]) -> list[ledger.InvitationLink]:
+def invite(request: Call, data: JSONBody[lifecycle.NewInvitations]) -> list[lifecycle.InvitationLink]:
     """Makes a link for each person. This is the only time that the links are shown."""
-    return ledger.invite(request.db, request.user, data, server_url(request))
+    return lifecycle.invite(request.db, request.user, data, server_url(request))
 
 
 @post("/api/invitations/{invitation_id:str}/link", status_code=200, sync_to_thread=True)
 def renew(
     request: Call,
     invitation_id: FromPath[str],
-    days: Annotated[int | None, QueryParameter(ge=1, le=ledger.MAX_DAYS)] = None,
-) -> ledger.InvitationLink:
+    days: Annotated[int | None, QueryParameter(ge=1, le=lifecycle.MAX_DAYS)] = None,
+) -> lifecycle.InvitationLink:
     """Replaces the link with one that lasts as long, or `days`. It carries on a started session from anywhere."""
-    return ledger.renew(request.db, request.user, invitation_id, days, server_url(request))
+    return lifecycle.renew(request.db, request.user, invitation_id, days, server_url(request))
 
 
 @delete("/api/invitations/{invitation_id:str}", sync_to_thread=True)
 def withdraw(request: Call, invitation_id: FromPath[str]) -> None:
     """Erases an invitation that was not used."""
-    ledger.withdraw(request.db, request.user, invitation_id)
+    lifecycle.withdraw(request.db, request.user, invitation_id)
 
 
 @get(JOIN_PATH + "{code:str}", access=Access.OPEN, sync_to_thread=True)

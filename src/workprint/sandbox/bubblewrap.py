@@ -20,10 +20,10 @@ from workprint.sandbox.seccomp import seccomp_filter
 
 MIB = 2**20
 # The kernel exempts root from the process limit, so a server that runs as root starts its sandboxes as this user.
-NOBODY = 65534
+NOBODY_UID = 65534
 CANCEL_POLL_SECONDS = 0.1
 
-_SYSTEM = ("bin", "lib", "lib64", "libexec", "share", "local/bin", "local/lib")
+_USR_FOLDERS = ("bin", "lib", "lib64", "libexec", "share", "local/bin", "local/lib")
 _PACKAGE = Path(__file__).parents[1]
 # Files that runtimes read. The supervisor writes them in /tmp, and the usual paths link there.
 _SYSTEM_FILES = {
@@ -35,7 +35,7 @@ _SYSTEM_FILES = {
 Limit = Literal["time", "memory", "disk", "output"]
 
 
-class SandboxOff(Unavailable):
+class SandboxUnavailable(Unavailable):
     pass
 
 
@@ -76,7 +76,7 @@ class Limits:
         }[limit]
 
 
-class Run(Struct):
+class SandboxResult(Struct):
     """`exit_code` is None where the program was stopped."""
 
     exit_code: int | None = None
@@ -99,7 +99,7 @@ def run_sandboxed(
     stdin: str = "",
     stdout: Literal["keep", "merge", "discard"] = "keep",
     should_cancel: Callable[[], bool] = lambda: False,
-) -> Run:
+) -> SandboxResult:
     """Runs `command` in a folder that holds `files`. Call `require_sandbox` first.
 
     "merge" sends standard output to standard error. Raises `RunCancelled` once `should_cancel` returns true.
@@ -115,7 +115,7 @@ def run_sandboxed(
         "idle_seconds": limits.idle_seconds,
         "memory_bytes": limits.memory_bytes,
         "output_bytes": limits.output_bytes,
-        "most_files": limits.files,
+        "max_files": limits.files,
         "rlimits": {
             "RLIMIT_NPROC": limits.processes,
             # Stops one process at once, between the supervisor's checks. Threads' stacks count, used or not.
@@ -126,19 +126,19 @@ def run_sandboxed(
             "RLIMIT_CORE": 0,
         },
     }
-    supervisor = [*_isolation(settings, limits), "python3", "-I", "-S", "-c", _supervisor()]
+    supervisor = [*_bwrap_command(settings, limits), "python3", "-I", "-S", "-c", _supervisor_source()]
     try:
         done = _run_process(supervisor, msgspec.json.encode(job), limits.stall_seconds, should_cancel)
     except subprocess.TimeoutExpired:
-        return Run(stderr="The server was too busy to finish the run.", stalled=True)
+        return SandboxResult(stderr="The server was too busy to finish the run.", stalled=True)
     except OSError as error:
-        raise SandboxOff(f"bubblewrap could not be started ({error.strerror}).") from None
-    complaint = done.stderr.decode(errors="replace").strip()
-    if complaint.startswith("bwrap:"):
-        raise SandboxOff(f"bubblewrap could not make a sandbox ({complaint.splitlines()[0]}).")
+        raise SandboxUnavailable(f"bubblewrap could not be started ({error.strerror}).") from None
+    error_text = done.stderr.decode(errors="replace").strip()
+    if error_text.startswith("bwrap:"):
+        raise SandboxUnavailable(f"bubblewrap could not make a sandbox ({error_text.splitlines()[0]}).")
     if done.returncode:
-        return Run(stderr=f"The sandbox ended early. {complaint.rpartition(chr(10))[2]}")
-    return msgspec.json.decode(done.stdout, type=Run)
+        return SandboxResult(stderr=f"The sandbox ended early. {error_text.rpartition(chr(10))[2]}")
+    return msgspec.json.decode(done.stdout, type=SandboxResult)
 
 
 def _run_process(
@@ -157,8 +157,8 @@ def _run_process(
             stderr=subprocess.PIPE,
             env={},
             cwd="/",
-            user=NOBODY if is_root else None,
-            group=NOBODY if is_root else None,
+            user=NOBODY_UID if is_root else None,
+            group=NOBODY_UID if is_root else None,
             extra_groups=[] if is_root else None,
         )
     with process:
@@ -182,13 +182,13 @@ def _copy_in_tmp(path: str) -> str:
 
 
 @functools.cache
-def _supervisor() -> str:
+def _supervisor_source() -> str:
     return Path(__file__).with_name("supervisor.py").read_text(encoding="utf-8")
 
 
-def _isolation(settings: Settings, limits: Limits) -> list[str]:
+def _bwrap_command(settings: Settings, limits: Limits) -> list[str]:
     runtimes = [settings.sandbox_runtimes] if settings.sandbox_runtimes else []
-    shown = [*(Path("/usr", name) for name in _SYSTEM), Path("/etc/alternatives"), *runtimes]
+    shown = [*(Path("/usr", name) for name in _USR_FOLDERS), Path("/etc/alternatives"), *runtimes]
     path = ":".join([*(f"{folder}/bin" for folder in runtimes), "/usr/local/bin", "/usr/bin", "/bin"])
     options = [shutil.which("bwrap") or "bwrap", "--unshare-all", "--unshare-user", "--disable-userns"]
     options += ["--die-with-parent", "--new-session", "--as-pid-1", "--cap-drop", "ALL", "--hostname", "sandbox"]

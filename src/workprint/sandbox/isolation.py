@@ -10,7 +10,7 @@ import time
 from pathlib import Path
 
 from workprint.contract.settings import Settings
-from workprint.sandbox.bubblewrap import Limits, SandboxOff, run_sandboxed
+from workprint.sandbox.bubblewrap import Limits, SandboxUnavailable, run_sandboxed
 from workprint.sandbox.seccomp import MACHINES
 
 log = logging.getLogger(__name__)
@@ -34,7 +34,7 @@ attempts = {
     "reach the process that watches it": lambda: os.readlink("/proc/1/fd/1"),
     "pass its process limit": lambda: [_thread.start_new_thread(time.sleep, (9,)) for _ in range(12)],
 }
-print(", ".join(name for name, attempt in attempts.items() if works(attempt)) or "held", flush=True)
+print(", ".join(name for name, attempt in attempts.items() if works(attempt)) or "isolated", flush=True)
 os._exit(0)
 """
 
@@ -47,21 +47,21 @@ _APPARMOR_REMEDY = (
 )
 
 # Only success is remembered, and not for long, so that neither a fix nor a new fault needs a restart.
-PROOF_SECONDS = 300
-_proven_until: dict[Settings, float] = {}
+CACHE_SECONDS = 300
+_verified_until: dict[Settings, float] = {}
 
 
 def require_sandbox(settings: Settings) -> None:
     if cause := sandbox_problem(settings):
-        raise SandboxOff(cause)
+        raise SandboxUnavailable(cause)
 
 
 def sandbox_problem(settings: Settings) -> str | None:
     """Why code cannot be run on this server, if it cannot."""
-    if time.monotonic() >= _proven_until.get(settings, 0):
-        if cause := _try_walls(settings):
+    if time.monotonic() >= _verified_until.get(settings, 0):
+        if cause := _test_isolation(settings):
             return f"Running code on this server is off. {cause}"
-        _proven_until[settings] = time.monotonic() + PROOF_SECONDS
+        _verified_until[settings] = time.monotonic() + CACHE_SECONDS
     return None
 
 
@@ -71,19 +71,19 @@ def check_sandbox(settings: Settings) -> None:
         log.warning("%s Sessions are still recorded and scored, without Run Tests or hidden tests.", cause)
 
 
-def _try_walls(settings: Settings) -> str | None:
+def _test_isolation(settings: Settings) -> str | None:
     if platform.system() != "Linux" or platform.machine() not in MACHINES or sys.maxsize < 2**32:
         return "It needs Linux on x86-64 or ARM64."
     if not shutil.which("bwrap"):
         return "It needs bubblewrap 0.8 or later: install the `bubblewrap` package."
     with socket.create_server(("127.0.0.1", 0)) as listener:
-        facts = [str(settings.data), str(listener.getsockname()[1]), os.readlink("/proc/self/ns/net")]  # noqa: PTH115
+        arguments = [str(settings.data), str(listener.getsockname()[1]), os.readlink("/proc/self/ns/net")]  # noqa: PTH115
         try:
-            run = run_sandboxed(settings, ["python3", "-I", "-S", "-c", _PROBE, *facts], {}, _LIMITS)
-        except SandboxOff as error:
+            run = run_sandboxed(settings, ["python3", "-I", "-S", "-c", _PROBE, *arguments], {}, _LIMITS)
+        except SandboxUnavailable as error:
             cause = f"{error} It needs bubblewrap 0.8 or later, unprivileged user namespaces, and /usr/bin/python3."
             restricted = _APPARMOR_RESTRICTION.exists() and _APPARMOR_RESTRICTION.read_text().strip() == "1"
             return f"{cause} {_APPARMOR_REMEDY}" if restricted else cause
     if run.exit_code != 0:
         return f"The sandbox's check did not finish: {run.stderr.strip()[-200:] or run.limit}"
-    return None if run.stdout == "held\n" else f"A program in the sandbox could {run.stdout.strip()}."
+    return None if run.stdout == "isolated\n" else f"A program in the sandbox could {run.stdout.strip()}."

@@ -6,7 +6,7 @@ import struct
 # Each machine's AUDIT_ARCH, and its column in the table below.
 MACHINES = {"x86_64": (0xC000003E, 0), "aarch64": (0xC00000B7, 1)}
 
-_REFUSED = {
+_DENIED_CALLS = {
     # Memory that belongs to no process, so that the supervisor could not count it.
     "memfd_create": (319, 279),
     "memfd_secret": (447, 447),
@@ -41,20 +41,20 @@ _LOAD, _AND, _IF_EQUAL, _IF_AT_LEAST, _RETURN = 0x20, 0x54, 0x15, 0x35, 0x06
 # Offsets in struct seccomp_data.
 _NUMBER, _ARCH, _FIRST_ARGUMENT, _FOURTH_ARGUMENT = 0, 4, 16, 40
 _ALLOW = (_RETURN, 0, 0, 0x7FFF0000)
-_REFUSE = (_RETURN, 0, 0, 0x00050000 | errno.EPERM)
+_DENY = (_RETURN, 0, 0, 0x00050000 | errno.EPERM)
 
 
 def seccomp_filter(machine: str) -> bytes:
     """An instruction is an operation, how many to skip if it is true and if false, and an operand."""
     arch, column = MACHINES[machine]
-    program = [(_LOAD, 0, 0, _ARCH), (_IF_EQUAL, 1, 0, arch), _REFUSE]
-    program += [(_LOAD, 0, 0, _NUMBER), (_IF_AT_LEAST, 0, 1, _X32_CALLS), _REFUSE]
-    for numbers in _REFUSED.values():
-        program += [(_IF_EQUAL, 0, 1, numbers[column]), _REFUSE]
+    program = [(_LOAD, 0, 0, _ARCH), (_IF_EQUAL, 1, 0, arch), _DENY]
+    program += [(_LOAD, 0, 0, _NUMBER), (_IF_AT_LEAST, 0, 1, _X32_CALLS), _DENY]
+    for numbers in _DENIED_CALLS.values():
+        program += [(_IF_EQUAL, 0, 1, numbers[column]), _DENY]
     # Only Unix sockets, which a program's processes use among themselves, as Python's multiprocessing does.
     program += [(_IF_EQUAL, 0, 4, _SOCKET[column]), (_LOAD, 0, 0, _FIRST_ARGUMENT)]
-    program += [(_IF_EQUAL, 1, 0, _AF_UNIX), _REFUSE, _ALLOW]
+    program += [(_IF_EQUAL, 1, 0, _AF_UNIX), _DENY, _ALLOW]
     program += [(_IF_EQUAL, 1, 0, _MMAP[column]), _ALLOW]
     program += [(_LOAD, 0, 0, _FOURTH_ARGUMENT), (_AND, 0, 0, _SHARED_AND_ANONYMOUS)]
-    program += [(_IF_EQUAL, 0, 1, _SHARED_AND_ANONYMOUS), _REFUSE, _ALLOW]
+    program += [(_IF_EQUAL, 0, 1, _SHARED_AND_ANONYMOUS), _DENY, _ALLOW]
     return b"".join(struct.pack("=HBBI", *instruction) for instruction in program)

@@ -17,19 +17,19 @@ import sys
 import time
 
 PR_SET_DUMPABLE, PR_SET_SECCOMP, SECCOMP_MODE_FILTER = 4, 22, 2
-WATCH_SECONDS = 0.02
+POLL_SECONDS = 0.02
 # A gap this long between two checks means that the machine froze.
 STALL_SECONDS = 2
 # The kernel holds a socket's buffers, so each socket is counted as if they were full.
 SOCKET_BYTES = 512 * 1024
 # The program's standard output and error, and descriptor 3, on which a hidden test gives its answer.
 CHANNELS = ("stdout", "stderr", "answer")
-MEMORY = re.compile(rb"(?:RssAnon|VmPTE|VmSwap):\s+(\d+)")
+MEMORY_FIELDS = re.compile(rb"(?:RssAnon|VmPTE|VmSwap):\s+(\d+)")
 
 libc = ctypes.CDLL(None, use_errno=True)
 
 
-class Job:
+class SandboxJob:
     command: list[str]
     files: dict[str, str]
     stdin: str
@@ -41,7 +41,7 @@ class Job:
     idle_seconds: float
     memory_bytes: int
     output_bytes: int
-    most_files: int
+    max_files: int
 
 
 def write(path: str, text: str) -> None:
@@ -55,7 +55,7 @@ def read(path: str) -> bytes:
         return file.read()
 
 
-def become_program(job: Job, writers: list[int]) -> None:
+def exec_program(job: SandboxJob, writers: list[int]) -> None:
     os.dup2(os.open("/tmp/.stdin", os.O_RDONLY), 0)
     for number, writer in enumerate(writers, 1):
         os.dup2(writer, number)
@@ -64,11 +64,11 @@ def become_program(job: Job, writers: list[int]) -> None:
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     # Behind the server and this watch.
     os.nice(5)
-    for name, most in job.rlimits.items():
+    for name, limit in job.rlimits.items():
         kind = getattr(resource, name)
         inherited = resource.getrlimit(kind)[1]
-        most = most if inherited == resource.RLIM_INFINITY else min(most, inherited)
-        resource.setrlimit(kind, (most, most))
+        limit = limit if inherited == resource.RLIM_INFINITY else min(limit, inherited)
+        resource.setrlimit(kind, (limit, limit))
     rules = ctypes.create_string_buffer(bytes.fromhex(job.seccomp))
     program = (ctypes.c_ulong * 2)(len(job.seccomp) // 16, ctypes.addressof(rules))
     if libc.prctl(PR_SET_SECCOMP, ctypes.c_ulong(SECCOMP_MODE_FILTER), program):
@@ -76,7 +76,7 @@ def become_program(job: Job, writers: list[int]) -> None:
     os.execvp(job.command[0], job.command)
 
 
-class Usage:
+class ResourceUsage:
     """What the program's processes have used between them."""
 
     def __init__(self) -> None:
@@ -97,7 +97,7 @@ class Usage:
             if process.isdigit() and process != "1":
                 try:
                     self.cpu_seconds += sum(map(int, stat_fields(process)[11:15])) / os.sysconf("SC_CLK_TCK")
-                    self.memory_bytes += memory_of(process)
+                    self.memory_bytes += memory_bytes(process)
                     is_idle = is_idle and not is_runnable(process)
                 except OSError:
                     pass  # It ended meanwhile.
@@ -116,31 +116,33 @@ def is_runnable(process: str) -> bool:
     return any(stat_fields(f"{process}/task/{thread}")[0] in (b"R", b"D") for thread in threads)
 
 
-def memory_of(process: str) -> int:
+def memory_bytes(process: str) -> int:
     # A process whose first thread has ended shows its memory only under the others.
     for thread in os.listdir(f"/proc/{process}/task"):
-        if sizes := MEMORY.findall(read(f"/proc/{process}/task/{thread}/status")):
+        if sizes := MEMORY_FIELDS.findall(read(f"/proc/{process}/task/{thread}/status")):
             return 1024 * sum(map(int, sizes))
     return 0
 
 
-def limit_passed(job: Job, usage: Usage) -> str | None:
+def exceeded_limit(job: SandboxJob, usage: ResourceUsage) -> str | None:
     disk = os.statvfs("/tmp")
     if usage.memory_bytes > job.memory_bytes:
         return "memory"
-    if disk.f_bavail == 0 or disk.f_files - disk.f_ffree > job.most_files:
+    if disk.f_bavail == 0 or disk.f_files - disk.f_ffree > job.max_files:
         return "disk"
     if usage.cpu_seconds > job.cpu_seconds or usage.idle_seconds > job.idle_seconds:
         return "time"
     return None
 
 
-def watch(job: Job, program: int, output: dict[int, bytearray], usage: Usage) -> tuple[int | None, str | None]:
+def watch(
+    job: SandboxJob, program: int, output: dict[int, bytearray], usage: ResourceUsage
+) -> tuple[int | None, str | None]:
     """The program's exit code, or the limit that it passed."""
     readers, exit_code = list(output), None
     stdout, stderr, answer = output.values()
     while True:
-        ready = select.select(readers, [], [], 0 if exit_code is not None else WATCH_SECONDS if readers else 0.002)[0]
+        ready = select.select(readers, [], [], 0 if exit_code is not None else POLL_SECONDS if readers else 0.002)[0]
         if exit_code is not None and not ready:
             return exit_code, None
         for reader in ready:
@@ -152,16 +154,16 @@ def watch(job: Job, program: int, output: dict[int, bytearray], usage: Usage) ->
             del stderr[job.output_bytes // 4 : -job.output_bytes // 4]
         if len(stdout) + len(answer) > job.output_bytes:
             return None, "output"
-        if time.monotonic() - usage.checked_at >= WATCH_SECONDS:
+        if time.monotonic() - usage.checked_at >= POLL_SECONDS:
             usage.update()
-            if limit := limit_passed(job, usage):
+            if limit := exceeded_limit(job, usage):
                 return None, limit
         if exit_code is None and (ended := os.waitpid(-1, os.WNOHANG))[0] == program:
             exit_code = os.waitstatus_to_exitcode(ended[1])
 
 
 def main() -> None:
-    job = Job()
+    job = SandboxJob()
     job.__dict__.update(json.loads(sys.stdin.buffer.read()))
     # The first to go if the machine runs short of memory.
     write("/proc/self/oom_score_adj", "1000")
@@ -178,11 +180,11 @@ def main() -> None:
         if text.startswith("#!") or path.endswith(".sh"):
             os.chmod("./" + path, 0o755)
     pipes = [os.pipe() for _ in CHANNELS]
-    usage = Usage()
+    usage = ResourceUsage()
     program = os.fork()
     if program == 0:
         try:
-            become_program(job, [writer for _, writer in pipes])
+            exec_program(job, [writer for _, writer in pipes])
         except OSError as error:
             os.write(2, f"{job.command[0]}: {error.strerror}\n".encode())
         os._exit(127)

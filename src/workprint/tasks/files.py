@@ -23,9 +23,9 @@ MAX_PATH_BYTES = 240
 
 # Every folder has some of these, so they are dropped without being named as left out.
 _SYSTEM_FILES = GitIgnoreSpec.from_lines([".DS_Store", "._*", "Thumbs.db", "desktop.ini", ".git"])
-_NOT_ON_WINDOWS = set('<>:"|?*\\')
+_WINDOWS_FORBIDDEN_CHARS = set('<>:"|?*\\')
 _WINDOWS_DEVICES = {"con", "prn", "aux", "nul", *(f"{port}{n}" for port in ("com", "lpt") for n in range(1, 10))}
-_UTF8_NAME = 0x800
+_ZIP_UTF8_FLAG = 0x800
 
 _Entry = tuple[str, Callable[[], IO[bytes]]]
 
@@ -35,17 +35,17 @@ def read_path(path: Path) -> dict[str, bytes]:
     if path.name == "task.toml" and path.is_file():
         path = path.parent
     if path.is_dir():
-        return _collect(_in_folder(path))
+        return _read_entries(_folder_entries(path))
     with path.open("rb") as file:
         return read_zip(file.read(MAX_BYTES + 1))
 
 
 def read_zip(data: bytes) -> dict[str, bytes]:
     if len(data) > MAX_BYTES:
-        raise _too_large()
+        raise _too_large_error()
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            files = _collect(_in_zip(archive))
+            files = _read_entries(_zip_entries(archive))
     except (zipfile.BadZipFile, zlib.error, EOFError, ValueError, RuntimeError) as error:
         raise BadInput(f"This is not a zip that can be read ({error}). Zip the task's folder again.") from None
     # Zipping a folder usually puts everything under its name.
@@ -76,56 +76,56 @@ def _is_skipped(path: str) -> bool:
     return _SYSTEM_FILES.match_file(name) or any(is_unrecorded(f"task/{folder}/") for folder in folders)
 
 
-def _in_folder(root: Path) -> Iterator[_Entry]:
+def _folder_entries(root: Path) -> Iterator[_Entry]:
     for folder, folders, names in os.walk(root):
         folders[:] = [name for name in folders if not _is_skipped(f"{name}/")]
         for path in (Path(folder, name) for name in (*folders, *names) if not _is_skipped(name)):
             name = path.relative_to(root).as_posix()
             if path.is_symlink() or not (path.is_file() or path.is_dir()):
-                raise _not_a_file(name)
+                raise _not_a_file_error(name)
             if path.is_file():
                 yield name, partial(io.FileIO, path)
 
 
-def _in_zip(archive: zipfile.ZipFile) -> Iterator[_Entry]:
+def _zip_entries(archive: zipfile.ZipFile) -> Iterator[_Entry]:
     for entry in archive.infolist():
         # macOS writes UTF-8 names without saying so, and Windows PowerShell writes backslashes.
-        name = entry.filename if entry.flag_bits & _UTF8_NAME else entry.filename.encode("cp437").decode()
+        name = entry.filename if entry.flag_bits & _ZIP_UTF8_FLAG else entry.filename.encode("cp437").decode()
         name = name.replace("\\", "/").removeprefix("./")
         if not name or name.endswith("/") or _is_skipped(name):
             continue
         if stat.S_ISLNK(entry.external_attr >> 16):
-            raise _not_a_file(name)
+            raise _not_a_file_error(name)
         # zipfile cannot stop the other methods part of the way, so a small file could fill the memory.
         if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             raise BadInput(f"{name!r} is compressed in an unusual way. Make the zip with the default settings.")
         yield name, partial(archive.open, entry)
 
 
-def _collect(entries: Iterable[_Entry]) -> dict[str, bytes]:
+def _read_entries(entries: Iterable[_Entry]) -> dict[str, bytes]:
     files: dict[str, bytes] = {}
-    folded: set[str] = set()
-    room = MAX_BYTES
+    lower_case_names: set[str] = set()
+    bytes_left = MAX_BYTES
     for name, opener in entries:
         name = unicodedata.normalize("NFC", name)
         devices = _WINDOWS_DEVICES & {part.partition(".")[0] for part in name.lower().split("/")}
-        if devices or _NOT_ON_WINDOWS & set(name):
+        if devices or _WINDOWS_FORBIDDEN_CHARS & set(name):
             raise BadInput(f"{name!r} cannot be saved on Windows, which some candidates use. Rename it.")
-        if name.casefold() in folded:
+        if name.casefold() in lower_case_names:
             raise BadInput(f"There are two files named {name!r}, where capitals make no difference. Rename one.")
-        folded.add(name.casefold())
+        lower_case_names.add(name.casefold())
         with opener() as file:
-            files[name] = file.read(room + 1)
-        room -= len(files[name])
-        if room < 0 or len(files) > MAX_FILES:
-            raise _too_large()
+            files[name] = file.read(bytes_left + 1)
+        bytes_left -= len(files[name])
+        if bytes_left < 0 or len(files) > MAX_FILES:
+            raise _too_large_error()
     check_paths(files)
     return files
 
 
-def _not_a_file(name: str) -> BadInput:
+def _not_a_file_error(name: str) -> BadInput:
     return BadInput(f"{name!r} is a link or a device. A task holds only ordinary files: put a copy there.")
 
 
-def _too_large() -> TooLarge:
+def _too_large_error() -> TooLarge:
     return TooLarge(f"A task may hold {MAX_FILES:,} files and {MAX_BYTES // 2**20} MiB. Leave out what is not needed.")

@@ -14,24 +14,24 @@ from workprint.contract.results import HiddenTests, TestOutcome
 from workprint.contract.settings import Settings
 from workprint.contract.tasks import HiddenTest, Task, Terms
 from workprint.languages.reports import Outcome, read_test_run
-from workprint.sandbox.bubblewrap import Limits, Run, SandboxOff, run_sandboxed
+from workprint.sandbox.bubblewrap import Limits, SandboxResult, SandboxUnavailable, run_sandboxed
 from workprint.tasks.callers import CALLERS
 from workprint.tasks.comparison import matches, without_texts
 
 # No hidden test starts once a submission has computed and waited for this long. Time lost to a busy server is free.
-ALL_TESTS_SECONDS = 180
+MAX_TOTAL_SECONDS = 180
 # The visible tests run as one program, which gets the time of this many hidden ones.
-VISIBLE_TESTS = 3
+VISIBLE_TESTS_TIME_FACTOR = 3
 # How often a run is tried, where the server may be the cause of its failure.
 MAX_ATTEMPTS = 3
-SHOWN_OUTPUT_CHARS = 30_000
-SHOWN_VALUE_CHARS = 160
+MAX_OUTPUT_CHARS = 30_000
+MAX_VALUE_CHARS = 160
 
 # What a shell reports for a program that was killed.
 KILLED_EXIT_CODE = 137
 
 
-class SandboxBroke(SandboxOff):
+class SandboxBroke(SandboxUnavailable):
     """The server stalled or ran short of memory, so the run says nothing about the candidate's work."""
 
 
@@ -47,12 +47,12 @@ class TestRun(Struct):
 def run_visible_tests(
     settings: Settings, terms: Terms, files: Mapping[str, str], should_cancel: Callable[[], bool] = lambda: False
 ) -> TestRun:
-    limits = Limits(seconds=VISIBLE_TESTS * terms.test_seconds)
+    limits = Limits(seconds=VISIBLE_TESTS_TIME_FACTOR * terms.test_seconds)
     command = ["sh", "-c", terms.test_command]
     start = partial(run_sandboxed, settings, command, files, limits, stdout="merge", should_cancel=should_cancel)
     run = _run_with_retries(start, passed=lambda run: run.exit_code == 0)
-    output, half = run.stderr, SHOWN_OUTPUT_CHARS // 2
-    if len(output) > SHOWN_OUTPUT_CHARS:
+    output, half = run.stderr, MAX_OUTPUT_CHARS // 2
+    if len(output) > MAX_OUTPUT_CHARS:
         output = f"{output[:half]}\n[The middle of this long output is left out]\n{output[-half:]}"
     if run.limit:
         output += f"\nThe run was stopped. {limits.explain(run.limit)}\n"
@@ -64,11 +64,11 @@ def run_hidden_tests(settings: Settings, task: Task, files: Mapping[str, str]) -
     """Each test has a fresh sandbox, so that one cannot spoil another."""
     outcomes, seconds_used = [], 0.0
     for test in task.hidden:
-        if seconds_used < ALL_TESTS_SECONDS:
+        if seconds_used < MAX_TOTAL_SECONDS:
             failure, seconds = _run_hidden_test(settings, task.terms, test, files)
             seconds_used += seconds
         else:
-            failure = f"Not run: the tests before it took over {ALL_TESTS_SECONDS} s."
+            failure = f"Not run: the tests before it took over {MAX_TOTAL_SECONDS} s."
         outcomes.append(TestOutcome(test.name, passed=not failure, detail=failure))
     return HiddenTests(outcomes)
 
@@ -82,16 +82,16 @@ def _run_hidden_test(settings: Settings, terms: Terms, test: HiddenTest, files: 
         caller = CALLERS[terms.language]
         code = f"{caller.prelude}{test.code}"
         start = partial(run_sandboxed, settings, caller.command, files, limits, stdin=code, stdout="discard")
-    run = _run_with_retries(start, passed=lambda run: not _failure(test, run, limits))
-    return _failure(test, run, limits), run.seconds
+    run = _run_with_retries(start, passed=lambda run: not _describe_failure(test, run, limits))
+    return _describe_failure(test, run, limits), run.seconds
 
 
-def _run_with_retries(start: Callable[[], Run], passed: Callable[[Run], bool]) -> Run:
+def _run_with_retries(start: Callable[[], SandboxResult], passed: Callable[[SandboxResult], bool]) -> SandboxResult:
     """Gives a run whose failure, if it failed, is the program's own."""
     for _ in range(MAX_ATTEMPTS):
         run = start()
         if run.exit_code is None and not (run.limit or run.stalled):
-            raise SandboxBroke(_short(run.stderr.strip()))
+            raise SandboxBroke(_truncate(run.stderr.strip()))
         # The kernel kills programs when the machine is short of memory. One that is killed every time kills itself.
         was_killed = run.exit_code in (-9, KILLED_EXIT_CODE)
         if not (run.stalled or was_killed) or passed(run):
@@ -101,38 +101,38 @@ def _run_with_retries(start: Callable[[], Run], passed: Callable[[Run], bool]) -
     return run
 
 
-def _failure(test: HiddenTest, run: Run, limits: Limits) -> str:
+def _describe_failure(test: HiddenTest, run: SandboxResult, limits: Limits) -> str:
     """What went wrong, for the reviewer. Empty if the test passed."""
     if run.limit:
         return limits.explain(run.limit)
     if run.exit_code != 0:
-        return f"It failed: {_complaint(run)}"
+        return f"It failed: {_error_summary(run)}"
     if test.output is not None:
-        return _difference(_lines(test.output), _lines(run.stdout))
+        return _describe_mismatch(_stripped_lines(test.output), _stripped_lines(run.stdout))
     expected = msgspec.json.decode(test.expect_json) if test.expect_json else test.expect
     try:
-        return _difference(expected, msgspec.json.decode(run.answer))
+        return _describe_mismatch(expected, msgspec.json.decode(run.answer))
     except (msgspec.DecodeError, RecursionError):
-        return f"Its answer was not JSON: {_short(run.answer)}" if run.answer else "It ended without an answer."
+        return f"Its answer was not JSON: {_truncate(run.answer)}" if run.answer else "It ended without an answer."
 
 
-def _complaint(run: Run) -> str:
+def _error_summary(run: SandboxResult) -> str:
     lines = run.stderr.strip().splitlines() or [f"exit status {run.exit_code}"]
     # Node.js ends with a stack and its own version, so the last line may not name the error.
     named = [line for line in lines if "Error" in line and not line.startswith(" ")]
-    return _short((named or lines)[-1])
+    return _truncate((named or lines)[-1])
 
 
-def _lines(text: str) -> list[str]:
+def _stripped_lines(text: str) -> list[str]:
     return [line.rstrip() for line in text.rstrip().splitlines()]
 
 
-def _difference(expected: object, actual: object) -> str:
+def _describe_mismatch(expected: object, actual: object) -> str:
     if matches(expected, actual):
         return ""
-    wanted, got = (_short(msgspec.json.encode(value).decode()) for value in (expected, without_texts(actual)))
+    wanted, got = (_truncate(msgspec.json.encode(value).decode()) for value in (expected, without_texts(actual)))
     return f"Expected {wanted}, got {got}."
 
 
-def _short(text: str) -> str:
-    return text if len(text) <= SHOWN_VALUE_CHARS else text[:SHOWN_VALUE_CHARS] + "…"
+def _truncate(text: str) -> str:
+    return text if len(text) <= MAX_VALUE_CHARS else text[:MAX_VALUE_CHARS] + "…"

@@ -14,15 +14,15 @@ from msgspec import Meta, Struct
 from workprint.contract.errors import BadInput, NotFound
 from workprint.contract.tasks import HiddenTest, Language, Task, Terms
 from workprint.tasks.comparison import name_non_finite
+from workprint.tasks.decoding import decode_text
 from workprint.tasks.files import read_path
 from workprint.tasks.leftovers import is_leftover, without_leftovers
-from workprint.tasks.saved_text import saved_text
 
 T = TypeVar("T")
 
 MAX_HIDDEN_TESTS = 200
-SHIPPED = Path(__file__).with_name("shipped")
-_PRACTICE = "practice-"
+SHIPPED_FOLDER = Path(__file__).with_name("shipped")
+_PRACTICE_PREFIX = "practice-"
 
 
 class _HiddenFile(Struct, forbid_unknown_fields=True):
@@ -31,11 +31,11 @@ class _HiddenFile(Struct, forbid_unknown_fields=True):
 
 def read_task(files: Mapping[str, bytes]) -> Task:
     task = Task(
-        terms=_toml(files, "task.toml", Terms),
-        statement=_text(files, "statement.md").strip() + "\n",
-        starter=_folder(files, "starter/"),
-        solution=_folder(files, "solution/"),
-        hidden=_toml(files, "hidden.toml", _HiddenFile).test,
+        terms=_read_toml(files, "task.toml", Terms),
+        statement=_read_text(files, "statement.md").strip() + "\n",
+        starter=_read_folder(files, "starter/"),
+        solution=_read_folder(files, "solution/"),
+        hidden=_read_toml(files, "hidden.toml", _HiddenFile).test,
         left_out=[name for name in files if name.startswith(("starter/", "solution/")) and _is_left_out(name)],
     )
     [(name, uses)] = Counter(test.name for test in task.hidden).most_common(1)
@@ -51,31 +51,33 @@ def read_task(files: Mapping[str, bytes]) -> Task:
 
 
 def shipped_names() -> list[str]:
-    return sorted(path.parent.name for path in SHIPPED.glob("*/task.toml") if _PRACTICE not in path.parent.name)
+    return sorted(
+        path.parent.name for path in SHIPPED_FOLDER.glob("*/task.toml") if _PRACTICE_PREFIX not in path.parent.name
+    )
 
 
 def shipped_task(name: str) -> Task:
     if name not in shipped_names():
         raise NotFound(f"There is no folder, zip or shipped task {name!r}. Shipped: {', '.join(shipped_names())}.")
-    return _from_package(name)
+    return _read_shipped(name)
 
 
 def copy_shipped(name: str, folder: Path) -> None:
     shipped_task(name)
-    shutil.copytree(SHIPPED / name, folder, ignore=shutil.ignore_patterns("__pycache__"))
+    shutil.copytree(SHIPPED_FOLDER / name, folder, ignore=shutil.ignore_patterns("__pycache__"))
 
 
 def practice_task(language: Language) -> Task:
-    return _from_package(_PRACTICE + language)
+    return _read_shipped(_PRACTICE_PREFIX + language)
 
 
 @functools.cache
-def _from_package(name: str) -> Task:
-    return read_task(read_path(SHIPPED / name))
+def _read_shipped(name: str) -> Task:
+    return read_task(read_path(SHIPPED_FOLDER / name))
 
 
-def _text(files: Mapping[str, bytes], name: str) -> str:
-    if not (text := saved_text(files.get(name, b""), name)).strip():
+def _read_text(files: Mapping[str, bytes], name: str) -> str:
+    if not (text := decode_text(files.get(name, b""), name)).strip():
         raise BadInput(f"{name} is missing or empty. `workprint tasks new FOLDER` writes an example task.")
     return text
 
@@ -84,16 +86,16 @@ def _is_left_out(name: str) -> bool:
     return is_leftover(name.partition("/")[2])
 
 
-def _folder(files: Mapping[str, bytes], prefix: str) -> dict[str, str]:
+def _read_folder(files: Mapping[str, bytes], prefix: str) -> dict[str, str]:
     names = sorted(name for name in files if name.startswith(prefix) and not _is_left_out(name))
     if not names:
         raise BadInput(f"The task has no files in {prefix}. `workprint tasks new FOLDER` writes an example task.")
-    return {name.removeprefix(prefix): saved_text(files[name], name) for name in names}
+    return {name.removeprefix(prefix): decode_text(files[name], name) for name in names}
 
 
-def _toml(files: Mapping[str, bytes], name: str, shape: type[T]) -> T:
+def _read_toml(files: Mapping[str, bytes], name: str, shape: type[T]) -> T:
     try:
-        fields = tomllib.loads(_text(files, name))
+        fields = tomllib.loads(_read_text(files, name))
         if isinstance(language := fields.get("language"), str):
             fields["language"] = language.lower()
         return msgspec.convert(name_non_finite(fields), shape, strict=False)

@@ -8,7 +8,7 @@ from pathlib import Path
 import msgspec
 
 from tests.support.hiring import TASK, invite
-from workprint.hiring.invitations.ledger import Invitee, list_invitations
+from workprint.hiring.invitations.lifecycle import InviteeDetails, list_invitations
 from workprint.store.database import Database, sqlite_url
 from workprint.store.schema import now
 
@@ -65,6 +65,6 @@ def test_an_invitation_from_the_last_release_keeps_its_days(tmp_path):
 
 
 def test_every_field_of_an_invitee_is_stored_and_listed(server):
-    person = msgspec.to_builtins(Invitee("Every field", "every@example.com", 15))
+    person = msgspec.to_builtins(InviteeDetails("Every field", "every@example.com", 15))
     invite(server, **person)
     assert listed(server, "every@example.com")[0].items() >= person.items()

@@ -7,11 +7,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from workprint.contract.errors import BadInput
-from workprint.hiring.invitations.ledger import InvitationLink, Invitee
+from workprint.hiring.invitations.lifecycle import InvitationLink, InviteeDetails
 from workprint.hiring.invitations.roster import links_csv, read_roster
 
 CLEAN = "name,email,extra minutes\nZoë Müller,zoe@example.com,15\nAna O’Neil,ana@example.com,\n"
-PEOPLE = [Invitee("Zoë Müller", "zoe@example.com", 15), Invitee("Ana O’Neil", "ana@example.com")]
+PEOPLE = [InviteeDetails("Zoë Müller", "zoe@example.com", 15), InviteeDetails("Ana O’Neil", "ana@example.com")]
 
 
 @pytest.mark.parametrize(
@@ -74,12 +74,12 @@ def test_what_is_unclear_is_refused_with_its_line(text, message):
 @pytest.mark.parametrize(
     ("name", "people", "left_out"),
     [
-        ("added-time", [Invitee("Candidate One", "a@example.com", 15)], []),
-        ("work-email", [Invitee("Candidate One", "a@example.com")], []),
-        ("ats-notes-last", [Invitee("Candidate One", "a@example.com")], ["Notes"]),
+        ("added-time", [InviteeDetails("Candidate One", "a@example.com", 15)], []),
+        ("work-email", [InviteeDetails("Candidate One", "a@example.com")], []),
+        ("ats-notes-last", [InviteeDetails("Candidate One", "a@example.com")], ["Notes"]),
         (
             "name-plus-surname",
-            [Invitee("Candidate One", "a@example.com"), Invitee("Candidate Two", "b@example.com")],
+            [InviteeDetails("Candidate One", "a@example.com"), InviteeDetails("Candidate Two", "b@example.com")],
             [],
         ),
     ],

@@ -89,7 +89,7 @@ def invite(
     yes: Annotated[bool, typer.Option("--yes", help="Invite the list without asking first.")] = False,
 ) -> None:
     """Print a single-use link to send to a candidate."""
-    from workprint.hiring.invitations import ledger, roster
+    from workprint.hiring.invitations import lifecycle, roster
     from workprint.tasks.library import newest_version
 
     if bool(csv) == bool(name or email or extra_time):
@@ -103,7 +103,7 @@ def invite(
             with csv.open("rb") as file:
                 found = roster.read_roster(file.read(roster.MAX_ROSTER_BYTES + 1), minutes)
             with installation.db.read() as connection:
-                people, already_invited = ledger.split_already_invited(connection, task, found.invitees)
+                people, already_invited = lifecycle.split_already_invited(connection, task, found.invitees)
             preview = roster.describe_roster(found, people, already_invited, minutes)
             print(preview, file=sys.stdout if dry_run else sys.stderr)
             if dry_run:
@@ -116,15 +116,15 @@ def invite(
                 typer.confirm("Invite them?", abort=True, err=True)
         else:
             people = [roster.new_invitee(name, email, extra_time, minutes)]
-        new = ledger.NewInvitations(task, people, days)
-        links = ledger.invite(installation.db, OWNER, new, _server_url(installation.settings))
+        new = lifecycle.NewInvitations(task, people, days)
+        links = lifecycle.invite(installation.db, OWNER, new, _server_url(installation.settings))
     print(roster.links_csv(links).rstrip("\n") if csv else links[0].link)
 
 
 @invitations.command("list")
 def list_invitations(search: Annotated[str, typer.Argument(help="Part of a name, address or task.")] = "") -> None:
     """List the invitations, newest first."""
-    from workprint.hiring.invitations.ledger import list_invitations
+    from workprint.hiring.invitations.lifecycle import list_invitations
 
     with this_installation() as installation, installation.db.read() as connection:
         for each in list_invitations(connection, search=search):
@@ -137,7 +137,7 @@ def renew(
     days: Annotated[int | None, typer.Option(min=1, max=365, help="By default, as many as the old link had.")] = None,
 ) -> None:
     """Print a new link in place of a lost or expired one. It carries on a session that has started."""
-    from workprint.hiring.invitations.ledger import renew
+    from workprint.hiring.invitations.lifecycle import renew
 
     with this_installation() as installation:
         print(renew(installation.db, OWNER, invitation_id, days, _server_url(installation.settings)).link)
@@ -146,7 +146,7 @@ def renew(
 @invitations.command("withdraw")
 def withdraw(invitation_id: Id) -> None:
     """Erase an invitation that was not used."""
-    from workprint.hiring.invitations.ledger import withdraw
+    from workprint.hiring.invitations.lifecycle import withdraw
 
     with this_installation() as installation:
         withdraw(installation.db, OWNER, invitation_id)

@@ -17,7 +17,7 @@ from workprint.contract.addresses import is_loopback
 from workprint.contract.errors import WorkprintError
 from workprint.contract.manifests import Identifier
 from workprint.contract.reading import read_fields, read_json
-from workprint.hiring.invitations import ledger, roster
+from workprint.hiring.invitations import lifecycle, roster
 from workprint.hiring.routes import server_url
 from workprint.sessions.web import MAX_BODY_BYTES, Call
 from workprint.tasks.library import list_tasks, newest_version
@@ -35,14 +35,14 @@ class Asked(Struct):
 
 class Typed(Struct):
     task: Identifier | None = None
-    days: ledger.Days = ledger.DEFAULT_DAYS
+    days: lifecycle.Days = lifecycle.DEFAULT_DAYS
     name: str = ""
     email: str = ""
     extra: str = ""
 
 
 class ConfirmedList(Struct):
-    invitees: ledger.Invitees
+    invitees: lifecycle.Invitees
 
 
 @get("/invitations", sync_to_thread=True)
@@ -74,13 +74,13 @@ def invite_list(request: Call, data: Form) -> Page:
 @post("/invitations/{invitation_id:str}/link")
 @once
 def renew_link(request: Call, invitation_id: FromPath[str]) -> Page:
-    link = ledger.renew(request.db, request.user, invitation_id, None, server_url(request))
+    link = lifecycle.renew(request.db, request.user, invitation_id, None, server_url(request))
     return _links(request, [link])
 
 
 @post("/invitations/{invitation_id:str}/withdraw", sync_to_thread=True)
 def withdraw_invitation(request: Call, invitation_id: FromPath[str]) -> Page:
-    ledger.withdraw(request.db, request.user, invitation_id)
+    lifecycle.withdraw(request.db, request.user, invitation_id)
     return redirect("/invitations", said="The invitation is withdrawn.")
 
 
@@ -89,7 +89,7 @@ def _preview(request: Call, typed: Typed, file: bytes) -> Page:
         with request.db.read() as connection:
             task = newest_version(connection, typed.task or "")
             found = roster.read_roster(file, task.terms.minutes)
-            new, already_invited = ledger.split_already_invited(connection, task.id, found.invitees)
+            new, already_invited = lifecycle.split_already_invited(connection, task.id, found.invitees)
     except WorkprintError as error:
         return _invitations(request, typed, error.status, str(error))
     return page(
@@ -105,18 +105,18 @@ def _preview(request: Call, typed: Typed, file: bytes) -> Page:
     )
 
 
-def _invite(request: Call, typed: Typed, read_people: Callable[[int], list[ledger.Invitee]]) -> Page:
+def _invite(request: Call, typed: Typed, read_people: Callable[[int], list[lifecycle.InviteeDetails]]) -> Page:
     """`read_people` is given the task's minutes."""
     try:
         with request.db.read() as connection:
             task = newest_version(connection, typed.task or "")
-        new = ledger.NewInvitations(task.id, read_people(task.terms.minutes), typed.days)
-        return _links(request, ledger.invite(request.db, request.user, new, server_url(request)))
+        new = lifecycle.NewInvitations(task.id, read_people(task.terms.minutes), typed.days)
+        return _links(request, lifecycle.invite(request.db, request.user, new, server_url(request)))
     except WorkprintError as error:
         return _invitations(request, typed, error.status, str(error))
 
 
-def _links(request: Call, links: list[ledger.InvitationLink]) -> Page:
+def _links(request: Call, links: list[lifecycle.InvitationLink]) -> Page:
     # The links cannot be read again, so the file travels in the page. Its byte-order mark is for Excel.
     file = "data:text/csv;base64," + base64.b64encode(roster.links_csv(links).encode("utf-8-sig")).decode()
     local = is_loopback(server_url(request))
@@ -127,7 +127,7 @@ def _invitations(request: Call, typed: Typed, status: int = 200, problem: str | 
     asked = read_fields(dict(request.query_params), Asked)
     with request.db.read() as connection:
         tasks = {each.id: each.terms.name for each in list_tasks(connection)}
-        found = ledger.list_invitations(connection, search=asked.search, limit=PAGE + 1, offset=asked.offset)
+        found = lifecycle.list_invitations(connection, search=asked.search, limit=PAGE + 1, offset=asked.offset)
     older = asked.offset + PAGE if len(found) > PAGE else None
     shown = {"tasks": tasks, "invitations": found[:PAGE], "older": older, "asked": asked, "typed": typed}
     return page(request, "hiring/invitations.html", status=status, problem=problem, **shown)

@@ -14,7 +14,7 @@ from workprint.contract.manifests import Manifest
 from workprint.contract.sessions import Kind
 from workprint.contract.settings import Settings
 from workprint.contract.tasks import Task
-from workprint.hiring.invitations.ledger import Invitation, by_code, erase_practice
+from workprint.hiring.invitations.lifecycle import Invitation, erase_practice, get_by_code
 from workprint.hiring.invitations.notice import notice_sections
 from workprint.sessions.installation import Installation
 from workprint.sessions.lifecycle import is_open, open_session, take_over
@@ -29,12 +29,12 @@ CANDIDATE = Principal("candidate", "candidate")
 MAX_PRACTICE_RUNS = 10
 PRACTICE_TOKENS = 100_000
 
-_PLACES: dict[Workplace | None, str] = {"browser": "in the browser", "desktop": "with `workprint join`"}
+_WORKPLACE_PHRASES: dict[Workplace | None, str] = {"browser": "in the browser", "desktop": "with `workprint join`"}
 
 
 def read_notice(installation: Installation, code: str) -> Notice:
     with installation.db.read() as connection:
-        found = by_code(connection, code)
+        found = get_by_code(connection, code)
         terms = get_task(connection, found.task_id, found.task_version).terms
     sections = {place: notice_sections(installation.settings, terms, place) for place in terms.workplaces}
     task = (terms.name, terms.language, found.minutes)
@@ -47,28 +47,28 @@ def admit(installation: Installation, code: str, joining: Joining) -> Admission:
         raise BadInput("Nothing is recorded without your consent, so the task cannot start without it.")
     # Anyone may call this, so a wrong code is turned away before it can hold up a writer.
     with installation.db.read() as connection:
-        by_code(connection, code)
+        get_by_code(connection, code)
     with installation.db.write() as connection:
-        invitation = by_code(connection, code, lock=True)
+        invitation = get_by_code(connection, code, lock=True)
         task = get_task(connection, invitation.task_id, invitation.task_version)
         if invitation.state == "expired":
             raise Conflict("This invitation has expired. Ask the person who sent it for a new link.")
         if joining.workplace not in task.terms.workplaces:
-            raise Conflict(f"This task is done {_PLACES[task.terms.workplaces[0]]} only.")
+            raise Conflict(f"This task is done {_WORKPLACE_PHRASES[task.terms.workplaces[0]]} only.")
         if joining.practice:
-            return _practise(connection, invitation, task, joining)
+            return _start_practice(connection, invitation, task, joining)
         if invitation.session_id:
-            _claim(connection, invitation, invitation.session_id, joining)
-            return _admission(connection, invitation.session_id, task, None)
-        return _start(connection, installation.settings, invitation, task, joining)
+            _claim_session(connection, invitation, invitation.session_id, joining)
+            return _build_admission(connection, invitation.session_id, task, None)
+        return _start_session(connection, installation.settings, invitation, task, joining)
 
 
-def _start(
+def _start_session(
     connection: Connection, settings: Settings, invitation: Invitation, task: Task, joining: Joining
 ) -> Admission:
     erase_practice(connection, invitation.id)
-    admission = _open(connection, task, joining.workplace, invitation.candidate, "remote", invitation.minutes)
-    _change(
+    admission = _open_session(connection, task, joining.workplace, invitation.candidate, "remote", invitation.minutes)
+    _update_invitation(
         connection,
         invitation,
         session_id=admission.session_id,
@@ -79,21 +79,21 @@ def _start(
     return admission
 
 
-def _claim(connection: Connection, invitation: Invitation, session_id: str, joining: Joining) -> None:
+def _claim_session(connection: Connection, invitation: Invitation, session_id: str, joining: Joining) -> None:
     """A renewed link has no claim, and the first client to use it takes the session over."""
     claimed = connection.scalar(select(invitations.c.claim_sha256).where(invitations.c.id == invitation.id))
     taken = claimed != digest(joining.claim) and (claimed is not None or now() >= invitation.expires_at)
     if taken or joining.workplace != invitation.workplace:
         raise Conflict(
-            f"This link was already used, {_PLACES[invitation.workplace]}. Carry on where you started. "
+            f"This link was already used, {_WORKPLACE_PHRASES[invitation.workplace]}. Carry on where you started. "
             "If you cannot, ask the person who sent it for a new link: your work so far is kept."
         )
     if claimed is None:
         take_over(connection, session_id)
-        _change(connection, invitation, claim_sha256=digest(joining.claim))
+        _update_invitation(connection, invitation, claim_sha256=digest(joining.claim))
 
 
-def _practise(connection: Connection, invitation: Invitation, real: Task, joining: Joining) -> Admission:
+def _start_practice(connection: Connection, invitation: Invitation, real: Task, joining: Joining) -> Admission:
     if invitation.session_id:
         raise Conflict("The task itself has started, so there is no more practice.")
     # The real task's rules, so that practice shows what the real thing will.
@@ -104,18 +104,20 @@ def _practise(connection: Connection, invitation: Invitation, real: Task, joinin
     run = {"invitation_id": invitation.id, "claim_sha256": digest(joining.claim), "workplace": joining.workplace}
     earlier = connection.scalar(select(practice_runs.c.session_id).filter_by(**run))
     if earlier and is_open(get_session(connection, earlier)):
-        return _admission(connection, earlier, task, None)
+        return _build_admission(connection, earlier, task, None)
     used = connection.execute(select(invitations.c.practice_runs).filter_by(id=invitation.id)).scalar_one()
     if used >= MAX_PRACTICE_RUNS:
         raise Conflict(f"This link has had its {MAX_PRACTICE_RUNS} practice runs. You can still start the task.")
     erase_practice(connection, invitation.id)
-    admission = _open(connection, task, joining.workplace, "Practice", "practice", task.terms.minutes)
+    admission = _open_session(connection, task, joining.workplace, "Practice", "practice", task.terms.minutes)
     connection.execute(insert(practice_runs), {"session_id": admission.session_id, **run})
-    _change(connection, invitation, practice_runs=used + 1)
+    _update_invitation(connection, invitation, practice_runs=used + 1)
     return admission
 
 
-def _open(connection: Connection, task: Task, workplace: Workplace, name: str, kind: Kind, minutes: int) -> Admission:
+def _open_session(
+    connection: Connection, task: Task, workplace: Workplace, name: str, kind: Kind, minutes: int
+) -> Admission:
     terms = task.terms
     streams: list[Source] = ["ide"] if workplace == "browser" else ["desktop", "ide"]
     manifest = Manifest(
@@ -131,10 +133,10 @@ def _open(connection: Connection, task: Task, workplace: Workplace, name: str, k
         ai_token_budget=terms.ai.token_budget,
     )
     session = open_session(connection, CANDIDATE, manifest, name, kind, deadline_at=now() + timedelta(minutes=minutes))
-    return _admission(connection, session.id, task, session.session_token)
+    return _build_admission(connection, session.id, task, session.session_token)
 
 
-def _admission(connection: Connection, session_id: str, task: Task, first_token: str | None) -> Admission:
+def _build_admission(connection: Connection, session_id: str, task: Task, first_token: str | None) -> Admission:
     session, client_no = get_session(connection, session_id), current_client_no(connection, session_id)
     return Admission(
         session_id=session_id,
@@ -153,5 +155,5 @@ def _admission(connection: Connection, session_id: str, task: Task, first_token:
     )
 
 
-def _change(connection: Connection, invitation: Invitation, **values: object) -> None:
+def _update_invitation(connection: Connection, invitation: Invitation, **values: object) -> None:
     connection.execute(update(invitations).where(invitations.c.id == invitation.id).values(values))

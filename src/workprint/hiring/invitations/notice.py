@@ -6,13 +6,13 @@ from workprint.contract.tasks import Terms
 
 
 def notice_sections(settings: Settings, terms: Terms, workplace: Workplace) -> list[NoticeSection]:
-    recorded, unrecorded = _in_browser() if workplace == "browser" else _on_desktop(terms)
+    recorded, unrecorded = _browser_points() if workplace == "browser" else _desktop_points(terms)
     days = settings.retention_days
     kept = f"is erased {days} days after you finish" if days else "is kept until the hiring team erases it"
     return [
         NoticeSection("What is recorded", recorded),
         NoticeSection("What is not", unrecorded),
-        NoticeSection("Using AI", _about_ai(settings, terms, workplace)),
+        NoticeSection("Using AI", _ai_points(settings, terms, workplace)),
         NoticeSection(
             "Who sees it, and for how long",
             [
@@ -26,7 +26,7 @@ def notice_sections(settings: Settings, terms: Terms, workplace: Workplace) -> l
     ]
 
 
-def _in_browser() -> tuple[list[str], list[str]]:
+def _browser_points() -> tuple[list[str], list[str]]:
     return [
         "Every change that you make to the task's files, with its time, and what you copy and paste in the editor.",
         "Your test runs and their output, and your conversation in the AI panel.",
@@ -37,7 +37,7 @@ def _in_browser() -> tuple[list[str], list[str]]:
     ]
 
 
-def _on_desktop(terms: Terms) -> tuple[list[str], list[str]]:
+def _desktop_points(terms: Terms) -> tuple[list[str], list[str]]:
     recorded = [
         "Every change to the files in the task's folder and to unsaved tabs, with its time, what you copy and paste "
         "there, and how many errors the editor shows.",
@@ -55,7 +55,7 @@ def _on_desktop(terms: Terms) -> tuple[list[str], list[str]]:
     ]
 
 
-def _about_ai(settings: Settings, terms: Terms, workplace: Workplace) -> list[str]:
+def _ai_points(settings: Settings, terms: Terms, workplace: Workplace) -> list[str]:
     elsewhere = "Code pasted from anywhere that is not recorded is shown to reviewers as coming from outside."
     if not terms.ai.providers:
         return ["This task is to be done without AI.", elsewhere]

@@ -15,7 +15,7 @@ import msgspec
 
 from workprint.contract.errors import BadInput, TooLarge
 from workprint.hiring.invitations.extra_time import EMPTY_VALUES, Unit, extra_minutes, named_unit
-from workprint.hiring.invitations.ledger import MAX_AT_ONCE, InvitationLink, Invitee
+from workprint.hiring.invitations.lifecycle import MAX_INVITEES, InvitationLink, InviteeDetails
 from workprint.hiring.invitations.roster_columns import (
     Column,
     Meaning,
@@ -24,13 +24,13 @@ from workprint.hiring.invitations.roster_columns import (
     mentions_email,
     read_columns,
 )
-from workprint.tasks.saved_text import saved_text
+from workprint.tasks.decoding import decode_text
 
 MAX_ROSTER_BYTES = 16 * 2**20
 # A title and some notes may stand above the header.
 HEADER_WITHIN_ROWS = 30
 
-_REMARK = re.compile(r"#\s|(grand )?total\b", re.IGNORECASE)
+_COMMENT_OR_TOTAL = re.compile(r"#\s|(grand )?total\b", re.IGNORECASE)
 _MENTIONS_EXTRA_TIME = re.compile(r"\b(extra|additional|extended|double|more) (time|min)|accomm?odation", re.IGNORECASE)
 _NAME_PARTS: tuple[Meaning, ...] = ("name", "first name", "middle name", "last name")
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
@@ -43,7 +43,7 @@ class _Row(NamedTuple):
 
 @dataclass(frozen=True)
 class Roster:
-    invitees: list[Invitee]
+    invitees: list[InviteeDetails]
     columns: list[Column]
     # What to check before inviting, such as a note that asks for extra time.
     warnings: list[str]
@@ -59,7 +59,7 @@ def read_roster(data: bytes, task_minutes: int) -> Roster:
         raise TooLarge(f"The list is over {MAX_ROSTER_BYTES // 2**20} MiB. Split it.")
     if data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
         raise BadInput("This is a workbook. Save it as CSV UTF-8, and use that file.")
-    text = saved_text(data, "The list", 'Save it as UTF-8, which Excel calls "CSV UTF-8".')
+    text = decode_text(data, "The list", 'Save it as UTF-8, which Excel calls "CSV UTF-8".')
     header, rows = _read_table(unicodedata.normalize("NFC", text))
     columns = read_columns(header, [row.cells for row in rows])
     first_lines: dict[str, int] = {}
@@ -79,7 +79,7 @@ def read_roster(data: bytes, task_minutes: int) -> Roster:
     return Roster(invitees, columns, warnings)
 
 
-def new_invitee(name: str, email: str, extra: str, task_minutes: int, unit: Unit | None = None) -> Invitee:
+def new_invitee(name: str, email: str, extra: str, task_minutes: int, unit: Unit | None = None) -> InviteeDetails:
     """One person, as typed. Either the name or the address will do."""
     email = "" if email.strip().lower() in EMPTY_VALUES else email.strip().removeprefix("mailto:")
     shown, address = parseaddr(email) if email.endswith(">") else ("", email)
@@ -87,17 +87,19 @@ def new_invitee(name: str, email: str, extra: str, task_minutes: int, unit: Unit
         raise BadInput("A name or an email address is needed.")
     fields = {"candidate": candidate, "email": address or None}
     try:
-        return msgspec.convert({**fields, "extra_minutes": extra_minutes(extra, task_minutes, unit)}, Invitee)
+        return msgspec.convert({**fields, "extra_minutes": extra_minutes(extra, task_minutes, unit)}, InviteeDetails)
     except msgspec.ValidationError as error:
-        faults = {
+        messages = {
             "candidate": f"The name {candidate[:80]!r} is over 200 characters, or holds a control character.",
             "email": f"{address[:80]!r} is not one email address.",
             "extra_minutes": f"Extra time {extra!r} is over a week.",
         }
-        raise BadInput(faults[str(error).rpartition("$.")[2].rstrip("`")]) from None
+        raise BadInput(messages[str(error).rpartition("$.")[2].rstrip("`")]) from None
 
 
-def describe_roster(roster: Roster, new: list[Invitee], already_invited: list[Invitee], task_minutes: int) -> str:
+def describe_roster(
+    roster: Roster, new: list[InviteeDetails], already_invited: list[InviteeDetails], task_minutes: int
+) -> str:
     """What was read, for a terminal. The summary comes last, where a long list does not scroll it away."""
     lines = [
         f"{each.candidate}\t{each.email or '(no address)'}\t{task_minutes + each.extra_minutes} min" for each in new
@@ -116,12 +118,12 @@ def links_csv(links: Iterable[InvitationLink]) -> str:
     writer = csv.writer(written, lineterminator="\n")
     writer.writerow(["name", "email", "minutes", "expires", "link"])
     for each in links:
-        person = (_as_text(each.candidate), _as_text(each.email or ""))
+        person = (_escape_formula(each.candidate), _escape_formula(each.email or ""))
         writer.writerow([*person, each.minutes, f"{each.expires_at:%Y-%m-%d %H:%M} UTC", each.link])
     return written.getvalue()
 
 
-def _as_text(cell: str) -> str:
+def _escape_formula(cell: str) -> str:
     return f"'{cell}" if cell.startswith(_FORMULA_STARTS) else cell
 
 
@@ -130,10 +132,15 @@ def _read_table(text: str) -> tuple[list[str], list[_Row]]:
     separator, header = _find_header(text)
     rows = []
     for row in _read_rows(text, separator):
-        if row.line > header.line and any(row.cells) and row.cells != header.cells and not _is_remark(row.cells):
+        if (
+            row.line > header.line
+            and any(row.cells)
+            and row.cells != header.cells
+            and not _is_comment_or_total(row.cells)
+        ):
             rows.append(row)
-        if len(rows) > MAX_AT_ONCE:
-            raise TooLarge(f"The list has over {MAX_AT_ONCE:,} people. Split it.")
+        if len(rows) > MAX_INVITEES:
+            raise TooLarge(f"The list has over {MAX_INVITEES:,} people. Split it.")
     if not rows:
         raise BadInput("The list has a header, but nobody under it.")
     return header.cells, rows
@@ -176,11 +183,11 @@ def _check_quotes(lines: list[str], cells: list[str], separator: str) -> None:
         raise csv.Error("a quote is not closed")
 
 
-def _is_remark(cells: list[str]) -> bool:
-    return bool(_REMARK.match(" ".join(cells).strip())) and "@" not in "".join(cells)
+def _is_comment_or_total(cells: list[str]) -> bool:
+    return bool(_COMMENT_OR_TOTAL.match(" ".join(cells).strip())) and "@" not in "".join(cells)
 
 
-def _read_invitee(cells: list[str], columns: Sequence[Column], task_minutes: int) -> Invitee:
+def _read_invitee(cells: list[str], columns: Sequence[Column], task_minutes: int) -> InviteeDetails:
     present = [column for column in columns if column.index < len(cells)]
     values = {column.meaning: cells[column.index] for column in present}
     if "email" not in values and any(column.meaning == "email" for column in columns):
@@ -208,7 +215,7 @@ def _whole_name(values: dict[Meaning | None, str]) -> str:
     return f"{first} {middle} {name}" if first else f"{name} {middle} {last}".strip() if last else name
 
 
-def _warnings(person: Invitee, cells: list[str], columns: Sequence[Column]) -> Iterator[str]:
+def _warnings(person: InviteeDetails, cells: list[str], columns: Sequence[Column]) -> Iterator[str]:
     for column in columns:
         text = cells[column.index] if column.index < len(cells) else ""
         if column.meaning is None and not person.extra_minutes and _MENTIONS_EXTRA_TIME.search(text):

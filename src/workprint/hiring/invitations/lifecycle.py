@@ -24,13 +24,13 @@ from workprint.tasks.library import newest_version
 
 DEFAULT_DAYS = 7
 MAX_DAYS = 365
-MAX_AT_ONCE = 20_000
+MAX_INVITEES = 20_000
 
 Days = Annotated[int, Meta(ge=1, le=MAX_DAYS)]
 Email = Annotated[str, Meta(max_length=200, pattern=r"^[^@\s\x00-\x1f<>,;]+@[^@\s\x00-\x1f<>,;]+\Z")]
 
 
-class Invitee(Struct, frozen=True):
+class InviteeDetails(Struct, frozen=True):
     """Each field is stored in the column of its name, and comes back in `Invitation`."""
 
     # Names are printed on terminals, so they hold no control characters.
@@ -40,7 +40,7 @@ class Invitee(Struct, frozen=True):
     extra_minutes: Annotated[int, Meta(ge=0, le=WEEK_MINUTES)] = 0
 
 
-Invitees = Annotated[list[Invitee], Meta(min_length=1, max_length=MAX_AT_ONCE)]
+Invitees = Annotated[list[InviteeDetails], Meta(min_length=1, max_length=MAX_INVITEES)]
 
 
 class NewInvitations(Struct):
@@ -58,7 +58,7 @@ class InvitationLink(Struct):
     link: str
 
 
-class Invitation(Invitee, frozen=True, kw_only=True):
+class Invitation(InviteeDetails, frozen=True, kw_only=True):
     id: str
     task_id: str
     task_version: int
@@ -96,9 +96,13 @@ def invite(database: Database, actor: Principal, new: NewInvitations, server_url
             )
         shared = {"task_id": task.id, "task_version": task.version, "created_at": created_at, "expires_at": expires_at}
         for each in new.invitees:
-            key, code, minutes = secrets.token_hex(6), _new_code(), task.terms.minutes + each.extra_minutes
-            links.append(InvitationLink(key, each.candidate, each.email, minutes, expires_at, _link(server_url, code)))
-            own = {"id": key, "code_sha256": digest(code), **structs.asdict(each)}
+            invitation_id, code, minutes = secrets.token_hex(6), _new_code(), task.terms.minutes + each.extra_minutes
+            links.append(
+                InvitationLink(
+                    invitation_id, each.candidate, each.email, minutes, expires_at, _link_url(server_url, code)
+                )
+            )
+            own = {"id": invitation_id, "code_sha256": digest(code), **structs.asdict(each)}
             rows.append({**own, **shared, "days": new.days, "practice_runs": 0})
         connection.execute(insert(invitations), rows)
         audit(connection, actor, "invitations.made", links[0].id if len(links) == 1 else f"{len(links)} to {task.id}")
@@ -106,8 +110,8 @@ def invite(database: Database, actor: Principal, new: NewInvitations, server_url
 
 
 def split_already_invited(
-    connection: Connection, task_id: str, invitees: Sequence[Invitee]
-) -> tuple[list[Invitee], list[Invitee]]:
+    connection: Connection, task_id: str, invitees: Sequence[InviteeDetails]
+) -> tuple[list[InviteeDetails], list[InviteeDetails]]:
     """Those who are new to the task, and those whose address has an invitation to it or came earlier in the list."""
     stored = connection.scalars(select(invitations.c.email).filter_by(task_id=task_id))
     seen = {email.casefold() for email in stored if email}
@@ -128,12 +132,14 @@ def list_invitations(
     if words := search.strip():
         searched = invitations.c["candidate", "email", "task_id"]
         query = query.where(or_(*(column.icontains(words, autoescape=True) for column in searched)))
-    return [_invitation(row) for row in connection.execute(query.limit(limit).offset(offset))]
+    return [_from_row(row) for row in connection.execute(query.limit(limit).offset(offset))]
 
 
-def by_code(connection: Connection, code: str, *, lock: bool = False) -> Invitation:
-    missing = "This link is not valid. It may be cut short, replaced by a newer one, or withdrawn. Ask who sent it."
-    return _one(connection, invitations.c.code_sha256 == digest(code), missing, lock)
+def get_by_code(connection: Connection, code: str, *, lock: bool = False) -> Invitation:
+    not_found_message = (
+        "This link is not valid. It may be cut short, replaced by a newer one, or withdrawn. Ask who sent it."
+    )
+    return _get_one(connection, invitations.c.code_sha256 == digest(code), not_found_message, lock)
 
 
 def renew(
@@ -142,19 +148,21 @@ def renew(
     """Replaces the link. In a session that has started, the new link carries on where the old one was."""
     code = _new_code()
     with database.write() as connection:
-        found = _by_id(connection, invitation_id)
+        found = _get_by_id(connection, invitation_id)
         days = days or found.days
         expires_at = now() + timedelta(days=days)
         values = {"code_sha256": digest(code), "claim_sha256": None, "days": days, "expires_at": expires_at}
         connection.execute(update(invitations).where(invitations.c.id == found.id).values(values))
         audit(connection, actor, "invitation.renewed", found.id)
-    return InvitationLink(found.id, found.candidate, found.email, found.minutes, expires_at, _link(server_url, code))
+    return InvitationLink(
+        found.id, found.candidate, found.email, found.minutes, expires_at, _link_url(server_url, code)
+    )
 
 
 def withdraw(database: Database, actor: Principal, invitation_id: str) -> None:
     """Erases an invitation that was not used, name and all."""
     with database.write() as connection:
-        if session_id := _by_id(connection, invitation_id).session_id:
+        if session_id := _get_by_id(connection, invitation_id).session_id:
             raise Conflict(f"This invitation was used. Erasing session {session_id} erases it too.")
         erase_practice(connection, invitation_id)
         connection.execute(delete(invitations).where(invitations.c.id == invitation_id))
@@ -167,21 +175,21 @@ def erase_practice(connection: Connection, invitation_id: str) -> None:
     connection.execute(delete(sessions).where(sessions.c.id.in_(runs)))
 
 
-def _by_id(connection: Connection, invitation_id: str) -> Invitation:
-    missing = f"There is no invitation {invitation_id!r}. `workprint invitations list` shows their ids."
-    return _one(connection, invitations.c.id == invitation_id, missing, lock=True)
+def _get_by_id(connection: Connection, invitation_id: str) -> Invitation:
+    not_found_message = f"There is no invitation {invitation_id!r}. `workprint invitations list` shows their ids."
+    return _get_one(connection, invitations.c.id == invitation_id, not_found_message, lock=True)
 
 
-def _one(connection: Connection, condition: ColumnElement[bool], missing: str, lock: bool) -> Invitation:
+def _get_one(connection: Connection, condition: ColumnElement[bool], not_found_message: str, lock: bool) -> Invitation:
     if lock:
         # Apart from the read, which on PostgreSQL would not see a session that was made while it waited.
         connection.execute(select(invitations.c.id).where(condition).with_for_update())
     if (row := connection.execute(_INVITATIONS.where(condition)).first()) is None:
-        raise NotFound(missing)
-    return _invitation(row)
+        raise NotFound(not_found_message)
+    return _from_row(row)
 
 
-def _invitation(row: Row[*tuple[Any, ...]]) -> Invitation:
+def _from_row(row: Row[*tuple[Any, ...]]) -> Invitation:
     state: InvitationState
     if row.session_id is None:
         state = "waiting" if now() < row.expires_at else "expired"
@@ -196,5 +204,5 @@ def _new_code() -> str:
     return secrets.token_hex(20)
 
 
-def _link(server_url: str, code: str) -> str:
+def _link_url(server_url: str, code: str) -> str:
     return server_url + LINK_PATH + code

@@ -5,7 +5,7 @@ import json
 from workprint.contract.errors import BadInput
 
 
-def saved_text(data: bytes, what: str, advice: str = "Save it as UTF-8.") -> str:
+def decode_text(data: bytes, what: str, advice: str = "Save it as UTF-8.") -> str:
     """Decodes UTF-8 or UTF-16, without its byte-order mark and with LF line ends.
 
     Older code pages are refused. Their bytes do not say which one they are, and a wrong guess would garble a name.
