@@ -1,1 +1,1 @@
-"""Runs code that nobody has vouched for, cut off from the server and within limits."""
+"""Runs untrusted code, isolated from the server and within limits on time, memory and disk."""

@@ -45,7 +45,7 @@ class RunCancelled(Exception):
 
 @dataclass(frozen=True)
 class Limits:
-    """Each is for all of a program's processes together."""
+    """Each limit applies to the sum over all of a program's processes."""
 
     # Processor time, so that a busy server fails nobody's test.
     seconds: float = 5
@@ -77,7 +77,7 @@ class Limits:
 
 
 class SandboxResult(Struct):
-    """`exit_code` is None where the program was stopped."""
+    """`exit_code` is None if the program was stopped. `answer` is what it wrote to file descriptor 3."""
 
     exit_code: int | None = None
     limit: Limit | None = None
@@ -118,7 +118,7 @@ def run_sandboxed(
         "max_files": limits.files,
         "rlimits": {
             "RLIMIT_NPROC": limits.processes,
-            # Stops one process at once, between the supervisor's checks. Threads' stacks count, used or not.
+            # Stops a huge allocation between the supervisor's checks. Doubled, since threads' unused stacks count.
             "RLIMIT_DATA": 2 * limits.memory_bytes,
             # Room for the address space that Node.js reserves and never uses.
             "RLIMIT_AS": 32 * 1024 * MIB,

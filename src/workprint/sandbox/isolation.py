@@ -1,4 +1,4 @@
-"""Tries the sandbox's walls from inside before anyone's code runs in it."""
+"""Tests from inside the sandbox that it isolates a program, before any candidate's code runs in it."""
 
 import logging
 import os
@@ -46,7 +46,7 @@ _APPARMOR_REMEDY = (
     "&& apparmor_parser -r /etc/apparmor.d/bwrap-userns-restrict"
 )
 
-# Only success is remembered, and not for long, so that neither a fix nor a new fault needs a restart.
+# A passed test is cached briefly and a failed one not at all, so a fix or a new fault shows without a restart.
 CACHE_SECONDS = 300
 _verified_until: dict[Settings, float] = {}
 
@@ -66,7 +66,7 @@ def sandbox_problem(settings: Settings) -> str | None:
 
 
 def check_sandbox(settings: Settings) -> None:
-    """A sweep, so that a failure is in the log before a candidate meets it."""
+    """The server calls this regularly, so that a failure is in the log before a candidate meets it."""
     if cause := sandbox_problem(settings):
         log.warning("%s Sessions are still recorded and scored, without Run Tests or hidden tests.", cause)
 

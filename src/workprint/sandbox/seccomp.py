@@ -3,11 +3,11 @@
 import errno
 import struct
 
-# Each machine's AUDIT_ARCH, and its column in the table below.
+# For each architecture: its AUDIT_ARCH value, and its index in the pairs of system call numbers below.
 MACHINES = {"x86_64": (0xC000003E, 0), "aarch64": (0xC00000B7, 1)}
 
 _DENIED_CALLS = {
-    # Memory that belongs to no process, so that the supervisor could not count it.
+    # These allocate memory that belongs to no process, which the supervisor could not count.
     "memfd_create": (319, 279),
     "memfd_secret": (447, 447),
     "shmget": (29, 194),
@@ -15,14 +15,14 @@ _DENIED_CALLS = {
     "msgget": (68, 186),
     "mq_open": (240, 180),
     "vmsplice": (278, 75),
-    # Ways to watch, slow or outrun the supervisor.
+    # These could inspect the supervisor, or take processor time away from it.
     "ptrace": (101, 117),
     "setsid": (112, 157),
     "setpriority": (141, 140),
     "sched_setscheduler": (144, 119),
     "sched_setattr": (314, 274),
     "sched_setaffinity": (203, 122),
-    # Parts of the kernel that no namespace divides, or that have a record of escapes.
+    # These reach parts of the kernel that namespaces do not isolate, or that have had sandbox escapes.
     "add_key": (248, 217),
     "request_key": (249, 218),
     "keyctl": (250, 219),
@@ -45,7 +45,7 @@ _DENY = (_RETURN, 0, 0, 0x00050000 | errno.EPERM)
 
 
 def seccomp_filter(machine: str) -> bytes:
-    """An instruction is an operation, how many to skip if it is true and if false, and an operand."""
+    """Each BPF instruction is (operation, instructions to skip if true, to skip if false, operand)."""
     arch, column = MACHINES[machine]
     program = [(_LOAD, 0, 0, _ARCH), (_IF_EQUAL, 1, 0, arch), _DENY]
     program += [(_LOAD, 0, 0, _NUMBER), (_IF_AT_LEAST, 0, 1, _X32_CALLS), _DENY]

@@ -18,7 +18,7 @@ import time
 
 PR_SET_DUMPABLE, PR_SET_SECCOMP, SECCOMP_MODE_FILTER = 4, 22, 2
 POLL_SECONDS = 0.02
-# A gap this long between two checks means that the machine froze.
+# A gap this long between two checks of the limits means that the machine froze.
 STALL_SECONDS = 2
 # The kernel holds a socket's buffers, so each socket is counted as if they were full.
 SOCKET_BYTES = 512 * 1024
@@ -62,7 +62,7 @@ def exec_program(job: SandboxJob, writers: list[int]) -> None:
     if job.stdout != "keep":
         os.dup2(2 if job.stdout == "merge" else os.open("/dev/null", os.O_WRONLY), 1)
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
-    # Behind the server and this watch.
+    # A lower priority than the server and the supervisor, so that a busy program starves neither.
     os.nice(5)
     for name, limit in job.rlimits.items():
         kind = getattr(resource, name)
@@ -117,7 +117,7 @@ def is_runnable(process: str) -> bool:
 
 
 def memory_bytes(process: str) -> int:
-    # A process whose first thread has ended shows its memory only under the others.
+    # Once a process's main thread has ended, its memory shows only in the status of its other threads.
     for thread in os.listdir(f"/proc/{process}/task"):
         if sizes := MEMORY_FIELDS.findall(read(f"/proc/{process}/task/{thread}/status")):
             return 1024 * sum(map(int, sizes))
@@ -165,7 +165,7 @@ def watch(
 def main() -> None:
     job = SandboxJob()
     job.__dict__.update(json.loads(sys.stdin.buffer.read()))
-    # The first to go if the machine runs short of memory.
+    # If the machine runs short of memory, the kernel kills the sandbox before the server.
     write("/proc/self/oom_score_adj", "1000")
     # Keeps the program out of this process's memory and descriptors.
     libc.prctl(PR_SET_DUMPABLE, ctypes.c_ulong(0))

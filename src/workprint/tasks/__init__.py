@@ -1,1 +1,1 @@
-"""What a candidate is asked to do, and the tests that say whether it works."""
+"""Coding tasks: reading, checking and storing them, and running their tests on a candidate's files."""

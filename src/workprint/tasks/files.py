@@ -16,7 +16,7 @@ from pathspec import GitIgnoreSpec
 from workprint.contract.errors import BadInput, TooLarge
 from workprint.privacy.files import is_unrecorded
 
-# The starter goes to every candidate's editor. The shipped tasks are about 15 KiB each.
+# Small, because the whole starter is sent to every candidate. The shipped tasks are about 15 KiB each.
 MAX_FILES = 1000
 MAX_BYTES = 8 * 2**20
 MAX_PATH_BYTES = 240
@@ -31,7 +31,7 @@ _Entry = tuple[str, Callable[[], IO[bytes]]]
 
 
 def read_path(path: Path) -> dict[str, bytes]:
-    """A task's folder, its task.toml, or a zip of it."""
+    """Reads a task's files, given its folder, its task.toml, or a zip of the folder."""
     if path.name == "task.toml" and path.is_file():
         path = path.parent
     if path.is_dir():
@@ -96,7 +96,7 @@ def _zip_entries(archive: zipfile.ZipFile) -> Iterator[_Entry]:
             continue
         if stat.S_ISLNK(entry.external_attr >> 16):
             raise _not_a_file_error(name)
-        # zipfile cannot stop the other methods part of the way, so a small file could fill the memory.
+        # For other methods zipfile ignores the size asked for, so a small zip could expand and fill the memory.
         if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             raise BadInput(f"{name!r} is compressed in an unusual way. Make the zip with the default settings.")
         yield name, partial(archive.open, entry)

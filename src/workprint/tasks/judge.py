@@ -20,9 +20,9 @@ from workprint.tasks.comparison import matches, without_texts
 
 # No hidden test starts once a submission has computed and waited for this long. Time lost to a busy server is free.
 MAX_TOTAL_SECONDS = 180
-# The visible tests run as one program, which gets the time of this many hidden ones.
+# The visible tests run as one program, which gets this many times a hidden test's time limit.
 VISIBLE_TESTS_TIME_FACTOR = 3
-# How often a run is tried, where the server may be the cause of its failure.
+# A failed run is repeated, up to this many attempts in all, if the server may have caused the failure.
 MAX_ATTEMPTS = 3
 MAX_OUTPUT_CHARS = 30_000
 MAX_VALUE_CHARS = 160

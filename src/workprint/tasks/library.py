@@ -50,7 +50,7 @@ def check_task(settings: Settings, task: Task) -> int:
 
 
 def add_task(installation: Installation, actor: Principal, task: Task) -> TaskVersion:
-    """A task that differs from the newest with its id becomes the next version."""
+    """Stores the task as the next version of its id, unless it is the same as the newest version."""
     settings, task_id = installation.settings, task.terms.id
     starter_passes = None if sandbox_problem(settings) else check_task(settings, task)
     with installation.db.write() as connection:
@@ -70,7 +70,7 @@ def add_task(installation: Installation, actor: Principal, task: Task) -> TaskVe
 
 
 def list_tasks(connection: Connection) -> list[TaskVersion]:
-    """The newest version of each."""
+    """The newest version of each task."""
     rows = connection.execute(_VERSIONS.order_by(tasks.c.id, tasks.c.version))
     return list({row.id: TaskVersion(**row._asdict()) for row in rows}.values())
 

@@ -46,7 +46,7 @@ def read_task(files: Mapping[str, bytes]) -> Task:
             msgspec.json.decode(test.expect_json or "null")
         except msgspec.DecodeError as error:
             raise BadInput(f"hidden.toml: `expect_json` of {test.name!r} is not valid: {error}.") from None
-    # As it will be read back, so that TOML's dates are text and the same folder always compares equal.
+    # Through JSON, as when it is stored. TOML's dates become text, so the task equals its stored copy.
     return msgspec.json.decode(msgspec.json.encode(without_leftovers(task)), type=Task)
 
 

@@ -1,1 +1,1 @@
-"""From a list of names to a session that its candidate agreed to."""
+"""Invitations: reading a list of people, making their links, and starting a session from a link."""

@@ -1,4 +1,8 @@
-"""A candidate's way in. Reading a link uses nothing up: the first consent does, and binds it to that client's claim."""
+"""Starts or resumes a session from an invitation link.
+
+Opening a link changes nothing. The first client to consent starts the session and stores its claim, a secret that it
+made. Only a client with the same claim can resume.
+"""
 
 from datetime import timedelta
 
@@ -42,10 +46,10 @@ def read_notice(installation: Installation, code: str) -> Notice:
 
 
 def admit(installation: Installation, code: str, joining: Joining) -> Admission:
-    """`files` is the starter. For a resumed session the caller replaces it, since that takes a replay."""
+    """The result's `files` is the starter. On resuming, the caller puts the work so far there, from a worker."""
     if not joining.consent:
         raise BadInput("Nothing is recorded without your consent, so the task cannot start without it.")
-    # Anyone may call this, so a wrong code is turned away before it can hold up a writer.
+    # Anyone may call this, so a wrong code is refused before the database's write lock is taken.
     with installation.db.read() as connection:
         get_by_code(connection, code)
     with installation.db.write() as connection:
@@ -80,7 +84,7 @@ def _start_session(
 
 
 def _claim_session(connection: Connection, invitation: Invitation, session_id: str, joining: Joining) -> None:
-    """A renewed link has no claim, and the first client to use it takes the session over."""
+    """Refuses any client but the one that started. After a renewal, the first client takes the session over."""
     claimed = connection.scalar(select(invitations.c.claim_sha256).where(invitations.c.id == invitation.id))
     taken = claimed != digest(joining.claim) and (claimed is not None or now() >= invitation.expires_at)
     if taken or joining.workplace != invitation.workplace:
@@ -96,7 +100,7 @@ def _claim_session(connection: Connection, invitation: Invitation, session_id: s
 def _start_practice(connection: Connection, invitation: Invitation, real: Task, joining: Joining) -> Admission:
     if invitation.session_id:
         raise Conflict("The task itself has started, so there is no more practice.")
-    # The real task's rules, so that practice shows what the real thing will.
+    # Practice uses the real task's AI policy and sites, so that the candidate can try them out.
     task = practice_task(real.terms.language)
     policy = msgspec.structs.replace(real.terms.ai, token_budget=min(real.terms.ai.token_budget, PRACTICE_TOKENS))
     task = msgspec.structs.replace(task, terms=msgspec.structs.replace(task.terms, ai=policy, sites=real.terms.sites))

@@ -36,7 +36,7 @@ class InviteeDetails(Struct, frozen=True):
     # Names are printed on terminals, so they hold no control characters.
     candidate: Annotated[str, Meta(min_length=1, max_length=200, pattern=r"^[^\x00-\x1f\x7f-\x9f]*\Z")]
     email: Email | None = None
-    # An accommodation.
+    # Added to the task's time limit, as an accommodation.
     extra_minutes: Annotated[int, Meta(ge=0, le=WEEK_MINUTES)] = 0
 
 
@@ -79,7 +79,7 @@ _INVITATIONS = select(
 
 
 def invite(database: Database, actor: Principal, new: NewInvitations, server_url: str) -> list[InvitationLink]:
-    """Invites everyone or nobody, to the task's newest version."""
+    """Invites people to the task's newest version. If one cannot be invited, none is."""
     created_at = now()
     expires_at = created_at + timedelta(days=new.days)
     rows, links = [], []
@@ -160,7 +160,7 @@ def renew(
 
 
 def withdraw(database: Database, actor: Principal, invitation_id: str) -> None:
-    """Erases an invitation that was not used, name and all."""
+    """Erases an unused invitation, with the candidate's name and address."""
     with database.write() as connection:
         if session_id := _get_by_id(connection, invitation_id).session_id:
             raise Conflict(f"This invitation was used. Erasing session {session_id} erases it too.")
@@ -182,7 +182,7 @@ def _get_by_id(connection: Connection, invitation_id: str) -> Invitation:
 
 def _get_one(connection: Connection, condition: ColumnElement[bool], not_found_message: str, lock: bool) -> Invitation:
     if lock:
-        # Apart from the read, which on PostgreSQL would not see a session that was made while it waited.
+        # Lock first, then read: on PostgreSQL one statement would miss a session made while it waited for the lock.
         connection.execute(select(invitations.c.id).where(condition).with_for_update())
     if (row := connection.execute(_INVITATIONS.where(condition)).first()) is None:
         raise NotFound(not_found_message)

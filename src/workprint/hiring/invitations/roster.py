@@ -1,4 +1,4 @@
-"""A list of people to invite, as a spreadsheet or a hiring system saves it, and the links that go back."""
+"""Reads a CSV list of people to invite, as a spreadsheet or hiring system saves it, and writes their links as CSV."""
 
 import csv
 import io
