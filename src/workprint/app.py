@@ -12,7 +12,7 @@ from workprint.console import routes as console
 from workprint.console.pages import refuse
 from workprint.contract.settings import Settings
 from workprint.gateway import routes as gateway
-from workprint.gateway import traffic
+from workprint.gateway import runtime as gateway_runtime
 from workprint.hiring import routes as hiring
 from workprint.hiring.review import routes as review
 from workprint.sessions.addresses import Addresses
@@ -46,7 +46,7 @@ def create_app(settings: Settings, addresses: Addresses) -> Gate:
         request_max_body_size=MAX_BODY_BYTES,
         exception_handlers={Exception: refuse_as_json, 404: refuse},
         state=State({"node": node}),
-        lifespan=[node.running, traffic.running],
+        lifespan=[node.running, gateway_runtime.lifespan],
         logging_config=None,
         openapi_config=OpenAPIConfig(
             "Workprint",

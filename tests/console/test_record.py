@@ -7,7 +7,7 @@ import pytest
 from sqlalchemy import update
 
 from workprint.contract.events import Payload
-from workprint.gateway.ledger import Entry, Posting, post_all
+from workprint.gateway.event_log import EventBatch, PendingEvent, store_batches
 from workprint.store.tables.sessions import results
 from workprint.synthetic.builder import SessionBuilder
 
@@ -19,12 +19,12 @@ def page_of(site, session_id, part=""):
 def test_an_agents_run_is_only_reported_though_it_came_through_the_gateway(site):
     session_id, now = site.new_session()["id"], datetime.now(UTC)
     entries = [
-        Entry("run", "ai.tool_result", now, Payload(command="pytest", exit_code=0)),
-        Entry("first", "ai.prompt", now, Payload(prompt_text="Why?")),
-        Entry("second", "ai.prompt", now, Payload(prompt_text="How?")),
+        PendingEvent("run", "ai.tool_result", now, Payload(command="pytest", exit_code=0)),
+        PendingEvent("first", "ai.prompt", now, Payload(prompt_text="Why?")),
+        PendingEvent("second", "ai.prompt", now, Payload(prompt_text="How?")),
     ]
     with site.installation.db.write() as connection:
-        post_all(connection, [Posting(session_id, "thread", entries)])
+        store_batches(connection, [EventBatch(session_id, "thread", entries)])
 
     seen, told = page_of(site, session_id).split("<h3>The server was told</h3>")
     assert "<dt>AI gateway</dt><dd>2 events</dd>" in seen

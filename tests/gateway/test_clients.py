@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from workprint.gateway.clients import read_client
-from workprint.gateway.conversation import Conversation, Message, ToolCall, ToolResult
+from workprint.gateway.clients import read_client_activity
+from workprint.gateway.conversation import ChatMessage, ChatRequest, ToolCall, ToolResult
 
 CLAUDE = {"x-claude-code-session-id": "one"}
 REMINDER = "<system-reminder>\nBe tidy.\n</system-reminder>"
@@ -16,16 +16,16 @@ def codex(**turn):
 
 
 def user(*texts, results=()):
-    return Message("user", list(texts), results=list(results))
+    return ChatMessage("user", list(texts), results=list(results))
 
 
 def reading(headers, *messages, system="", tools=True):
-    history = [Message("system", [system]), user("earlier"), Message("assistant", ["Done."])]
-    return read_client(Conversation([*history, *messages], tools), headers)
+    history = [ChatMessage("system", [system]), user("earlier"), ChatMessage("assistant", ["Done."])]
+    return read_client_activity(ChatRequest([*history, *messages], tools), headers)
 
 
 def words(*arguments, **options):
-    return [each.text for each in reading(*arguments, **options).words]
+    return [each.text for each in reading(*arguments, **options).prompts]
 
 
 @pytest.mark.parametrize(
@@ -45,7 +45,9 @@ def words(*arguments, **options):
             ["/review the parser"],
         ),
         (
-            Message("system", ["The user sent a new message while you were working:\nalso zero\n\nIMPORTANT: Go on."]),
+            ChatMessage(
+                "system", ["The user sent a new message while you were working:\nalso zero\n\nIMPORTANT: Go on."]
+            ),
             ["also zero"],
         ),
         (
@@ -81,30 +83,30 @@ def test_a_prompt_may_begin_like_one_of_claude_codes_own(text, is_typed):
 def test_claude_codes_own_requests_are_not_the_persons():
     assert reading(CLAUDE, user("Give this a title"), tools=False).is_side
     assert reading(CLAUDE, user("The user stepped away and is coming back. Recap.")).is_side
-    assert words(CLAUDE, user("no tools, please"), Message("system", ["# Environment"]), tools=False) == [
+    assert words(CLAUDE, user("no tools, please"), ChatMessage("system", ["# Environment"]), tools=False) == [
         "no tools, please"
     ]
 
 
 def test_a_command_that_claude_code_was_not_allowed_is_no_run():
-    call = Message("assistant", calls=[ToolCall("1", "Bash", {"command": "pytest"})])
-    assert reading(CLAUDE, call, user(results=[ToolResult("1", "This command requires approval", True)])).runs == []
+    call = ChatMessage("assistant", calls=[ToolCall("1", "Bash", {"command": "pytest"})])
+    assert reading(CLAUDE, call, user(results=[ToolResult("1", "This command requires approval", True)])).commands == []
 
 
 @pytest.mark.parametrize("headers", [{}, CLAUDE, codex()])
 def test_a_call_is_one_run_however_many_results_name_it(headers):
-    call = Message("assistant", calls=[ToolCall("1", "shell", '{"command": "pytest"}')])
+    call = ChatMessage("assistant", calls=[ToolCall("1", "shell", '{"command": "pytest"}')])
     results = user(results=[ToolResult("1", "Exit code: 0\nOutput:\n1 passed")] * 50)
-    assert [run.command for run in reading(headers, call, results).runs] == ["pytest"]
+    assert [run.command for run in reading(headers, call, results).commands] == ["pytest"]
 
 
 def test_codex_keeps_its_run_where_an_id_is_used_again_or_a_notice_comes_first():
     def step(command, *outputs):
         call = ToolCall("1", "shell", {"command": command})
-        return [Message("assistant", calls=[call]), user(results=[ToolResult("1", output) for output in outputs])]
+        return [ChatMessage("assistant", calls=[call]), user(results=[ToolResult("1", output) for output in outputs])]
 
     history = [*step("ls", "Output:\nmain.py"), *step("pytest", "Working", "Exit code: 1\nOutput:\nF")]
-    run = reading(codex(), *history).runs[-1]
+    run = reading(codex(), *history).commands[-1]
     assert (run.command, run.exit_code, run.output) == ("pytest", 1, "F")
 
 
@@ -121,17 +123,17 @@ def test_what_the_person_typed_into_codex():
     assert reading(codex(thread_source="thread_title"), user("Give this a title")).is_side
     assert reading(codex(request_kind="compaction"), user("Summarise")).is_side
     helper = reading(codex(thread_source="subagent"), user("Do your part"))
-    assert (helper.words, helper.is_side) == ([], False)
+    assert (helper.prompts, helper.is_side) == ([], False)
 
 
 def test_a_long_command_of_codex_is_one_run_once_it_ends():
     def step(call, output):
-        return [Message("assistant", calls=[call]), Message("tool", results=[ToolResult(call.id, output)])]
+        return [ChatMessage("assistant", calls=[call]), ChatMessage("tool", results=[ToolResult(call.id, output)])]
 
     begun = step(ToolCall("1", "exec_command", '{"cmd": "pytest"}'), "Process running with session ID 7\nOutput:\n..")
     ended = step(ToolCall("2", "write_stdin", '{"session_id": 7}'), "Process exited with code 1\nOutput:\nF")
-    assert reading(codex(), *begun).runs == []
-    (run,) = reading(codex(), *begun, *ended).runs
+    assert reading(codex(), *begun).commands == []
+    (run,) = reading(codex(), *begun, *ended).commands
     assert (run.command, run.exit_code, run.output) == ("pytest", 1, "..F")
 
 
@@ -154,6 +156,9 @@ def test_aiders_commit_message_is_a_side_request():
 
 
 def test_a_run_that_aider_repeats_is_another_run_and_keeps_its_id_in_the_history():
-    ran = [user("I ran this command:\n\npython main.py\n\nAnd got this output:\n\n42"), Message("assistant", ["Ok."])]
-    once, twice = (reading({}, *ran * n, user("next"), system="Act as an expert code analyst.").runs for n in (1, 2))
+    ran = [
+        user("I ran this command:\n\npython main.py\n\nAnd got this output:\n\n42"),
+        ChatMessage("assistant", ["Ok."]),
+    ]
+    once, twice = (reading({}, *ran * n, user("next"), system="Act as an expert code analyst.").commands for n in (1, 2))
     assert once[0] == twice[0] != twice[1]

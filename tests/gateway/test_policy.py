@@ -8,7 +8,7 @@ import pytest
 
 from tests.support.upstream import Call, Reply
 from workprint.gateway.admission import MAX_PARTS, MAX_PROMPT_CHARS, MAX_REQUEST_BYTES
-from workprint.gateway.traffic import MAX_REQUESTS_PER_SESSION
+from workprint.gateway.runtime import MAX_REQUESTS_PER_SESSION
 
 
 def refusal(answer):

@@ -15,7 +15,7 @@ from tests.support.upstream import KEY, Call, Reply
 from workprint.gateway import conversation
 from workprint.gateway.formats.chat import CHAT
 from workprint.gateway.formats.responses import RESPONSES
-from workprint.gateway.relay import whole_events
+from workprint.gateway.relay import split_events
 
 ANSWER = "Zoë, try this 🙂\n```python\nprint(1)\n```\n"
 WRITE = {"file_path": "main.py", "content": "print('é')\n"}
@@ -143,7 +143,7 @@ def test_events_come_out_whole_however_the_network_cuts_them(texts, line_end, si
             yield stream[start : start + size]
 
     async def gathered():
-        return [event async for some in whole_events(parts()) for event in some]
+        return [event async for some in split_events(parts()) for event in some]
 
     # On its own thread, because Playwright may have an event loop running on this one.
     with ThreadPoolExecutor() as thread:

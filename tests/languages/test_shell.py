@@ -10,10 +10,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.support.parts import program
-from workprint.gateway.clients.reading import Run
+from workprint.gateway.clients.activity import AgentCommand
 from workprint.gateway.commands import run_payload
-from workprint.gateway.conversation import Conversation
-from workprint.gateway.secrets import Secrets
+from workprint.gateway.conversation import ChatRequest
+from workprint.gateway.secrets import SecretMasker
 from workprint.languages.shell import MAX_LINE_CHARS, read_command_line
 from workprint.recorder.editor import EXTENSION
 
@@ -27,7 +27,7 @@ EXPECTED = {
 
 
 def gateway_payload(line):
-    return run_payload(Run("1", line, 0, "printed"), Secrets(Conversation([], False)))
+    return run_payload(AgentCommand("1", line, 0, "printed"), SecretMasker(ChatRequest([], False)))
 
 
 def read_by_gateway(lines):

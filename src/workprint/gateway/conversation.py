@@ -37,7 +37,7 @@ class ToolResult(Struct):
     failed: bool = False
 
 
-class Message(Struct):
+class ChatMessage(Struct):
     role: str
     texts: list[str] = []
     calls: list[ToolCall] = []
@@ -45,16 +45,16 @@ class Message(Struct):
     id: str | None = None
 
 
-class Conversation(Struct):
+class ChatRequest(Struct):
     """What a client sent. Its system prompt is the first message."""
 
-    messages: list[Message]
+    messages: list[ChatMessage]
     offers_tools: bool
     # Where the provider keeps the history, the reply that this request follows.
-    follows: str | None = None
+    previous_response_id: str | None = None
 
     @property
-    def news(self) -> list[Message]:
+    def new_messages(self) -> list[ChatMessage]:
         """What the model has not answered yet. All before it is history, sent again."""
         roles = [message.role for message in reversed(self.messages)]
         return self.messages[len(roles) - roles.index("assistant") :] if "assistant" in roles else self.messages
@@ -64,7 +64,7 @@ class Conversation(Struct):
         return {call.id: call for message in self.messages for call in message.calls}
 
 
-class Draft(Struct):
+class ReplyPart(Struct):
     """One text or tool call of a reply, in the pieces that have come so far."""
 
     # Where the provider put it in the reply. Some providers give several parts the same place, or none.
@@ -81,7 +81,7 @@ class Draft(Struct):
 class Reply(Struct):
     """What the provider has answered so far. A format fills this in as the reply passes through."""
 
-    drafts: list[Draft] = []
+    parts: list[ReplyPart] = []
     provider_id: str | None = None
     # The provider's counts. Cached tokens are part of the input.
     input_tokens: int | None = None
@@ -93,24 +93,24 @@ class Reply(Struct):
     # Some of it could not be decoded, so the client may have been sent more than `drafts` holds.
     is_unreadable: bool = False
 
-    def add(self, draft: Draft) -> Draft:
-        self.drafts.append(draft)
-        return draft
+    def add(self, part: ReplyPart) -> ReplyPart:
+        self.parts.append(part)
+        return part
 
-    def draft_at(self, place: object) -> Draft:
+    def part_at(self, place: object) -> ReplyPart:
         """The latest part at that place, or a new one."""
-        return next((each for each in reversed(self.drafts) if each.place == place), None) or self.add(Draft(place))
+        return next((each for each in reversed(self.parts) if each.place == place), None) or self.add(ReplyPart(place))
 
     def copy(self) -> "Reply":
-        return replace(self, drafts=[replace(each, pieces=each.pieces[:]) for each in self.drafts])
+        return replace(self, parts=[replace(each, pieces=each.pieces[:]) for each in self.parts])
 
     @property
     def text(self) -> str:
-        return "\n\n".join(filter(None, ["".join(each.pieces) for each in self.drafts if each.name is None]))
+        return "\n\n".join(filter(None, ["".join(each.pieces) for each in self.parts if each.name is None]))
 
     @property
     def calls(self) -> list[ToolCall]:
-        calls = [ToolCall(each.id, each.name, "".join(each.pieces)) for each in self.drafts if each.name is not None]
+        calls = [ToolCall(each.id, each.name, "".join(each.pieces)) for each in self.parts if each.name is not None]
         return [call for call in calls if call.name or call.arguments]
 
     @property
@@ -120,7 +120,7 @@ class Reply(Struct):
 
     def tokens(self, estimated_input: int) -> int:
         """The provider's count, with an estimate for whichever side it did not count."""
-        written = estimated_tokens(sum([len(piece) for each in self.drafts for piece in each.pieces]))
+        written = estimated_tokens(sum([len(piece) for each in self.parts for piece in each.pieces]))
         counted = self.output_tokens or 0
         # Before the end, a count may be only that of the first few tokens.
         output = counted if counted and self.finished else max(counted, written)

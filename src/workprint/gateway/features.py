@@ -34,10 +34,10 @@ _REFUSALS: dict[AiFeature, str] = {
 }
 
 
-def restrict_request(fields: Fields, wire: WireFormat, allowed: Collection[AiFeature]) -> Fields:
+def restrict_request(fields: Fields, wire_format: WireFormat, allowed: Collection[AiFeature]) -> Fields:
     """An option that the request can do without is dropped. It is refused where it would make no sense without."""
     _check_history(fields, allowed)
-    kept = {name: value for name, value in fields.items() if _is_forwarded(name, value, wire, allowed)}
+    kept = {name: value for name, value in fields.items() if _is_forwarded(name, value, wire_format, allowed)}
     if isinstance(reasoning := kept.get("reasoning"), dict):
         kept["reasoning"] = {key: value for key, value in reasoning.items() if key in _REASONING_KEYS}
     if isinstance(context := kept.get("context_management"), dict) and isinstance(edits := context.get("edits"), list):
@@ -74,8 +74,8 @@ def _check_history(fields: Fields, allowed: Collection[AiFeature]) -> None:
         raise BadInput("A conversation or prompt saved at the AI provider cannot be used here. Send the text itself.")
 
 
-def _is_forwarded(name: str, value: Any, wire: WireFormat, allowed: Collection[AiFeature]) -> bool:
-    if name not in wire.known_fields:
+def _is_forwarded(name: str, value: Any, wire_format: WireFormat, allowed: Collection[AiFeature]) -> bool:
+    if name not in wire_format.known_fields:
         return False
     feature = _FEATURE_FIELDS.get(name)
     return feature is None or feature in allowed or (name == "service_tier" and value in _ORDINARY_TIERS)

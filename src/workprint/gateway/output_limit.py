@@ -31,10 +31,10 @@ class OutputRequest:
     choices: int
 
 
-def read_output_request(fields: Fields, wire: WireFormat) -> OutputRequest:
+def read_output_request(fields: Fields, wire_format: WireFormat) -> OutputRequest:
     # Local servers take a negative limit for none, and some take zero so too.
     limits = [max(limit, 1) for name in LIMIT_FIELDS if (limit := _integer(fields, name, -1)) >= 0]
-    tokens = min(limits, default=wire.default_output_tokens)
+    tokens = min(limits, default=wire_format.default_output_tokens)
     choices = _integer(fields, "n", 1)
     if not 1 <= choices <= MAX_CHOICES:
         raise BadInput(f"The request's `n` must be from 1 to {MAX_CHOICES}.")

@@ -29,7 +29,7 @@ _SESSION = (
 _SEARCHING_MODEL = re.compile(r"-search-|deep-research|:online\b", re.IGNORECASE)
 
 
-class Allowance(Struct):
+class SessionPolicy(Struct):
     session_id: str
     manifest: Manifest
     budget: Budget
@@ -60,7 +60,7 @@ class Allowance(Struct):
         raise Forbidden(f"This task does not allow {asked}. Use {' or '.join(self.manifest.allowed_models)}.")
 
 
-def allowance_of(database: Database, principal: Principal) -> Allowance:
+def load_policy(database: Database, principal: Principal) -> SessionPolicy:
     if principal.session_id is None:
         raise Forbidden("The gateway records into a session, so its key is that session's own token.")
     with database.read() as connection:
@@ -70,4 +70,4 @@ def allowance_of(database: Database, principal: Principal) -> Allowance:
     if not row.manifest.allowed_ai_providers:
         raise Forbidden("This task is done without AI.")
     budget = Budget(row.manifest.ai_token_budget, principal.session_id, row.invitation_id)
-    return Allowance(principal.session_id, row.manifest, budget)
+    return SessionPolicy(principal.session_id, row.manifest, budget)

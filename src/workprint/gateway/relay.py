@@ -12,23 +12,23 @@ import msgspec
 from litestar.types import Receive, Scope, Send
 
 from workprint.contract.errors import WorkprintError
-from workprint.gateway.admission import Admitted
+from workprint.gateway.admission import PreparedRequest
 from workprint.gateway.budget import Reservation, Settlement, reserve
 from workprint.gateway.conversation import Reply
-from workprint.gateway.door import Answer
 from workprint.gateway.errors import UpstreamError
-from workprint.gateway.formats import Mark
+from workprint.gateway.formats import StreamEventKind
 from workprint.gateway.output_limit import is_above_model_ceiling
-from workprint.gateway.traffic import Traffic
+from workprint.gateway.runtime import GatewayRuntime
+from workprint.gateway.upstream_client import UpstreamResponse
 
 RESPONSE_ID_HEADER = b"x-workprint-response-id"
 # The end of a reply waits this long for the database. After that the client goes ahead, and the write is retried.
-STORING_SECONDS = 10
+STORE_TIMEOUT_SECONDS = 10
 # How long a request waits for others to give back reserved tokens, and how often it looks.
-RESERVING_SECONDS = 20
-RESERVING_POLL_SECONDS = 0.2
+RESERVE_TIMEOUT_SECONDS = 20
+RESERVE_POLL_SECONDS = 0.2
 # A provider reports usage at the end of a reply, so the rest is read for this long after the client has hung up.
-DRAINING_SECONDS = 120
+DRAIN_TIMEOUT_SECONDS = 120
 
 _EVENT_END = re.compile(rb"\r?\n\r?\n")
 _DATA = re.compile(rb"^data: ?([^\r\n]*)", re.MULTILINE)
@@ -40,9 +40,11 @@ class Relay:
 
     _reservation: Reservation
 
-    def __init__(self, traffic: Traffic, admitted: Admitted, path: str, headers: Mapping[str, str]) -> None:
-        self._traffic = traffic
-        self._admitted = admitted
+    def __init__(
+        self, runtime: GatewayRuntime, prepared: PreparedRequest, path: str, headers: Mapping[str, str]
+    ) -> None:
+        self._runtime = runtime
+        self._prepared = prepared
         self._path = path
         self._headers = headers
         self._reply = Reply()
@@ -56,7 +58,7 @@ class Relay:
         self._settling: asyncio.Task[None] | None = None
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        with self._traffic.place(self._admitted.turn.session_id, self._admitted.size):
+        with self._runtime.request_slot(self._prepared.turn.session_id, self._prepared.size):
             # The request has been read, so the only message that can still arrive is a disconnection.
             disconnected = asyncio.ensure_future(receive())
             try:
@@ -67,24 +69,24 @@ class Relay:
 
     async def _reserve(self, disconnected: asyncio.Future[Any]) -> bool:
         """False if the client left while it waited."""
-        admitted, deadline = self._admitted, time.monotonic() + RESERVING_SECONDS
-        attempt = functools.partial(reserve, self._traffic.database, admitted.budget, admitted.tokens)
+        prepared, deadline = self._prepared, time.monotonic() + RESERVE_TIMEOUT_SECONDS
+        attempt = functools.partial(reserve, self._runtime.database, prepared.budget, prepared.tokens)
         while not disconnected.done():
             if reservation := await asyncio.to_thread(attempt, can_wait=time.monotonic() < deadline):
                 self._reservation = reservation
                 return True
-            await asyncio.sleep(RESERVING_POLL_SECONDS)
+            await asyncio.sleep(RESERVE_POLL_SECONDS)
         return False
 
     async def _relay_until_settled(self, send: Send, disconnected: asyncio.Future[Any]) -> None:
         relaying = asyncio.create_task(self._relay(send))
         # The prompt is stored while the provider works, so that the first token does not wait for it.
-        self._recording_request = self._traffic.post(self._admitted.turn.asked)
+        self._recording_request = self._runtime.record(self._prepared.turn.request_events)
         try:
             await asyncio.wait([relaying, disconnected], return_when=asyncio.FIRST_COMPLETED)
             # The record holds only what the client was sent, and not what is read after it has hung up.
             self._record_reply()
-            await asyncio.wait([relaying], timeout=DRAINING_SECONDS)
+            await asyncio.wait([relaying], timeout=DRAIN_TIMEOUT_SECONDS)
         finally:
             self._record_reply()
             self._settle()
@@ -93,7 +95,7 @@ class Relay:
             await relaying
 
     async def _relay(self, send: Send) -> None:
-        admitted = self._admitted
+        prepared = self._prepared
         try:
             limit = self._reservation.max_output_tokens
             while not await self._forward(send, limit):
@@ -102,78 +104,84 @@ class Relay:
             if self._response_started:
                 await self._store()
                 await send(
-                    {"type": "http.response.body", "body": admitted.wire.failure(str(error)), "more_body": False}
+                    {
+                        "type": "http.response.body",
+                        "body": prepared.wire_format.error_event(str(error)),
+                        "more_body": False,
+                    }
                 )
                 return
             # A stream's headers come before the model starts. A whole reply may have been generated, and then lost.
-            self._is_billed = isinstance(error, UpstreamError) and error.was_sent and not admitted.fields.get("stream")
+            self._is_billed = isinstance(error, UpstreamError) and error.was_sent and not prepared.fields.get("stream")
             await self._store()
             raise
 
     async def _forward(self, send: Send, limit: int) -> bool:
         """False if the provider refused an output limit that the gateway chose, and may take a lower one."""
-        admitted, rest = self._admitted, b""
-        async with self._traffic.door.ask(admitted.upstream, self._path, self._headers, admitted.body(limit)) as answer:
-            if answer.is_stream:
-                await self._start_response(send, answer)
-                await self._stream(send, answer)
+        prepared, rest = self._prepared, b""
+        async with self._runtime.client.request(
+            prepared.upstream, self._path, self._headers, prepared.body(limit)
+        ) as response:
+            if response.is_stream:
+                await self._start_response(send, response)
+                await self._stream(send, response)
             else:
-                rest = await answer.whole()
-                if answer.status == 400 and admitted.tokens.output.is_default and is_above_model_ceiling(limit, rest):
+                rest = await response.read()
+                if response.status == 400 and prepared.tokens.output.is_default and is_above_model_ceiling(limit, rest):
                     return False
-                self._is_billed = answer.status < 300
+                self._is_billed = response.status < 300
                 if self._is_billed:
                     self._read_whole(rest)
         self._is_complete = True
         await self._store()
         if not self._response_started:
-            await self._start_response(send, answer)
+            await self._start_response(send, response)
         await send({"type": "http.response.body", "body": rest, "more_body": False})
         return True
 
-    async def _start_response(self, send: Send, answer: Answer) -> None:
-        headers = [(name.lower(), value) for name, value in answer.headers]
+    async def _start_response(self, send: Send, response: UpstreamResponse) -> None:
+        headers = [(name.lower(), value) for name, value in response.headers]
         # nginx would otherwise gather the stream before it passes it on.
-        headers += [(RESPONSE_ID_HEADER, self._admitted.turn.response_id.encode()), (b"x-accel-buffering", b"no")]
+        headers += [(RESPONSE_ID_HEADER, self._prepared.turn.response_id.encode()), (b"x-accel-buffering", b"no")]
         self._response_started = True
-        await send({"type": "http.response.start", "status": answer.status, "headers": headers})
+        await send({"type": "http.response.start", "status": response.status, "headers": headers})
 
-    async def _stream(self, send: Send, answer: Answer) -> None:
-        async for events in whole_events(answer.parts()):
+    async def _stream(self, send: Send, response: UpstreamResponse) -> None:
+        async for events in split_events(response.chunks()):
             passed: list[bytes] = []
             for event in events:
                 mark = self._read_event(event)
-                if mark is Mark.LAST:
+                if mark is StreamEventKind.LAST:
                     # The reply is stored before the client learns that it is whole, so a crash cannot lose it.
                     await send({"type": "http.response.body", "body": b"".join(passed), "more_body": True})
                     passed.clear()
                     self._is_complete = True
                     await self._store()
-                if mark is not Mark.USAGE or not self._admitted.hides_usage:
-                    passed.append(answer.checked(event))
+                if mark is not StreamEventKind.USAGE or not self._prepared.hides_usage:
+                    passed.append(response.redact_error(event))
             await send({"type": "http.response.body", "body": b"".join(passed), "more_body": True})
 
     def _read_whole(self, body: bytes) -> None:
         try:
-            self._admitted.wire.read_whole(self._reply, body)
+            self._prepared.wire_format.read_whole(self._reply, body)
         except _DECODING_ERRORS:
             self._reply.is_unreadable = True
 
-    def _read_event(self, event: bytes) -> Mark | None:
+    def _read_event(self, event: bytes) -> StreamEventKind | None:
         """An event that cannot be read still reaches the client."""
         data = b"\n".join(_DATA.findall(event)).strip()
         if data == b"[DONE]":
             # Some servers give no other sign that the reply is whole.
             self._reply.finished |= not self._reply.failed and bool(self._reply.text or self._reply.calls)
-            return Mark.LAST
+            return StreamEventKind.LAST
         try:
-            return self._admitted.wire.read_event(self._reply, data) if data else None
+            return self._prepared.wire_format.read_event(self._reply, data) if data else None
         except _DECODING_ERRORS:
             self._reply.is_unreadable = True
             return None
 
     async def _store(self) -> None:
-        await asyncio.wait([self._record_reply(), self._settle()], timeout=STORING_SECONDS)
+        await asyncio.wait([self._record_reply(), self._settle()], timeout=STORE_TIMEOUT_SECONDS)
 
     def _record_reply(self) -> asyncio.Task[None]:
         if self._recording_reply is None:
@@ -186,17 +194,17 @@ class Relay:
             ):
                 reply.is_unreadable = True
             # A copy, because the record is made on another thread while more of the reply may still arrive.
-            make = functools.partial(self._admitted.turn.answered, reply.copy())
-            self._recording_reply = self._traffic.post(make, after=self._recording_request)
+            make = functools.partial(self._prepared.turn.reply_events, reply.copy())
+            self._recording_reply = self._runtime.record(make, after=self._recording_request)
         return self._recording_reply
 
     def _settle(self) -> asyncio.Task[None]:
         if self._settling is None:
-            self._settling = self._traffic.settle(self._settlement())
+            self._settling = self._runtime.settle(self._settlement())
         return self._settling
 
     def _settlement(self) -> Settlement:
-        reply, reservation, request = self._reply, self._reservation, self._admitted.tokens
+        reply, reservation, request = self._reply, self._reservation, self._prepared.tokens
         if not self._is_billed:
             return Settlement(reservation.id, 0)
         is_measurable = self._is_complete and (reply.finished or reply.failed) and not reply.is_unreadable
@@ -214,12 +222,12 @@ class Relay:
         )
 
 
-async def whole_events(parts: AsyncIterator[bytes]) -> AsyncIterator[list[bytes]]:
+async def split_events(chunks: AsyncIterator[bytes]) -> AsyncIterator[list[bytes]]:
     """The server-sent events that each part completes, byte for byte."""
     pending = bytearray()
-    async for part in parts:
+    async for chunk in chunks:
         searched = max(len(pending) - 3, 0)
-        pending += part
+        pending += chunk
         ends = [end.end() for end in _EVENT_END.finditer(pending, searched)]
         if ends:
             events = [bytes(pending[start:end]) for start, end in zip([0, *ends], ends, strict=False)]

@@ -12,7 +12,7 @@ from litestar.types import ASGIApp
 
 from workprint.accounts.principals import Access
 from workprint.contract.errors import WorkprintError
-from workprint.gateway.admission import MAX_REQUEST_BYTES, admit, admit_token_count
+from workprint.gateway.admission import MAX_REQUEST_BYTES, prepare_request, prepare_token_count
 from workprint.gateway.budget import Balance, read_balance
 from workprint.gateway.clients import claude_code, codex
 from workprint.gateway.errors import BUSY, TRY_AGAIN, OverBudget, SetupError, UpstreamError
@@ -20,10 +20,10 @@ from workprint.gateway.formats import Api, WireFormat, error_body
 from workprint.gateway.formats.chat import CHAT
 from workprint.gateway.formats.messages import MESSAGES
 from workprint.gateway.formats.responses import RESPONSES
-from workprint.gateway.offer import Offer, list_models, make_offer
-from workprint.gateway.policy import Allowance, allowance_of
+from workprint.gateway.offer import ModelOffer, list_models, make_offer
+from workprint.gateway.policy import SessionPolicy, load_policy
 from workprint.gateway.relay import Relay
-from workprint.gateway.traffic import Traffic
+from workprint.gateway.runtime import GatewayRuntime
 from workprint.sessions.refusals import explain
 from workprint.sessions.web import Call
 
@@ -40,27 +40,31 @@ _ERROR_KINDS = {
 }
 
 
-def _relayed(wire: WireFormat) -> HTTPRouteHandler:
+def _relay_route(wire_format: WireFormat) -> HTTPRouteHandler:
     async def relay(request: Call) -> ASGIApp:
         """The provider's own API, recorded into the session whose token is the key."""
         headers = dict(request.headers)
-        with _place(request):
+        with _request_slot(request):
             body = await request.read_bytes(MAX_REQUEST_BYTES)
-            admitted = await asyncio.to_thread(admit, request.installation, request.user, wire, headers, body)
-        return Relay(_traffic(request), admitted, _forwarded(request, wire.path), headers)
+            prepared = await asyncio.to_thread(
+                prepare_request, request.installation, request.user, wire_format, headers, body
+            )
+        return Relay(_runtime(request), prepared, _upstream_path(request, wire_format.path), headers)
 
-    return post(wire.path, access=Access.SESSION, status_code=200, name=wire.path)(relay)
+    return post(wire_format.path, access=Access.SESSION, status_code=200, name=wire_format.path)(relay)
 
 
-def _counting(wire: WireFormat, path: str) -> HTTPRouteHandler:
+def _token_count_route(wire_format: WireFormat, path: str) -> HTTPRouteHandler:
     async def count_tokens(request: Call) -> Response[bytes]:
         """The provider's count of a request's tokens. It costs nothing and is not recorded."""
-        with _place(request):
+        with _request_slot(request):
             body = await request.read_bytes(MAX_REQUEST_BYTES)
-            upstream, sent = await asyncio.to_thread(admit_token_count, request.installation, request.user, wire, body)
-            door, target = _traffic(request).door, _forwarded(request, path)
-            async with door.ask(upstream, target, request.headers, sent) as answer:
-                return Response(await answer.whole(), status_code=answer.status, media_type="application/json")
+            upstream, sent = await asyncio.to_thread(
+                prepare_token_count, request.installation, request.user, wire_format, body
+            )
+            client, target = _runtime(request).client, _upstream_path(request, path)
+            async with client.request(upstream, target, request.headers, sent) as response:
+                return Response(await response.read(), status_code=response.status, media_type="application/json")
 
     return post(path, access=Access.SESSION, status_code=200, name=path)(count_tokens)
 
@@ -68,29 +72,27 @@ def _counting(wire: WireFormat, path: str) -> HTTPRouteHandler:
 @get("models", access=Access.SESSION)
 async def models(request: Call) -> dict[str, object]:
     """The models that this session may use: Anthropic's if the request has `anthropic-version`, else OpenAI's."""
-    allowance = await asyncio.to_thread(allowance_of, request.db, request.user)
+    policy = await asyncio.to_thread(load_policy, request.db, request.user)
     api: Api = "anthropic" if "anthropic-version" in request.headers else "openai"
-    with _place(request):
-        return await list_models(
-            _traffic(request).door, allowance.upstream(request.installation.settings, api), allowance
-        )
+    with _request_slot(request):
+        return await list_models(_runtime(request).client, policy.upstream(request.installation.settings, api), policy)
 
 
 @get("offer", access=Access.SESSION)
-async def offer(request: Call) -> Offer:
+async def offer(request: Call) -> ModelOffer:
     """The models for this session's AI panel and agents, or why there are none."""
 
-    def look_up() -> tuple[Allowance, Balance]:
-        allowance = allowance_of(request.db, request.user)
+    def look_up() -> tuple[SessionPolicy, Balance]:
+        policy = load_policy(request.db, request.user)
         with request.db.read() as connection:
-            return allowance, read_balance(connection, allowance.budget)
+            return policy, read_balance(connection, policy.budget)
 
     try:
-        allowance, balance = await asyncio.to_thread(look_up)
-        with _place(request):
-            return await make_offer(_traffic(request).door, request.installation.settings, allowance, balance)
+        policy, balance = await asyncio.to_thread(look_up)
+        with _request_slot(request):
+            return await make_offer(_runtime(request).client, request.installation.settings, policy, balance)
     except WorkprintError as problem:
-        return Offer(problem=_explain_to_candidate(problem)[1])
+        return ModelOffer(problem=_explain_to_candidate(problem)[1])
 
 
 def _panel_file(name: str, media_type: str) -> HTTPRouteHandler:
@@ -100,17 +102,17 @@ def _panel_file(name: str, media_type: str) -> HTTPRouteHandler:
     return get(f"/static/assist/{name}", access=Access.OPEN, sync_to_thread=True, include_in_schema=False)(panel_file)
 
 
-def _traffic(request: Call) -> Traffic:
-    traffic: Traffic = request.app.state.traffic
-    return traffic
+def _runtime(request: Call) -> GatewayRuntime:
+    runtime: GatewayRuntime = request.app.state.runtime
+    return runtime
 
 
-def _place(request: Call) -> AbstractContextManager[None]:
+def _request_slot(request: Call) -> AbstractContextManager[None]:
     announced = min(int(request.headers.get("content-length", 0)), MAX_REQUEST_BYTES)
-    return _traffic(request).place(request.user.session_id, announced)
+    return _runtime(request).request_slot(request.user.session_id, announced)
 
 
-def _forwarded(request: Call, path: str) -> str:
+def _upstream_path(request: Call, path: str) -> str:
     """`beta` is the only query that either API takes here."""
     return f"{path}?beta=true" if request.query_params.get("beta") == "true" else path
 
@@ -128,7 +130,7 @@ def _explain_to_candidate(error: Exception) -> tuple[int, str, dict[str, str]]:
     return status, sentence, headers
 
 
-def _refuse(request: Request[Any, Any, Any], error: Exception) -> Response[object]:
+def _error_response(request: Request[Any, Any, Any], error: Exception) -> Response[object]:
     status, sentence, headers = _explain_to_candidate(error)
     kind = _ERROR_KINDS.get(status, "invalid_request_error" if status < 500 else "api_error")
     is_codex, is_claude_code = codex.TURN_HEADER in request.headers, claude_code.SESSION_HEADER in request.headers
@@ -143,15 +145,15 @@ def _refuse(request: Request[Any, Any, Any], error: Exception) -> Response[objec
 
 
 _API = [
-    *map(_relayed, (CHAT, RESPONSES, MESSAGES)),
-    _counting(MESSAGES, "messages/count_tokens"),
-    _counting(RESPONSES, "responses/input_tokens"),
+    *map(_relay_route, (CHAT, RESPONSES, MESSAGES)),
+    _token_count_route(MESSAGES, "messages/count_tokens"),
+    _token_count_route(RESPONSES, "responses/input_tokens"),
     models,
     offer,
 ]
 
 ROUTES: list[Router | HTTPRouteHandler] = [
-    Router("/ai/v1", route_handlers=_API, exception_handlers={Exception: _refuse}),
+    Router("/ai/v1", route_handlers=_API, exception_handlers={Exception: _error_response}),
     *(_panel_file(name, "text/javascript") for name in ("chat.js", "answer.js", "wire.js")),
     _panel_file("chat.css", "text/css"),
 ]

@@ -5,15 +5,15 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from workprint.gateway.conversation import Conversation, ToolCall
+from workprint.gateway.conversation import ChatRequest, ToolCall
 from workprint.privacy.files import SECRET_FILE_PATTERNS
 from workprint.privacy.secret_shapes import SECRET_SHAPES
 
 MASK = "[secret]"
 # A shorter value, such as "true" or a port, would blank ordinary words.
-SHORTEST_SECRET = 6
+MIN_SECRET_CHARS = 6
 # More values than a settings file has. Each one costs a pass over every text.
-MAX_KNOWN = 200
+MAX_KNOWN_SECRETS = 200
 # The record refuses deeper JSON, and no tool takes any.
 MAX_DEPTH = 20
 
@@ -37,10 +37,10 @@ _STOCK_VALUES = frozenset(
 )
 
 
-class Secrets:
+class SecretMasker:
     """The server never sees the workspace, but the history shows what an agent read from or wrote to a secret file."""
 
-    def __init__(self, conversation: Conversation, new_calls: Iterable[ToolCall] = ()) -> None:
+    def __init__(self, conversation: ChatRequest, new_calls: Iterable[ToolCall] = ()) -> None:
         calls = [*conversation.calls.values(), *new_calls]
         touching = {call.id: call for call in calls if names_secret_file(_target(call))}
         examples = {key for key, call in touching.items() if _names_only_examples(_target(call))}
@@ -48,30 +48,30 @@ class Secrets:
         for message in conversation.messages:
             texts += [(result.call_id, result.text) for result in message.results if result.call_id in touching]
         known = dict.fromkeys(value for key, text in texts for value in _secret_values(text, key in examples))
-        self._known = sorted(list(known)[:MAX_KNOWN], key=len, reverse=True)
+        self._known = sorted(list(known)[:MAX_KNOWN_SECRETS], key=len, reverse=True)
 
-    def out_of_code(self, text: str) -> str:
+    def mask_code(self, text: str) -> str:
         """Only what is surely secret, since a line that differs from the file can no longer be traced."""
         for value in self._known:
             text = text.replace(value, MASK)
         return _masked(text, _CERTAIN)
 
-    def out_of_terminal(self, text: str) -> str:
-        return _masked(self.out_of_code(text), _LIKELY)
+    def mask_terminal(self, text: str) -> str:
+        return _masked(self.mask_code(text), _LIKELY)
 
-    def out_of_call(self, call: ToolCall) -> ToolCall:
+    def mask_call(self, call: ToolCall) -> ToolCall:
         path = call.text_of("file_path", "path")
         given = {"file_path": path, "withheld": True} if path and is_secret_path(path) else call.parsed
-        return ToolCall(call.id, call.name, self._out_of_json(given, MAX_DEPTH))
+        return ToolCall(call.id, call.name, self._mask_json(given, MAX_DEPTH))
 
-    def _out_of_json(self, value: Any, depth: int) -> Any:
+    def _mask_json(self, value: Any, depth: int) -> Any:
         if isinstance(value, dict | list) and not depth:
             return None
         if isinstance(value, dict):
-            return {key: self._out_of_json(part, depth - 1) for key, part in value.items()}
+            return {key: self._mask_json(part, depth - 1) for key, part in value.items()}
         if isinstance(value, list):
-            return [self._out_of_json(part, depth - 1) for part in value]
-        return self.out_of_code(value) if isinstance(value, str) else value
+            return [self._mask_json(part, depth - 1) for part in value]
+        return self.mask_code(value) if isinstance(value, str) else value
 
 
 def is_secret_path(path: str) -> bool:
@@ -100,7 +100,7 @@ def _secret_values(text: str, is_example: bool) -> Iterator[str]:
         opaque = bool(_OPAQUE.match(value))
         # Any two of the three, for the same call may also write code, such as `sort_key = length`.
         # An example file is there to be shared, so it takes all three.
-        if len(value) >= SHORTEST_SECRET and is_setting + named + opaque >= (3 if is_example else 2):
+        if len(value) >= MIN_SECRET_CHARS and is_setting + named + opaque >= (3 if is_example else 2):
             yield value
 
 

@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 
 from workprint.gateway.clients import aider, claude_code, codex, plain
-from workprint.gateway.clients.reading import Reading
-from workprint.gateway.conversation import Conversation
+from workprint.gateway.clients.activity import ClientActivity
+from workprint.gateway.conversation import ChatRequest
 
 
-def read_client(conversation: Conversation, headers: Mapping[str, str]) -> Reading:
+def read_client_activity(conversation: ChatRequest, headers: Mapping[str, str]) -> ClientActivity:
     return (
         claude_code.read(conversation, headers)
         or codex.read(conversation, headers)

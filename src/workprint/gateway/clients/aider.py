@@ -3,8 +3,8 @@
 import re
 from collections import Counter
 
-from workprint.gateway.clients.reading import Reading, Run, Words
-from workprint.gateway.conversation import Conversation
+from workprint.gateway.clients.activity import AgentCommand, ClientActivity, UserPrompt
+from workprint.gateway.conversation import ChatRequest
 
 _MAIN = re.compile(
     r"Act as an expert (?:software developer|code analyst|architect engineer)|an expert on the AI coding"
@@ -16,7 +16,7 @@ _EDITOR = re.compile(r"Act as an expert software developer (?:who edits|and make
 _OPENING_CHARS = 200
 
 # What Aider says in the person's name, after an edit that failed or on the way to the next step.
-_ADDED = re.compile(
+_ADDED_BY_CLIENT = re.compile(
     r"# Fix any errors below|# \d+ SEARCH/REPLACE blocks? failed|UnifiedDiffNo|No filename provided before"
     r"|I added these files to the chat:|I ran this command:|I have updated the set of files added to the chat"
     r"|.*\n\^\^\^ (?:Bad/missing filename|Expected `)",
@@ -30,23 +30,23 @@ _REMINDER = re.compile(
 _RAN = re.compile(r"I ran this command:\n\n(.*?)\n\nAnd got this output:\n\n(.*)", re.DOTALL)
 
 
-def read(conversation: Conversation) -> Reading | None:
+def read(conversation: ChatRequest) -> ClientActivity | None:
     opening = next((text for message in conversation.messages for text in message.texts), "")[:_OPENING_CHARS]
     if _SIDE.search(opening):
-        return Reading("aider", "", is_side=True)
+        return ClientActivity("aider", "", is_side=True)
     if not _MAIN.search(opening):
         return None
-    reading = Reading("aider", "")
+    activity = ClientActivity("aider", "")
     # Aider gives a run no id, and sends it again with every request. Only its number tells it from one like it.
     alike: Counter[str] = Counter()
     for message in conversation.messages:
         if message.role == "user" and (ran := _RAN.match(_without_reminder(message.texts))):
             alike[ran[0]] += 1
-            reading.runs.append(Run(str(alike[ran[0]]), ran[1], None, ran[2]))
-    said = [_without_reminder(message.texts) for message in conversation.news if message.role == "user"]
+            activity.commands.append(AgentCommand(str(alike[ran[0]]), ran[1], None, ran[2]))
+    said = [_without_reminder(message.texts) for message in conversation.new_messages if message.role == "user"]
     if not _EDITOR.search(opening):
-        reading.words = [Words(text) for text in said[-1:] if not _ADDED.match(text)]
-    return reading
+        activity.prompts = [UserPrompt(text) for text in said[-1:] if not _ADDED_BY_CLIENT.match(text)]
+    return activity
 
 
 def _without_reminder(texts: list[str]) -> str:

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator, Mapping
 
+from workprint.gateway.clients.activity import AgentCommand, ClientActivity, UserPrompt
 from workprint.gateway.clients.plain import shell_results
-from workprint.gateway.clients.reading import Reading, Run, Words
-from workprint.gateway.conversation import Conversation, Message
+from workprint.gateway.conversation import ChatMessage, ChatRequest
 
 SESSION_HEADER = "x-claude-code-session-id"
 
@@ -15,7 +15,7 @@ _SIDE_REQUESTS = (
     "The user stepped away and is coming back",
     "Output token limit hit again, so this summary",
 )
-_ADDED = (
+_ADDED_BY_CLIENT = (
     *("<local-command-", "<command-name>", "<bash-", "<task-notification>", "<ide_", "<user-prompt-submit-hook>"),
     *("[Request interrupted", "[Image: ", "[structured-output-enforce]", "Stop hook feedback:"),
     "This session is being continued from",
@@ -29,7 +29,7 @@ _ADDED = (
     "Claude Code restarted while this work was running",
 )
 # A person may well begin with these words, so they are Claude Code's only with nothing after them.
-_ADDED_WHOLE = ("Continue from where you left off.", "Tool loaded.")
+_ADDED_BY_CLIENT_EXACTLY = ("Continue from where you left off.", "Tool loaded.")
 _REMINDER = re.compile(r"<system-reminder>.*?(?:</system-reminder>|\Z)", re.DOTALL)
 _PASTE_MARK = re.compile(r"</?pasted_content\b[^<>]{0,40}>\n?")
 _COMMAND_PART = re.compile(r"<command-(?:name|args)>(.*?)(?:</command-|\Z)", re.DOTALL)
@@ -45,21 +45,21 @@ _EXIT_CODE = re.compile(r"Exit code (-?\d{1,10})\n?")
 _STILL_RUNNING = "Command running in background"
 
 
-def read(conversation: Conversation, headers: Mapping[str, str]) -> Reading | None:
+def read(conversation: ChatRequest, headers: Mapping[str, str]) -> ClientActivity | None:
     if not (thread := headers.get(SESSION_HEADER)):
         return None
-    reading = Reading("claude-code", thread, runs=list(_runs(conversation)))
-    said = [text for message in conversation.news for text in _own_words(message)]
+    activity = ClientActivity("claude-code", thread, commands=list(_finished_commands(conversation)))
+    said = [text for message in conversation.new_messages for text in _typed_prompts(message)]
     # A request of the conversation proper carries tools, or at least a description of the environment.
     bare = not conversation.offers_tools and all(each.role != "system" for each in conversation.messages[1:])
-    reading.is_side = bare or any(text.startswith(_SIDE_REQUESTS) for text in said)
+    activity.is_side = bare or any(text.startswith(_SIDE_REQUESTS) for text in said)
     # A subagent's prompt was written by the model.
-    if not reading.is_side and "x-claude-code-agent-id" not in headers:
-        reading.words = [Words(text) for text in said]
-    return reading
+    if not activity.is_side and "x-claude-code-agent-id" not in headers:
+        activity.prompts = [UserPrompt(text) for text in said]
+    return activity
 
 
-def _own_words(message: Message) -> Iterator[str]:
+def _typed_prompts(message: ChatMessage) -> Iterator[str]:
     for result in message.results:
         if result.failed and (refused := _REFUSED_WITH.match(result.text)):
             yield _REMINDER.sub("", refused[1]).strip()
@@ -74,15 +74,17 @@ def _own_words(message: Message) -> Iterator[str]:
             yield " ".join(_COMMAND_PART.findall(text)).strip()
             # What the slash command stands for.
             next(texts, None)
-        elif (rest := _REMINDER.sub("", text).strip()) and not (rest.startswith(_ADDED) or rest in _ADDED_WHOLE):
+        elif (rest := _REMINDER.sub("", text).strip()) and not (
+            rest.startswith(_ADDED_BY_CLIENT) or rest in _ADDED_BY_CLIENT_EXACTLY
+        ):
             yield _PASTE_MARK.sub("", rest).strip()
 
 
-def _runs(conversation: Conversation) -> Iterator[Run]:
+def _finished_commands(conversation: ChatRequest) -> Iterator[AgentCommand]:
     for call, command, result in shell_results(conversation):
         output = _REMINDER.sub("", result.text)
         if not result.failed:
-            yield Run(call.id, command, None if output.startswith(_STILL_RUNNING) else 0, output)
+            yield AgentCommand(call.id, command, None if output.startswith(_STILL_RUNNING) else 0, output)
         # Any other failure is a command that was not allowed to start.
         elif ended := _EXIT_CODE.match(output):
-            yield Run(call.id, command, int(ended[1]), output[ended.end() :])
+            yield AgentCommand(call.id, command, int(ended[1]), output[ended.end() :])

@@ -6,13 +6,15 @@ from collections.abc import Iterator, Mapping
 import msgspec
 from msgspec import Struct
 
-from workprint.gateway.clients.reading import Reading, Run, Words
-from workprint.gateway.conversation import Conversation, ToolCall, ToolResult
+from workprint.gateway.clients.activity import AgentCommand, ClientActivity, UserPrompt
+from workprint.gateway.conversation import ChatRequest, ToolCall, ToolResult
 
 TURN_HEADER = "x-codex-turn-metadata"
 
 # Codex wraps all that it adds in one element, except for the project's instructions.
-_ADDED = re.compile(r"# AGENTS\.md instructions|<(skill|[a-z]+(?:_[a-z]+)+)\b.*</\1>\s*\Z|</?image\b", re.DOTALL)
+_ADDED_BY_CLIENT = re.compile(
+    r"# AGENTS\.md instructions|<(skill|[a-z]+(?:_[a-z]+)+)\b.*</\1>\s*\Z|</?image\b", re.DOTALL
+)
 # What stands ahead of one of these is history: a compaction's summary, or the start of a side question.
 _BOUNDARIES = ("Another language model started to solve this problem", "Side conversation boundary.")
 
@@ -27,51 +29,56 @@ _EXIT_CODE = re.compile(r"^(?:Process exited with code|Exit code:) (-?\d{1,10})$
 _RUNNING = re.compile(r"^Process running with session ID (\d{1,10})$", re.MULTILINE)
 
 
-class _Turn(Struct):
+class _TurnMetadata(Struct):
     session_id: str = ""
     request_kind: str = "turn"
     thread_source: str = "user"
     turn_trigger: str | None = None
 
 
-class _Outcome(Struct):
+class _CommandOutcome(Struct):
     output: str = ""
     exit_code: int | None = None
     # While the command runs, the number by which the model asks for more of its output.
     session_id: int | None = None
 
 
-def read(conversation: Conversation, headers: Mapping[str, str]) -> Reading | None:
+def read(conversation: ChatRequest, headers: Mapping[str, str]) -> ClientActivity | None:
     try:
-        turn = msgspec.json.decode(headers[TURN_HEADER], type=_Turn)
+        turn = msgspec.json.decode(headers[TURN_HEADER], type=_TurnMetadata)
     except (KeyError, msgspec.DecodeError, RecursionError):
         return None
     by_person = "user" in (turn.thread_source, turn.turn_trigger) and turn.thread_source != "subagent"
     is_side = turn.request_kind != "turn" or not (by_person or turn.thread_source == "subagent")
-    reading = Reading("codex", turn.session_id, runs=list(_runs(conversation)), is_side=is_side)
+    activity = ClientActivity(
+        "codex", turn.session_id, commands=list(_finished_commands(conversation)), is_side=is_side
+    )
     if by_person and not is_side:
-        for message in conversation.news:
-            text = "\n".join([text for text in message.texts if not _ADDED.match(text)])
+        for message in conversation.new_messages:
+            text = "\n".join([text for text in message.texts if not _ADDED_BY_CLIENT.match(text)])
             if text.startswith(_BOUNDARIES):
-                reading.words.clear()
+                activity.prompts.clear()
             elif text and message.role == "user":
-                reading.words.append(Words(text, message.id))
-    return reading
+                activity.prompts.append(UserPrompt(text, message.id))
+    return activity
 
 
-def _runs(conversation: Conversation) -> Iterator[Run]:
+def _finished_commands(conversation: ChatRequest) -> Iterator[AgentCommand]:
     """A long command ends in the result of a later call, so the whole history is followed."""
-    new = {result.call_id for message in conversation.news for result in message.results}
-    running: dict[int, Run] = {}
+    new = {result.call_id for message in conversation.new_messages for result in message.results}
+    running: dict[int, AgentCommand] = {}
     for call, result in _answered_calls(conversation) if new else ():
-        runs = [Run(f"{call.id}/{number}", command, None, "") for number, command in enumerate(_commands(call))]
-        runs = runs or [running.pop(number) for number in _polled(call) if number in running]
-        outcomes = _outcomes(result.text) if runs else []
-        if outcomes and len(outcomes) != len(runs):
+        commands = [
+            AgentCommand(f"{call.id}/{number}", command, None, "")
+            for number, command in enumerate(_command_lines(call))
+        ]
+        commands = commands or [running.pop(number) for number in _polled(call) if number in running]
+        outcomes = _outcomes(result.text) if commands else []
+        if outcomes and len(outcomes) != len(commands):
             # The script printed its results in a way of its own, so they cannot be told apart.
-            runs = [Run(call.id, "\n".join([run.command for run in runs]), None, "")]
-            outcomes = [_Outcome("\n".join([outcome.output for outcome in outcomes]))]
-        for run, outcome in zip(runs, outcomes, strict=False):
+            commands = [AgentCommand(call.id, "\n".join([run.command for run in commands]), None, "")]
+            outcomes = [_CommandOutcome("\n".join([outcome.output for outcome in outcomes]))]
+        for run, outcome in zip(commands, outcomes, strict=False):
             run.exit_code, run.output = outcome.exit_code, run.output + outcome.output
             if outcome.session_id is not None and outcome.exit_code is None:
                 running[outcome.session_id] = run
@@ -79,7 +86,7 @@ def _runs(conversation: Conversation) -> Iterator[Run]:
                 yield run
 
 
-def _answered_calls(conversation: Conversation) -> Iterator[tuple[ToolCall, ToolResult]]:
+def _answered_calls(conversation: ChatRequest) -> Iterator[tuple[ToolCall, ToolResult]]:
     """Each call once, or each of many results with one id would get its own copy of a long command."""
     waiting: dict[str, ToolCall] = {}
     for message in conversation.messages:
@@ -89,7 +96,7 @@ def _answered_calls(conversation: Conversation) -> Iterator[tuple[ToolCall, Tool
                 yield call, result
 
 
-def _commands(call: ToolCall) -> list[str]:
+def _command_lines(call: ToolCall) -> list[str]:
     if call.name != "exec":
         return list(filter(None, [call.text_of("cmd", "command")]))
     return [_unquoted(literal) for literal in _SCRIPTED_COMMAND.findall(str(call.arguments))]
@@ -106,14 +113,14 @@ def _polled(call: ToolCall) -> list[int]:
     return [int(number) for number in _POLLED.findall(str(call.arguments))]
 
 
-def _outcomes(text: str) -> list[_Outcome]:
+def _outcomes(text: str) -> list[_CommandOutcome]:
     """Nothing where the command was not allowed to start."""
     head, ran, output = text.partition(_OUTPUT)
     try:
-        printed = [msgspec.json.decode(each, type=_Outcome) for each in _SCRIPTED_RESULT.findall(output)]
+        printed = [msgspec.json.decode(each, type=_CommandOutcome) for each in _SCRIPTED_RESULT.findall(output)]
     except msgspec.DecodeError:
         printed = []
     if printed or not ran or head.startswith("Script failed"):
         return printed
     code, number = _EXIT_CODE.search(head), _RUNNING.search(head)
-    return [_Outcome(output, int(code[1]) if code else None, int(number[1]) if number else None)]
+    return [_CommandOutcome(output, int(code[1]) if code else None, int(number[1]) if number else None)]

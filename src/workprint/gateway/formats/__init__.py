@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 from enum import Enum
 from typing import Any, Literal
 
-from workprint.gateway.conversation import Conversation, Reply
+from workprint.gateway.conversation import ChatRequest, Reply
 
 Api = Literal["openai", "anthropic"]
 Fields = dict[str, Any]
 
 
-class Mark(Enum):
+class StreamEventKind(Enum):
     """What is special about an event of a stream."""
 
     LAST = "the client takes the reply as whole once it has this"
@@ -28,11 +28,11 @@ class WireFormat:
     limit_field: Callable[[bool], str]
     # The output limit for a request that sets none.
     default_output_tokens: int
-    read_request: Callable[[bytes], Conversation]
+    read_request: Callable[[bytes], ChatRequest]
     read_whole: Callable[[Reply, bytes], None]
-    read_event: Callable[[Reply, bytes], Mark | None]
+    read_event: Callable[[Reply, bytes], StreamEventKind | None]
     # The event that tells a client of a failure in the middle of a stream.
-    failure: Callable[[str], bytes]
+    error_event: Callable[[str], bytes]
     # Changes a streaming request so that its reply reports usage, and says whether it had to.
     ask_for_usage: Callable[[Fields], bool] = field(default=lambda _: False)
     stores_by_default: bool = False

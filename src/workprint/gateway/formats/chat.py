@@ -7,16 +7,16 @@ from msgspec import Raw, Struct
 
 from workprint.contract.reading import read_json
 from workprint.gateway.conversation import (
-    Conversation,
-    Draft,
-    Message,
+    ChatMessage,
+    ChatRequest,
     Reply,
+    ReplyPart,
     ToolCall,
     ToolResult,
     arguments_text,
     texts_of,
 )
-from workprint.gateway.formats import Fields, Mark, WireFormat, error_body
+from workprint.gateway.formats import Fields, StreamEventKind, WireFormat, error_body
 from workprint.gateway.formats.usage import read_openai_usage
 
 _KNOWN_FIELDS = """
@@ -37,7 +37,7 @@ class _Function(Struct):
         return arguments_text(self.arguments or self.input)
 
 
-class _Call(Struct):
+class _CompletionToolCall(Struct):
     index: int | None = None
     id: str | None = None
     function: _Function | None = None
@@ -48,30 +48,30 @@ class _Call(Struct):
         return self.function or self.custom or _Function()
 
 
-class _Message(Struct):
+class _CompletionMessage(Struct):
     role: str | None = None
     content: Any = None
     refusal: str | None = None
-    tool_calls: list[_Call] | None = None
+    tool_calls: list[_CompletionToolCall] | None = None
     # The older form of a tool call.
     function_call: _Function | None = None
     tool_call_id: str | None = None
 
 
-class _Request(Struct):
-    messages: list[_Message]
+class _CompletionRequest(Struct):
+    messages: list[_CompletionMessage]
     tools: list[Raw] | None = None
 
 
-class _Choice(Struct):
+class _CompletionChoice(Struct):
     index: int | None = None
-    message: _Message | None = None
-    delta: _Message | None = None
+    message: _CompletionMessage | None = None
+    delta: _CompletionMessage | None = None
     finish_reason: str | None = None
 
 
 class _Completion(Struct):
-    choices: list[_Choice] | None = None
+    choices: list[_CompletionChoice] | None = None
     usage: Any = None
     error: Any = None
 
@@ -79,16 +79,16 @@ class _Completion(Struct):
 _decode = msgspec.json.Decoder(_Completion).decode
 
 
-def _read_request(body: bytes) -> Conversation:
-    request = read_json(body, _Request, "The request")
-    return Conversation([_message(each) for each in request.messages], bool(request.tools))
+def _read_request(body: bytes) -> ChatRequest:
+    request = read_json(body, _CompletionRequest, "The request")
+    return ChatRequest([_message(each) for each in request.messages], bool(request.tools))
 
 
-def _message(sent: _Message) -> Message:
+def _message(sent: _CompletionMessage) -> ChatMessage:
     if sent.role == "tool":
-        return Message("tool", results=[ToolResult(sent.tool_call_id or "", "\n".join(texts_of(sent.content)))])
+        return ChatMessage("tool", results=[ToolResult(sent.tool_call_id or "", "\n".join(texts_of(sent.content)))])
     calls = [ToolCall(call.id or "", call.tool.name or "", call.tool.text) for call in sent.tool_calls or ()]
-    return Message(sent.role or "", texts_of(sent.content), calls)
+    return ChatMessage(sent.role or "", texts_of(sent.content), calls)
 
 
 def _read_whole(reply: Reply, body: bytes) -> None:
@@ -98,23 +98,26 @@ def _read_whole(reply: Reply, body: bytes) -> None:
     _read_completion(reply, completion)
 
 
-def _read_event(reply: Reply, data: bytes) -> Mark | None:
+def _read_event(reply: Reply, data: bytes) -> StreamEventKind | None:
     completion = _decode(data)
     _read_completion(reply, completion)
-    return Mark.USAGE if completion.usage and not completion.choices else None
+    return StreamEventKind.USAGE if completion.usage and not completion.choices else None
 
 
 def _read_completion(reply: Reply, completion: _Completion) -> None:
     for position, choice in enumerate(completion.choices or ()):
         number = position if choice.index is None else choice.index
-        said = choice.delta or choice.message or _Message()
-        reply.draft_at(number).pieces += texts_of(said.content or said.refusal)
-        for call in [*(said.tool_calls or ()), *([_Call(function=said.function_call)] if said.function_call else ())]:
+        said = choice.delta or choice.message or _CompletionMessage()
+        reply.part_at(number).pieces += texts_of(said.content or said.refusal)
+        for call in [
+            *(said.tool_calls or ()),
+            *([_CompletionToolCall(function=said.function_call)] if said.function_call else ()),
+        ]:
             place = (number, call.index)
-            draft = _continued_call(reply, place, call) if choice.delta else None
-            draft = draft or reply.add(Draft(place))
-            draft.id, draft.name = draft.id or call.id or "", draft.name or call.tool.name or ""
-            draft.pieces.append(call.tool.text)
+            part = _continued_call(reply, place, call) if choice.delta else None
+            part = part or reply.add(ReplyPart(place))
+            part.id, part.name = part.id or call.id or "", part.name or call.tool.name or ""
+            part.pieces.append(call.tool.text)
         if choice.finish_reason:
             reply.failed |= choice.finish_reason == "error"
             reply.finished = not reply.failed
@@ -123,27 +126,27 @@ def _read_completion(reply: Reply, completion: _Completion) -> None:
     read_openai_usage(reply, completion.usage, "prompt_tokens", "completion_tokens")
 
 
-def _continued_call(reply: Reply, place: tuple[int, int | None], piece: _Call) -> Draft | None:
+def _continued_call(reply: Reply, place: tuple[int, int | None], piece: _CompletionToolCall) -> ReplyPart | None:
     """The call that a streamed piece belongs to, or None if it starts one.
 
     OpenAI numbers the calls. Other servers give them all one index or none, and may leave out or repeat the ids.
     """
-    earlier = [each for each in reversed(reply.drafts) if isinstance(each.place, tuple) and each.place[0] == place[0]]
+    earlier = [each for each in reversed(reply.parts) if isinstance(each.place, tuple) and each.place[0] == place[0]]
     earlier = [each for each in earlier if piece.index is None or each.place == place]
-    draft = next((each for each in earlier if piece.id and each.id == piece.id), earlier[0] if earlier else None)
-    if draft is None:
+    part = next((each for each in earlier if piece.id and each.id == piece.id), earlier[0] if earlier else None)
+    if part is None:
         return None
     name, text = piece.tool.name, piece.tool.text
-    has_other_id = bool(piece.id and draft.id and piece.id != draft.id)
-    if name and draft.name and (name != draft.name or has_other_id):
+    has_other_id = bool(piece.id and part.id and piece.id != part.id)
+    if name and part.name and (name != part.name or has_other_id):
         return None
-    if text.lstrip().startswith("{") and isinstance(ToolCall("", "", "".join(draft.pieces)).parsed, dict):
+    if text.lstrip().startswith("{") and isinstance(ToolCall("", "", "".join(part.pieces)).parsed, dict):
         # The arguments so far are a whole object, so these are the next call's.
-        return reply.add(Draft(place, name=name or draft.name))
-    return draft
+        return reply.add(ReplyPart(place, name=name or part.name))
+    return part
 
 
-def _failure(sentence: str) -> bytes:
+def _error_event(sentence: str) -> bytes:
     return b"data: %b\n\n" % msgspec.json.encode(error_body("api_error", sentence))
 
 
@@ -169,6 +172,6 @@ CHAT = WireFormat(
     read_request=_read_request,
     read_whole=_read_whole,
     read_event=_read_event,
-    failure=_failure,
+    error_event=_error_event,
     ask_for_usage=_ask_for_usage,
 )

@@ -7,16 +7,16 @@ from msgspec import Raw, Struct
 
 from workprint.contract.reading import read_json
 from workprint.gateway.conversation import (
-    Conversation,
-    Draft,
-    Message,
+    ChatMessage,
+    ChatRequest,
     Reply,
+    ReplyPart,
     ToolCall,
     ToolResult,
     arguments_text,
     texts_of,
 )
-from workprint.gateway.formats import Mark, WireFormat, error_body
+from workprint.gateway.formats import StreamEventKind, WireFormat, error_body
 from workprint.gateway.formats.usage import read_anthropic_usage
 
 # `safeguards` is for Claude Code's auto mode, whose check of each action runs at Anthropic.
@@ -27,7 +27,7 @@ _KNOWN_FIELDS = """
 """
 
 
-class _Block(Struct):
+class _ContentBlock(Struct):
     type: str | None = None
     text: str | None = None
     id: str | None = None
@@ -38,50 +38,50 @@ class _Block(Struct):
     is_error: bool | None = None
 
 
-class _Message(Struct):
+class _AnthropicMessage(Struct):
     role: str
-    content: str | list[_Block] = ""
+    content: str | list[_ContentBlock] = ""
 
 
-class _Request(Struct):
-    messages: list[_Message]
+class _AnthropicRequest(Struct):
+    messages: list[_AnthropicMessage]
     system: Any = None
     tools: list[Raw] | None = None
 
 
-class _Answer(Struct):
-    content: list[_Block] | None = None
+class _AnthropicResponse(Struct):
+    content: list[_ContentBlock] | None = None
     usage: Any = None
     error: Any = None
 
 
-class _Delta(Struct):
+class _AnthropicDelta(Struct):
     text: str | None = None
     partial_json: str | None = None
 
 
-class _Event(Struct):
+class _AnthropicEvent(Struct):
     type: str
     index: int | None = None
-    message: _Answer | None = None
-    content_block: _Block | None = None
-    delta: _Delta | None = None
+    message: _AnthropicResponse | None = None
+    content_block: _ContentBlock | None = None
+    delta: _AnthropicDelta | None = None
     usage: Any = None
 
 
-_decode_event = msgspec.json.Decoder(_Event).decode
+_decode_event = msgspec.json.Decoder(_AnthropicEvent).decode
 
 
-def _read_request(body: bytes) -> Conversation:
-    request = read_json(body, _Request, "The request")
-    messages = [Message("system", texts_of(request.system)), *map(_message, request.messages)]
+def _read_request(body: bytes) -> ChatRequest:
+    request = read_json(body, _AnthropicRequest, "The request")
+    messages = [ChatMessage("system", texts_of(request.system)), *map(_message, request.messages)]
     # A last message in the assistant's name is the start of the reply, which the client has written for the model.
-    return Conversation(messages[:-1] if messages[-1].role == "assistant" else messages, bool(request.tools))
+    return ChatRequest(messages[:-1] if messages[-1].role == "assistant" else messages, bool(request.tools))
 
 
-def _message(sent: _Message) -> Message:
-    message = Message(sent.role)
-    for block in [_Block("text", sent.content)] if isinstance(sent.content, str) else sent.content:
+def _message(sent: _AnthropicMessage) -> ChatMessage:
+    message = ChatMessage(sent.role)
+    for block in [_ContentBlock("text", sent.content)] if isinstance(sent.content, str) else sent.content:
         if block.type == "text" and block.text:
             message.texts.append(block.text)
         elif block.type == "tool_use":
@@ -93,20 +93,20 @@ def _message(sent: _Message) -> Message:
 
 
 def _read_whole(reply: Reply, body: bytes) -> None:
-    answer = msgspec.json.decode(body, type=_Answer)
+    answer = msgspec.json.decode(body, type=_AnthropicResponse)
     for index, block in enumerate(answer.content or ()):
         _start_block(reply, index, block)
     read_anthropic_usage(reply, answer.usage)
     reply.finished, reply.failed = answer.content is not None, bool(answer.error)
 
 
-def _read_event(reply: Reply, data: bytes) -> Mark | None:
+def _read_event(reply: Reply, data: bytes) -> StreamEventKind | None:
     event = _decode_event(data)
     if event.content_block:
         _start_block(reply, event.index, event.content_block)
     elif event.delta and (piece := event.delta.text or event.delta.partial_json):
-        draft = reply.drafts[-1] if event.index is None and reply.drafts else reply.draft_at(event.index)
-        draft.pieces.append(piece)
+        part = reply.parts[-1] if event.index is None and reply.parts else reply.part_at(event.index)
+        part.pieces.append(piece)
     if event.message:
         read_anthropic_usage(reply, event.message.usage)
         # The opening event counts only the first token or two.
@@ -114,14 +114,14 @@ def _read_event(reply: Reply, data: bytes) -> Mark | None:
     read_anthropic_usage(reply, event.usage)
     reply.finished |= event.type == "message_stop"
     reply.failed |= event.type == "error"
-    return Mark.LAST if event.type == "message_stop" else None
+    return StreamEventKind.LAST if event.type == "message_stop" else None
 
 
-def _start_block(reply: Reply, index: int | None, block: _Block) -> None:
-    reply.add(Draft(index, [arguments_text(block.input) or block.text or ""], block.name, block.id or ""))
+def _start_block(reply: Reply, index: int | None, block: _ContentBlock) -> None:
+    reply.add(ReplyPart(index, [arguments_text(block.input) or block.text or ""], block.name, block.id or ""))
 
 
-def _failure(sentence: str) -> bytes:
+def _error_event(sentence: str) -> bytes:
     return b"event: error\ndata: %b\n\n" % msgspec.json.encode(error_body("api_error", sentence))
 
 
@@ -134,5 +134,5 @@ MESSAGES = WireFormat(
     read_request=_read_request,
     read_whole=_read_whole,
     read_event=_read_event,
-    failure=_failure,
+    error_event=_error_event,
 )

@@ -8,16 +8,16 @@ from msgspec import Raw, Struct
 from workprint.contract.errors import BadInput
 from workprint.contract.reading import read_json
 from workprint.gateway.conversation import (
-    Conversation,
-    Draft,
-    Message,
+    ChatMessage,
+    ChatRequest,
     Reply,
+    ReplyPart,
     ToolCall,
     ToolResult,
     arguments_text,
     texts_of,
 )
-from workprint.gateway.formats import Mark, WireFormat, error_body
+from workprint.gateway.formats import StreamEventKind, WireFormat, error_body
 from workprint.gateway.formats.usage import read_openai_usage
 
 _KNOWN_FIELDS = """
@@ -31,7 +31,7 @@ _DELTAS = {
 _ENDINGS = {"response.completed", "response.incomplete", "response.failed"}
 
 
-class _Item(Struct):
+class _ResponsesItem(Struct):
     type: str = "message"
     id: str | None = None
     role: str | None = None
@@ -53,106 +53,106 @@ class _Item(Struct):
         return ToolCall(self.call_id or self.id or "", self.name or self.type.removesuffix("_call"), given)
 
 
-class _Request(Struct):
-    input: str | list[_Item] = ""
+class _ResponsesRequest(Struct):
+    input: str | list[_ResponsesItem] = ""
     instructions: Any = None
     tools: list[Raw] | None = None
     previous_response_id: str | None = None
     background: bool | None = None
 
 
-class _Response(Struct):
+class _ResponseObject(Struct):
     id: Any = None
     status: str | None = None
-    output: list[_Item] | None = None
+    output: list[_ResponsesItem] | None = None
     usage: Any = None
     error: Any = None
 
 
-class _Event(Struct):
+class _ResponsesEvent(Struct):
     type: str
     output_index: int | None = None
     item_id: str | None = None
-    item: _Item | None = None
+    item: _ResponsesItem | None = None
     delta: Any = None
-    response: _Response | None = None
+    response: _ResponseObject | None = None
 
 
-_decode_event = msgspec.json.Decoder(_Event).decode
+_decode_event = msgspec.json.Decoder(_ResponsesEvent).decode
 
 
-def _read_request(body: bytes) -> Conversation:
-    request = read_json(body, _Request, "The request")
+def _read_request(body: bytes) -> ChatRequest:
+    request = read_json(body, _ResponsesRequest, "The request")
     if request.background:
         raise BadInput("An answer made in the background cannot be recorded. Leave `background` out.")
-    items = [_Item(role="user", content=request.input)] if isinstance(request.input, str) else request.input
-    messages = [Message("system", texts_of(request.instructions)), *map(_message, items)]
-    return Conversation(messages, bool(request.tools), request.previous_response_id)
+    items = [_ResponsesItem(role="user", content=request.input)] if isinstance(request.input, str) else request.input
+    messages = [ChatMessage("system", texts_of(request.instructions)), *map(_message, items)]
+    return ChatRequest(messages, bool(request.tools), request.previous_response_id)
 
 
-def _message(item: _Item) -> Message:
+def _message(item: _ResponsesItem) -> ChatMessage:
     if call := item.call:
-        return Message("assistant", calls=[call])
+        return ChatMessage("assistant", calls=[call])
     if item.type.endswith("_call_output"):
-        return Message("tool", results=[ToolResult(item.call_id or "", "\n".join(texts_of(item.output)))])
+        return ChatMessage("tool", results=[ToolResult(item.call_id or "", "\n".join(texts_of(item.output)))])
     if item.type == "compaction":
         # It stands for everything that the model said before.
-        return Message("assistant")
-    return Message(item.role or "", texts_of(item.content) if item.type == "message" else [], id=item.id)
+        return ChatMessage("assistant")
+    return ChatMessage(item.role or "", texts_of(item.content) if item.type == "message" else [], id=item.id)
 
 
 def _read_whole(reply: Reply, body: bytes) -> None:
-    response = msgspec.json.decode(body, type=_Response)
+    response = msgspec.json.decode(body, type=_ResponseObject)
     _read_response(reply, response)
     reply.failed = response.status == "failed" or bool(response.error)
     reply.finished = response.output is not None and not reply.failed
 
 
-def _read_event(reply: Reply, data: bytes) -> Mark | None:
+def _read_event(reply: Reply, data: bytes) -> StreamEventKind | None:
     event = _decode_event(data)
     if event.type in _DELTAS:
-        _open_draft(reply, event.output_index, event.item_id).pieces += texts_of(event.delta)
+        _open_part(reply, event.output_index, event.item_id).pieces += texts_of(event.delta)
     elif event.item and event.type == "response.output_item.added":
-        _fill(reply.add(Draft(event.output_index, item_id=event.item.id)), event.item)
+        _fill(reply.add(ReplyPart(event.output_index, item_id=event.item.id)), event.item)
     elif event.item:
-        draft = _open_draft(reply, event.output_index, event.item.id)
-        _fill(draft, event.item)
-        draft.is_done = True
+        part = _open_part(reply, event.output_index, event.item.id)
+        _fill(part, event.item)
+        part.is_done = True
     elif event.type in _ENDINGS:
-        _read_response(reply, event.response or _Response())
+        _read_response(reply, event.response or _ResponseObject())
         reply.failed = event.type == "response.failed"
         reply.finished = not reply.failed
-        return Mark.LAST
+        return StreamEventKind.LAST
     reply.failed |= event.type == "error"
     return None
 
 
-def _open_draft(reply: Reply, index: int | None, item_id: str | None) -> Draft:
+def _open_part(reply: Reply, index: int | None, item_id: str | None) -> ReplyPart:
     """The unfinished item that an event is about. Some servers repeat or leave out the index, and others the id."""
-    unfinished = [each for each in reversed(reply.drafts) if not each.is_done and index in (None, each.place)]
+    unfinished = [each for each in reversed(reply.parts) if not each.is_done and index in (None, each.place)]
     same_id = [each for each in unfinished if item_id and each.item_id == item_id]
-    return next(iter(same_id + unfinished), None) or reply.add(Draft(index, item_id=item_id))
+    return next(iter(same_id + unfinished), None) or reply.add(ReplyPart(index, item_id=item_id))
 
 
-def _fill(draft: Draft, item: _Item) -> None:
+def _fill(part: ReplyPart, item: _ResponsesItem) -> None:
     if call := item.call:
-        draft.name, draft.id = call.name, call.id
+        part.name, part.id = call.name, call.id
         texts = texts_of(arguments_text(call.arguments))
     else:
         texts = texts_of(item.content) if item.type == "message" else []
-    draft.pieces = texts or draft.pieces
+    part.pieces = texts or part.pieces
 
 
-def _read_response(reply: Reply, response: _Response) -> None:
+def _read_response(reply: Reply, response: _ResponseObject) -> None:
     read_openai_usage(reply, response.usage, "input_tokens", "output_tokens")
     if not (reply.text or reply.calls):
         for index, item in enumerate(response.output or ()):
-            _fill(reply.add(Draft(index)), item)
+            _fill(reply.add(ReplyPart(index)), item)
     if isinstance(response.id, str) and response.id.isprintable():
         reply.provider_id = response.id
 
 
-def _failure(sentence: str) -> bytes:
+def _error_event(sentence: str) -> bytes:
     response = {"status": "failed", "output": [], "error": error_body("server_error", sentence)["error"]}
     event = {"type": "response.failed", "response": response}
     return b"event: response.failed\ndata: %b\n\n" % msgspec.json.encode(event)
@@ -168,6 +168,6 @@ RESPONSES = WireFormat(
     read_request=_read_request,
     read_whole=_read_whole,
     read_event=_read_event,
-    failure=_failure,
+    error_event=_error_event,
     stores_by_default=True,
 )

@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 
-class Words(Struct):
+class UserPrompt(Struct):
     """Something that the person typed."""
 
     text: str
@@ -11,7 +11,7 @@ class Words(Struct):
     id: str | None = None
 
 
-class Run(Struct):
+class AgentCommand(Struct):
     """A command that an agent ran, as the agent saw it."""
 
     call_id: str
@@ -20,11 +20,11 @@ class Run(Struct):
     output: str
 
 
-class Reading(Struct):
+class ClientActivity(Struct):
     client: str
     # Tells one conversation from another, where the client says.
     thread: str
-    words: list[Words] = []
-    runs: list[Run] = []
+    prompts: list[UserPrompt] = []
+    commands: list[AgentCommand] = []
     # The client's own housekeeping, such as a title or a summary, which the person did not ask for.
     is_side: bool = False

@@ -15,19 +15,19 @@ from workprint.gateway.upstreams import ANTHROPIC_VERSION, Upstream
 if TYPE_CHECKING:
     import httpx
 
-CONNECT_SECONDS = 10
+CONNECT_TIMEOUT_SECONDS = 10
 # The official clients wait this long, and a reasoning model can be silent for minutes.
-SILENCE_SECONDS = 600
+READ_TIMEOUT_SECONDS = 600
 # The longest reply that any model gives is about 30 MiB as a stream of events.
 MAX_REPLY_BYTES = 64 * 2**20
 MAX_LOGGED_BYTES = 500
 
 # What the providers need to know of a client. Its key, cookies and choice of billing account stay here.
-_SENT = (
+_FORWARDED_HEADER_PREFIXES = (
     *("accept", "user-agent", "originator", "session-id", "thread-id", "openai-beta", "x-app"),
     *("anthropic-version", "anthropic-beta", "x-claude-code-", "x-codex-", "x-openai-"),
 )
-_RETURNED = (
+_RETURNED_HEADERS = (
     "content-type",
     "retry-after",
     "retry-after-ms",
@@ -43,27 +43,29 @@ _ERROR = re.compile(rb'"error"(?!: ?null)')
 log = logging.getLogger(__name__)
 
 
-class Answer:
+class UpstreamResponse:
     """A provider's answer, whose body is still to come."""
 
     def __init__(self, upstream: Upstream, response: "httpx.Response") -> None:
         self.status = response.status_code
-        self.headers = [(name, value) for name, value in response.headers.raw if name.lower().decode() in _RETURNED]
+        self.headers = [
+            (name, value) for name, value in response.headers.raw if name.lower().decode() in _RETURNED_HEADERS
+        ]
         self.is_stream = response.is_success and "text/event-stream" in response.headers.get("content-type", "")
         self._upstream = upstream
         self._response = response
 
-    async def parts(self) -> AsyncIterator[bytes]:
+    async def chunks(self) -> AsyncIterator[bytes]:
         size = 0
-        async for part in self._response.aiter_bytes():
-            if (size := size + len(part)) > MAX_REPLY_BYTES:
+        async for chunk in self._response.aiter_bytes():
+            if (size := size + len(chunk)) > MAX_REPLY_BYTES:
                 raise UpstreamError("The AI's answer was too long, and was cut off. Ask for less at a time.")
-            yield part
+            yield chunk
 
-    async def whole(self) -> bytes:
-        body = b"".join([part async for part in self.parts()])
+    async def read(self) -> bytes:
+        body = b"".join([chunk async for chunk in self.chunks()])
         if self._response.is_success:
-            return self.checked(body)
+            return self.redact_error(body)
         upstream, error = self._upstream, self._upstream.without_key(body)
         said = f"The provider answered {self.status}: {error[:MAX_LOGGED_BYTES].decode(errors='replace')!r}"
         # Clients meet these statuses by telling the person to sign in or pay, and the account is not the candidate's.
@@ -76,25 +78,29 @@ class Answer:
             )
         return reword_provider_error(error)
 
-    def checked(self, json: bytes) -> bytes:
+    def redact_error(self, json: bytes) -> bytes:
         """An error can come under status 200, and in the middle of a stream."""
         return reword_provider_error(self._upstream.without_key(json)) if _ERROR.search(json) else json
 
 
-class Door:
+class UpstreamClient:
     def __init__(self) -> None:
         self._clients: dict[bool, httpx.AsyncClient] = {}
         self._opening = asyncio.Lock()
 
     @asynccontextmanager
-    async def ask(
+    async def request(
         self, upstream: Upstream, path: str, headers: Mapping[str, str], body: bytes | None = None
-    ) -> AsyncIterator[Answer]:
+    ) -> AsyncIterator[UpstreamResponse]:
         client = await self._client(is_loopback(upstream.base_url))
         import httpx
 
         sent = {"anthropic-version": ANTHROPIC_VERSION} if upstream.api == "anthropic" else {}
-        sent |= {name: value for name, value in headers.items() if name.startswith(_SENT) and value.isascii()}
+        sent |= {
+            name: value
+            for name, value in headers.items()
+            if name.startswith(_FORWARDED_HEADER_PREFIXES) and value.isascii()
+        }
         # A compressed stream can be held back until a block is full.
         sent |= {"content-type": "application/json", "accept-encoding": "identity", **upstream.credentials}
         method = "GET" if body is None else "POST"
@@ -102,7 +108,7 @@ class Door:
             async with client.stream(method, f"{upstream.base_url}/{path}", headers=sent, content=body) as response:
                 if response.is_redirect:
                     raise SetupError(f"The provider redirects its requests. Correct {upstream.setting('BASE_URL')}.")
-                yield Answer(upstream, response)
+                yield UpstreamResponse(upstream, response)
         except (httpx.HTTPError, httpx.InvalidURL) as error:
             # Only the kind of failure: its text can hold the provider's address, or a header.
             log.warning("The provider at %s failed: %s", upstream.setting("BASE_URL"), type(error).__name__)
@@ -126,7 +132,7 @@ def _new_client(is_local: bool) -> "httpx.AsyncClient":
 
     return httpx.AsyncClient(
         trust_env=not is_local,
-        timeout=httpx.Timeout(SILENCE_SECONDS, connect=CONNECT_SECONDS),
+        timeout=httpx.Timeout(READ_TIMEOUT_SECONDS, connect=CONNECT_TIMEOUT_SECONDS),
         limits=httpx.Limits(max_connections=None, max_keepalive_connections=20, keepalive_expiry=30),
         # One session's cookies are not for the next.
         cookies=CookieJar(DefaultCookiePolicy(allowed_domains=[])),

@@ -7,8 +7,8 @@ import pytest
 
 from workprint.contract.errors import Unavailable
 from workprint.contract.events import Payload
-from workprint.gateway.ledger import Entry, Posting
-from workprint.gateway.traffic import Traffic
+from workprint.gateway.event_log import EventBatch, PendingEvent
+from workprint.gateway.runtime import GatewayRuntime
 from workprint.store.schema import now
 
 
@@ -25,19 +25,19 @@ class Outage:
 
 def test_a_reply_waits_for_the_database_and_no_new_one_is_asked_for_meanwhile(candidate):
     outage = Outage(candidate.server.installation.db)
-    reply = Entry("response-1", "ai.response", now(), Payload(response_text="Kept."))
+    reply = PendingEvent("response-1", "ai.response", now(), Payload(response_text="Kept."))
 
     async def story():
-        traffic = Traffic(outage)
-        stored = traffic.post(lambda: Posting(candidate.id, "thread", [reply]))
+        runtime = GatewayRuntime(outage)
+        stored = runtime.record(lambda: EventBatch(candidate.id, "thread", [reply]))
         while outage.tries < 2:
             await asyncio.sleep(0.01)
-        with pytest.raises(Unavailable, match="Try again"), traffic.place(candidate.id, 0):
+        with pytest.raises(Unavailable, match="Try again"), runtime.request_slot(candidate.id, 0):
             pass
         outage.is_over = True
         await stored
-        with traffic.place(candidate.id, 0):
-            await traffic.close()
+        with runtime.request_slot(candidate.id, 0):
+            await runtime.close()
 
     with ThreadPoolExecutor() as thread:
         thread.submit(asyncio.run, story()).result()

@@ -10,61 +10,61 @@ from litestar import Litestar
 
 from workprint.contract.errors import TooFast, Unavailable, WorkprintError
 from workprint.gateway.budget import Settlement, settle
-from workprint.gateway.door import Door
 from workprint.gateway.errors import BUSY, TRY_AGAIN
-from workprint.gateway.ledger import Posting, post_all
+from workprint.gateway.event_log import EventBatch, store_batches
+from workprint.gateway.upstream_client import UpstreamClient
 from workprint.store.database import Database
 from workprint.store.writer import GroupWriter
 
 # An agent with subagents has about ten requests under way.
 MAX_REQUESTS_PER_SESSION = 16
-MAX_HELD_BYTES = 512 * 2**20
+MAX_BUFFERED_BYTES = 512 * 2**20
 # Waits before each further try, while the database is away or its disk is full. Together, ten minutes.
 RETRY_SECONDS = (0.2, 1, 2, 4, 8, *[15] * 39)
-CLOSING_SECONDS = 5
+CLOSE_TIMEOUT_SECONDS = 5
 
 log = logging.getLogger(__name__)
 
 
-class Traffic:
+class GatewayRuntime:
     def __init__(self, database: Database) -> None:
         self.database = database
-        self.door = Door()
-        self._writer = GroupWriter(database, post_all)
+        self.client = UpstreamClient()
+        self._writer = GroupWriter(database, store_batches)
         self._writes: set[asyncio.Task[None]] = set()
         self._failing: set[object] = set()
         self._requests: Counter[str | None] = Counter()
-        self._held_bytes = 0
+        self._buffered_bytes = 0
 
     @contextmanager
-    def place(self, session_id: str | None, size: int) -> Iterator[None]:
+    def request_slot(self, session_id: str | None, size: int) -> Iterator[None]:
         """Holds one request's share of this process."""
         if self._failing:
             # Code from a reply that is not in the record would seem to come from nowhere.
             raise Unavailable(TRY_AGAIN)
         if self._requests[session_id] >= MAX_REQUESTS_PER_SESSION:
             raise TooFast(f"This session has {MAX_REQUESTS_PER_SESSION} AI requests under way. Wait for one to end.")
-        if self._held_bytes + size > MAX_HELD_BYTES:
+        if self._buffered_bytes + size > MAX_BUFFERED_BYTES:
             raise Unavailable(BUSY)
         self._requests[session_id] += 1
-        self._held_bytes += size
+        self._buffered_bytes += size
         try:
             yield
         finally:
-            self._held_bytes -= size
+            self._buffered_bytes -= size
             self._requests[session_id] -= 1
             if not self._requests[session_id]:
                 del self._requests[session_id]
 
-    def post(self, make: Callable[[], Posting], after: asyncio.Task[None] | None = None) -> asyncio.Task[None]:
+    def record(self, make: Callable[[], EventBatch], after: asyncio.Task[None] | None = None) -> asyncio.Task[None]:
         """Adds to a session's record, once `after` is done. `make` runs on a thread."""
 
         async def store() -> None:
-            posting = await asyncio.to_thread(make)
+            batch = await asyncio.to_thread(make)
             if after:
                 await after
-            if posting.entries:
-                await self._retry(lambda: self._writer.write(posting))
+            if batch.events:
+                await self._retry(lambda: self._writer.write(batch))
 
         return self._in_background(store(), "An AI turn was not recorded")
 
@@ -74,9 +74,9 @@ class Traffic:
 
     async def close(self) -> None:
         if self._writes:
-            await asyncio.wait(self._writes, timeout=CLOSING_SECONDS)
+            await asyncio.wait(self._writes, timeout=CLOSE_TIMEOUT_SECONDS)
         await self._writer.close()
-        await self.door.close()
+        await self.client.close()
 
     def _in_background(self, write: Coroutine[None, None, None], failure: str) -> asyncio.Task[None]:
         """The write goes on even if the request that asked for it is cancelled."""
@@ -108,9 +108,9 @@ class Traffic:
 
 
 @asynccontextmanager
-async def running(app: Litestar) -> AsyncIterator[None]:
-    app.state.traffic = traffic = Traffic(app.state.node.installation.db)
+async def lifespan(app: Litestar) -> AsyncIterator[None]:
+    app.state.runtime = runtime = GatewayRuntime(app.state.node.installation.db)
     try:
         yield
     finally:
-        await traffic.close()
+        await runtime.close()
