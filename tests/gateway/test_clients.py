@@ -160,5 +160,7 @@ def test_a_run_that_aider_repeats_is_another_run_and_keeps_its_id_in_the_history
         user("I ran this command:\n\npython main.py\n\nAnd got this output:\n\n42"),
         ChatMessage("assistant", ["Ok."]),
     ]
-    once, twice = (reading({}, *ran * n, user("next"), system="Act as an expert code analyst.").commands for n in (1, 2))
+    once, twice = (
+        reading({}, *ran * n, user("next"), system="Act as an expert code analyst.").commands for n in (1, 2)
+    )
     assert once[0] == twice[0] != twice[1]

@@ -23,9 +23,10 @@ from workprint.sessions.installation import Installation
 
 # Anthropic's own limit. A full context window is about 5 MiB, and the rest is for images.
 MAX_REQUEST_BYTES = 32 * 2**20
-# Objects and lists. The longest conversation has some ten thousand, and millions of empty ones would fill the memory.
+# The most JSON objects and lists in a request. A long conversation has some ten thousand, and millions of empty ones
+# would fill the memory.
 MAX_PARTS = 500_000
-# The whole of the largest context window.
+# About as much text as the largest context window holds.
 MAX_PROMPT_CHARS = 4_000_000
 
 
@@ -48,7 +49,8 @@ class PreparedRequest:
     budget: Budget
     tokens: TokenRequest
     turn: TurnRecorder
-    # The client did not ask for the event that reports usage, and might trip on it.
+    # True if the gateway, and not the client, asked for the stream's usage event. The client may fail on an event that
+    # it does not expect, so it is not passed on.
     hides_usage: bool
 
     def body(self, max_output_tokens: int) -> bytes:
@@ -95,8 +97,9 @@ def prepare_token_count(
 
 
 def _read_fields(body: bytes) -> tuple[_CommonFields, Fields]:
-    """The provider gets these fields written anew, so it cannot read a repeated key otherwise than the gateway did."""
-    # A part takes three bytes with its comma, so a shorter body need not be counted.
+    """The provider is sent these fields encoded anew, so a key that appears twice cannot mean one thing to the gateway
+    and another to the provider."""
+    # The smallest object takes three bytes with its comma, so a shorter body cannot be over the limit.
     if len(body) > 3 * MAX_PARTS and body.count(b"{") + body.count(b"[") > MAX_PARTS:
         raise BadInput(f"The request has over {MAX_PARTS:,} parts. Start a new conversation.")
     return read_json(body, _CommonFields, "The request"), read_json(body, Fields, "The request")

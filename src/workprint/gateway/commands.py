@@ -5,9 +5,9 @@ from workprint.gateway.clients.activity import AgentCommand
 from workprint.gateway.secrets import SecretMasker, names_secret_file
 from workprint.languages.shell import read_command_line
 
-# A test run's verdict and a traceback's cause both stand at the end.
+# The end of the output is kept, because that is where a test run's verdict and a traceback's cause are.
 MAX_KEPT_CHARS = 8000
-# Secrets are looked for in more than is kept, so that none is cut in half first.
+# More text is scanned for secrets than is kept, so that truncating it cannot leave half of a secret unmasked.
 MAX_SCANNED_CHARS = 4 * MAX_KEPT_CHARS
 
 

@@ -1,4 +1,4 @@
-"""A request and its reply, apart from the wire format that carried them."""
+"""A chat request and its reply, in one shape for all three wire formats."""
 
 from typing import Any
 
@@ -6,7 +6,7 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-# For a provider that reports no usage, and a reply that was cut short. Code and English both come close to it.
+# Used to estimate tokens when the provider gives no count. Code and English both average about this.
 BYTES_PER_TOKEN = 4
 # Providers bill a token read from their cache at about a tenth, and agents resend their whole history at every step.
 CACHED_SHARE = 0.1
@@ -19,14 +19,14 @@ class ToolCall(Struct):
 
     @property
     def parsed(self) -> Any:
-        """The arguments as an object. They stay text for a tool that takes text, and in a call that was cut short."""
+        """The arguments decoded from JSON, or left as text if they are not a JSON object (as in a call cut short)."""
         try:
             return msgspec.json.decode(self.arguments, type=dict) if isinstance(self.arguments, str) else self.arguments
         except (msgspec.DecodeError, RecursionError):
             return self.arguments
 
     def text_of(self, *names: str) -> str | None:
-        """The first of these arguments that is text."""
+        """The value of the first named argument that is a string."""
         given = parsed if isinstance(parsed := self.parsed, dict) else {}
         return next((given[name] for name in names if isinstance(given.get(name), str)), None)
 
@@ -50,12 +50,12 @@ class ChatRequest(Struct):
 
     messages: list[ChatMessage]
     offers_tools: bool
-    # Where the provider keeps the history, the reply that this request follows.
+    # Set when the provider stores the history, so that `messages` holds only what is new.
     previous_response_id: str | None = None
 
     @property
     def new_messages(self) -> list[ChatMessage]:
-        """What the model has not answered yet. All before it is history, sent again."""
+        """The messages after the model's last reply. Earlier ones are history that the client is sending again."""
         roles = [message.role for message in reversed(self.messages)]
         return self.messages[len(roles) - roles.index("assistant") :] if "assistant" in roles else self.messages
 
@@ -137,7 +137,7 @@ def arguments_text(arguments: Any) -> str:
 
 
 def texts_of(content: Any) -> list[str]:
-    """In all three formats, content is a text or a list of parts, of which those with words have `text`."""
+    """The texts in a message's content, which is either a string or a list of parts that may have a `text`."""
     if isinstance(content, list):
         return [text for part in content if isinstance(part, dict) and isinstance(text := part.get("text"), str)]
     return [content] if isinstance(content, str) and content else []

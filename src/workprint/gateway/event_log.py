@@ -22,7 +22,7 @@ STREAM = "gateway"
 
 
 class PendingEvent(Struct):
-    """An event, which is stored only if the session has none with its key."""
+    """An event that has no sequence number yet. It is skipped if the session already has one with its key."""
 
     key: str
     event_type: str
@@ -32,12 +32,13 @@ class PendingEvent(Struct):
 
 class EventBatch(Struct):
     session_id: str
+    # Identifies the conversation, since a session can have several under way.
     thread: str
     events: list[PendingEvent]
 
 
 _c, _in_session = ai_recorded.c, ai_recorded.c.session_id == bindparam("session")
-# Every writer locks a session before its tally, and sessions in this order, so that no two can deadlock.
+# To avoid deadlock, every writer locks the sessions' rows first, in order of id, and only then their tallies.
 _LOCK = select(sessions.c.id).where(sessions.c.id.in_(bindparam("ids", expanding=True)))
 _LOCK = _LOCK.order_by(sessions.c.id).with_for_update()
 _STORED_KEYS = select(_c.key).where(_in_session, _c.key.in_(bindparam("keys", expanding=True)))
@@ -46,7 +47,7 @@ _LATEST_PROMPT = _PROMPTS.order_by((_c.thread == bindparam("thread")).desc(), _c
 
 
 def store_batches(connection: Connection, batches: list[EventBatch]) -> list[WorkprintError | None]:
-    """For a GroupWriter. A posting for a session that was erased meanwhile is dropped."""
+    """Stores the batches, and gives each one's error or None. A batch for a session that was erased is dropped."""
     present = set(connection.scalars(_LOCK, {"ids": [batch.session_id for batch in batches]}))
     return [_store_batch(connection, batch) if batch.session_id in present else None for batch in batches]
 
@@ -77,7 +78,8 @@ def _store_batch(connection: Connection, batch: EventBatch) -> WorkprintError | 
 def _numbered_events(connection: Connection, batch: EventBatch, pending: list[PendingEvent]) -> list[Event]:
     streams = stream_health(connection, batch.session_id)
     last = max([each.runs[-1][1] for each in streams if (each.source, each.stream_id) == ("ai", STREAM)], default=0)
-    # What names no prompt, such as a later step of an agent or of its subagent, answers the conversation's latest.
+    # An event with no prompt of its own, such as an agent's later step, is attached to its conversation's latest
+    # prompt.
     latest = connection.scalar(_LATEST_PROMPT, {"session": batch.session_id, "thread": batch.thread})
     events = []
     for number, item in enumerate(pending, last + 1):

@@ -30,7 +30,7 @@ _NOT_FOR_CHAT = re.compile(
 _CHAT_FAMILIES = re.compile(
     r"(?:^|/)(?:gpt-\d|gpt-oss|o\d|claude-|gemini-\d|grok-\d)|llama|qwen|mistral|gemma|deepseek|phi-?\d|glm|kimi"
 )
-# An agent's own choice of model is right where the provider is its maker.
+# If a provider lists a model with this prefix, the agent made for that API (Codex or Claude Code) keeps its default.
 _OWN_MODEL_PREFIXES: dict[Api, str] = {"openai": "gpt-", "anthropic": "claude-"}
 
 
@@ -104,7 +104,7 @@ async def make_offer(client: UpstreamClient, settings: Settings, policy: Session
 
 
 async def list_models(client: UpstreamClient, upstream: Upstream, policy: SessionPolicy) -> dict[str, object]:
-    """In a shape that both providers' clients read."""
+    """The models that the session may use, in a shape that both OpenAI's and Anthropic's clients can read."""
     if named := policy.manifest.allowed_models or policy.named_models(upstream):
         data = [{"id": name, "object": "model", "type": "model", "display_name": name} for name in named]
     else:
@@ -118,7 +118,7 @@ def _own_models(upstream: Upstream, named: list[str], *, alone: bool) -> list[st
 
 
 async def _chat_models(client: UpstreamClient, upstream: Upstream) -> list[str]:
-    """Those of a known family first, and then the newest first."""
+    """The provider's chat models: known chat families first, and within each group the newest first."""
     try:
         listed = msgspec.convert(await _listing(client, upstream), list[_ListedModel])
     except msgspec.ValidationError:

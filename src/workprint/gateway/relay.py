@@ -223,7 +223,7 @@ class Relay:
 
 
 async def split_events(chunks: AsyncIterator[bytes]) -> AsyncIterator[list[bytes]]:
-    """The server-sent events that each part completes, byte for byte."""
+    """Yields the server-sent events that each chunk completes, with their bytes unchanged."""
     pending = bytearray()
     async for chunk in chunks:
         searched = max(len(pending) - 3, 0)

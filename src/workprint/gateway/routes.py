@@ -113,7 +113,7 @@ def _request_slot(request: Call) -> AbstractContextManager[None]:
 
 
 def _upstream_path(request: Call, path: str) -> str:
-    """`beta` is the only query that either API takes here."""
+    """The provider's path. Of the query, only `beta=true` is passed on, since neither API takes any other here."""
     return f"{path}?beta=true" if request.query_params.get("beta") == "true" else path
 
 
@@ -139,7 +139,7 @@ def _error_response(request: Request[Any, Any, Any], error: Exception) -> Respon
         # Claude Code blames a 404 on the choice of model.
         status, headers = 400, {}
     elif isinstance(error, OverBudget):
-        # Waiting does not help, and the official clients obey this header.
+        # A spent budget does not come back, and this header stops the official clients from retrying.
         kind, headers = "insufficient_quota", {"x-should-retry": "false"}
     return Response(error_body(kind, sentence), status_code=status, headers=headers, media_type="application/json")
 

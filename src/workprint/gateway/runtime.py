@@ -1,4 +1,4 @@
-"""The gateway's running parts in one server process. All that outlasts a request is in the database."""
+"""What the gateway's requests share within one server process: the HTTP client, limits and database writes."""
 
 import asyncio
 import logging
@@ -19,7 +19,7 @@ from workprint.store.writer import GroupWriter
 # An agent with subagents has about ten requests under way.
 MAX_REQUESTS_PER_SESSION = 16
 MAX_BUFFERED_BYTES = 512 * 2**20
-# Waits before each further try, while the database is away or its disk is full. Together, ten minutes.
+# The pauses between attempts at a write while the database is unreachable or full. They add up to ten minutes.
 RETRY_SECONDS = (0.2, 1, 2, 4, 8, *[15] * 39)
 CLOSE_TIMEOUT_SECONDS = 5
 
@@ -38,9 +38,9 @@ class GatewayRuntime:
 
     @contextmanager
     def request_slot(self, session_id: str | None, size: int) -> Iterator[None]:
-        """Holds one request's share of this process."""
+        """Counts a request against this process's limits for as long as it runs, or refuses it."""
         if self._failing:
-            # Code from a reply that is not in the record would seem to come from nowhere.
+            # While replies cannot be recorded, code taken from one would be reported as having no known source.
             raise Unavailable(TRY_AGAIN)
         if self._requests[session_id] >= MAX_REQUESTS_PER_SESSION:
             raise TooFast(f"This session has {MAX_REQUESTS_PER_SESSION} AI requests under way. Wait for one to end.")

@@ -12,7 +12,7 @@ from workprint.privacy.secret_shapes import SECRET_SHAPES
 MASK = "[secret]"
 # A shorter value, such as "true" or a port, would blank ordinary words.
 MIN_SECRET_CHARS = 6
-# More values than a settings file has. Each one costs a pass over every text.
+# More than any settings file holds. The limit matters because each value costs a pass over every text.
 MAX_KNOWN_SECRETS = 200
 # The record refuses deeper JSON, and no tool takes any.
 MAX_DEPTH = 20
@@ -21,14 +21,14 @@ _CERTAIN = [re.compile(shape, re.ASCII) for shape in (*SECRET_SHAPES.certain_sec
 _LIKELY = [re.compile(shape, re.ASCII | re.IGNORECASE) for shape in SECRET_SHAPES.likely_secrets]
 _SECRET_NAME = re.compile(SECRET_SHAPES.secret_word + "s?$", re.IGNORECASE)
 _SECRET_FILE = re.compile("|".join(map(fnmatch.translate, SECRET_FILE_PATTERNS)))
-# A folder's name keeps its slash.
+# Matches each name in a path. A folder's name includes its trailing slash.
 _FILE_NAME = re.compile(r"[\w.-]+/?")
-# In a command or a patch, these are far likelier to be code than files.
+# Property accesses such as `process.env` and `item.key`, which would otherwise be taken for secret files' names.
 _MEMBER = re.compile(r"\b(?:process|meta|self|this)\.env\b|\.key\b")
 _SETTING = re.compile(r"""(?<![\w.-])([\w.-]{1,80})["']?(?: ?=|:) ?["']?([^\s"'\\,;()]{1,500}+)(?![^\s"'\\,;])""")
 _OPAQUE = re.compile(r"(?=.*\d)(?=.*[A-Za-z])")
 _EXAMPLE_FILE = re.compile(r"\.env(?:\.\w{1,20})?\.(?:example|sample|template|dist)\b|\b(?:example|sample)\.env\b")
-# These guard nothing, even in a real .env, and code is full of them.
+# Placeholder values. They are no secret even in a real .env, and masking them would blank ordinary words in code.
 _STOCK_VALUES = frozenset(
     """
     password passwd secret changeme example default placeholder development testing postgres sqlite3 base64 sha256
@@ -38,7 +38,7 @@ _STOCK_VALUES = frozenset(
 
 
 class SecretMasker:
-    """The server never sees the workspace, but the history shows what an agent read from or wrote to a secret file."""
+    """Masks secrets in recorded text. It learns their values from the agent's reads and writes of secret files."""
 
     def __init__(self, conversation: ChatRequest, new_calls: Iterable[ToolCall] = ()) -> None:
         calls = [*conversation.calls.values(), *new_calls]
@@ -51,7 +51,8 @@ class SecretMasker:
         self._known = sorted(list(known)[:MAX_KNOWN_SECRETS], key=len, reverse=True)
 
     def mask_code(self, text: str) -> str:
-        """Only what is surely secret, since a line that differs from the file can no longer be traced."""
+        """Masks only certain secrets, because a masked line no longer matches the file and cannot be traced to the
+        AI."""
         for value in self._known:
             text = text.replace(value, MASK)
         return _masked(text, _CERTAIN)
@@ -98,15 +99,16 @@ def _secret_values(text: str, is_example: bool) -> Iterator[str]:
         is_setting = name.isupper()
         named = bool(_SECRET_NAME.search(name))
         opaque = bool(_OPAQUE.match(value))
-        # Any two of the three, for the same call may also write code, such as `sort_key = length`.
-        # An example file is there to be shared, so it takes all three.
+        # A value is secret on two of three signs: an upper-case name, a secret's name, and letters mixed with digits.
+        # One is too few, because the same call may also write code such as `sort_key = length`.
+        # An example file is meant to be shared, so its values need all three.
         if len(value) >= MIN_SECRET_CHARS and is_setting + named + opaque >= (3 if is_example else 2):
             yield value
 
 
 def _strings(value: Any, depth: int) -> Iterator[str]:
     if isinstance(value, str):
-        # A script holds its line ends as escapes.
+        # Inside a script's string, line ends are written as escapes.
         yield value.replace("\\n", "\n")
     elif isinstance(value, dict | list) and depth:
         for part in value.values() if isinstance(value, dict) else value:

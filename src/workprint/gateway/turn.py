@@ -1,4 +1,4 @@
-"""One request and its reply, as entries for the record."""
+"""Makes the events that record one request and its reply."""
 
 import hashlib
 import uuid
@@ -14,12 +14,12 @@ from workprint.gateway.event_log import EventBatch, PendingEvent
 from workprint.gateway.secrets import SecretMasker
 from workprint.store.schema import now
 
-# Of the prompts or results that one request brings. An agent runs a handful of commands at once.
+# The most prompts, and the most commands, recorded from one request. An agent runs only a handful of commands at once.
 MAX_NEW_ITEMS = 200
 
 
 class AiPayload(Payload, omit_defaults=True, gc=False):
-    """With the keys that only a reader of the record needs."""
+    """Adds two keys that are stored for people who read the record, and that analysis does not use."""
 
     client: str | None = None
     tokens: int | None = None
@@ -73,7 +73,7 @@ class TurnRecorder:
             streamed_ms=max(round((ended_at - self._asked_at).total_seconds() * 1000), 0),
             tokens=tokens,
         )
-        # Analysis leaves a side reply out. It is kept because any client can claim to be asking for a title.
+        # A reply to a side request is not scored. It is still recorded, because any client can mark a request as one.
         event_type = "ai.side_response" if self._activity.is_side and not calls else "ai.response"
         events = [PendingEvent(self.response_id, event_type, ended_at, payload)] if text or calls else []
         if reply.is_unreadable:
@@ -83,7 +83,7 @@ class TurnRecorder:
 
     @cached_property
     def _prompts(self) -> dict[str, str]:
-        """The same words at the same place in the same conversation are a retry, and so get the same id."""
+        """The new prompts by id. The same text at the same point of a conversation is a retry, and gets the same id."""
         replies = [message for message in self._conversation.messages if message.role == "assistant"]
         last = [(each.texts, [call.id for call in each.calls]) for each in replies[-1:]]
         place = (self._activity.thread, self._conversation.previous_response_id, len(replies), last)

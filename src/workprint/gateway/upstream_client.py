@@ -1,4 +1,4 @@
-"""The gateway's one way out, to the providers."""
+"""The HTTP client through which every request to an AI provider is made."""
 
 import asyncio
 import logging
@@ -22,7 +22,7 @@ READ_TIMEOUT_SECONDS = 600
 MAX_REPLY_BYTES = 64 * 2**20
 MAX_LOGGED_BYTES = 500
 
-# What the providers need to know of a client. Its key, cookies and choice of billing account stay here.
+# The client's headers that are passed to the provider. Its key, cookies and choice of billing account are not.
 _FORWARDED_HEADER_PREFIXES = (
     *("accept", "user-agent", "originator", "session-id", "thread-id", "openai-beta", "x-app"),
     *("anthropic-version", "anthropic-beta", "x-claude-code-", "x-codex-", "x-openai-"),
@@ -37,14 +37,14 @@ _RETURNED_HEADERS = (
     "x-codex-turn-state",
 )
 
-# In a model's own text, the quotes would be escaped.
+# Finds an `error` key in JSON. The same word in a model's text does not match, because its quotes are escaped there.
 _ERROR = re.compile(rb'"error"(?!: ?null)')
 
 log = logging.getLogger(__name__)
 
 
 class UpstreamResponse:
-    """A provider's answer, whose body is still to come."""
+    """A provider's response, with its headers received and its body not yet read."""
 
     def __init__(self, upstream: Upstream, response: "httpx.Response") -> None:
         self.status = response.status_code
@@ -68,7 +68,7 @@ class UpstreamResponse:
             return self.redact_error(body)
         upstream, error = self._upstream, self._upstream.without_key(body)
         said = f"The provider answered {self.status}: {error[:MAX_LOGGED_BYTES].decode(errors='replace')!r}"
-        # Clients meet these statuses by telling the person to sign in or pay, and the account is not the candidate's.
+        # On these statuses a client tells its user to sign in or pay, but the account is not the candidate's.
         if self.status in (401, 402, 403):
             raise SetupError(f"Check {upstream.setting('API_KEY')} and its account. {said}")
         if self.status == 404:
@@ -79,7 +79,7 @@ class UpstreamResponse:
         return reword_provider_error(error)
 
     def redact_error(self, json: bytes) -> bytes:
-        """An error can come under status 200, and in the middle of a stream."""
+        """Takes the key and account details out of an error that arrives with status 200, or within a stream."""
         return reword_provider_error(self._upstream.without_key(json)) if _ERROR.search(json) else json
 
 
@@ -101,7 +101,7 @@ class UpstreamClient:
             for name, value in headers.items()
             if name.startswith(_FORWARDED_HEADER_PREFIXES) and value.isascii()
         }
-        # A compressed stream can be held back until a block is full.
+        # Compression is off, because it can hold back a stream's events until a block is full.
         sent |= {"content-type": "application/json", "accept-encoding": "identity", **upstream.credentials}
         method = "GET" if body is None else "POST"
         try:
@@ -110,7 +110,7 @@ class UpstreamClient:
                     raise SetupError(f"The provider redirects its requests. Correct {upstream.setting('BASE_URL')}.")
                 yield UpstreamResponse(upstream, response)
         except (httpx.HTTPError, httpx.InvalidURL) as error:
-            # Only the kind of failure: its text can hold the provider's address, or a header.
+            # Only the exception's type is logged, because its text can hold the provider's address or a header.
             log.warning("The provider at %s failed: %s", upstream.setting("BASE_URL"), type(error).__name__)
             unsent = (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError, httpx.WriteError, httpx.InvalidURL)
             raise UpstreamError(TRY_AGAIN, was_sent=not isinstance(error, unsent)) from None
@@ -122,7 +122,7 @@ class UpstreamClient:
     async def _client(self, is_local: bool) -> "httpx.AsyncClient":
         async with self._opening:
             if is_local not in self._clients:
-                # Loading the library and the certificates would hold up every other request.
+                # On a thread, because importing httpx and loading certificates would block the event loop.
                 self._clients[is_local] = await asyncio.to_thread(_new_client, is_local)
         return self._clients[is_local]
 
@@ -134,6 +134,6 @@ def _new_client(is_local: bool) -> "httpx.AsyncClient":
         trust_env=not is_local,
         timeout=httpx.Timeout(READ_TIMEOUT_SECONDS, connect=CONNECT_TIMEOUT_SECONDS),
         limits=httpx.Limits(max_connections=None, max_keepalive_connections=20, keepalive_expiry=30),
-        # One session's cookies are not for the next.
+        # All sessions share this client, so it must not keep cookies.
         cookies=CookieJar(DefaultCookiePolicy(allowed_domains=[])),
     )

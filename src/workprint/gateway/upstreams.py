@@ -37,7 +37,8 @@ class Upstream:
 
     @property
     def provider(self) -> str:
-        """Its name in a manifest. A local server goes by the API that it speaks."""
+        """The name by which a manifest allows this provider. A compatible server takes the name of the API it
+        speaks."""
         return "google" if self.host == "generativelanguage.googleapis.com" else self.api
 
     @property
@@ -51,7 +52,8 @@ class Upstream:
         bearer = {"authorization": f"Bearer {self.key}"}
         if self.api == "openai":
             return bearer
-        # Anthropic and Foundry take a bearer token for a sign-in, and not a key. vLLM and OpenRouter want one.
+        # Anthropic and Foundry read a bearer token as a user's sign-in and reject a key there. vLLM and OpenRouter need
+        # the key as a bearer token.
         return {"x-api-key": self.key} | ({} if self.is_azure or self.host == "api.anthropic.com" else bearer)
 
     def is_openai(self, model: str) -> bool:

@@ -1,4 +1,4 @@
-"""Tells the person's own words from what their client added. One module for each client that adds anything."""
+"""Separates what the person typed from what their client added. Each known client has a module here."""
 
 from collections.abc import Mapping
 

@@ -1,4 +1,4 @@
-"""What each client's module makes of a request."""
+"""What a request shows of the person's prompts and of the commands that their agent ran."""
 
 from msgspec import Struct
 
@@ -7,7 +7,7 @@ class UserPrompt(Struct):
     """Something that the person typed."""
 
     text: str
-    # The client's own id for it, if that lasts from one request to the next.
+    # The client's id for the prompt, if the client keeps it the same across requests.
     id: str | None = None
 
 
@@ -22,9 +22,9 @@ class AgentCommand(Struct):
 
 class ClientActivity(Struct):
     client: str
-    # Tells one conversation from another, where the client says.
+    # The client's id for the conversation, or empty if it sends none.
     thread: str
     prompts: list[UserPrompt] = []
     commands: list[AgentCommand] = []
-    # The client's own housekeeping, such as a title or a summary, which the person did not ask for.
+    # True for a side request: one that the client makes for itself, such as for a title or a summary.
     is_side: bool = False

@@ -1,4 +1,4 @@
-"""Aider, as of version 0.86. It sends no header of its own, so its system prompt gives it away."""
+"""Reads Aider's requests, as of version 0.86. It sends no header of its own, so it is known by its system prompt."""
 
 import re
 from collections import Counter
@@ -12,10 +12,10 @@ _MAIN = re.compile(
 _SIDE = re.compile(r"expert software engineer that generates concise|\*Briefly\* summarize this partial conversation")
 # In architect mode, a second model is prompted with the first one's answer.
 _EDITOR = re.compile(r"Act as an expert software developer (?:who edits|and make changes to) source code")
-# Some models get a line ahead of the system prompt.
+# How far into the first message to look. For some models, Aider puts another line before its system prompt.
 _OPENING_CHARS = 200
 
-# What Aider says in the person's name, after an edit that failed or on the way to the next step.
+# User messages that Aider writes itself, after a failed edit or between steps.
 _ADDED_BY_CLIENT = re.compile(
     r"# Fix any errors below|# \d+ SEARCH/REPLACE blocks? failed|UnifiedDiffNo|No filename provided before"
     r"|I added these files to the chat:|I ran this command:|I have updated the set of files added to the chat"
@@ -37,7 +37,7 @@ def read(conversation: ChatRequest) -> ClientActivity | None:
     if not _MAIN.search(opening):
         return None
     activity = ClientActivity("aider", "")
-    # Aider gives a run no id, and sends it again with every request. Only its number tells it from one like it.
+    # Aider gives a command no id, and resends it with every request. Identical ones are told apart by counting them.
     alike: Counter[str] = Counter()
     for message in conversation.messages:
         if message.role == "user" and (ran := _RAN.match(_without_reminder(message.texts))):

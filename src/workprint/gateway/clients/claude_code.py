@@ -1,4 +1,4 @@
-"""Claude Code, as of version 2.1."""
+"""Reads Claude Code's requests, as of version 2.1."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -28,7 +28,7 @@ _ADDED_BY_CLIENT = (
     "Claude Code restarted in the middle of your last turn",
     "Claude Code restarted while this work was running",
 )
-# A person may well begin with these words, so they are Claude Code's only with nothing after them.
+# A person might start a prompt with these words, so they count as Claude Code's only when they are the whole text.
 _ADDED_BY_CLIENT_EXACTLY = ("Continue from where you left off.", "Tool loaded.")
 _REMINDER = re.compile(r"<system-reminder>.*?(?:</system-reminder>|\Z)", re.DOTALL)
 _PASTE_MARK = re.compile(r"</?pasted_content\b[^<>]{0,40}>\n?")
@@ -50,7 +50,7 @@ def read(conversation: ChatRequest, headers: Mapping[str, str]) -> ClientActivit
         return None
     activity = ClientActivity("claude-code", thread, commands=list(_finished_commands(conversation)))
     said = [text for message in conversation.new_messages for text in _typed_prompts(message)]
-    # A request of the conversation proper carries tools, or at least a description of the environment.
+    # The main conversation's requests offer tools or have a later system message. One with neither is a side request.
     bare = not conversation.offers_tools and all(each.role != "system" for each in conversation.messages[1:])
     activity.is_side = bare or any(text.startswith(_SIDE_REQUESTS) for text in said)
     # A subagent's prompt was written by the model.
@@ -72,7 +72,7 @@ def _typed_prompts(message: ChatMessage) -> Iterator[str]:
             continue
         elif text.startswith("<command-message>"):
             yield " ".join(_COMMAND_PART.findall(text)).strip()
-            # What the slash command stands for.
+            # Skips the next text, which is the slash command's expansion.
             next(texts, None)
         elif (rest := _REMINDER.sub("", text).strip()) and not (
             rest.startswith(_ADDED_BY_CLIENT) or rest in _ADDED_BY_CLIENT_EXACTLY
@@ -85,6 +85,6 @@ def _finished_commands(conversation: ChatRequest) -> Iterator[AgentCommand]:
         output = _REMINDER.sub("", result.text)
         if not result.failed:
             yield AgentCommand(call.id, command, None if output.startswith(_STILL_RUNNING) else 0, output)
-        # Any other failure is a command that was not allowed to start.
+        # A failure with no exit code is a command that was not allowed to start, so it is not recorded.
         elif ended := _EXIT_CODE.match(output):
             yield AgentCommand(call.id, command, int(ended[1]), output[ended.end() :])

@@ -1,4 +1,4 @@
-"""Codex, as of version 0.177."""
+"""Reads Codex's requests, as of version 0.177."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -11,11 +11,11 @@ from workprint.gateway.conversation import ChatRequest, ToolCall, ToolResult
 
 TURN_HEADER = "x-codex-turn-metadata"
 
-# Codex wraps all that it adds in one element, except for the project's instructions.
+# Text that Codex adds to user messages: the project's instructions, or anything wrapped in one XML-like element.
 _ADDED_BY_CLIENT = re.compile(
     r"# AGENTS\.md instructions|<(skill|[a-z]+(?:_[a-z]+)+)\b.*</\1>\s*\Z|</?image\b", re.DOTALL
 )
-# What stands ahead of one of these is history: a compaction's summary, or the start of a side question.
+# These begin a compaction's summary or a side question. User messages before them are history, and not new prompts.
 _BOUNDARIES = ("Another language model started to solve this problem", "Side conversation boundary.")
 
 # Newer models write a script that calls the tools.
@@ -39,7 +39,7 @@ class _TurnMetadata(Struct):
 class _CommandOutcome(Struct):
     output: str = ""
     exit_code: int | None = None
-    # While the command runs, the number by which the model asks for more of its output.
+    # Set while the command is still running. The model uses it to ask for more of the output.
     session_id: int | None = None
 
 
@@ -64,7 +64,8 @@ def read(conversation: ChatRequest, headers: Mapping[str, str]) -> ClientActivit
 
 
 def _finished_commands(conversation: ChatRequest) -> Iterator[AgentCommand]:
-    """A long command ends in the result of a later call, so the whole history is followed."""
+    """The commands that finished in this request. A long one finishes in a later call than it started in, so the whole
+    history is read."""
     new = {result.call_id for message in conversation.new_messages for result in message.results}
     running: dict[int, AgentCommand] = {}
     for call, result in _answered_calls(conversation) if new else ():
@@ -87,7 +88,7 @@ def _finished_commands(conversation: ChatRequest) -> Iterator[AgentCommand]:
 
 
 def _answered_calls(conversation: ChatRequest) -> Iterator[tuple[ToolCall, ToolResult]]:
-    """Each call once, or each of many results with one id would get its own copy of a long command."""
+    """Pairs each call with its first result only. Otherwise many results with one id would each copy a long command."""
     waiting: dict[str, ToolCall] = {}
     for message in conversation.messages:
         waiting.update((call.id, call) for call in message.calls)
@@ -114,7 +115,7 @@ def _polled(call: ToolCall) -> list[int]:
 
 
 def _outcomes(text: str) -> list[_CommandOutcome]:
-    """Nothing where the command was not allowed to start."""
+    """The outcomes in a tool's result. Empty if the command was not allowed to start."""
     head, ran, output = text.partition(_OUTPUT)
     try:
         printed = [msgspec.json.decode(each, type=_CommandOutcome) for each in _SCRIPTED_RESULT.findall(output)]

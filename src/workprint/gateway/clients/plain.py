@@ -1,4 +1,4 @@
-"""Any other client, the AI panel included: the newest user message is the person's."""
+"""Reads any other client's requests, the AI panel's included. The newest user message is taken as the prompt."""
 
 from collections.abc import Iterator, Mapping
 
@@ -24,6 +24,6 @@ def shell_results(conversation: ChatRequest) -> Iterator[tuple[ToolCall, str, To
     calls = conversation.calls
     for message in conversation.new_messages:
         for result in message.results:
-            # Once only, or each of many results with one id would get its own copy of a long command.
+            # Each call is used once. Otherwise many results with one id would each copy a long command.
             if (call := calls.pop(result.call_id, None)) and (command := call.text_of("command", "cmd")):
                 yield call, command, result

@@ -12,7 +12,7 @@ Fields = dict[str, Any]
 
 
 class StreamEventKind(Enum):
-    """What is special about an event of a stream."""
+    """The events of a stream that the relay must treat specially."""
 
     LAST = "the client takes the reply as whole once it has this"
     USAGE = "it holds usage and nothing else"

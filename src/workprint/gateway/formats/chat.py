@@ -151,7 +151,7 @@ def _error_event(sentence: str) -> bytes:
 
 
 def _ask_for_usage(fields: Fields) -> bool:
-    """A model's hidden reasoning shows only in its usage, so an estimate would let it past the budget."""
+    """Asks for the usage event, because hidden reasoning tokens are reported nowhere else."""
     options = sent if isinstance(sent := fields.get("stream_options"), dict) else {}
     fields["stream_options"] = {**options, "include_usage": True}
     return not options.get("include_usage")

@@ -75,7 +75,7 @@ _decode_event = msgspec.json.Decoder(_AnthropicEvent).decode
 def _read_request(body: bytes) -> ChatRequest:
     request = read_json(body, _AnthropicRequest, "The request")
     messages = [ChatMessage("system", texts_of(request.system)), *map(_message, request.messages)]
-    # A last message in the assistant's name is the start of the reply, which the client has written for the model.
+    # A final assistant message is a prefill: the client wrote it for the model to continue, so it is no reply.
     return ChatRequest(messages[:-1] if messages[-1].role == "assistant" else messages, bool(request.tools))
 
 

@@ -38,7 +38,7 @@ class _ResponsesItem(Struct):
     content: Any = None
     call_id: str | None = None
     name: str | None = None
-    # Each kind of tool has its own name for what it is given.
+    # A tool call's input is in one of these four fields, depending on the kind of tool.
     arguments: Any = None
     input: Any = None
     action: Any = None
@@ -96,7 +96,7 @@ def _message(item: _ResponsesItem) -> ChatMessage:
     if item.type.endswith("_call_output"):
         return ChatMessage("tool", results=[ToolResult(item.call_id or "", "\n".join(texts_of(item.output)))])
     if item.type == "compaction":
-        # It stands for everything that the model said before.
+        # A compaction item replaces the earlier conversation, so what comes before it counts as answered.
         return ChatMessage("assistant")
     return ChatMessage(item.role or "", texts_of(item.content) if item.type == "message" else [], id=item.id)
 
