@@ -1,6 +1,7 @@
 """The real Claude Code and Codex, through a longer conversation."""
 
 import json
+import re
 
 import pytest
 
@@ -83,3 +84,13 @@ def test_an_agent_starts_within_the_practice_budget_and_shows_why_it_is_refused(
     upstream.script("It works.", *[Reply("Incorrect API key.", status=401)] * 20, when=is_main_request)
     assert "It works." in terminal.run(*command, "hello")
     assert UNAVAILABLE in terminal.run(*command, "hello", check=False)
+
+
+@pytest.mark.parametrize(
+    ("terms", "says"),
+    [({"ai_token_budget": 0}, "has used its 0 AI tokens"), ({"allowed_ai_providers": []}, "is done without AI")],
+)
+def test_claude_code_shows_a_refusal_and_not_a_failed_sign_in(new_candidate, upstream, tmp_path, terms, says):
+    said = terminal_of(new_candidate(**terms), upstream, tmp_path).run("claude", "-p", "hello", check=False)
+    assert says in said
+    assert not re.search("authenticate|login", said), said

@@ -2,9 +2,12 @@
 
 import os
 import random
+import sqlite3
+import zipfile
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import closing, suppress
 from datetime import timedelta
+from pathlib import Path
 
 import httpx
 import pytest
@@ -16,7 +19,8 @@ from tests.support.hiring import invite, join
 from tests.support.parts import eventually
 from tests.support.server import serving
 from tests.support.upstream import Reply, scripted_upstream
-from workprint.gateway.budget import MAX_RESERVATION_AGE
+from workprint.gateway.budget import MAX_RESERVATION_AGE, Budget, read_balance
+from workprint.store.database import DATABASE_FILE, Database, sqlite_url
 from workprint.store.schema import now
 from workprint.store.tables.gateway import ai_charges
 
@@ -206,3 +210,16 @@ def test_a_default_limit_that_is_above_the_models_ceiling_is_lowered(candidate, 
 def test_a_screenshot_is_not_reserved_by_its_bytes(new_candidate):
     image = {"type": "image", "source": {"type": "base64", "media_type": "image/png", "data": "A" * 10**6}}
     assert new_candidate(ai_token_budget=100_000).ask([image], "messages").is_success
+
+
+def test_what_was_spent_before_an_upgrade_stays_spent(tmp_path):
+    zipfile.ZipFile(Path(__file__).parents[1] / "formats" / "0002" / "backup.zip").extractall(tmp_path)
+    with closing(sqlite3.connect(tmp_path / DATABASE_FILE)) as old, old:
+        (real,), (practice,) = old.execute("SELECT id FROM sessions LIMIT 2")
+        (invitation,) = old.execute("SELECT id FROM invitations").fetchone()
+        old.executescript("DELETE FROM ai_spending; DELETE FROM practice_runs")
+        old.executemany("INSERT INTO ai_spending VALUES (?, ?)", [(real, 300), (practice, 40)])
+        old.execute("INSERT INTO practice_runs VALUES (?, ?, '', 'browser')", (practice, invitation))
+    with Database(sqlite_url(tmp_path / DATABASE_FILE)) as database, database.read() as connection:
+        budgets = [Budget(1000, real, None), Budget(1000, practice, invitation)]
+        assert [read_balance(connection, budget).left for budget in budgets] == [700, 960]
