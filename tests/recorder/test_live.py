@@ -7,6 +7,7 @@ import threading
 import time
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
+from hashlib import sha256
 
 import msgspec
 import pytest
@@ -32,7 +33,7 @@ from workprint.recorder.saved import Saved, left_behind
 WINDOW = """
 const { extension, spool, ledger: file, full, freed, last, source } = JSON.parse(fs.readFileSync(0));
 const stream = new (require(`${extension}/stream`).Stream)(spool, "session", 2000);
-const ledger = new (require(`${extension}/ledger`).Ledger)(file, stream);
+const ledger = new (require(`${extension}/ledger`).Ledger)(file, stream, 0);
 const type = (text, change_source = "typing") => {
   const changes = [{ offset: ledger.files.get("a.py").text.length, text, deleted: 0 }];
   ledger.change("a.py", { changes, change_source }, process.pid);
@@ -136,7 +137,7 @@ def test_a_file_that_cannot_be_saved_is_not_emptied_and_does_not_replace_the_rec
         (["spool"], {"a.py": LONG, "a.py~": LONG[:4096]}),
         (["spool"], {"a.py": LONG, "a.py~": ""}),
         # A full disk does not stop a write here, so the rest was deleted on purpose after the window died.
-        (["spool"], {"a.py": "start one"}),
+        (["spool"], {"a.py": "start one t"}),
     ],
 )
 def test_a_file_that_lost_its_end_is_restored_only_after_a_full_disk(session, received, full, on_disk):
@@ -160,6 +161,44 @@ def test_edits_that_a_window_could_not_spool_arrive_as_the_whole_file(session, r
     assert origins["external"] == 0
     assert origins["typed"] >= len(last)
     assert any("lost edits to a.py" in note for note in notes(work))
+
+
+def test_the_ending_lists_every_file_and_carries_those_that_differ_from_the_starter(session, received):
+    types(session)
+    workspace, long = session.recording.workspace, "é😀" * 30_000
+    (workspace / "a.py").write_text("start")
+    (workspace / "long.txt").write_text(long, encoding="utf-8")
+    (workspace / "empty.py").touch()
+    with session.recording.ledger.open("a") as ledger:
+        ledger.write('{"type": "released", "path": "a.py"}\n')
+    submits(session)
+
+    *earlier, listing = sorted(
+        (e for e in received if "order" in e and e["event_type"] != "stream.closed"), key=in_order
+    )
+    pieces = [(e["artifact_ref"], e["payload"]["text"]) for e in earlier if e["event_type"] == "ide.file.submitted"]
+    assert sorted(pieces, key=lambda piece: piece[0]) == [
+        ("file:empty.py", ""),
+        ("file:long.txt", long[:50_000]),
+        ("file:long.txt", long[50_000:]),
+    ]
+    texts = {"a.py": "start", "long.txt": long, "empty.py": ""}
+    assert listing["event_type"] == "ide.workspace.submitted"
+    assert listing["payload"]["files"] == {path: sha256(text.encode()).hexdigest() for path, text in texts.items()}
+
+
+def in_order(event):
+    return event["order"], event["sequence_no"]
+
+
+def test_a_controller_that_was_away_when_the_session_ended_sends_no_ending(session, received, tmp_path):
+    types(session)
+    session.pause()
+    assert (session.recording.workspace / "a.py").read_text() == "start one two three"
+    later = LiveSession(session.recording.settings, *next(left_behind(tmp_path)))
+    later.lapse()
+    later.finish()
+    assert not [event for event in received if event["event_type"].endswith(".submitted")]
 
 
 def behind_a_proxy(monkeypatch, refuses):
@@ -273,7 +312,6 @@ def test_a_silent_server_neither_holds_up_the_ending_nor_lets_later_work_in(sess
         passes(*request)
 
     monkeypatch.setattr(Link, "post", post)
-    monkeypatch.setattr(live, "LAST_DELIVERY_SECONDS", 0.1, raising=False)
     ending = threading.Thread(target=submits, args=[session])
     ending.start()
     try:

@@ -94,7 +94,7 @@ def test_it_waits_as_long_as_retry_after_says_whoever_asks(ingest, tmp_path, sta
     ingest.answers = [(status, {"Retry-After": "2"}, '{"error": "Busy."}')]
     shipper = Shipper(tmp_path, ingest.link)
     shipper.start()
-    eventually(lambda: shipper.problem == "Busy.")
+    eventually(lambda: str(shipper.problem) == "Busy.")
     shipper.drain()
     shipper.stop()
 

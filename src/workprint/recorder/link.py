@@ -7,7 +7,7 @@ import httpx
 import msgspec
 
 from workprint.contract.addresses import is_loopback
-from workprint.contract.errors import Unavailable, WorkprintError
+from workprint.contract.errors import Replaced, Unavailable, WorkprintError
 
 T = TypeVar("T")
 
@@ -22,11 +22,15 @@ _TRY_AGAIN = {HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.TOO_MANY_REQUESTS}
 class Unreachable(Unavailable):
     """The same request may work later."""
 
-    def __init__(self, message: str, retry_after: float = 0, answered: int | None = None) -> None:
+    def __init__(
+        self, message: str, retry_after: float = 0, answered: int | None = None, untrusted: bool = False
+    ) -> None:
         super().__init__(message)
         self.retry_after = retry_after
         # The status that came back, if any did. It may be a proxy's.
         self.answered = answered
+        # The server's certificate was refused.
+        self.untrusted = untrusted
 
 
 class Refused(WorkprintError):
@@ -44,6 +48,8 @@ class _Failure(msgspec.Struct):
 class Link:
     def __init__(self, server: str, token: str | None = None) -> None:
         self.server = server.rstrip("/")
+        # True once the server has said that another client took the session over. The token then works no more.
+        self.replaced = False
         headers = {"Content-Type": "application/json", "Accept": "application/json"}
         if token:
             headers["Authorization"] = f"Bearer {token}"
@@ -69,7 +75,8 @@ class Link:
         try:
             answer = self._client.request(method, path, content=body)
         except httpx.RequestError as error:
-            raise Unreachable(f"The server at {self.server} cannot be reached ({error}).") from None
+            message = f"The server at {self.server} cannot be reached ({error})."
+            raise Unreachable(message, untrusted="CERTIFICATE_VERIFY_FAILED" in str(error)) from None
         if answer.is_success:
             try:
                 return msgspec.json.decode(answer.content, type=shape)
@@ -84,6 +91,9 @@ class Link:
             final = answer.status_code == HTTPStatus.REQUEST_ENTITY_TOO_LARGE
         else:
             final = answer.is_client_error and answer.status_code not in _TRY_AGAIN
+        if final and answer.status_code == Replaced.status:
+            self.replaced = True
+            raise Replaced(message)
         if final:
             raise Refused(message, answer.status_code)
         wait = answer.headers.get("Retry-After", "")

@@ -13,12 +13,14 @@ from typing import Self
 
 import msgspec
 
-from workprint.contract.errors import WorkprintError
+from workprint.contract.errors import Replaced, WorkprintError
 from workprint.contract.events import Source
 from workprint.contract.sessions import Bootstrap, StatusChange
 from workprint.contract.settings import Settings
-from workprint.recorder.editor.ledger import begin_ledger, settle_ledger, settled_at
+from workprint.recorder.editor.ending import read_final_files, report_differences, resend_starters, submit_files
+from workprint.recorder.editor.ledger import begin_ledger, next_position, read_ledger
 from workprint.recorder.editor.recorder import EditorRecorder
+from workprint.recorder.editor.unsaved import save_unsaved
 from workprint.recorder.heartbeat import Heartbeat
 from workprint.recorder.lineup import recorders_for
 from workprint.recorder.link import Link, Refused
@@ -27,7 +29,6 @@ from workprint.recorder.saved import Saved, new_folder
 from workprint.recorder.screenshot_spool import deliver_screenshots
 from workprint.recorder.shipper import REFUSED, Shipper
 from workprint.recorder.spool import sources_in, was_cut_short
-from workprint.recorder.withheld import withheld_paths
 
 logger = logging.getLogger(__name__)
 
@@ -37,8 +38,6 @@ _RECORDED_HERE: set[Source] = {"desktop", "ide", "browser"}
 RESERVE_BYTES = 8 * 2**20
 # A smaller change in the server's lead is the network's delay, and not worth a write.
 CLOCK_SLACK_SECONDS = 2
-# How long the ending waits to learn of refused events. A server that answers at all needs far less.
-LAST_DELIVERY_SECONDS = 10
 
 
 class LiveSession:
@@ -65,6 +64,21 @@ class LiveSession:
         begin_ledger(session.recording.ledger, starters)
         saved.write(folder)
         return session
+
+    def continue_as(self, saved: Saved) -> "LiveSession":
+        """Goes on with this machine's files and undelivered events, under the token of a renewed link."""
+        # An editor that outlived its controller has the old token and client number.
+        self.editor.stop()
+        self.shipper.retire()
+        with self._saving:
+            self.saved = saved
+            saved.write(self.recording.folder)
+        return LiveSession(self.recording.settings, self.recording.folder, saved)
+
+    @property
+    def is_replaced(self) -> bool:
+        """Whether the server has said that the session goes on in another browser or on another machine."""
+        return self.link.replaced
 
     def record(self) -> None:
         """Starts every recorder. One that fails says why in its readiness, and the others go on."""
@@ -117,6 +131,7 @@ class LiveSession:
             if self._heartbeat:
                 self._free_reserve()
                 self._stop_recorders()
+                self._save_unsaved()
                 self._heartbeat.stop("session.paused")
                 self._heartbeat = None
         self.shipper.stop()
@@ -130,8 +145,8 @@ class LiveSession:
         self._save()
 
     def lapse(self) -> None:
-        """Ends a session whose time is up, or that was ended on the server."""
-        self.saved.lapsed = self._heartbeat is None
+        """Ends a session whose time is up, or that was ended on the server or taken over."""
+        self.saved.lapsed = self._heartbeat is None or self.is_replaced
         self.end(StatusChange("submitted"))
 
     def finish(self) -> Path | None:
@@ -147,7 +162,7 @@ class LiveSession:
             # The server erases a practice run when the real one starts.
             if not self.saved.practice:
                 raise
-        with contextlib.suppress(Refused):
+        with contextlib.suppress(Refused, Replaced):
             self.shipper.persist(lambda: deliver_screenshots(self.recording, self.link))
         self.shipper.retire()
         refused = self.recording.spool / REFUSED
@@ -169,33 +184,41 @@ class LiveSession:
             stopped_at = time.time()
             if self._read_until < stopped_at:
                 # The time since is no part of the session, and what is dated after the deadline does not count.
-                stopped_at = min(stopped_at, settled_at(recording.ledger, self._read_until))
+                # A window may have outlived the controller that began the ending, though.
+                stopped_at = min(stopped_at, max(self._read_until, read_ledger(recording.ledger).last_at))
             heartbeat = self._heartbeat or Heartbeat(recording.open_stream("desktop", stopped_at), "session.resumed")
             heartbeat.stop("session.ended")
             self._heartbeat = None
             if not self.saved.lapsed:
-                self._settle(stopped_at)
+                self._send_ending(stopped_at)
+            elif self.is_replaced:
+                self._save_unsaved()
             # What is only in memory would die with this process, and the next must then close the record again.
             self.saved.closed = not any(stream.flush() for stream in recording.streams)
             self._save()
             # The profile may hold the candidate's sign-ins, and delivery may be days away.
             shutil.rmtree(recording.folder / "editor", ignore_errors=True)
 
-    def _settle(self, stopped_at: float) -> None:
+    def _save_unsaved(self) -> set[str]:
         recording = self.recording
-        settle_ledger(
-            recording.ledger,
-            recording.workspace,
-            lambda: recording.open_stream("ide", stopped_at),
-            cut_short=was_cut_short(recording.spool, "ide"),
-            ask_withheld=self._withheld,
-            until=self._read_until,
-        )
+        return save_unsaved(read_ledger(recording.ledger), recording.workspace, was_cut_short(recording.spool, "ide"))
 
-    def _withheld(self) -> dict[str, bool]:
-        # Only a delivery shows which events are refused, and so whether the files must be sent again.
-        self.shipper.try_for(LAST_DELIVERY_SECONDS)
-        return withheld_paths(self.recording.spool / REFUSED)
+    def _send_ending(self, stopped_at: float) -> None:
+        recording = self.recording
+        ledger = read_ledger(recording.ledger)
+        # An ending is an ide event, and must not pass for an editor that never started.
+        if not ledger.was_opened:
+            return
+        lost_events = was_cut_short(recording.spool, "ide") or (recording.spool / REFUSED).exists()
+        final = read_final_files(ledger, recording.workspace, self._save_unsaved(), self._read_until)
+        starters = {path: text for path, text in ledger.starters.items() if path not in self.saved.inherited}
+        stream = recording.open_stream("ide", stopped_at, next_position(recording.ledger))
+        if lost_events:
+            resend_starters(stream, starters, final)
+        report_differences(stream, ledger, final)
+        if self.saved.ending and self.saved.ending.status == "submitted":
+            submit_files(stream, final, starters)
+        stream.close()
 
     def _save(self) -> None:
         # A full disk must not keep a session open.
@@ -217,6 +240,9 @@ class LiveSession:
     def _tell_server(self) -> None:
         try:
             self.link.post(f"/api/sessions/{self.id}/status", self.saved.ending, msgspec.Raw)
+        except Replaced:
+            # It is no longer this machine's to end.
+            return
         except Refused as refusal:
             # The deadline, an admin or an earlier attempt has ended it already.
             if refusal.status != HTTPStatus.CONFLICT:

@@ -38,8 +38,9 @@ class Recording:
     def reserve(self) -> Path:
         return self.folder / "reserve"
 
-    def open_stream(self, source: Source, at: float | None = None) -> Stream:
-        self.streams.append(stream := Stream(self.spool, self.bootstrap.session_id, source, at))
+    def open_stream(self, source: Source, at: float | None = None, counter: int | None = None) -> Stream:
+        order = None if counter is None else (self.bootstrap.client_no, counter)
+        self.streams.append(stream := Stream(self.spool, self.bootstrap.session_id, source, at, order))
         return stream
 
 

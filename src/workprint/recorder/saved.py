@@ -24,6 +24,8 @@ class Saved(msgspec.Struct):
     invitation: str | None = None
     practice: bool = False
     test_command: str | None = None
+    # The files that another machine had already changed when this one took the session over.
+    inherited: list[str] = []
     # Set once the candidate has ended it. `closed` follows when its last event is in the spool.
     ending: StatusChange | None = None
     closed: bool = False

@@ -13,7 +13,7 @@ from typing import TypeVar
 
 import msgspec
 
-from workprint.contract.errors import WorkprintError
+from workprint.contract.errors import Replaced, WorkprintError
 from workprint.recorder.link import Link, Refused, Unreachable
 from workprint.recorder.spool import Stream, stream_of
 from workprint.recorder.withheld import stand_ins
@@ -41,7 +41,7 @@ class Shipper:
     def __init__(self, spool: Path, link: Link, streams: Sequence[Stream] = ()) -> None:
         """`streams` are this process's own, whose events can be sent from memory when the disk is full."""
         self._streams = streams
-        self.problem: str | None = None
+        self.problem: WorkprintError | OSError | None = None
         self._spool = spool
         self._link = link
         # Forgotten at a restart, which costs a repeat that the server counts once.
@@ -73,7 +73,9 @@ class Shipper:
             for segment in segments:
                 self._deliver_segment(segment)
                 # Its writer had moved on before it was read, so nothing can have been added since.
-                if segment not in (newest[stream_of(segment)], proof.get(stream_of(segment))):
+                is_done = segment not in (newest[stream_of(segment)], proof.get(stream_of(segment)))
+                # This same machine may be the one that took over, and then sends it again under its new token.
+                if is_done and not self._link.replaced:
                     with contextlib.suppress(PermissionError):
                         segment.unlink()
                         self._acknowledged.pop(segment.name, None)
@@ -82,17 +84,6 @@ class Shipper:
                 while batch := waiting.readlines(BATCH_BYTES):
                     self._send(batch)
                     stream.forget(set(batch))
-
-    def try_for(self, seconds: float) -> None:
-        """Waits this long at most for one attempt at delivery, which may fail or go on afterwards."""
-
-        def attempt() -> None:
-            with contextlib.suppress(WorkprintError, OSError):
-                self.deliver()
-
-        thread = threading.Thread(target=attempt, name="delivery", daemon=True)
-        thread.start()
-        thread.join(seconds)
 
     def drain(self) -> None:
         """Delivers everything, waiting out an outage."""
@@ -105,7 +96,7 @@ class Shipper:
             try:
                 answer = request()
             except (Unreachable, OSError) as error:
-                self.problem = str(error)
+                self.problem = error
                 self._make_durable()
                 backoff = min(backoff * 2, LONGEST_BACKOFF_SECONDS)
                 asked = error.retry_after if isinstance(error, Unreachable) else 0
@@ -123,7 +114,7 @@ class Shipper:
                 self.drain()
                 pause = POLL_SECONDS
             except (WorkprintError, OSError) as error:
-                self.problem = str(error)
+                self.problem = error
                 pause = LONGEST_BACKOFF_SECONDS
 
     def _deliver_segment(self, segment: Path) -> None:
@@ -178,6 +169,9 @@ class Shipper:
             raise Unreachable("The server is busy.", wait)
         try:
             self._link.post("/api/events", {"events": events}, _Acknowledgement)
+        except Replaced:
+            # The server has stored them, set aside for the reviewer.
+            return
         except Unreachable as error:
             self._not_before = time.monotonic() + error.retry_after
             raise

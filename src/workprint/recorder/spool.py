@@ -27,8 +27,19 @@ _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 class Stream:
     """One recorder's numbered events. Any thread may emit."""
 
-    def __init__(self, spool: Path, session_id: str, source: Source, at: float | None = None) -> None:
-        """`at` dates the stream from that moment, in seconds since 1970, and not from now."""
+    def __init__(
+        self,
+        spool: Path,
+        session_id: str,
+        source: Source,
+        at: float | None = None,
+        order: tuple[int, int] | None = None,
+    ) -> None:
+        """`at` dates the stream from that moment, in seconds since 1970, and not from now.
+
+        `order` is given to each event, and places the whole stream among the editor's windows.
+        """
+        self._order = {"order": order} if order else {}
         self.id = secrets.token_hex(4)
         self._spool = spool
         self._session_id = session_id
@@ -60,6 +71,7 @@ class Stream:
                 "payload": payload or {},
                 "stream_id": self.id,
                 "monotonic_ms": round((time.monotonic() - self._began) * 1000),
+                **self._order,
             }
             self._unwritten.append(msgspec.json.encode(_well_formed(msgspec.to_builtins(event))) + b"\n")
             self._sequence += 1

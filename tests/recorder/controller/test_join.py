@@ -104,7 +104,7 @@ def test_the_deadline_is_the_servers_however_wrong_this_machines_clock():
     answer = SimpleNamespace(status="active", server_time=server_time, deadline_at=server_time + timedelta(seconds=1))
     saved = SimpleNamespace(bootstrap=answer, clock_offset=0)
     notes, left = [], []
-    deadline = Deadline(SimpleNamespace(ask_server=lambda: answer, saved=saved), notes.append)
+    deadline = Deadline(SimpleNamespace(ask_server=lambda: answer, saved=saved, is_replaced=False), notes.append)
     eventually(lambda: left.append(deadline.seconds_left()) or notes)
     deadline.stop()
     assert notes == ["The time is up."]

@@ -132,6 +132,8 @@ def test_ctrl_c_keeps_the_session_and_an_ending_outlasts_an_outage_and_a_crash(c
     assert controller.process.wait(120) == 0
     assert "A session is unfinished" in controller.process.stdout.read()
     expect(controller.page.locator("#lost")).to_be_visible(timeout=PATIENCE_MS)
+    expect(controller.page.locator("#recording")).to_have_text("Stopped")
+    assert "Recording" not in controller.page.title() + controller.page.locator("body").inner_text()
     controller.launch().wait_for("interrupted")
 
     controller.server.process.suspend()

@@ -44,6 +44,11 @@ def typed_so_far(controller):
     return "".join(change["text"] for edit in edits for change in edit["payload"]["changes"])
 
 
+def is_delivered(controller, source):
+    stored = controller.events()
+    return all(event in stored for event in controller.spooled() if event["source"] == source)
+
+
 def test_types_pastes_undoes_and_fixes_a_test_while_the_server_is_killed(page, own_server, tmp_path):
     workspace = workspace_with(tmp_path, main="# Sums\n", test_main=TESTS)
     dead_proxy = f"http://127.0.0.1:{free_port()}"
@@ -139,7 +144,7 @@ def test_two_windows_a_reload_and_two_crashes_lose_and_double_nothing(page, own_
         first.type("three = 'with no controller'\n")
         first.save()
         controller.launch().wait_for("interrupted")
-        eventually(lambda: len(controller.events("ide.document.saved")) == 3)
+        eventually(lambda: is_delivered(controller, "ide"))
         controller.button("Resume Session").click()
         controller.wait_for("ready_to_score")
 

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import subprocess
+import time
 from pathlib import Path
 
 import msgspec
@@ -18,7 +19,9 @@ from workprint.analysis.timeline import build_timeline
 from workprint.contract.errors import BadInput
 from workprint.contract.reading import read_record
 from workprint.recorder.editor import EXTENSION
-from workprint.recorder.editor.ledger import begin_ledger, settle_ledger
+from workprint.recorder.editor.ending import read_final_files, report_differences, submit_files
+from workprint.recorder.editor.ledger import begin_ledger, next_position, read_ledger
+from workprint.recorder.editor.unsaved import save_unsaved
 from workprint.recorder.editor.workspace import LIMITS, list_files, read_starters
 from workprint.recorder.spool import Stream
 from workprint.synthetic.builder import SessionBuilder
@@ -67,7 +70,11 @@ def play(folder, steps):
     begin_ledger(ledger, starters := read_starters(root))
     paths = {"extension": str(EXTENSION), "root": str(root), "spool": str(spool), "ledger": str(ledger)}
     node(Path(__file__).with_name("windows.js"), given={**paths, "limits": LIMITS, "steps": steps})
-    settle_ledger(ledger, root, lambda: Stream(spool, "session", "ide"))
+    recorded = read_ledger(ledger)
+    final = read_final_files(recorded, root, save_unsaved(recorded, root, cut_short=False))
+    stream = Stream(spool, "session", "ide", at=time.time() - 3600, order=(0, next_position(ledger)))
+    report_differences(stream, recorded, final)
+    submit_files(stream, final, starters)
     return root, spool, starters
 
 
@@ -77,6 +84,12 @@ def play(folder, steps):
 def test_unsaved_edits_are_kept_at_the_end_unless_discarded_or_overtaken(tmp_path, afterwards, on_disk):
     root, _, _ = play(tmp_path, [("type", 0, "b.py", 0, "unsaved"), (afterwards, 0, "b.py", 0, "by another program")])
     assert (root / "b.py").read_text() == on_disk
+
+
+def test_a_save_that_was_a_few_keys_behind_does_not_overtake_them(tmp_path):
+    steps = [("type", 0, "b.py", 0, "one"), ("type", 0, "b.py", 3, " two"), ("write", 0, "b.py", 0, "one")]
+    root, _, _ = play(tmp_path, steps)
+    assert {path.name: path.read_text() for path in root.glob("b.py*")} == {"b.py": "one two"}
 
 
 def test_edits_made_after_another_program_wrote_the_file_win_and_its_text_is_kept_beside_them(tmp_path):

@@ -5,16 +5,24 @@ const path = require("node:path");
 const { extension, root, spool, ledger: ledgerFile, limits, steps } = JSON.parse(fs.readFileSync(0, "utf8"));
 const load = (name) => require(path.join(extension, name));
 
-// Streams are put in order by their clocks, so each step gets a tenth of a second of its own, in the recent past.
+// Each step gets a tenth of a second of its own, in the recent past.
 let elapsed = 0;
-const began = Date.now() - 60000;
+let opened = 0;
+let began = Date.now() - 60000;
 performance.now = () => elapsed;
 Date.now = () => began + elapsed;
 
 function openWindow() {
   const stream = new (load("stream").Stream)(spool, "session", 2000);
+  // Each window's events are dated earlier than those of the one before, so only their counters can order them.
+  const [emit, behind] = [stream.emit.bind(stream), opened++ * 1000];
+  stream.emit = (...event) => {
+    began -= behind;
+    emit(...event);
+    began += behind;
+  };
   const workspace = new (load("workspace").Workspace)(root, limits);
-  const ledger = new (load("ledger").Ledger)(ledgerFile, stream);
+  const ledger = new (load("ledger").Ledger)(ledgerFile, stream, 0);
   const disk = new (load("disk").Disk)(workspace, ledger);
   const documents = new (load("documents").Documents)({ workspace, ledger, disk, stream, isAssistant: () => false });
   ledger.begin();

@@ -1,4 +1,4 @@
-"""Follows the server's word on when a session ends."""
+"""Follows the server's word on when a session ends, or is taken over."""
 
 import contextlib
 import threading
@@ -62,6 +62,6 @@ class Deadline:
                 # Extra time may have been given while the machine slept.
                 self._ask_once()
                 looked = seconds_including_sleep()
-            if (time_is_up := self._time_is_up()) or self._closed:
+            if (time_is_up := self._time_is_up()) or self._closed or self._session.is_replaced:
                 self.stop()
                 self._on_over("The time is up." if time_is_up else "The session was ended on the server.")

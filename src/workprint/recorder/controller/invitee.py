@@ -3,16 +3,20 @@
 import hashlib
 import re
 import secrets
-from contextlib import closing
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from http import HTTPStatus
 from pathlib import Path
 
-from workprint.contract.errors import BadInput, Conflict
+from workprint.contract.errors import BadInput, Conflict, Unavailable
 from workprint.contract.invitations import JOIN_PATH, LINK_PATH, Admission, Joining, Notice
 from workprint.contract.sessions import Bootstrap
-from workprint.recorder.controller.folders import is_empty, suggested_folder, write_files
+from workprint.recorder.controller.folders import chosen_folder, is_empty, suggested_folder, write_files
+from workprint.recorder.controller.organiser import Opened
 from workprint.recorder.controller.view import Choice, Offer, Start
+from workprint.recorder.controller.wording import ASK_ORGANISER, for_candidate
 from workprint.recorder.editor.workspace import read_starters
-from workprint.recorder.link import Link
+from workprint.recorder.link import Link, Refused, Unreachable
 from workprint.recorder.saved import Saved, live_folder
 
 # Mail programs add brackets, a full stop or tracking parameters.
@@ -32,7 +36,7 @@ class Invitee:
         self.invitation = self._server + LINK_PATH + code
 
     def offer(self) -> Offer:
-        with closing(Link(self._server)) as link:
+        with self._link() as link:
             notice = link.get(self._path, Notice)
         if notice.state == "finished":
             raise Conflict("This assessment has ended, so there is nothing more to do.")
@@ -41,7 +45,8 @@ class Invitee:
         if "desktop" not in notice.sections:
             raise Conflict(f"This task is done in the browser. Open {self.invitation}")
         clock = (
-            "The clock is running already. Starting brings back your work, as far as the server has it."
+            "The clock is running already. If you last worked on this computer, you carry on in the same folder. "
+            "Otherwise starting brings back your work, as far as the server has it."
             if notice.state == "started"
             else f"You have {notice.minutes} minutes, from when you press Start. The clock cannot be paused."
         )
@@ -54,27 +59,53 @@ class Invitee:
             can_practise=notice.state == "waiting",
         )
 
-    def open_session(self, start: Start, workspace: Path) -> tuple[Saved, dict[str, str]]:
+    def open_session(self, start: Start, workspace: Path, unfinished: Sequence[Saved] = ()) -> Opened:
         if not start.consent:
             raise BadInput("Nothing is recorded without your consent. Read the notice, and tick the box to start.")
-        if not is_empty(workspace):
+        is_earlier_folder = any(Path(one.workspace) == workspace for one in unfinished)
+        if not is_empty(workspace) and not is_earlier_folder:
             raise Conflict(f"{workspace} is not empty. Choose an empty folder, so that none of your files is recorded.")
-        with closing(Link(self._server)) as link:
+        with self._link() as link:
             admission = link.post(self._path, Joining(True, "desktop", self._claim(), start.practice), Admission)
         if admission.status not in ("created", "active"):
             raise Conflict("This assessment has ended, so there is nothing more to do.")
-        with closing(Link(self._server, admission.session_token)) as link:
+        with self._link(admission.session_token) as link:
             bootstrap = link.get(f"/api/sessions/{admission.session_id}/bootstrap", Bootstrap)
-        write_files(workspace, admission.files)
         saved = Saved(self._server, admission.session_token, bootstrap, str(workspace), self.invitation)
         saved.practice, saved.test_command = admission.practice, admission.test_command
-        return saved, read_starters(workspace)
+        for one in unfinished:
+            is_newest = one.bootstrap.session_id == admission.session_id and admission.continues(
+                one.bootstrap.client_no
+            )
+            if is_newest and Path(one.workspace).is_dir():
+                saved.workspace, saved.inherited = one.workspace, one.inherited
+                return Opened(saved, None)
+        if is_earlier_folder:
+            # The files in it are the candidate's, and may hold work that the server never got.
+            workspace = chosen_folder(str(suggested_folder()), self._data)
+            saved.workspace = str(workspace)
+        write_files(workspace, admission.files)
+        saved.inherited = [path for path, text in admission.files.items() if admission.starter.get(path) != text]
+        return Opened(saved, read_starters(workspace))
 
     def server_for(self, saved: Saved) -> str:
         return saved.server
 
     def score(self, saved: Saved) -> None:
         return None
+
+    @contextmanager
+    def _link(self, token: str | None = None) -> Iterator[Link]:
+        try:
+            with closing(Link(self._server, token)) as link:
+                yield link
+        except Unreachable as error:
+            raise Unavailable(f"{for_candidate(error)} Nothing is lost, and you can try again.") from None
+        except Refused as error:
+            # Only a refusal of the invitation itself is worded for its holder.
+            if token is None and error.status in (HTTPStatus.NOT_FOUND, HTTPStatus.CONFLICT):
+                raise Conflict(str(error)) from None
+            raise Conflict(f"The server did not let this computer join. {ASK_ORGANISER}") from None
 
     def _claim(self) -> str:
         """Kept before it is used, so that a lost answer never uses up the invitation."""

@@ -1,9 +1,9 @@
 """Whoever gives a controller its sessions: this machine's server, or an invitation."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from pathlib import Path
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from workprint.contract.errors import NotFound
 from workprint.contract.manifests import Manifest
@@ -17,14 +17,20 @@ from workprint.recorder.saved import Saved
 from workprint.synthetic.task import STARTER, TASK_PROMPT
 
 
+class Opened(NamedTuple):
+    saved: Saved
+    # The files that a new workspace starts with, or None where an unfinished session goes on in its own.
+    starters: dict[str, str] | None
+
+
 class Organiser(Protocol):
     @property
     def invitation(self) -> str | None: ...
 
     def offer(self) -> Offer: ...
 
-    def open_session(self, start: Start, workspace: Path) -> tuple[Saved, dict[str, str]]:
-        """The new session, and its starter files."""
+    def open_session(self, start: Start, workspace: Path, unfinished: Sequence[Saved] = ()) -> Opened:
+        """`unfinished` are the sessions that other links began on this machine. A renewed link continues one."""
 
     def server_for(self, saved: Saved) -> str:
         """Where an earlier session's server is now. It is started if it is this machine's."""
@@ -51,7 +57,7 @@ class Supervisor:
         choices = [Choice(one.id, one.name, notice_for(one)) for one in manifests]
         return Offer(choices, self._manifest_id, str(suggested_folder()))
 
-    def open_session(self, start: Start, workspace: Path) -> tuple[Saved, dict[str, str]]:
+    def open_session(self, start: Start, workspace: Path, unfinished: Sequence[Saved] = ()) -> Opened:
         starters = read_starters(workspace)
         new = NewSession(start.manifest_id, start.candidate.strip() or "Unnamed candidate", "supervised")
         with closing(self._link()) as link:
@@ -59,7 +65,7 @@ class Supervisor:
             bootstrap = link.get(f"/api/sessions/{session.id}/bootstrap", Bootstrap)
         if bootstrap.manifest.task_prompt == TASK_PROMPT and is_empty(workspace):
             write_files(workspace, starters := dict(STARTER))
-        return Saved(link.server, session.session_token, bootstrap, str(workspace)), starters
+        return Opened(Saved(link.server, session.session_token, bootstrap, str(workspace)), starters)
 
     def server_for(self, saved: Saved) -> str:
         return self._ensure_server()

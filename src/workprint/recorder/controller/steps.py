@@ -24,6 +24,7 @@ from workprint.recorder.controller.view import (
     notice_for,
     task_html,
 )
+from workprint.recorder.controller.wording import ASK_ORGANISER, for_candidate
 from workprint.recorder.editor.programs import find_editor
 from workprint.recorder.live import LiveSession
 from workprint.recorder.saved import Saved, left_behind, sweep
@@ -43,6 +44,9 @@ class Controller:
         self._launch: threading.Thread | None = None
         self._last: tuple[LiveSession, Ended] | None = None
         self._sessions: list[LiveSession] = []
+        # The sessions that other links began, until they end. The link of this controller may be a renewal of one.
+        self._others: dict[LiveSession, Deadline] = {}
+        self._has_opened = threading.Event()
         sweep(settings.data)
         for folder, saved in left_behind(settings.data):
             self._take_over(folder, saved)
@@ -62,8 +66,9 @@ class Controller:
             if self._organiser.invitation:
                 # The invitation works once and starts the clock, so what can be checked is checked first.
                 find_editor(self._settings.editor)
-            saved, starters = self._organiser.open_session(start, chosen_folder(start.folder, self._settings.data))
-            session = LiveSession.create(self._settings, saved, starters)
+            folder = chosen_folder(start.folder, self._settings.data)
+            saved, starters = self._organiser.open_session(start, folder, [one.saved for one in self._others])
+            session = self._continue(saved) if starters is None else LiveSession.create(self._settings, saved, starters)
             self._sessions.append(session)
             self._record(session)
             self._last = None
@@ -82,7 +87,7 @@ class Controller:
     def submit(self) -> None:
         with self._lock:
             session = self.session()
-            if missing := missing_in_words(session.missing_streams()):
+            if missing := missing_in_words(session.missing_streams(), session.saved.invitation is not None):
                 raise Conflict(f"{missing} Open it, or abandon the session.")
             session.end(StatusChange("submitted"))
             self._finish_later(session)
@@ -112,18 +117,28 @@ class Controller:
         if self._last is None:
             raise Conflict("No session has ended.")
         session = self._last[0]
-        return bytes(session.link.get(f"/api/sessions/{session.id}/own-record", msgspec.Raw))
+        try:
+            return bytes(session.link.get(f"/api/sessions/{session.id}/own-record", msgspec.Raw))
+        except WorkprintError as error:
+            raise Conflict(self._in_words(error)) from None
 
     def view(self) -> View:
         """Takes no lock, so that the page stays alive during a slow step."""
         session, last, invited = self._open, self._last, self._organiser.invitation is not None
         if session:
-            return View(self._phase(session), invited, self._live(session), outage=session.shipper.problem)
+            return View(self._phase(session), invited, self._live(session), outage=self._outage(session))
         if last is None:
             return View("idle", invited)
         session, ended = last
         phase = "idle" if ended.abandoned and not invited else "ended" if ended.done else "ending"
-        return View(phase, invited, ended=ended, outage=None if ended.done else session.shipper.problem)
+        return View(phase, invited, ended=ended, outage=None if ended.done else self._outage(session))
+
+    def _outage(self, session: LiveSession) -> str | None:
+        problem = session.shipper.problem
+        return self._in_words(problem) if problem else None
+
+    def _in_words(self, error: Exception) -> str:
+        return for_candidate(error) if self._organiser.invitation else str(error)
 
     def _phase(self, session: LiveSession) -> str:
         if self._launch is None:
@@ -142,7 +157,7 @@ class Controller:
             task_html(manifest, session.saved.test_command),
             notice_for(manifest),
             [Part(one.name, session.readiness(one)) for one in reversed(session.recorders) if launched],
-            missing_in_words(session.missing_streams()),
+            missing_in_words(session.missing_streams(), session.saved.invitation is not None),
             self._deadline.seconds_left() if self._deadline else None,
         )
 
@@ -158,12 +173,30 @@ class Controller:
         elif ours and self._open is None:
             self._make_open(session)
         else:
-            Deadline(session, partial(self._lapse, session))
+            with self._lock:
+                self._others[session] = Deadline(session, partial(self._lapse_other, session))
+
+    def _continue(self, saved: Saved) -> LiveSession:
+        same = saved.bootstrap.session_id, saved.workspace
+        earlier = next(one for one in self._others if (one.id, one.saved.workspace) == same)
+        session = earlier.continue_as(saved)
+        self._others.pop(earlier).stop()
+        self._sessions.remove(earlier)
+        return session
 
     def _make_open(self, session: LiveSession) -> None:
         with self._lock:
             self._deadline = Deadline(session, partial(self._lapse, session))
             self._open = session
+            self._has_opened.set()
+
+    def _lapse_other(self, session: LiveSession, note: str) -> None:
+        if session.is_replaced:
+            # This controller may have replaced it, by a request whose answer was lost. The next try continues it.
+            self._has_opened.wait()
+        with self._lock:
+            if self._others.pop(session, None):
+                self._lapse(session, note)
 
     def _lapse(self, session: LiveSession, note: str) -> None:
         with self._lock:
@@ -178,7 +211,7 @@ class Controller:
 
     def _finish_later(self, session: LiveSession, note: str | None = None, shown: bool = True) -> None:
         abandoned = session.saved.ending is not None and session.saved.ending.status == "invalid"
-        ended = Ended(session.id, abandoned, session.saved.practice, note=note)
+        ended = Ended(session.id, abandoned, session.saved.practice, note=note, replaced=session.is_replaced)
         if shown:
             self._last = session, ended
         if session is self._open and self._deadline:
@@ -193,11 +226,14 @@ class Controller:
                 with contextlib.suppress(WorkprintError):
                     session.link.move_to(self._organiser.server_for(saved))
             if refused := session.finish():
-                ended.failure = f"The server refused some events. They are kept in {refused}; tell the organiser."
+                ended.failure = f"The server refused part of the record, which is kept in {refused}. {ASK_ORGANISER}"
             if not ended.abandoned and saved.invitation == self._organiser.invitation:
                 ended.score = self._organiser.score(saved)
         except (WorkprintError, OSError) as error:
             kept = session.recording.folder
-            ended.failure = f"{error} The record is kept in {kept}." if kept.exists() else f"{error} {_DELIVERED}"
+            delivered = "" if saved.invitation else _DELIVERED
+            whereabouts = f"The record is kept in {kept}." if kept.exists() else delivered
+            ended.failure = f"{self._in_words(error)} {whereabouts}".strip()
         finally:
+            ended.replaced = session.is_replaced
             ended.done = True

@@ -82,6 +82,8 @@ class Ended(Struct):
     score: Score | None = None
     note: str | None = None
     failure: str | None = None
+    # Another browser or machine took the session over, so it has not ended there.
+    replaced: bool = False
 
 
 class View(Struct):
@@ -104,8 +106,9 @@ def task_html(manifest: Manifest, test_command: str | None, platform: str = sys.
     return str(_markdown.render(text))
 
 
-def missing_in_words(missing: list[Source]) -> str | None:
-    names = " or the ".join(f"{_STREAM_NAMES[source]} (the {source} stream)" for source in missing)
+def missing_in_words(missing: list[Source], invited: bool = False) -> str | None:
+    """A stream's own name means something only to an operator."""
+    names = " or the ".join(_STREAM_NAMES[one] + ("" if invited else f" (the {one} stream)") for one in missing)
     return f"Nothing has come from the {names} yet." if missing else None
 
 

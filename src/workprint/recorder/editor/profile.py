@@ -20,8 +20,9 @@ _SETTINGS = {
     "window.autoDetectColorScheme": True,
     # The built-in assistant would offer itself at once, and what it is asked cannot be recorded.
     "chat.disableAIFeatures": True,
-    # As on the desktop, so that a save means the same in both.
-    "files.autoSave": "off",
+    # A run reads the disk, so the save must be done before a hand can move to the terminal and start one.
+    "files.autoSave": "afterDelay",
+    "files.autoSaveDelay": 300,
     "git.openRepositoryInParentFolders": "never",
     "remote.autoForwardPorts": False,
     "extensions.autoUpdate": False,
@@ -62,6 +63,7 @@ class Profile:
         return {
             "id": recording.bootstrap.session_id,
             "token": recording.token,
+            "client_no": recording.bootstrap.client_no,
             "server": recording.server,
             "manifest": recording.bootstrap.manifest,
             "folder": recording.folder,

@@ -3,6 +3,7 @@
 // Watchers drop events and report a moved folder as one, so they only say when to look. What happened is the
 // difference between the disk and the ledger.
 const fs = require("node:fs");
+const { UNTITLED } = require("./ledger");
 
 // A file is emptied and then filled, so one written this recently may be half there.
 const SETTLE_MS = 150;
@@ -40,6 +41,21 @@ class Disk {
     this.#cost = performance.now() - began;
   }
 
+  /** The file's text on disk now, or null if it has none that can be read. */
+  textOf(path) {
+    const { text } = this.#read(path, false);
+    return text === UNSURE ? null : text;
+  }
+
+  /** Whether another program has written or deleted the file since its last unsaved edit. The later of the two wins. */
+  isOverwritten(path) {
+    if (path.startsWith(UNTITLED)) return false;
+    const { text, writtenAt } = this.#read(path, false);
+    if (typeof text !== "string") return text === null;
+    // A save takes a moment, so what it writes may be a few keys behind.
+    return writtenAt >= this.ledger.files.get(path).editedAt && !this.ledger.hasHad(path, text, { sinceSaved: true });
+  }
+
   dispose() {
     clearTimeout(this.#timer);
     this.#timer = null;
@@ -65,8 +81,8 @@ class Disk {
     for (const [path, { text }] of now) {
       const file = files.get(path);
       if (text === UNSURE) continue;
-      if (file?.text === text) this.ledger.release(path);
-      else if (file?.holder && (isRunning(file.holder) || (before.get(path)?.text ?? null) === text)) continue;
+      if (file?.text === text && file.holder) this.ledger.saved(path);
+      else if (file?.holder && (isRunning(file.holder) || !this.isOverwritten(path))) continue;
       else if (text !== null) this.ledger.replace(path, text, "disk");
       else if (file) this.ledger.remove(path);
     }
@@ -93,7 +109,7 @@ class Disk {
       if (fresh) this.lookSoon();
       if (fresh && patient) return { text: UNSURE };
       // A second write within the clock's tick would leave the same stamp, so a fresh one is not kept.
-      return { stamp: fresh ? null : stamp, text: this.workspace.read(path, stats.size) };
+      return { stamp: fresh ? null : stamp, text: this.workspace.read(path, stats.size), writtenAt: stats.mtimeMs };
     } catch (error) {
       return { text: ["ENOENT", "ENOTDIR"].includes(error.code) ? null : UNSURE };
     }
@@ -108,4 +124,4 @@ function isRunning(pid) {
   }
 }
 
-module.exports = { Disk };
+module.exports = { Disk, isRunning };

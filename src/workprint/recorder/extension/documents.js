@@ -1,9 +1,7 @@
 // Reports what happens in this window's open files.
 const { commandOf, sourceOf } = require("./change-source");
+const { UNTITLED } = require("./ledger");
 const { applySplices, spliceBetween } = require("./splices");
-
-// A tab that is not a file yet is recorded under this folder, so that text typed there keeps its origin.
-const UNSAVED = "(unsaved)/";
 
 class Documents {
   /** document → {path, text, pastedAt, responseId}, for those in the workspace */
@@ -25,18 +23,22 @@ class Documents {
     if (!path || this.#buffers.has(document)) return;
     const text = document.getText();
     this.#buffers.set(document, { path, text });
-    this.ledger.catchUp();
-    if (!this.#isRecorded(path)) return;
-    if (this.ledger.files.get(path)?.text !== text) this.disk.look();
-    if (this.ledger.files.has(path) && !this.#announced.has(path)) {
-      this.#announced.add(path);
-      this.ledger.open(path, document.languageId);
-    }
+    this.ledger.exclusively(() => {
+      if (!this.#isRecorded(path)) return;
+      if (this.ledger.files.get(path)?.text !== text) this.disk.look();
+      if (this.ledger.files.has(path) && !this.#announced.has(path)) {
+        this.#announced.add(path);
+        this.ledger.open(path, document.languageId);
+      }
+    });
   }
 
   changed(event) {
     const buffer = this.#buffers.get(event.document);
-    if (!buffer || !event.contentChanges.length) return;
+    if (buffer && event.contentChanges.length) this.ledger.exclusively(() => this.#reportChange(event, buffer));
+  }
+
+  #reportChange(event, buffer) {
     const { path, text: before } = buffer;
     let changes = event.contentChanges.map(({ rangeOffset, rangeLength, text }) => ({
       offset: rangeOffset,
@@ -47,15 +49,16 @@ class Documents {
     // The halves of one character must not be sent apart.
     if (!changes.every(({ text }) => text.isWellFormed())) changes = [spliceBetween(before, after)];
 
-    this.ledger.catchUp();
     if (!this.#isRecorded(path)) return;
     const source = this.#sourceOf(event, buffer);
     if (source.change_source === "disk") return this.#letGo(path);
     if (!this.#fits(after)) return;
+    // The document has only caught up with the record: it was reloaded, or given another window's edits.
+    if (before !== after && this.ledger.files.get(path)?.text === after) return;
     if (before === "" && source.change_source === "command" && this.#savedAs(path, after)) return;
 
     if (this.ledger.files.get(path)?.text !== before) {
-      // An editor that does not name its reasons has only reloaded what is on record already.
+      // An editor that does not name its reasons may have reloaded a write that is not on record yet.
       this.disk.look();
       if (this.ledger.files.get(path)?.text === after) return;
       if (!this.#fits(before)) return this.#adopt(path, after);
@@ -68,16 +71,18 @@ class Documents {
 
   saved(document) {
     const buffer = this.#buffers.get(document);
-    this.ledger.catchUp();
-    if (!buffer || !this.#isRecorded(buffer.path)) return;
+    if (!buffer) return;
+    const { path } = buffer;
     buffer.text = document.getText();
-    if (this.#fits(buffer.text)) {
-      this.#adopt(buffer.path, buffer.text);
-      this.ledger.saved(buffer.path);
-    } else {
-      this.#letGo(buffer.path);
-    }
-    this.disk.look({ patient: true });
+    this.ledger.exclusively(() => {
+      if (!this.#isRecorded(path)) return;
+      if (!this.#fits(buffer.text)) return this.#letGo(path);
+      // This window has saved a text that another window has edited since.
+      if (this.isOvertaken(document) && this.ledger.hasHad(path, buffer.text, { sinceSaved: true })) return;
+      this.#adopt(path, buffer.text);
+      // If keys were pressed during the save, the disk lacks them and another save follows.
+      if (this.disk.textOf(path) === buffer.text) this.ledger.saved(path);
+    });
   }
 
   closed(document) {
@@ -86,8 +91,20 @@ class Documents {
     if (!buffer || !document.isClosed) return;
     this.#buffers.delete(document);
     // If the file was renamed, its unsaved edits must move with it first.
-    if (this.ledger.files.get(buffer.path)?.holder) this.disk.look();
-    this.#letGo(buffer.path);
+    this.ledger.exclusively(() => {
+      if (this.ledger.files.get(buffer.path)?.holder) this.disk.look();
+      this.#letGo(buffer.path);
+    });
+  }
+
+  /** Records text that a document got while no extension was listening, as when the window was still starting. */
+  reportUnseenEdits(document) {
+    const [path, text] = [this.#buffers.get(document)?.path, document.getText()];
+    if (!path || !document.isDirty || !this.#fits(text)) return;
+    this.ledger.exclusively(() => {
+      const isNew = !this.ledger.files.has(path) || !this.ledger.hasHad(path, text);
+      if (isNew && this.#isRecorded(path)) this.#adopt(path, text);
+    });
   }
 
   /** True if another window has made later unsaved edits to this document's file. */
@@ -138,7 +155,7 @@ class Documents {
 
   // Save As makes an empty file and fills it in one edit.
   #savedAs(path, text) {
-    const [tab] = [...this.ledger.files].find(([name, file]) => name.startsWith(UNSAVED) && file.text === text) ?? [];
+    const [tab] = [...this.ledger.files].find(([name, file]) => name.startsWith(UNTITLED) && file.text === text) ?? [];
     if (!tab || tab === path) return false;
     if (this.ledger.files.has(path)) this.ledger.remove(path);
     this.ledger.rename(tab, path);
@@ -158,7 +175,7 @@ class Documents {
   }
 
   #place(uri) {
-    if (uri.scheme === "untitled") return UNSAVED + uri.path.split("/").at(-1);
+    if (uri.scheme === "untitled") return UNTITLED + uri.path.split("/").at(-1);
     return uri.scheme === "file" ? this.workspace.relative(uri.fsPath) : null;
   }
 

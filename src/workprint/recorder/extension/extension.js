@@ -13,6 +13,7 @@ const { Workspace } = require("./workspace");
 // Each exports activate(context, session).
 const MODULES = [
   require("./editing"),
+  require("./recovery"),
   require("./runs"),
   require("./surroundings"),
   require("./unrecorded-shown"),
@@ -36,7 +37,7 @@ exports.activate = (context) => {
 
   const stream = new Stream(given.spool, given.id, given.segment_bytes);
   const workspace = new Workspace(given.workspace, given.limits);
-  const ledger = new Ledger(given.ledger, stream);
+  const ledger = new Ledger(given.ledger, stream, given.client_no);
   const disk = new Disk(workspace, ledger);
   const byAssistant = (id) => isAssistant(vscode.extensions.getExtension(id) ?? { id, packageJSON: {} });
   const documents = new Documents({ workspace, ledger, disk, stream, isAssistant: byAssistant });
@@ -49,10 +50,8 @@ exports.activate = (context) => {
     if (stopping || !fs.existsSync(given.stop_mark)) return;
     stopping = true;
     // What the candidate sees is what they submit. Where a save fails, the controller decides (editor/ledger.py).
-    const unsaved = vscode.workspace.textDocuments.filter((one) => one.isDirty && !one.isUntitled);
-    const saves = unsaved.filter((one) => !documents.isOvertaken(one)).map((one) => one.save());
     const patience = new Promise((resolve) => setTimeout(resolve, SAVE_PATIENCE_MS));
-    await Promise.race([Promise.allSettled(saves), patience]);
+    await Promise.race([saveAll(documents), patience]);
     disk.look();
     closeRecord();
     refreshStatus();
@@ -71,6 +70,13 @@ exports.activate = (context) => {
 };
 
 exports.deactivate = () => closeRecord();
+
+async function saveAll(documents) {
+  // The window answers in order, so once it has, every key that was pressed before has arrived here.
+  await vscode.commands.getCommands(true).then(null, () => {});
+  const unsaved = vscode.workspace.textDocuments.filter((one) => one.isDirty && !one.isUntitled);
+  await Promise.allSettled(unsaved.filter((one) => !documents.isOvertaken(one)).map((one) => one.save()));
+}
 
 function sessionFor(given, stream, documents, disk) {
   const { id, token, server, manifest, folder, workspace } = given;

@@ -2,6 +2,7 @@
 //
 // Every window of the session appends its file events to one ledger and reads the others' before it writes. So two
 // windows, or a window and its reloaded self, never report one change twice or against text that the record lacks.
+// An event's position in the ledger is its place in the replay.
 // The controller starts the ledger with the starter files, and reads it at the end (ledger.py).
 const crypto = require("node:crypto");
 const fs = require("node:fs");
@@ -11,23 +12,32 @@ const { wellFormed } = require("./stream");
 // A window holds the lock for one look at the disk. One that holds it this long has died.
 const LOCK_PATIENCE_MS = 3000;
 
+// A tab that is not a file yet is recorded under this folder, so that text typed there keeps its origin.
+const UNTITLED = "(unsaved)/";
+
 const sha256 = (text) => crypto.createHash("sha256").update(text).digest("hex");
 const withOneLineEnding = (text) => text.replace(/\r\n?/g, "\n");
 
 class Ledger {
-  /** path → {text, by: the stream that last reported it, holder: the process that has unsaved edits to it} */
+  /**
+   * By path. Each has its `text`; `by`, the stream that last reported it; `holder`, the process that has unsaved edits
+   * to it; and its history: the `first` text, the `edits` since, `savedEdits` of which reached the disk, and `editedAt`.
+   */
   files = new Map();
   #begun = false;
   #read = 0;
   #unwritten = [];
   #handle;
   #lock;
+  #locked = false;
   #stream;
+  #clientNo;
 
-  constructor(file, stream) {
+  constructor(file, stream, clientNo) {
     this.#handle = fs.openSync(file, "a+");
     this.#lock = `${file}.lock`;
     this.#stream = stream;
+    this.#clientNo = clientNo;
   }
 
   /** Reports the starter files, unless an earlier window has. */
@@ -51,17 +61,32 @@ class Ledger {
     }
   }
 
+  /** Runs `action` on an up-to-date ledger that no other window writes to meanwhile. */
   exclusively(action) {
+    if (this.#locked) return action();
     const since = performance.now();
     while (!this.#takeLock() && performance.now() - since < LOCK_PATIENCE_MS) {
       Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 2);
     }
     try {
+      this.#locked = true;
       this.catchUp();
-      action();
+      return action();
     } finally {
+      this.#locked = false;
       fs.rmSync(this.#lock, { force: true });
     }
+  }
+
+  /** Whether the file has this text, or had it earlier: at any time, or only since it was last saved. */
+  hasHad(path, wanted, { sinceSaved = false } = {}) {
+    const { first, edits, savedEdits } = this.files.get(path);
+    let text = first;
+    for (const [count, changes] of edits.entries()) {
+      if (text === wanted && (!sinceSaved || count >= savedEdits)) return true;
+      text = applySplices(text, changes);
+    }
+    return text === wanted;
   }
 
   open(path, languageId) {
@@ -107,13 +132,18 @@ class Ledger {
     if (this.files.get(path)?.holder) this.#append({ by: this.#stream.id, type: "released", path });
   }
 
+  /** Makes this window answer for unsaved edits that another one made. */
+  hold(path) {
+    this.#append({ by: this.#stream.id, type: "held", path, holder: process.pid });
+  }
+
   // The record has only a hash of a starter file, so its text goes first.
   #introduce(path) {
     if (this.files.get(path).by !== this.#stream.id) this.open(path);
   }
 
   #report(type, path, payload, holder) {
-    this.#stream.emit(type, payload, path);
+    this.#stream.emit(type, payload, path, [this.#clientNo, fs.fstatSync(this.#handle).size]);
     const at = Date.now();
     this.#append({ by: this.#stream.id, type, path, payload: type.endsWith(".opened") ? {} : payload, holder, at });
   }
@@ -138,14 +168,21 @@ class Ledger {
     }
   }
 
-  #apply({ by, type, path, payload, holder }) {
+  #apply({ by, type, path, payload, holder, at }) {
     const file = this.files.get(path);
     if (type === "ide.workspace.opened") this.#begun = true;
-    if (type === "starter" || type === "ide.file.created") this.files.set(path, { text: payload.text, by, holder });
+    if (type === "starter" || type === "ide.file.created") {
+      this.files.set(path, { text: payload.text, by, holder, first: payload.text, edits: [], savedEdits: 0, editedAt: at });
+    }
     if (!file) return;
     if (type === "ide.document.opened") file.by = by;
-    if (type === "ide.document.changed") Object.assign(file, { text: applySplices(file.text, payload.changes), holder });
-    if (type === "released") file.holder = null;
+    if (type === "ide.document.changed") {
+      Object.assign(file, { text: applySplices(file.text, payload.changes), holder, editedAt: at });
+      file.edits.push(payload.changes);
+    }
+    if (type === "held") file.holder = holder;
+    if (type === "released" || type === "ide.document.saved") file.holder = null;
+    if (!file.holder) file.savedEdits = file.edits.length;
     if (type === "ide.file.renamed" || type === "ide.file.deleted") this.files.delete(path);
     if (type === "ide.file.renamed") this.files.set(payload.to, file);
   }
@@ -169,4 +206,4 @@ function parse(line) {
   }
 }
 
-module.exports = { Ledger };
+module.exports = { Ledger, UNTITLED };

@@ -20,9 +20,10 @@ class Stream {
     Object.assign(this, { spool, sessionId, segmentBytes });
   }
 
-  emit(type, payload = {}, file = null) {
+  /** `order` places an event among those of other windows, whatever their clocks say. */
+  emit(type, payload = {}, file = null, order = undefined) {
     if (this.closed) return;
-    // Read together, because streams are put in order by the two.
+    // Read together, because analysis compares the two to notice sleep and a clock that was set.
     const [wall, elapsed] = [Date.now(), performance.now() - this.#began];
     const event = {
       event_id: `${this.id}-${this.#sequence}`,
@@ -35,6 +36,7 @@ class Stream {
       payload,
       stream_id: this.id,
       monotonic_ms: Math.round(elapsed),
+      order,
     };
     this.#unwritten += `${JSON.stringify(event, wellFormed)}\n`;
     try {

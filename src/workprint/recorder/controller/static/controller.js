@@ -15,17 +15,17 @@ const HEADLINES = {
 const VERDICTS = { clean: "Clean", review: "Needs a look", invalid: "Cannot be relied on" };
 
 let shown = null;
+let finished = false;
 // Counts the steps taken, so that an answer from before one is not drawn after it.
 let steps = 0;
 
 function show(view) {
   const section = view.live ? "live" : view.phase === "idle" ? "setup" : "ended";
-  const recording = Boolean(view.live) && view.phase !== "interrupted";
+  finished = view.phase === "ended" && !view.ended.practice;
+  $("lost").hidden = true;
   document.body.dataset.phase = view.phase;
   document.body.classList.toggle("invited", view.invited);
-  document.title = recording ? "Recording · Workprint" : "Workprint";
-  $("recording").classList.toggle("on", recording);
-  say("recording", recording ? "Recording" : view.live ? "Interrupted" : "Not recording");
+  showBadge(view.phase === "interrupted" ? "Interrupted" : view.live ? "Recording" : "Not recording");
   say("outage", view.outage && `Your work is safe on this computer, and will be sent when the server takes it. ${view.outage}`);
   say("abandoned", view.ended && (view.ended.failure ?? "The last session was abandoned. Its files are still in their folder."));
   for (const id of ["setup", "live", "ended"]) $(id).hidden = id !== section;
@@ -36,6 +36,24 @@ function show(view) {
   shown = section;
   $("confirm").close();
   if (section === "setup") showOffer().catch((error) => say("error", error.message));
+}
+
+function showBadge(text) {
+  document.title = text === "Recording" ? "Recording · Workprint" : "Workprint";
+  $("recording").classList.toggle("on", text === "Recording");
+  say("recording", text);
+}
+
+/** Nothing that the page last knew of a session can be relied on, and none of its buttons would work. */
+function showStopped() {
+  document.body.dataset.phase = "stopped";
+  showBadge("Stopped");
+  for (const id of ["setup", "live", "outage", "error"]) $(id).hidden = true;
+  $("own-record").hidden = $("dismiss").hidden = true;
+  $("confirm").close();
+  // The outcome of a session that was delivered stays true.
+  $("ended").hidden = !finished;
+  $("lost").hidden = finished;
 }
 
 function showLive({ phase, live, invited }) {
@@ -74,7 +92,12 @@ function partRow({ name, readiness }) {
   return row;
 }
 
-function outcomeOf({ done, score, failure, abandoned, practice }, invited) {
+function outcomeOf({ done, score, failure, abandoned, practice, replaced }, invited) {
+  if (replaced) {
+    const rest = done ? "You can close this page and stop the Workprint command." : "Keep the Workprint command running for a moment.";
+    const kept = "Work that had not reached the server by then is not submitted, but is kept for the reviewer. Your files stay in their folder.";
+    return ["This task was continued elsewhere", `A new link was used, so carry on there. Recording has stopped on this computer. ${kept} ${rest}`];
+  }
   if (!done) return ["Finishing…", "Your files are being saved and the record sent. Keep the Workprint command running."];
   if (failure && !score) return ["The session has ended, with a problem", "Your files are still in their folder."];
   if (practice) return ["The practice run is over", "Nobody reviews it, and your invitation is still unused."];
@@ -84,12 +107,12 @@ function outcomeOf({ done, score, failure, abandoned, practice }, invited) {
 }
 
 function showEnded({ ended, invited }) {
-  const { done, score, failure, practice } = ended;
+  const { done, score, failure, practice, replaced } = ended;
   const [outcome, detail] = outcomeOf(ended, invited);
   say("dismiss", invited ? practice && "Go to the real task" : "Start another session");
-  $("own-record").hidden = !invited || !done;
+  $("own-record").hidden = !invited || !done || replaced;
   say("outcome", outcome);
-  say("outcome-detail", [ended.note, detail].filter(Boolean).join(" "));
+  say("outcome-detail", [!replaced && ended.note, detail].filter(Boolean).join(" "));
   say("failure", failure);
   $("score").hidden = !score;
   if (!score) return;
@@ -127,9 +150,9 @@ async function takeIfSure(step, title, detail, yes) {
 async function poll() {
   const before = steps;
   const view = await ask("state").catch(() => null);
-  $("lost").hidden = view !== null;
   setTimeout(poll, POLL_MS);
-  if (view && before === steps) show(view);
+  if (!view) showStopped();
+  else if (before === steps) show(view);
 }
 
 $("start-form").addEventListener("submit", async (event) => {

@@ -43,7 +43,9 @@ export function answerOf(id) {
 
 export async function ask(path, body) {
   const options = body && { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
-  const answer = await fetch(`api/${path}`, options);
+  const answer = await fetch(`api/${path}`, options).catch(() => {
+    throw new Error("The Workprint command is not answering.");
+  });
   const data = await answer.json();
   if (!answer.ok) throw new Error(data.error);
   return data;

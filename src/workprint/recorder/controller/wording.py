@@ -1,0 +1,19 @@
+"""What an invited candidate is told of a failure. Most of the server's own sentences are for whoever runs it."""
+
+from workprint.recorder.link import Refused, Unreachable
+
+ASK_ORGANISER = "Tell the person who invited you."
+
+
+def for_candidate(error: Exception) -> str:
+    if isinstance(error, Unreachable):
+        if error.untrusted:
+            return f"This computer does not trust the server’s certificate. {ASK_ORGANISER}"
+        if error.answered:
+            return "The server is not taking requests just now."
+        return "The server cannot be reached. Check your connection."
+    if isinstance(error, Refused):
+        return f"The server no longer accepts this session. {ASK_ORGANISER}"
+    if isinstance(error, OSError):
+        return f"{error.filename or 'This computer'}: {error.strerror}."
+    return str(error)

@@ -1,0 +1,86 @@
+// Shows this window the edits that another one left unsaved, so that the text on screen is the text that is submitted.
+//
+// The editor's own backups cannot be relied on for this. They lag behind the typing, and code-server keeps them in the
+// browser under an address that changes at each start. The ledger has every key.
+const fs = require("node:fs");
+const vscode = require("vscode");
+const { isRunning } = require("./disk");
+const { UNTITLED } = require("./ledger");
+const { spliceBetween } = require("./splices");
+
+const CHECK_EVERY_MS = 1000;
+
+exports.activate = (context, { documents, disk }) => {
+  const { ledger, workspace, stream } = documents;
+  const openDocument = (path) => vscode.workspace.textDocuments.find(({ uri }) => documents.pathOf(uri) === path);
+
+  /** Replaces a text that the record has moved past, such as an old backup, and saves the result. */
+  async function bringUpToDate(document, path) {
+    const [shown, recorded] = [document.getText(), ledger.files.get(path).text];
+    if (shown !== recorded) {
+      const { offset, deleted, text } = spliceBetween(shown, recorded);
+      const edit = new vscode.WorkspaceEdit();
+      edit.replace(document.uri, new vscode.Range(document.positionAt(offset), document.positionAt(offset + deleted)), text);
+      await vscode.workspace.applyEdit(edit);
+    }
+    if (!document.isUntitled) await document.save();
+  }
+
+  async function restoreFile(path) {
+    const document = await vscode.workspace.openTextDocument(workspace.absolute(path));
+    if (!ledger.files.get(path)?.holder || disk.isOverwritten(path)) return;
+    // Another program wrote the file before the last edit was made, and its text is in no record.
+    if (!ledger.hasHad(path, disk.textOf(path))) fs.copyFileSync(workspace.absolute(path), workspace.absolute(`${path}~`));
+    ledger.hold(path);
+    await bringUpToDate(document, path);
+  }
+
+  async function restoreUntitled(path) {
+    const tabs = vscode.window.tabGroups.all.flatMap((group) => group.tabs);
+    const uri = tabs.map((tab) => tab.input?.uri).find((one) => one && documents.pathOf(one) === path);
+    const document = openDocument(path) ?? (await vscode.workspace.openTextDocument(uri));
+    // The editor chooses a new tab's name. If that is another recorded tab's, this one waits for the next tab.
+    const given = documents.pathOf(document.uri);
+    ledger.exclusively(() => {
+      if (!ledger.files.has(given)) ledger.rename(path, given);
+      ledger.hold(given);
+    });
+    await bringUpToDate(document, given);
+    if (!uri) await vscode.window.showTextDocument(document, { preview: false, preserveFocus: true });
+    if (given !== path && ledger.files.has(path)) await restoreUntitled(path);
+  }
+
+  async function recover(isLeft) {
+    if (stream.closed) return;
+    ledger.catchUp();
+    for (const document of vscode.workspace.textDocuments.filter((one) => one.isDirty)) {
+      const path = documents.pathOf(document.uri);
+      if (!ledger.files.has(path) || ledger.files.get(path).text !== document.getText()) documents.reportUnseenEdits(document);
+    }
+    for (const [path, file] of [...ledger.files]) {
+      if (file.holder && isLeft(file.holder)) await (path.startsWith(UNTITLED) ? restoreUntitled : restoreFile)(path);
+    }
+    for (const document of vscode.workspace.textDocuments.filter((one) => one.isDirty)) {
+      const [path, text] = [documents.pathOf(document.uri), document.getText()];
+      const file = ledger.files.get(path);
+      const isBehind = file && file.text !== text && ledger.hasHad(path, text);
+      if (isBehind && (!file.holder || file.holder === process.pid)) await bringUpToDate(document, path);
+    }
+  }
+
+  // One at a time. A file that cannot be opened now is still in the ledger, for the next turn or the ending.
+  let queue = Promise.resolve();
+  const enqueue = (isLeft) => (queue = queue.then(() => recover(isLeft)).catch(console.error));
+
+  // The process of a closed browser tab can live on for hours, so the window in use takes over from running ones too.
+  const timer = setInterval(() => enqueue((holder) => !isRunning(holder)), CHECK_EVERY_MS);
+  let wasFocused = vscode.window.state.focused;
+  context.subscriptions.push(
+    { dispose: () => clearInterval(timer) },
+    vscode.window.onDidChangeWindowState(({ focused }) => {
+      if (focused && !wasFocused) enqueue((holder) => holder !== process.pid);
+      wasFocused = focused;
+    }),
+  );
+  enqueue(() => true);
+};
