@@ -4,8 +4,8 @@ import ignore from "ignore";
 import secrets from "./secrets.gitignore";
 import unrecorded from "./unrecorded.gitignore";
 
-// Without allowRelativePaths, a file named "..." is an error.
-const parse = (text) => ignore({ ignorecase: false, allowRelativePaths: true }).add(text);
+// Without allowRelativePaths, a file named "..." is an error. To git a lone "!" matches nothing, and to this library everything.
+const parse = (text) => ignore({ ignorecase: false, allowRelativePaths: true }).add(text.replace(/^! *$/gm, ""));
 
 const SECRETS = parse(secrets);
 const NOT_WORK = parse(unrecorded);
