@@ -83,6 +83,9 @@ def editor_environment(environment: Mapping[str, str] = os.environ) -> dict[str,
         for name, value in environment.items()
         if not name.upper().startswith(_WITHHELD_PREFIXES) and name.upper() not in _WITHHELD
     }
+    # Stock Windows PowerShell runs no script, which stops VS Code's shell integration, and npm too. This policy holds
+    # in the editor's terminals alone, and gives way to one that a company has set.
+    kept.setdefault("PSEXECUTIONPOLICYPREFERENCE", "RemoteSigned")
     # The AI panel and agents reach a server on this machine directly, whatever proxy is set.
     direct = ",".join(filter(None, [kept.get("no_proxy") or kept.get("NO_PROXY"), "127.0.0.1,localhost"]))
     return {**kept, "NO_PROXY": direct} if os.name == "nt" else {**kept, "NO_PROXY": direct, "no_proxy": direct}

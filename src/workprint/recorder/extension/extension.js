@@ -15,6 +15,7 @@ const MODULES = [
   require("./editing"),
   require("./recovery"),
   require("./runs"),
+  require("./terminals"),
   require("./surroundings"),
   require("./unrecorded-shown"),
   require("./panel"),
