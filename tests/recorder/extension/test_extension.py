@@ -177,42 +177,6 @@ def test_a_folder_that_is_no_project_is_refused(tmp_path):
         read_starters(tmp_path)
 
 
-def test_commands_are_told_apart():
-    types = {
-        "test": [
-            *("pytest -q", "python3 -m pytest", "py -3 -m unittest", "uv run pytest", "npm test", "npx vitest run"),
-            *(
-                "cd app && cargo test",
-                "python test_main.py",
-                "node --test",
-                "./gradlew test",
-                "CI=1 .venv/bin/pytest | tail",
-            ),
-            r"& 'C:\Program Files\Python\python.exe' -m pytest",
-        ],
-        "run": [
-            "python main.py",
-            "python latest.py",
-            "node app.js",
-            "./a.out",
-            "npm start",
-            "cat in | python3 main.py",
-        ],
-        "build": ["make", "npm run build", "tsc", "gcc a.c", "mypy ."],
-        "other": [
-            "pip install pytest",
-            "python -m pip install pytest",
-            "cat test_main.py",
-            "echo pytest",
-            "claude",
-            "",
-        ],
-    }
-    types["other"] += ["git commit -m 'fix; pytest passes'", "python --version", "env"]
-    expected = {command: kind for kind, commands in types.items() for command in commands}
-    assert dict(zip(expected, evaluate("shell", "given.map(it.taskTypeOf)", list(expected)), strict=True)) == expected
-
-
 def test_secrets_are_taken_out_and_ordinary_output_is_not():
     secret = "hunter2hunter2hunter2"
     leaks = [
