@@ -24,6 +24,8 @@ class Ledger {
    * to it; and its history: the `first` text, the `edits` since, `savedEdits` of which reached the disk, and `editedAt`.
    */
   files = new Map();
+  /** Each rename so far as [from, to], oldest first. */
+  renames = [];
   #begun = false;
   #read = 0;
   #unwritten = [];
@@ -184,7 +186,10 @@ class Ledger {
     if (type === "released" || type === "ide.document.saved") file.holder = null;
     if (!file.holder) file.savedEdits = file.edits.length;
     if (type === "ide.file.renamed" || type === "ide.file.deleted") this.files.delete(path);
-    if (type === "ide.file.renamed") this.files.set(payload.to, file);
+    if (type === "ide.file.renamed") {
+      this.files.set(payload.to, file);
+      this.renames.push([path, payload.to]);
+    }
   }
 
   #takeLock() {
