@@ -76,6 +76,7 @@ OFFENCES = {
     "missing_required_streams": lambda: without(session().record(), lambda event: event.source == "browser"),
     "tamper_signal_detected": forged,
     "sequence_gap_detected": lambda: without(session().record(), lambda event: event.event_id == "ide-4"),
+    "work_arrived_late": lambda: delivered(session(created_at=START).waits(3600).types("y"), 80_000, late=True),
     "telemetry_heartbeat_missing": silent_desktop,
     "low_information_session": lambda: SessionBuilder().waits(30).record(),
     "unmanaged_browser_detected": lambda: session().focuses("browser", "Firefox").waits(90).types("y").record(),
@@ -144,8 +145,8 @@ INNOCENT = {
     "an editor reload": lambda: session().restarts().types("y").record(),
     "an editor crash": lambda: session().restarts(crashed=True).types("y").record(),
     "a controller crash": lambda: session().restarts("desktop", crashed=True).types("y").record(),
-    "an outage until the next day": lambda: delivered(
-        session(created_at=START).waits(3600).types("y"), 80_000, late=True
+    "an outage that ends before the session does": lambda: delivered(
+        session(created_at=START).waits(3600).types("y"), 80_000
     ),
     "a clock that is hours fast": lambda: delivered(
         SessionBuilder(start=START + timedelta(hours=5), created_at=START).waits(3600).types("y"), 3605

@@ -54,14 +54,34 @@ def test_a_task_that_proves_nothing_is_not_added(server, changed, message):
     assert message in server.admin.post("/api/tasks", content=zipped(TASK | changed)).json()["error"]
 
 
-def test_the_server_submits_at_the_deadline_and_work_that_arrives_late_is_tested(server):
-    admitted = join(server, invite(server)).json()
+def time_ran_out(server, admitted, seconds_ago):
     with server.installation.db.write() as connection:
-        ended = {"created_at": now() - timedelta(minutes=40), "deadline_at": now()}
+        ended = {"created_at": now() - timedelta(minutes=40), "deadline_at": now() - timedelta(seconds=seconds_ago)}
         connection.execute(update(sessions).where(sessions.c.id == admitted["session_id"]).values(ended))
+
+
+def test_the_last_keystrokes_of_an_ordinary_time_up_are_not_late(server):
+    admitted = join(server, invite(server)).json()
+    time_ran_out(server, admitted, 0)
+    deliver(server, admitted, solves)
+    result = result_of(server, admitted["session_id"], lambda result: passed(result) == [True])
+    assert (result["integrity"]["flags"], result["integrity"]["notes"], result["hidden_tests_on_time"]) == (
+        [],
+        [],
+        None,
+    )
+
+
+@pytest.mark.parametrize("ends", [submit, lambda server, admitted: time_ran_out(server, admitted, 60)])
+def test_work_that_arrives_late_is_flagged_and_both_results_are_given(server, ends):
+    admitted = join(server, invite(server)).json()
+    ends(server, admitted)
     assert passed(result_of(server, admitted["session_id"])) == [False]
     deliver(server, admitted, solves)
-    assert result_of(server, admitted["session_id"], lambda result: passed(result) == [True])["files"]["adder.py"]
+    result = result_of(server, admitted["session_id"], lambda result: passed(result) == [True])
+    assert (result["integrity"]["verdict"], result["integrity"]["flags"]) == ("review", ["work_arrived_late"])
+    assert result["integrity"]["findings"][0]["fact"].endswith("1 of 1 with them, and 0 of 1 without.")
+    assert [each["passed"] for each in result["hidden_tests_on_time"]["outcomes"]] == [False]
 
 
 def test_late_events_that_change_no_file_do_not_run_the_tests_again(server):

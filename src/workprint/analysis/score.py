@@ -2,6 +2,7 @@
 
 from workprint.analysis import archetypes, rubric
 from workprint.analysis.integrity import check_integrity
+from workprint.analysis.lateness import LateArrivals
 from workprint.analysis.signals import measure
 from workprint.analysis.work import Work
 from workprint.contract.records import Record
@@ -43,6 +44,7 @@ def result_of(work: Work) -> Result:
         ],
         files=work.replay.results,
         hidden_tests=context.hidden_tests,
+        hidden_tests_on_time=context.hidden_tests_on_time,
         source_mix=work.source_mix,
         code_by_origin=work.code_by_origin,
     )
@@ -62,6 +64,6 @@ def _recommend(work: Work, result: Result) -> Recommendation:
         and result.confidence >= max(policy.auto_advance_min_confidence, LEAST_CONFIDENCE)
         and (result.hidden_tests is None or result.hidden_tests.all_passed)
         and (result.feature_vector.completeness == "complete" or not policy.require_full_completeness)
-        and not work.late_events
+        and not LateArrivals(work.timeline, work.replay)
     )
     return "auto-advance" if advance else "human-review"

@@ -10,6 +10,7 @@ import msgspec
 from msgspec import Struct
 
 from workprint.analysis.clocks import Sleep, Stream, session_times
+from workprint.analysis.clocks.counters import follow_counters
 from workprint.contract.events import Event, Source
 from workprint.contract.records import Receipt, Record, SessionContext
 
@@ -83,6 +84,7 @@ def build_timeline(record: Record) -> Timeline:
     streams = [stream for stream in streams if stream.events]
     events = list(chain.from_iterable(stream.events for stream in streams))
     if len(streams) > 1:
+        times = follow_counters(streams, times)
         order = sorted(range(len(times)), key=times.__getitem__)
         events = [events[index] for index in order]
         times.sort()

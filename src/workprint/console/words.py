@@ -86,6 +86,7 @@ FLAGS = {
     "unsupported_site_visited": "An unlisted site was visited",
     "unmanaged_tool_detected": "An unrecorded AI tool was used",
     "sequence_gap_detected": "Some events are missing",
+    "work_arrived_late": "Some work arrived after the end",
     "telemetry_heartbeat_missing": "The desktop recorder fell silent",
     "suspicious_bulk_paste": "A large paste has no known source",
     "excessive_focus_switching": "They often left for other windows",

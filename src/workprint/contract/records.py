@@ -27,9 +27,12 @@ class SessionContext(Struct, frozen=True, kw_only=True):
     own_hosts: list[str] = []
     created_at: datetime | None = None
     submitted_at: datetime | None = None
+    deadline_at: datetime | None = None
     decision_policy: DecisionPolicy = field(default_factory=DecisionPolicy)
     bands: Bands = field(default_factory=Bands)
     hidden_tests: HiddenTests | None = None
+    # Where changes arrived late: the hidden tests on the files without them.
+    hidden_tests_on_time: HiddenTests | None = None
 
 
 class Receipt(Struct, array_like=True, gc=False):

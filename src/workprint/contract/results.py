@@ -162,3 +162,5 @@ class Result(Struct):
     source_mix: dict[Source, int] = {}
     # The final characters of the source files that were changed.
     code_by_origin: dict[Origin, int] = {}
+    # Where changes arrived after the session had ended: the hidden tests on the files without them.
+    hidden_tests_on_time: HiddenTests | None = None

@@ -45,13 +45,20 @@ def work_so_far(installation: Installation, session_id: str) -> dict[str, str]:
 
 
 def add_hidden_tests(installation: Installation, session: Session, record: Record) -> SessionContext:
-    """The examiner. It tests the files that the record replays to, so a reviewer sees exactly what was tested."""
+    """Tests the final files, and also the files without any changes that arrived late."""
+    from workprint.analysis.lateness import on_time_part
+
     with installation.db.read() as connection:
         task = None if session.kind == "practice" else assigned_task(connection, session)
     if task is None:
         return record.session_context
-    found = _tested(installation, session.id, task, _files_of(record, task.starter))
-    return msgspec.structs.replace(record.session_context, hidden_tests=found)
+    files, on_time = _files_of(record, task.starter), on_time_part(record)
+    files_on_time = _files_of(on_time, task.starter) if on_time else files
+    return msgspec.structs.replace(
+        record.session_context,
+        hidden_tests=_tested(installation, session.id, task, files),
+        hidden_tests_on_time=None if files_on_time == files else _tested(installation, session.id, task, files_on_time),
+    )
 
 
 def _tested(installation: Installation, session_id: str, task: Task, files: dict[str, str]) -> HiddenTests:
@@ -81,15 +88,9 @@ def _too_much(files: dict[str, str]) -> str | None:
 
 def _files_of(record: Record, starter: dict[str, str]) -> dict[str, str]:
     from workprint.analysis.replay import replay
+    from workprint.analysis.replay.ending import final_files
     from workprint.analysis.timeline import build_timeline
 
     timeline = build_timeline(record)
-    # A recorder need not send a starter file that was never opened, so those are followed here.
-    files = dict(starter)
-    for event in (timeline.events[position] for position in timeline.of("ide.file.deleted", "ide.file.renamed")):
-        for path in [path for path in files if event.path and f"{path}/".startswith(f"{event.path}/")]:
-            text = files.pop(path)
-            if event.payload.to:
-                files[event.payload.to + path.removeprefix(event.path or "")] = text
-    files |= {path: file.text for path, file in replay(timeline).files.items() if file.text is not None}
+    files = final_files(timeline, replay(timeline), starter)
     return {path: text for path, text in files.items() if not path_fault(path, files)}

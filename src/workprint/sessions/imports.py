@@ -111,7 +111,9 @@ def _add_plain_file(connection: Connection, actor: Principal, record: Record, se
     )
     open_session(connection, actor, manifest, named.replace("\0", "")[:200], context.kind, session_id=session_id)
     # Nothing vouches for a plain file, so it cannot claim a server's receipts, hidden tests or frozen bands.
-    own_context = msgspec.structs.replace(context, session_id=session_id, hidden_tests=None, bands=Bands())
+    own_context = msgspec.structs.replace(
+        context, session_id=session_id, hidden_tests=None, hidden_tests_on_time=None, bands=Bands()
+    )
     unvouched = Record(own_context, record.events, [Receipt(len(sent), now(), "admin")])
     _fill(connection, session_id, unvouched, [{**event, "session_id": session_id} for event in sent], [])
     return session_id

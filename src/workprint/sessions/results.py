@@ -74,6 +74,7 @@ def starting_context(installation: Installation, connection: Connection, session
         own_hosts=[own_host] if own_host else [],
         created_at=session.created_at,
         submitted_at=session.submitted_at,
+        deadline_at=session.deadline_at,
         decision_policy=manifest.decision_policy,
     )
 

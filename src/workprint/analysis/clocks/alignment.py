@@ -13,6 +13,7 @@ from workprint.contract.records import Record
 PLAINLY_WRONG_MS = 90_000
 # Work stamped this soon after the session was submitted still counts, since no clock here is exact.
 GRACE_MS = 120_000
+_ENDING_EVENTS = ("session.", "stream.", "ide.file.submitted", "ide.workspace.submitted")
 
 
 def align_by_receipts(clients: list[Axis], record: Record) -> bool:
@@ -92,7 +93,7 @@ def cut_at_deadline(clients: list[Axis], record: Record) -> list[Event]:
         in_time = bisect_right(axis.times, submitted.timestamp() * 1000 + GRACE_MS - axis.zero - skew)
         while kept > in_time and id(events[kept - 1]) in late:
             kept -= 1
-        overdue += (event for event in events[kept:] if not event.event_type.startswith(("session.", "stream.")))
+        overdue += (event for event in events[kept:] if not event.event_type.startswith(_ENDING_EVENTS))
         axis.stream.events, axis.times = events[:kept], axis.times[:kept]
         axis.leaps = [leap for leap in axis.leaps if leap[0] < kept]
     return overdue

@@ -2,6 +2,9 @@
 
 from collections.abc import Iterator
 
+from workprint.analysis.lateness import LateArrivals
+from workprint.analysis.replay.ending import WORKSPACE_SUBMITTED
+from workprint.analysis.set_aside import undelivered_edits
 from workprint.analysis.timeline import WITHHELD
 from workprint.analysis.wording import counted, lasting, listed
 from workprint.analysis.work import Work
@@ -17,8 +20,14 @@ def _on_trust(work: Work) -> Iterator[str]:
         yield "The server ran under the candidate's own account, so nothing here is proof unless someone watched."
     if work.context.kind == "synthetic":
         yield "This session was made by a program, as a sample."
-    if late := work.late_events:
-        yield f"{counted(late, 'event')} reached the server after submission, as happens after an outage."
+    late = LateArrivals(work.timeline, work.replay)
+    if late.others and not late.changes:
+        yield f"{counted(len(late.others), 'event')} reached the server after submission, and changed no file."
+    if aside := undelivered_edits(work.timeline.record):
+        yield (
+            f"{counted(len(aside), 'edit')} came from a browser or machine after the task had been continued in "
+            "another. They were set aside, and are not part of the submitted work."
+        )
     if overtime := len(work.timeline.after_deadline):
         yield f"{counted(overtime, 'event')} from after submission had no part in the score."
 
@@ -51,7 +60,9 @@ def _on_the_recording(work: Work) -> Iterator[str]:
         yield f"The replay of {listed(drifted)} once disagreed with the editor, so origins there are less sure."
     snapshots = (timeline.events[at] for at in timeline.of("ide.snapshot"))
     resent = {event.path for event in snapshots if event.payload.resent and event.payload.change_source != "paste"}
-    if recovered := sorted({drift.path for drift in work.replay.drifts if drift.resynced and drift.path in resent}):
+    endings = timeline.of(WORKSPACE_SUBMITTED)
+    repairs = (drift for drift in work.replay.drifts if drift.resynced and drift.path in work.replay.files)
+    if recovered := sorted({drift.path for drift in repairs if drift.path in resent or drift.position in endings}):
         yield (
             f"The recorder lost edits to {listed(recovered)} and sent the text again. "
             "What could not be traced there counts as typed, though it was not seen being typed."

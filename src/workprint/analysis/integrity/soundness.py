@@ -6,10 +6,13 @@ from itertools import pairwise
 
 from workprint.analysis.integrity.conduct import BULK_CHARS
 from workprint.analysis.integrity.registry import Fact, Flags
-from workprint.analysis.timeline import WITHHELD, Stream, Timeline
+from workprint.analysis.lateness import LateArrivals
+from workprint.analysis.replay.ending import WORKSPACE_SUBMITTED
+from workprint.analysis.timeline import WITHHELD, Stream
 from workprint.analysis.wording import counted, lasting, listed
 from workprint.analysis.work import Work
 from workprint.contract.events import FILE_PREFIX, Event
+from workprint.contract.results import HiddenTests
 
 SOUNDNESS = Flags()
 
@@ -50,7 +53,7 @@ def sequence_gap_detected(work: Work) -> Fact | None:
     """Sequence numbers are missing from the start or middle of a stream; or a proxy or the server refused part of a
     file's text, and the whole did not arrive later, or what was refused was a paste and 300 or more characters then
     came from no recorded source. A reload, a crash or a second window starts a new stream, and is no gap."""
-    gaps, incomplete = work.timeline.gaps, _incomplete_files(work.timeline)
+    gaps, incomplete = work.timeline.gaps, _incomplete_files(work)
     sentences = []
     if gaps:
         sources = listed(sorted({gap.event.source for gap in gaps}))
@@ -64,6 +67,22 @@ def sequence_gap_detected(work: Work) -> Fact | None:
         sentences.append(f"A paste into {listed(sorted(pasted))} was refused, and its text could not be traced.")
     evidence = [*(gap.event.event_id for gap in gaps), *work.evidence([*incomplete.values(), *pasted.values()])]
     return Fact(" ".join(sentences), evidence) if sentences else None
+
+
+@SOUNDNESS.flag("review")
+def work_arrived_late(work: Work) -> Fact | None:
+    """Changes to files reached the server after the session had ended, or over 15 seconds after its time ran out. They
+    count, and the hidden tests are run both with and without them."""
+    if not (changes := LateArrivals(work.timeline, work.replay).changes):
+        return None
+    sentences = [
+        f"{counted(len(changes), 'change')} to the files reached the server after the session had ended. An outage "
+        "causes this. Only the candidate's machine says that they were made in time."
+    ]
+    with_them, without = work.context.hidden_tests, work.context.hidden_tests_on_time
+    if with_them and with_them.outcomes and without and without.outcomes:
+        sentences.append(f"Hidden tests passed: {_passed(with_them)} with them, and {_passed(without)} without.")
+    return Fact(" ".join(sentences), work.evidence(changes))
 
 
 @SOUNDNESS.flag("review")
@@ -102,13 +121,24 @@ def sequence_hints(work: Work) -> Iterator[str]:
         yield f"{_stream_name(same[0])} has {len(same)} different events numbered {same[0].sequence_no}"
 
 
-def _incomplete_files(timeline: Timeline) -> dict[str, int]:
-    """By path, the position of a stand-in that no resent text made good. The path is empty if it was withheld too."""
+def _passed(tests: HiddenTests) -> str:
+    return f"{sum(outcome.passed for outcome in tests.outcomes)} of {len(tests.outcomes)}"
+
+
+def _incomplete_files(work: Work) -> dict[str, int]:
+    """By path, the position of the event which shows that the file's text is not known.
+
+    That is a stand-in that no resent text made good, or an ending whose hash no text matches. The path is empty if it
+    was withheld too.
+    """
+    timeline = work.timeline
     found: dict[str, int] = {}
-    for position in timeline.of(WITHHELD, "ide.snapshot", "ide.file.deleted", "ide.file.renamed"):
+    for position in timeline.of(WITHHELD, WORKSPACE_SUBMITTED, "ide.snapshot", "ide.file.deleted", "ide.file.renamed"):
         event = timeline.events[position]
         path, payload = event.path, event.payload
-        if path is not None and event.event_type == WITHHELD:
+        if event.event_type == WORKSPACE_SUBMITTED:
+            found = {one.path: position for one in work.replay.drifts if one.position == position and not one.resynced}
+        elif path is not None and event.event_type == WITHHELD:
             found[path] = position
         elif path in found and payload.to:
             found[payload.to.removeprefix(FILE_PREFIX)] = found.pop(path)

@@ -11,7 +11,8 @@ from workprint.analysis.origins.units import from_units, to_units
 from workprint.analysis.replay import kinds
 from workprint.analysis.replay.editor import Editor, File, Unread
 from workprint.analysis.replay.edits import EditKind
-from workprint.analysis.replay.model import Paste, Rename, Version
+from workprint.analysis.replay.ending import WORKSPACE_SUBMITTED, find_endings
+from workprint.analysis.replay.model import Drift, Paste, Rename, Version
 from workprint.analysis.replay.resent import resent_texts
 from workprint.analysis.replay.turns import PROMPTS, RESPONSES, Turns
 from workprint.analysis.timeline import CHANGED, Timeline
@@ -47,6 +48,7 @@ class Workspace:
         self._seen: set[str] = set()
         self._resent = resent_texts(timeline)
         self._resent_paths = {timeline.events[position].path for position in self._resent}
+        self._endings = find_endings(timeline)
 
     def run(self) -> None:
         on_file: dict[str, Callable[[int, Event, str], None]] = {
@@ -62,6 +64,7 @@ class Workspace:
             **dict.fromkeys(PROMPTS, self._turns.prompted),
             **dict.fromkeys(RESPONSES, self._turns.answered),
             "ide.workspace.opened": self._begun,
+            WORKSPACE_SUBMITTED: self._submitted,
             "ide.clipboard.paste": self._pasted,
             "browser.clipboard.copy": self._shown,
             "ide.task.ended": self._shown,
@@ -106,6 +109,30 @@ class Workspace:
             path = self._path(opened) if opened.event_type == "ide.document.opened" else None
             if path and path in (event.payload.files or ()) and path not in self._seen and self._is_starter(text, True):
                 self._read(position, opened, path, whole)
+
+    def _submitted(self, position: int, event: Event) -> None:
+        """The ending says what the files were. Where the replay disagrees, it is repaired and marked."""
+        if (ending := self._endings.get(position)) is None:
+            return
+        for path in self.files.keys() - ending.hashes.keys():
+            self.editor.drift(self.files[path], position, resynced=True)
+            self._deleted(position, event, path)
+        for path, digest in ending.hashes.items():
+            file = self.files.get(path)
+            if kinds.is_dependency(path) or self._has_hash(file, digest):
+                continue
+            if path not in ending.texts:
+                self.editor.drifts.append(Drift(position, path, resynced=False))
+                continue
+            if file is None:
+                self._file(path, event)
+            self._read(position, event, path, ending.texts[path])
+
+    def _has_hash(self, file: File | None, digest: str) -> bool:
+        """A file that the replay has never seen can only be the starter's."""
+        if file is None:
+            return self._starter_hashes is None or digest in self._starter_hashes
+        return digest == (sha256(file.document.text) if file.known else file.saved_sha256)
 
     def _changed(self, position: int, event: Event, path: str) -> int:
         """Returns the position of the next event to read."""
@@ -214,7 +241,9 @@ class Workspace:
             return
 
         # A window that opens the file before it is resent already shows what the lost events did.
-        recovered = path in self._resent_paths and (payload.resent or event.event_type == "ide.document.opened")
+        recovered = event.event_type == WORKSPACE_SUBMITTED or (
+            path in self._resent_paths and (payload.resent or event.event_type == "ide.document.opened")
+        )
         lost = recovered or not file.known or (not is_new and (file.drifted or event.event_type == "ide.snapshot"))
         if lost and file.known and text != file.document.text:
             self.editor.drift(file, position, resynced=True)

@@ -1,0 +1,64 @@
+"""Makes the session's times agree with the recorders' counters, which give the true order whatever the clocks say."""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from workprint.analysis.clocks.axes import Stream, shifted
+
+# Enough to tell two times apart, and too little to show in any measurement.
+_TICK_MS = 0.001
+
+
+class _Run(NamedTuple):
+    """Events of one stream that share an `order`. Indexes are into the times of all streams."""
+
+    order: tuple[int, int]
+    stream_start_ms: float
+    stream: int
+    first: int
+    last: int
+
+
+def follow_counters(streams: list[Stream], times: list[float]) -> list[float]:
+    """Where an event is dated before one that its counter follows, moves it and the rest of its stream later.
+
+    `times` has the time of every event, stream after stream.
+    """
+    if sum(stream.source == "ide" for stream in streams) < 2:
+        return times
+    delays = [0.0] * len(streams)
+    shifts: list[tuple[int, float]] = []
+    latest_ms, latest_stream = -math.inf, None
+    for run in sorted(_runs(streams, times)):
+        too_early = latest_ms + _TICK_MS - times[run.first] - delays[run.stream]
+        if run.stream != latest_stream and too_early > 0:
+            delays[run.stream] += too_early
+            shifts.append((run.first, too_early))
+        latest_ms, latest_stream = times[run.last] + delays[run.stream], run.stream
+    if not shifts:
+        return times
+
+    moved: list[float] = []
+    for stream in streams:
+        start, end = len(moved), len(moved) + len(stream.events)
+        moved += shifted(times[start:end], sorted((at - start, by) for at, by in shifts if start <= at < end))
+    return moved
+
+
+def _runs(streams: list[Stream], times: list[float]) -> Iterator[_Run]:
+    start = 0
+    for number, stream in enumerate(streams):
+        order, first, last = None, 0, 0
+        for index, event in enumerate(stream.events, start):
+            if event.order is None:
+                continue
+            # Within a stream the sequence numbers decide, so a counter that goes back is taken as standing still.
+            if order is None or event.order > order:
+                if order is not None:
+                    yield _Run(order, times[start], number, first, last)
+                order, first = event.order, index
+            last = index
+        if order is not None:
+            yield _Run(order, times[start], number, first, last)
+        start += len(stream.events)

@@ -1,0 +1,54 @@
+"""What reached the server after the session had ended, and so rests on the word of the candidate's machine."""
+
+from datetime import timedelta
+
+from workprint.analysis.replay.ending import FILE_EVENTS
+from workprint.analysis.replay.model import Replay
+from workprint.analysis.timeline import Timeline
+from workprint.contract.events import Event
+from workprint.contract.records import Record
+
+# The server ends a session at its deadline exactly, when the last keystrokes are still on their way.
+TIME_UP_GRACE = timedelta(seconds=15)
+# Every recorder sends these as it closes, and they tell nothing of the work.
+_CLOSING_EVENTS = ("session.", "stream.", "os.", "ide.focus.", "ide.document.", "ide.workspace.", "ide.file.submitted")
+
+
+def on_time_part(record: Record) -> Record | None:
+    """The record as it stood before the first late delivery, or None if no delivery was late."""
+    context = record.session_context
+    ended_at = context.submitted_at
+    grace_until = ended_at + TIME_UP_GRACE if ended_at and ended_at == context.deadline_at else None
+    count = 0
+    for number, receipt in enumerate(record.receipts):
+        if receipt.late and receipt.writer != "server" and not (grace_until and receipt.received_at <= grace_until):
+            return Record(context, record.events[:count], record.receipts[:number])
+        count += receipt.count
+    return None
+
+
+class LateArrivals:
+    """Positions in the timeline: `changes` altered a file, and `others` could bear on the score in other ways."""
+
+    def __init__(self, timeline: Timeline, replay: Replay) -> None:
+        self.changes: list[int] = []
+        self.others: list[int] = []
+        if (on_time := on_time_part(timeline.record)) is None:
+            return
+        arrived = set(map(_place, on_time.events))
+        repairs = [drift.position for drift in replay.drifts if drift.resynced]
+        changes = {*replay.edits.positions, *repairs, *timeline.of(*FILE_EVENTS)}
+        for position, event in enumerate(timeline.events):
+            if event.source == "ai" or _place(event) in arrived:
+                continue
+            if position in changes:
+                self.changes.append(position)
+            elif not event.event_type.startswith(_CLOSING_EVENTS):
+                self.others.append(position)
+
+    def __bool__(self) -> bool:
+        return bool(self.changes or self.others)
+
+
+def _place(event: Event) -> tuple[str, str | None, int]:
+    return event.source, event.stream_id, event.sequence_no

@@ -1,0 +1,65 @@
+"""The final files, as the recorder listed and sent them when the session ended."""
+
+import hashlib
+from collections import defaultdict
+
+from msgspec import Struct
+
+from workprint.analysis.replay.model import Replay
+from workprint.analysis.timeline import Timeline
+
+FILE_SUBMITTED = "ide.file.submitted"
+WORKSPACE_SUBMITTED = "ide.workspace.submitted"
+FILE_EVENTS = ("ide.file.created", "ide.file.renamed", "ide.file.deleted")
+
+
+class Ending(Struct):
+    """`hashes` lists every final file. `texts` has those that differ from the starter, if they arrived whole."""
+
+    hashes: dict[str, str]
+    texts: dict[str, str]
+
+
+def find_endings(timeline: Timeline) -> dict[int, Ending]:
+    """By position. There are several if a wrong clock ended the session early and the candidate then carried on."""
+    endings = {}
+    pieces: defaultdict[tuple[str | None, str], list[str]] = defaultdict(list)
+    for position in timeline.of(FILE_SUBMITTED, WORKSPACE_SUBMITTED):
+        event = timeline.events[position]
+        if event.event_type == FILE_SUBMITTED:
+            pieces[event.stream_id, event.path or ""].append(event.payload.text or "")
+        elif event.payload.files is not None:
+            hashes = {path: digest.lower() for path, digest in event.payload.files.items()}
+            sent = {path: "".join(pieces.pop((event.stream_id, path), ())) for path in hashes}
+            whole = {path: text for path, text in sent.items() if _sha256(text) == hashes[path]}
+            endings[position] = Ending(hashes, whole)
+    return endings
+
+
+def final_files(timeline: Timeline, replay: Replay, starter: dict[str, str]) -> dict[str, str]:
+    """The work: the ending's files where nothing changed after it, and otherwise what the edits add up to."""
+    files = _follow_starter(timeline, starter)
+    files |= {path: file.text for path, file in replay.files.items() if file.text is not None}
+    last_change = max([*replay.edits.positions[-1:], *timeline.of(*FILE_EVENTS)], default=-1)
+    endings = [ending for position, ending in find_endings(timeline).items() if position > last_change]
+    if not endings:
+        return files
+    # A starter file that the recorder never listed, such as an ignored one, is not missing from its ending.
+    listed = {path for at in timeline.of("ide.workspace.opened") for path in timeline.events[at].payload.files or ()}
+    kept = {path: text for path, text in files.items() if path in endings[-1].hashes or path not in listed}
+    return kept | endings[-1].texts
+
+
+def _follow_starter(timeline: Timeline, starter: dict[str, str]) -> dict[str, str]:
+    """A recorder need not send a starter file that was never opened, so the replay does not know of those."""
+    files = dict(starter)
+    for event in (timeline.events[position] for position in timeline.of("ide.file.deleted", "ide.file.renamed")):
+        for path in [path for path in files if event.path and f"{path}/".startswith(f"{event.path}/")]:
+            text = files.pop(path)
+            if event.payload.to:
+                files[event.payload.to + path.removeprefix(event.path or "")] = text
+    return files
+
+
+def _sha256(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()

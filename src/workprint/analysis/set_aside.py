@@ -1,0 +1,39 @@
+"""The edits that a client delivered after another had taken the session over. They are shown, and never scored."""
+
+from workprint.analysis.replay import replay
+from workprint.analysis.timeline import CHANGED, build_timeline
+from workprint.contract.events import Event
+from workprint.contract.records import Record
+
+# Each costs a replay. A link is seldom renewed more than once.
+MAX_CLIENTS_SHOWN = 3
+
+
+def undelivered_edits(record: Record) -> list[Event]:
+    """Without repeats, and without those that had arrived before the takeover and were sent again."""
+    edits = {
+        (event.stream_id, event.sequence_no): event
+        for event in record.set_aside
+        if event.event_type in (CHANGED, "ide.file.created") and event.path
+    }
+    for event in record.events if edits else ():
+        edits.pop((event.stream_id, event.sequence_no), None)
+    return list(edits.values())
+
+
+def set_aside_files(record: Record) -> list[tuple[str, str]]:
+    """The path and last text of each file that a replaced client had edited and not delivered."""
+    edits = undelivered_edits(record)
+    found = []
+    for client_no in sorted(set(map(_client_no, edits)))[-MAX_CLIENTS_SHOWN:]:
+        known = [event for event in record.events if event.source == "ide" and _client_no(event) <= client_no]
+        own_streams = {event.stream_id for event in record.set_aside if _client_no(event) == client_no}
+        own = [event for event in record.set_aside if event.stream_id in own_streams]
+        files = replay(build_timeline(Record(events=known + own))).files
+        edited = {event.path for event in edits if _client_no(event) == client_no}
+        found += [(path, file.text) for path, file in files.items() if path in edited and file.text is not None]
+    return found
+
+
+def _client_no(event: Event) -> int:
+    return event.order[0] if event.order else 0
