@@ -7,6 +7,18 @@ from tests.support.hiring import result_of
 expect.set_options(timeout=60_000)
 
 
+def solves(candidate):
+    candidate.goes_to_the_end()
+    for key in ("ArrowLeft", "Backspace"):
+        candidate.keys.press(key)
+    candidate.keys.type("a + b")
+
+
+def assert_sound(result):
+    assert (result["integrity"]["verdict"], result["integrity"]["flags"]) == ("clean", [])
+    assert {file["replay"] for file in result["files"].values()} == {"exact"}
+
+
 class Candidate:
     def __init__(self, page):
         self.page = page
@@ -18,7 +30,7 @@ class Candidate:
 
     @property
     def session_id(self):
-        return self.page.url.partition("#")[2]
+        return self.page.url.partition("?session=")[2].partition("#")[0]
 
     def press(self, name):
         self.page.get_by_role("button", name=name, exact=True).click()
@@ -28,6 +40,12 @@ class Candidate:
         self.page.get_by_label("I have read this").check()
         self.press(button)
         expect(self.code).to_be_attached()
+        return self
+
+    def carries_on(self, link):
+        self.page.goto(link)
+        self.press("Carry on")
+        self.page.wait_for_url("**/workspace?*")
         return self
 
     def goes_to_the_end(self):

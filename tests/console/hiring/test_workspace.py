@@ -9,7 +9,7 @@ from sqlalchemy import update
 from tests.support.hiring import SOLUTION, STARTER, TASK, invite, result_of
 from tests.support.parts import eventually
 from tests.support.server import serving
-from tests.support.workspace import Candidate
+from tests.support.workspace import Candidate, assert_sound, solves
 from workprint.store.schema import now
 from workprint.store.tables.sessions import sessions
 
@@ -18,18 +18,6 @@ from workprint.store.tables.sessions import sessions
 def site(tmp_path_factory):
     with serving(tmp_path_factory.mktemp("workspace")) as server:
         yield server
-
-
-def solves(candidate):
-    candidate.goes_to_the_end()
-    for key in ("ArrowLeft", "Backspace"):
-        candidate.keys.press(key)
-    candidate.keys.type("a + b")
-
-
-def assert_sound(result):
-    assert (result["integrity"]["verdict"], result["integrity"]["flags"]) == ("clean", [])
-    assert {file["replay"] for file in result["files"].values()} == {"exact"}
 
 
 def test_awkward_typing_replays_exactly_and_is_nobody_elses_work(site, page):
@@ -122,6 +110,37 @@ def test_work_survives_reloads_while_the_server_is_down(site, page):
     assert_sound(result)
     assert result["integrity"]["notes"] == []
     assert result["hidden_tests"]["outcomes"][0]["passed"]
+
+
+def test_while_the_server_is_down_the_invitation_link_leads_back_in(site, page):
+    link = invite(site)
+    solves(candidate := Candidate(page).starts(link))
+    eventually(lambda: page.evaluate("caches.match('/workspace').then(Boolean)"))
+    eventually(lambda: page.evaluate("navigator.serviceWorker.getRegistration('/invite/').then((one) => !!one.active)"))
+    site.kill()
+    try:
+        page.goto(link)
+        expect(candidate.code).to_contain_text("return a + b")
+    finally:
+        site.start()
+    page.goto(link)
+    expect(page.get_by_role("button", name="Carry on")).to_be_visible()
+
+
+def test_skipping_to_the_content_stays_in_the_task(site, page):
+    candidate = Candidate(page).starts(invite(site))
+    page.get_by_role("link", name="Skip to the content").press("Enter")
+    page.keyboard.press("Tab")
+    assert page.evaluate("document.querySelector('main').contains(document.activeElement)")
+    page.reload()
+    expect(candidate.code).to_be_visible()
+
+
+def test_an_erased_session_is_explained_in_a_candidates_words(site, page):
+    candidate = Candidate(page).starts(invite(site))
+    site.admin.delete(f"/api/sessions/{candidate.session_id}").raise_for_status()
+    solves(candidate)
+    expect(page.locator("#refusal")).to_have_text("This task is no longer on the server.")
 
 
 def test_a_crashed_tab_loses_nothing_and_a_second_tab_takes_over(site, page):
@@ -288,46 +307,6 @@ def test_text_that_a_proxy_never_lets_through_can_be_saved_and_the_rest_is_submi
     with page.expect_download() as download:
         candidate.press("Save a copy")
     assert json.loads(download.value.path().read_bytes())["files"]["adder.py"] == STARTER + "# forbidden words"
-
-
-def test_a_new_link_carries_on_in_another_browser(site, chromium, page):
-    first = Candidate(page).starts(invite(site, "Changes laptops"))
-    solves(first)
-    eventually(lambda: first.files(site)["adder.py"] == SOLUTION)
-    page.close()
-    [invitation] = site.admin.get("/api/invitations?search=Changes").json()
-    with chromium.new_context() as elsewhere:
-        second = Candidate(elsewhere.new_page())
-        second.page.goto(site.admin.post(f"/api/invitations/{invitation['id']}/link").json()["link"])
-        second.press("Carry on")
-        expect(second.code).to_contain_text("return a + b")
-        second.submits()
-        result = second.is_done(site)
-    assert_sound(result)
-    assert result["files"]["adder.py"]["chars_by_origin"]["typed"] == len("a + b")
-
-
-def test_a_new_link_in_the_first_browser_brings_the_newer_work_and_keeps_what_was_never_sent(site, chromium, page):
-    def carries_on(page):
-        [invitation] = site.admin.get("/api/invitations?search=Comes").json()
-        page.goto(site.admin.post(f"/api/invitations/{invitation['id']}/link").json()["link"])
-        (candidate := Candidate(page)).press("Carry on")
-        return candidate
-
-    first = Candidate(page).starts(invite(site, "Comes back"))
-    page.context.set_offline(True)
-    first.press("test_adder.py")
-    first.goes_to_the_end()
-    first.keys.type("# unsent")
-    page.goto("about:blank")
-    with chromium.new_context() as elsewhere:
-        solves(second := carries_on(elsewhere.new_page()))
-        eventually(lambda: second.files(site)["adder.py"] == SOLUTION)
-    page.context.set_offline(False)
-    carries_on(page)
-    expect(first.code).to_contain_text("# unsent")
-    first.press("adder.py")
-    assert "return a + b" in first.code.inner_text()
 
 
 def test_a_lost_answer_a_practice_run_and_the_candidates_own_record(site, page):

@@ -1,6 +1,7 @@
 // The time left. The server keeps the clock: this page only shows it, and asks again now and then.
 import { say } from "/static/js/say.js";
 import { $ } from "./elements.js";
+import { Replaced } from "./server.js";
 
 const CHECK_MS = 30_000;
 const QUICK_TIMEOUT_MS = 4000;
@@ -9,14 +10,17 @@ const WARN_AT_MINUTES = [1, 5];
 export class Clock {
   /** Whether the server has said that the session is over. */
   over = false;
+  #isReplaced = Promise.withResolvers();
+  /** Resolves if the server says that another client has the session. */
+  replaced = this.#isReplaced.promise;
   #spool;
-  #door;
+  #api;
   // The deadline on the page's steady clock, which setting the machine's clock back does not move.
   #steadyDeadline;
 
-  constructor(spool, door) {
+  constructor(spool, api) {
     this.#spool = spool;
-    this.#door = door;
+    this.#api = api;
     this.#steadyDeadline = performance.now() + this.#leftByDate;
   }
 
@@ -26,7 +30,7 @@ export class Clock {
 
   get #leftByDate() {
     const { notes } = this.#spool;
-    return Date.parse(notes.get("admission").deadline_at) - Date.now() - notes.get("clockOffset");
+    return Date.parse(notes.get("deadline") ?? notes.get("admission").deadline_at) - Date.now() - notes.get("clockOffset");
   }
 
   get running() {
@@ -35,10 +39,16 @@ export class Clock {
 
   /** Without an answer, the last reading stands. */
   async check() {
-    const asked = Date.now();
-    const answer = await this.#door("bootstrap", { timeoutMs: QUICK_TIMEOUT_MS }).catch(() => null);
+    const asked = performance.now();
+    const answer = await this.#api("bootstrap", { timeoutMs: QUICK_TIMEOUT_MS }).catch((error) => {
+      if (error instanceof Replaced) this.#isReplaced.resolve();
+    });
     if (!answer) return;
-    this.#spool.put("notes", "clockOffset", Math.round(Date.parse(answer.server_time) - (asked + Date.now()) / 2));
+    // The server read its clock at some moment of the round trip, so a slow answer leaves a good offset as it is.
+    const least = Date.parse(answer.server_time) - Date.now();
+    const most = least + Math.round(performance.now() - asked);
+    this.#spool.put("notes", "clockOffset", Math.min(Math.max(this.#spool.notes.get("clockOffset"), least), most));
+    this.#spool.put("notes", "deadline", answer.deadline_at);
     this.#steadyDeadline = performance.now() + this.#leftByDate;
     this.over = !["created", "active"].includes(answer.status);
   }

@@ -1,7 +1,7 @@
 // What follows Submit or the deadline: deliver the rest, tell the server, and say so only when both are done.
 import { say } from "/static/js/say.js";
 import { $, download } from "./elements.js";
-import { Refused } from "./server.js";
+import { Refused, Replaced } from "./server.js";
 
 const RETRY_MS = 3000;
 
@@ -12,11 +12,12 @@ export function showOnly(id) {
   document.querySelector(`[data-stage="${id}"] h1[tabindex]`)?.focus();
 }
 
-async function submit(door) {
+async function submit(api) {
   for (;;) {
     try {
-      return await door("status", { body: { status: "submitted" } });
+      return await api("status", { body: { status: "submitted" } });
     } catch (error) {
+      if (error instanceof Replaced) throw error;
       // The session has ended in some other way.
       if (error instanceof Refused) return;
       await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
@@ -24,20 +25,24 @@ async function submit(door) {
   }
 }
 
-export async function finish({ spool, shipper, door, clock, admission }) {
+/** Throws `Replaced` if the work was not submitted because another client has the session. */
+export async function finish(session) {
+  const { spool, shipper, api, clock, admission } = session;
   showOnly("sending");
   await shipper.drained();
+  if (session.stopped) return;
   if (spool.notes.has("submitted")) {
-    await submit(door);
+    await submit(api);
   } else {
     // The server submits at the deadline by itself. If it has time left, this machine's clock was wrong.
     await clock.check();
-    if (clock.running) return location.reload();
+    if (clock.running && !session.stopped) return location.reload();
   }
+  if (session.stopped) return;
   $("time-was-up").hidden = spool.notes.has("submitted") || clock.msLeft > 0;
   showOnly(admission.practice ? "practised" : "done");
   $("own-record").onclick = () =>
-    door("own-record").then((record) => download("my-workprint-record.json", record), (error) => say(error.message));
+    api("own-record").then((record) => download("my-workprint-record.json", record), (error) => say(error.message));
   if (spool.notes.has("submitted") || clock.over) {
     // The next person at a shared computer should not find the work, unless this is its only copy.
     if (!spool.notes.has("undelivered")) {

@@ -1,12 +1,11 @@
 // The candidate's files: which is shown, and making, renaming and deleting them.
-import { bytesToHex, sha256 } from "/static/vendor/workspace.js";
 import { say } from "/static/js/say.js";
 import { fromResponse, languageId, mountEditor, newState } from "./editor.js";
 import { $, element } from "./elements.js";
+import { hash } from "./recording.js";
 
 const MAX_PATH_BYTES = 240;
 const encode = (text) => new TextEncoder().encode(text);
-const hash = (text) => bytesToHex(sha256(encode(text)));
 
 /** Fires "selection" when another file is shown, or other text is selected. */
 export class Files extends EventTarget {

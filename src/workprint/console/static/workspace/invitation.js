@@ -1,21 +1,18 @@
 // The invitation page: consent, then the way into the workspace.
+import { keepAdmission } from "./admission.js";
 import { $ } from "./elements.js";
-import { ask, randomId } from "./server.js";
-import { keepAdmission } from "./spool.js";
+import { ask, randomId, workspaceUrl } from "./server.js";
 
 const code = location.pathname.split("/").filter(Boolean).at(-1);
 const claimKey = `workprint-claim-${code}`;
-const enteredKey = `workprint-entered-${code}`;
 
 async function enter(practice) {
   // Saved before asking, so that an answer lost on the way locks nobody out.
   const claim = localStorage.getItem(claimKey) ?? randomId();
   localStorage.setItem(claimKey, claim);
   const admission = await ask(`/api/join/${code}`, { body: { consent: true, workplace: "browser", claim, practice } });
-  // With a renewed link, the work may have gone on in another browser since this one saw it.
-  await keepAdmission({ ...admission, link: location.pathname }, !practice && !localStorage.getItem(enteredKey));
-  if (!practice) localStorage.setItem(enteredKey, "yes");
-  location.assign(`/workspace#${admission.session_id}`);
+  await keepAdmission({ ...admission, link: location.pathname });
+  location.assign(workspaceUrl(admission.session_id));
 }
 
 $("consent")?.addEventListener("submit", async (event) => {

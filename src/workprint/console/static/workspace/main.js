@@ -8,27 +8,23 @@ import { Files } from "./files.js";
 import { showMarkdown } from "./markdown.js";
 import { Recording } from "./recording.js";
 import { offerTests } from "./running.js";
-import { randomId, sessionDoor } from "./server.js";
+import { Replaced, sessionApi, workspaceUrl } from "./server.js";
 import { Shipper } from "./shipper.js";
 import { Spool } from "./spool.js";
+import { takeOverFromOtherTabs } from "./tabs.js";
 
-const sessionId = location.hash.slice(1);
-
-/** Only one tab may edit, or each would overwrite the other. The newest wins. */
-function takeOver(stepAside) {
-  const key = `workprint-tab-${sessionId}`;
-  localStorage.setItem(key, randomId());
-  addEventListener("storage", (event) => event.key === key && stepAside());
-}
+const sessionId = new URLSearchParams(location.search).get("session");
 
 /** Keeps a copy of the page, so that it reloads during an outage. Browsers allow that on HTTPS and loopback only. */
-async function keepForOutages() {
+async function keepForOutages({ link, practice }) {
   if (!navigator.serviceWorker) return;
-  await navigator.serviceWorker.register("/workspace-offline.js", { scope: "/workspace" });
+  for (const scope of ["/workspace", "/invite/"]) await navigator.serviceWorker.register("/workspace-offline.js", { scope });
+  const cache = await caches.open("workprint-workspace");
+  if (!practice) await cache.put(link, Response.redirect(new URL(workspaceUrl(sessionId), location)));
   await document.fonts.ready;
   const loaded = performance.getEntriesByType("resource").map(({ name }) => new URL(name).pathname);
   const needed = new Set(["/workspace", "/static/workspace/editor.css", ...loaded.filter((path) => path.startsWith("/static/"))]);
-  await (await caches.open("workprint-workspace")).addAll(needed);
+  await cache.addAll(needed);
 }
 
 const isUnkept = (spool) => spool.failing && !spool.notes.has("ended");
@@ -75,41 +71,44 @@ async function work(session) {
   const submitted = new Promise((resolve) => ($("submitting").querySelector("form").onsubmit = resolve));
   await Promise.race([clock.run(), submitted.then(() => spool.put("notes", "submitted", true))]);
   files.save();
-  recording.emit("session.ended");
-  recording.close();
+  recording.end(files.all);
 }
 
 async function start() {
-  let leave = () => {};
-  let replaced = false;
-  let spool = null;
-  takeOver(() => {
-    replaced = true;
-    leave();
-    spool?.release();
-    showOnly("elsewhere");
-  });
-  spool = await Spool.open(sessionId);
-  const admission = spool.notes.get("admission");
-  if (!admission) return showOnly("unknown");
-  const door = sessionDoor(admission);
-  const session = { spool, admission, door, shipper: new Shipper(spool), clock: new Clock(spool, door) };
-  const { shipper, clock } = session;
-
-  leave = () => {
-    leave = () => {};
+  const session = { stopped: false };
+  const closeStream = () => {
     session.files?.save();
     session.recording?.close();
-    shipper.part();
   };
+  /** Another tab, browser or machine has the session, so this page must change nothing more. */
+  const stop = (stage) => {
+    if (session.stopped) return;
+    session.stopped = true;
+    closeStream();
+    session.spool?.release();
+    showOnly(stage);
+  };
+  takeOverFromOtherTabs(sessionId, () => {
+    stop("elsewhere");
+    session.shipper?.part();
+  });
+  const spool = await Spool.open(sessionId);
+  const admission = spool.notes.get("admission");
+  if (session.stopped) return spool.release();
+  if (!admission) return showOnly("unknown");
+  const api = sessionApi(admission);
+  const { shipper, clock } = Object.assign(session, { spool, admission, api, shipper: new Shipper(spool), clock: new Clock(spool, api) });
+  Promise.race([shipper.replaced, clock.replaced]).then(() => stop("replaced"));
+
   addEventListener("pagehide", () => {
-    leave();
+    closeStream();
+    shipper.part();
     spool.part();
   });
   addEventListener("beforeunload", (event) => {
     // Work in progress is sent on return, but someone who has submitted may never come back.
     const sending = !document.querySelector('[data-stage="sending"]').hidden;
-    if ((spool.events.size && sending) || (isUnkept(spool) && !replaced)) event.preventDefault();
+    if ((spool.events.size && sending) || (isUnkept(spool) && !session.stopped)) event.preventDefault();
   });
   shipper.addEventListener("change", () => showDelivery(session));
   $("rescue").onclick = () => {
@@ -121,15 +120,20 @@ async function start() {
   document.title = `${admission.manifest.name} · Workprint`;
 
   await clock.check();
-  keepForOutages().catch(() => {});
+  keepForOutages(admission).catch(() => {});
   const ended = spool.notes.has("submitted") || spool.notes.has("ended");
-  if (clock.running && !ended && !replaced) await work(session);
-  if (!replaced) await finish(session);
+  if (clock.running && !ended && !session.stopped) await work(session);
+  if (session.stopped) return;
+  try {
+    await finish(session);
+  } catch (error) {
+    if (!(error instanceof Replaced)) throw error;
+    stop("replaced");
+  }
 }
 
 for (const button of document.querySelectorAll("[data-close]")) button.onclick = () => button.closest("dialog").close();
 $("here").onclick = () => location.reload();
 // A page that comes back from the browser's history has closed its stream.
 addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
-addEventListener("hashchange", () => location.reload());
 await start();

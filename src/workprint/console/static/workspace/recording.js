@@ -1,4 +1,5 @@
 // One page load is one stream of events. Nothing outside this page is observed.
+import { bytesToHex, sha256 } from "/static/vendor/workspace.js";
 import { randomId } from "./server.js";
 
 const HEARTBEAT_MS = 15_000;
@@ -6,12 +7,16 @@ const HEARTBEAT_MS = 15_000;
 const SLEEP_MS = 150_000;
 // At most 300 kB as JSON, and never half a character.
 const PIECE = /[^]{1,50000}/gu;
+const ABOUT_FILES = /^ide\.(document|file|snapshot|workspace)/;
+
+export const hash = (text) => bytesToHex(sha256(new TextEncoder().encode(text)));
 
 export class Recording {
   closed = false;
   #spool;
   #sessionId;
   #streamId = `web-${randomId().slice(0, 12)}`;
+  #order;
   #next = 0;
   #started = performance.now();
   #clockOffset;
@@ -20,7 +25,11 @@ export class Recording {
   /** `at` dates the stream from that moment on the server's clock, and not from now. */
   constructor(spool, at = null) {
     this.#spool = spool;
-    this.#sessionId = spool.notes.get("admission").session_id;
+    const { session_id, client_no = 0 } = spool.notes.get("admission");
+    this.#sessionId = session_id;
+    // The server replays streams in this order, since their dates are only as good as one reading of its clock.
+    this.#order = [client_no, (spool.notes.get("streams") ?? 0) + 1];
+    spool.put("notes", "streams", this.#order[1]);
     this.#clockOffset = at === null ? spool.notes.get("clockOffset") : at - Date.now();
     if (!spool.notes.has("started")) {
       spool.put("notes", "started", true);
@@ -49,7 +58,22 @@ export class Recording {
       event_type: type,
       artifact_ref: path === null ? "session" : `file:${path}`,
       payload,
+      ...(ABOUT_FILES.test(type) && { order: this.#order }),
     });
+  }
+
+  /** Ends the session with the final files, which are what is tested. The server has the starter's text already. */
+  end(files) {
+    const { starter = {} } = this.#spool.notes.get("admission");
+    const hashes = {};
+    for (const [path, text] of Object.entries(files)) {
+      hashes[path] = hash(text);
+      if (text === starter[path]) continue;
+      for (const piece of text.match(PIECE) ?? []) this.emit("ide.file.submitted", { text: piece }, path);
+    }
+    this.emit("ide.workspace.submitted", { files: hashes });
+    this.emit("session.ended");
+    this.close();
   }
 
   /** Reports a file as it is now, after `refused` did not arrive. */

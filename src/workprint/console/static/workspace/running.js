@@ -11,7 +11,7 @@ function show(tone, verdict, output) {
   $("output").textContent = output;
 }
 
-export function offerTests({ door, files, recording, admission }) {
+export function offerTests({ api, files, recording, admission }) {
   const button = $("run");
   const task = { command: admission.test_command, task_type: "test" };
   button.onclick = async () => {
@@ -20,7 +20,7 @@ export function offerTests({ door, files, recording, admission }) {
     show("plain", "Running…", `$ ${task.command}`);
     recording.emit("ide.task.started", task);
     try {
-      const { exit_code, output } = await door("test-runs", { body: { files: files.all }, timeoutMs: TIMEOUT_MS });
+      const { exit_code, output } = await api("test-runs", { body: { files: files.all }, timeoutMs: TIMEOUT_MS });
       recording.emit("ide.task.ended", { ...task, exit_code, output });
       show(exit_code ? "bad" : "good", exit_code ? "Failed" : "Passed", `$ ${task.command}\n${output}`);
     } catch (error) {

@@ -1,4 +1,4 @@
-// The workspace's one door to the server.
+// Every request that the workspace makes to the server, and what its failures mean to a candidate.
 
 /** The same request may work later. Like a refusal, it has the `status` of whatever answered. */
 export class Unreachable extends Error {}
@@ -6,7 +6,14 @@ export class Unreachable extends Error {}
 /** The server understood, and said no. */
 export class Refused extends Error {}
 
+/** Another browser or machine has taken the session over. */
+export class Replaced extends Refused {}
+
 const TIMEOUT_MS = 30_000;
+const UNREACHABLE = "The server cannot be reached. Check your connection, and try again.";
+// For these, the server's own words are meant for its admin.
+const SERVER_FAULT = "The server cannot do that just now. Try again in a moment.";
+const SESSION_GONE = "This task is no longer on the server.";
 
 // Half of an emoji is not valid JSON text. Its replacement has the same length, so offsets stay right.
 const wellFormed = (_, value) => (typeof value === "string" ? value.toWellFormed() : value);
@@ -27,16 +34,23 @@ export async function ask(path, { token, body, timeoutMs = TIMEOUT_MS, keepalive
   }
   if (answer?.ok && json !== undefined) return json;
   const status = answer?.status;
-  const own = typeof json?.error === "string";
-  const final = own && status < 500 && status !== 408 && status !== 429;
-  const message = own ? json.error : "The server cannot be reached. Check your connection, and try again.";
-  throw Object.assign(new (final ? Refused : Unreachable)(message), { status });
+  throw Object.assign(failure(status, json?.error, Boolean(token)), { status });
+}
+
+function failure(status, message, inSession) {
+  if (typeof message !== "string") return new Unreachable(UNREACHABLE);
+  if (status >= 500) return new Unreachable(SERVER_FAULT);
+  if (status === 408 || status === 429) return new Unreachable(message);
+  if (status === 410) return new Replaced(message);
+  return new Refused(inSession && [401, 404].includes(status) ? SESSION_GONE : message);
 }
 
 /** Calls routes under /api/sessions/ID with the session's token. */
-export function sessionDoor({ session_id, session_token }) {
+export function sessionApi({ session_id, session_token }) {
   return (path, options) => ask(`/api/sessions/${session_id}/${path}`, { token: session_token, ...options });
 }
+
+export const workspaceUrl = (sessionId) => `/workspace?session=${sessionId}`;
 
 /** `crypto.randomUUID` is missing on plain HTTP. */
 export function randomId() {

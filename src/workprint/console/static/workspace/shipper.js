@@ -1,6 +1,6 @@
 // Sends the spool to the server, and deletes an event only once the server has it.
 import { Recording } from "./recording.js";
-import { ask, Refused, Unreachable } from "./server.js";
+import { ask, Refused, Replaced, Unreachable } from "./server.js";
 import { changedPaths } from "./spool.js";
 
 const PAUSE_MS = 1000;
@@ -21,6 +21,9 @@ export class Shipper extends EventTarget {
   trouble = null;
   /** The page's own stream, once it has one. */
   recording = null;
+  #isReplaced = Promise.withResolvers();
+  /** Resolves if the server says that another client has the session. What is sent from then on is set aside. */
+  replaced = this.#isReplaced.promise;
   #spool;
   #token;
   #wake = () => {};
@@ -38,10 +41,21 @@ export class Shipper extends EventTarget {
     return this.trouble instanceof Refused;
   }
 
+  /** Resolves after the next attempt to deliver. */
+  attempted() {
+    return new Promise((resolve) => this.addEventListener("change", resolve, { once: true }));
+  }
+
   /** Resolves when the server has everything. */
   async drained() {
     this.#wake();
-    while (this.#spool.events.size) await new Promise((resolve) => this.addEventListener("change", resolve, { once: true }));
+    while (this.#spool.events.size) await this.attempted();
+  }
+
+  /** Sends what a replaced client never delivered, for the reviewer to see, and stops. */
+  async setAsideBacklog() {
+    while (this.#spool.events.size && !this.refused) await this.attempted();
+    this.#stopped = true;
   }
 
   /** A last try as the page closes. The events stay in the spool, since nobody will hear the answer. */
@@ -99,13 +113,20 @@ export class Shipper extends EventTarget {
     }
     if (tries > 1) return this.#send(events, tries - 1);
     await this.#standInFor(events[0]);
-    if (!this.#stopped) this.#setAside(events[0]);
+    if (!this.#stopped) this.#giveUpOn(events[0]);
     return false;
   }
 
   async #post(events) {
-    const answer = await ask("/api/events", { token: this.#token, body: { events } });
-    if (answer.received !== events.length) throw new Unreachable("What answered is not Workprint.");
+    try {
+      const answer = await ask("/api/events", { token: this.#token, body: { events } });
+      if (answer.received !== events.length) throw new Unreachable("What answered is not Workprint.");
+    } catch (error) {
+      if (!(error instanceof Replaced)) throw error;
+      // The new client may be another tab of this browser, so the events stay on disk for it to deliver.
+      this.#spool.release();
+      this.#isReplaced.resolve();
+    }
   }
 
   /** Fills the event's number. If a proxy refuses even that, the event was not at fault, and this throws. */
@@ -121,7 +142,7 @@ export class Shipper extends EventTarget {
     }
   }
 
-  #setAside(event) {
+  #giveUpOn(event) {
     const { events, notes } = this.#spool;
     if (event.payload.resent) {
       this.#spool.put("notes", "undelivered", true);

@@ -122,21 +122,3 @@ export function changedPaths(events) {
   const changes = [...events].filter(({ event_type }) => /^ide\.(document\.changed$|snapshot$|file\.)/.test(event_type));
   return new Set(changes.flatMap(({ artifact_ref, payload }) => [artifact_ref.slice("file:".length), payload.to ?? []].flat()));
 }
-
-/** Keeps what the server gave at the start. This browser's files stay; with `replace`, only those with unsent changes. */
-export async function keepAdmission({ files, ...admission }, replace) {
-  const spool = await Spool.open(admission.session_id);
-  if (!spool.notes.has("admission") || replace) {
-    // Text that was refused again when it was resent is nowhere but here.
-    const undelivered = (spool.notes.get("refused") ?? []).filter(({ payload }) => payload.resent);
-    const [given, unsent] = [new Map(Object.entries(files)), changedPaths([...undelivered, ...spool.events.values()])];
-    for (const path of new Set([...spool.files.keys(), ...given.keys()])) {
-      if (!unsent.has(path)) spool.put("files", path, given.get(path) ?? null);
-    }
-  }
-  spool.put("notes", "admission", admission);
-  spool.put("notes", "clockOffset", Date.parse(admission.server_time) - Date.now());
-  await spool.written();
-  spool.release();
-  if (spool.failing) throw new Error("This browser could not save the task. Free some disk space, and try again.");
-}

@@ -1,0 +1,32 @@
+// Keeps what the server gave at the start, and decides whose files are the newest: this browser's or the server's.
+import { Shipper } from "./shipper.js";
+import { Spool } from "./spool.js";
+import { takeOverFromOtherTabs } from "./tabs.js";
+
+/** Whether no other client has had the session since `earlier`. A session that has ended is not taken over. */
+function continues(admission, earlier) {
+  const takeovers = admission.client_no - (earlier.client_no ?? 0);
+  return takeovers === 0 || (takeovers === 1 && admission.status !== "submitted");
+}
+
+export async function keepAdmission({ files, ...admission }) {
+  const clockOffset = Date.parse(admission.server_time) - Date.now();
+  takeOverFromOtherTabs(admission.session_id);
+  let spool = await Spool.open(admission.session_id);
+  const earlier = spool.notes.get("admission");
+  if (!earlier || !continues(admission, earlier)) {
+    if (earlier) {
+      await new Shipper(spool).setAsideBacklog();
+      spool.release();
+      spool = await Spool.open(admission.session_id);
+    }
+    for (const store of ["events", "files"]) spool.clear(store);
+    for (const note of ["submitted", "undelivered", "refused"]) spool.put("notes", note, null);
+    for (const [path, text] of Object.entries(files)) spool.put("files", path, text);
+  }
+  spool.put("notes", "admission", admission);
+  spool.put("notes", "clockOffset", clockOffset);
+  await spool.written();
+  spool.release();
+  if (spool.failing) throw new Error("This browser could not save the task. Free some disk space, and try again.");
+}
