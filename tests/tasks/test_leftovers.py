@@ -46,6 +46,9 @@ def test_a_task_that_was_stored_with_them_gives_them_to_no_candidate(server):
     stored = msgspec.structs.replace(CLEAN, starter=CLEAN.starter | {".env": "KEY=sk-1", "adder.py.orig": SOLUTION})
     with server.installation.db.write() as connection:
         connection.execute(update(tasks).filter_by(id="stored-with-secrets").values(task=stored))
-    admitted = join(server, link).json()
-    assert admitted["files"] == admitted["starter"] == CLEAN.starter
+    for resumed in (False, True):
+        admitted = join(server, link, claim="x" * 20).json()
+        assert (admitted["resumed"], admitted["files"], admitted["starter"]) == (resumed, CLEAN.starter, CLEAN.starter)
+    own_record = server.client(admitted["session_token"]).get(f"/api/sessions/{admitted['session_id']}/own-record")
+    assert own_record.json()["files"] == CLEAN.starter
     assert "starter/.env, starter/adder.py.orig" in server.admin.get("/tasks/stored-with-secrets").text

@@ -19,6 +19,7 @@ from workprint.store.database import insert_if_absent
 from workprint.store.tables.hiring import hidden_runs, invitations, tasks
 from workprint.tasks.files import path_fault
 from workprint.tasks.judge import SandboxBroke, run_hidden_tests
+from workprint.tasks.leftovers import without_leftovers
 from workprint.tasks.reading import practice_task
 
 # Half of the sandbox's disk and files, which leaves the program room to write.
@@ -41,7 +42,8 @@ def work_so_far(installation: Installation, session_id: str) -> dict[str, str]:
     with installation.db.read() as connection:
         task = assigned_task(connection, get_session(connection, session_id))
         record = as_record(read_stored(connection, session_id), starting_context(installation, connection, session_id))
-    return _files_of(record, task.starter if task else {})
+    # Candidates are given these files. Hidden tests keep the whole stored starter, which an older task may rely on.
+    return _files_of(record, without_leftovers(task).starter if task else {})
 
 
 def add_hidden_tests(installation: Installation, session: Session, record: Record) -> SessionContext:
