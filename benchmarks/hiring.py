@@ -9,7 +9,7 @@ import time
 from workprint.accounts.principals import OWNER
 from workprint.contract.settings import load_settings
 from workprint.hiring.invitations import lifecycle, roster
-from workprint.sandbox.bubblewrap import Limits, run_sandboxed
+from workprint.sandbox.bubblewrap import SandboxLimits, run_sandboxed
 from workprint.stages import open_installation
 from workprint.tasks.judge import run_hidden_tests, run_visible_tests
 from workprint.tasks.library import add_task
@@ -38,7 +38,7 @@ def main():
     parser.add_argument("--people", type=int, nargs="+", default=[1000, 10_000])
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as data, open_installation(load_settings({"WORKPRINT_DATA": data})) as opened:
-        report("an empty sandbox", options.repeats, run_sandboxed, opened.settings, ["true"], {}, Limits())
+        report("an empty sandbox", options.repeats, run_sandboxed, opened.settings, ["true"], {}, SandboxLimits())
         for name in shipped_names():
             task = shipped_task(name)
             solved = task.starter | task.solution

@@ -13,10 +13,10 @@ import pytest
 from tests.support.parts import eventually
 from workprint.contract.settings import load_settings
 from workprint.sandbox import bubblewrap, isolation
-from workprint.sandbox.bubblewrap import MIB, Limits, RunCancelled, run_sandboxed
+from workprint.sandbox.bubblewrap import MIB, RunCancelled, SandboxLimits, run_sandboxed
 from workprint.sandbox.isolation import sandbox_problem
 
-SMALL = Limits(seconds=3, memory_bytes=96 * MIB, processes=16, disk_bytes=4 * MIB, files=200)
+SMALL = SandboxLimits(seconds=3, memory_bytes=96 * MIB, processes=16, disk_bytes=4 * MIB, files=200)
 
 FORKS = """
 import os, time
@@ -68,19 +68,19 @@ def test_a_program_has_its_files_and_none_of_the_servers_environment(monkeypatch
     ],
 )
 def test_a_greedy_program_is_stopped_and_the_limit_is_named(code, limit):
-    done = run(code, Limits(seconds=0.5) if limit == "time" else SMALL)
+    done = run(code, SandboxLimits(seconds=0.5) if limit == "time" else SMALL)
     assert (done.exit_code, done.limit) == (None, limit)
     assert len(done.stdout) <= MIB
 
 
 def test_a_program_that_only_waits_is_stopped(monkeypatch):
-    monkeypatch.setattr(Limits, "idle_seconds", 0.3)
+    monkeypatch.setattr(SandboxLimits, "idle_seconds", 0.3)
     assert run("import time; time.sleep(20)").limit == "time"
 
 
 def test_a_program_that_has_work_to_do_is_never_counted_as_idle(monkeypatch):
     """So one that has to share its processor is not timed out by the clock."""
-    monkeypatch.setattr(Limits, "idle_seconds", 0.3)
+    monkeypatch.setattr(SandboxLimits, "idle_seconds", 0.3)
     assert run("import time\nwhile time.process_time() < 1: pass").exit_code == 0
 
 
@@ -97,7 +97,7 @@ def test_a_program_that_has_work_to_do_is_never_counted_as_idle(monkeypatch):
     ],
 )
 def test_a_program_may_use_what_any_machine_offers(code, printed):
-    done = run(code, Limits())
+    done = run(code, SandboxLimits())
     assert (done.exit_code, done.stdout) == (0, printed + "\n"), done.stderr
 
 
@@ -134,7 +134,7 @@ def test_the_limits_hold_for_a_server_that_is_not_root():
     script = f"""
 import os
 from workprint.contract.settings import load_settings
-from workprint.sandbox.bubblewrap import Limits, run_sandboxed
+from workprint.sandbox.bubblewrap import SandboxLimits, run_sandboxed
 settings = load_settings({{"WORKPRINT_DATA": "/nonexistent"}})
 run = lambda code: run_sandboxed(settings, ["python3", "-c", code], {{}}, {SMALL!r})
 run("")
@@ -193,7 +193,7 @@ def test_the_check_notices_missing_isolation(monkeypatch):
 
 
 def test_the_check_notices_a_process_limit_that_does_not_bind(monkeypatch):
-    monkeypatch.setattr(isolation, "_LIMITS", Limits(processes=50))
+    monkeypatch.setattr(isolation, "_LIMITS", SandboxLimits(processes=50))
     assert sandbox_problem(load_settings()).endswith("could pass its process limit.")
 
 

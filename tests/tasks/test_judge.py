@@ -9,10 +9,10 @@ from tests.support.hiring import SECRET_SUM, SOLUTION, STARTER, TASK
 from tests.support.parts import eventually
 from workprint.contract.errors import BadInput
 from workprint.contract.settings import load_settings
-from workprint.sandbox.bubblewrap import Limits
+from workprint.sandbox.bubblewrap import SandboxLimits
 from workprint.sandbox.supervisor import STALL_SECONDS
 from workprint.tasks.files import read_path
-from workprint.tasks.judge import SandboxBroke, run_hidden_tests, run_visible_tests
+from workprint.tasks.judge import SandboxFailed, run_hidden_tests, run_visible_tests
 from workprint.tasks.library import check_task
 from workprint.tasks.reading import read_task
 
@@ -190,8 +190,8 @@ def test_a_test_that_fails_because_the_machine_froze_is_run_again():
 
 
 def test_a_machine_that_stays_too_slow_gives_no_outcome(monkeypatch):
-    monkeypatch.setattr(Limits, "stall_seconds", 0)
-    with pytest.raises(SandboxBroke, match="too busy"):
+    monkeypatch.setattr(SandboxLimits, "stall_seconds", 0)
+    with pytest.raises(SandboxFailed, match="too busy"):
         outcome({"adder.py": "import time; time.sleep(2)\n" + SOLUTION})
 
 

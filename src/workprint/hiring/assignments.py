@@ -9,7 +9,7 @@ from workprint.contract.records import Record, SessionContext
 from workprint.contract.results import HiddenTests
 from workprint.contract.sessions import Session
 from workprint.contract.tasks import Task
-from workprint.sandbox.bubblewrap import Limits
+from workprint.sandbox.bubblewrap import SandboxLimits
 from workprint.sandbox.isolation import sandbox_problem
 from workprint.sessions.deliveries import as_record, read_stored
 from workprint.sessions.installation import Installation
@@ -17,14 +17,14 @@ from workprint.sessions.listing import get_session, session_manifest
 from workprint.sessions.results import starting_context
 from workprint.store.database import insert_if_absent
 from workprint.store.tables.hiring import hidden_runs, invitations, tasks
-from workprint.tasks.files import path_fault
-from workprint.tasks.judge import SandboxBroke, run_hidden_tests
+from workprint.tasks.files import path_problem
+from workprint.tasks.judge import SandboxFailed, run_hidden_tests
 from workprint.tasks.leftovers import without_leftovers
 from workprint.tasks.reading import practice_task
 
 # Half of the sandbox's disk and files, which leaves the program room to write.
-MAX_WORK_BYTES = Limits.disk_bytes // 2
-MAX_WORK_FILES = Limits.files // 4
+MAX_WORK_BYTES = SandboxLimits.disk_bytes // 2
+MAX_WORK_FILES = SandboxLimits.files // 4
 
 
 def assigned_task(connection: Connection, session: Session) -> Task | None:
@@ -74,7 +74,7 @@ def _tested(installation: Installation, session_id: str, task: Task, files: dict
         return HiddenTests(not_run=cause)
     try:
         outcome = run_hidden_tests(installation.settings, task, files)
-    except SandboxBroke as error:
+    except SandboxFailed as error:
         return HiddenTests(not_run=str(error))
     with installation.db.write() as connection:
         get_session(connection, session_id, lock=True)
@@ -95,4 +95,4 @@ def _files_of(record: Record, starter: dict[str, str]) -> dict[str, str]:
 
     timeline = build_timeline(record)
     files = final_files(timeline, replay(timeline), starter)
-    return {path: text for path, text in files.items() if not path_fault(path, files)}
+    return {path: text for path, text in files.items() if not path_problem(path, files)}

@@ -44,7 +44,7 @@ class RunCancelled(Exception):
 
 
 @dataclass(frozen=True)
-class Limits:
+class SandboxLimits:
     """Each limit applies to the sum over all of a program's processes."""
 
     # Processor time, so that a busy server fails nobody's test.
@@ -94,7 +94,7 @@ def run_sandboxed(
     settings: Settings,
     command: Sequence[str],
     files: Mapping[str, str],
-    limits: Limits,
+    limits: SandboxLimits,
     *,
     stdin: str = "",
     stdout: Literal["keep", "merge", "discard"] = "keep",
@@ -186,7 +186,7 @@ def _supervisor_source() -> str:
     return Path(__file__).with_name("supervisor.py").read_text(encoding="utf-8")
 
 
-def _bwrap_command(settings: Settings, limits: Limits) -> list[str]:
+def _bwrap_command(settings: Settings, limits: SandboxLimits) -> list[str]:
     runtimes = [settings.sandbox_runtimes] if settings.sandbox_runtimes else []
     shown = [*(Path("/usr", name) for name in _USR_FOLDERS), Path("/etc/alternatives"), *runtimes]
     path = ":".join([*(f"{folder}/bin" for folder in runtimes), "/usr/local/bin", "/usr/bin", "/bin"])

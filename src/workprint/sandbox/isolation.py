@@ -10,12 +10,12 @@ import time
 from pathlib import Path
 
 from workprint.contract.settings import Settings
-from workprint.sandbox.bubblewrap import Limits, SandboxUnavailable, run_sandboxed
+from workprint.sandbox.bubblewrap import SandboxLimits, SandboxUnavailable, run_sandboxed
 from workprint.sandbox.seccomp import MACHINES
 
 log = logging.getLogger(__name__)
 
-_LIMITS = Limits(processes=8)
+_LIMITS = SandboxLimits(processes=8)
 _PROBE = """
 import _thread, os, socket, sys, time
 data, port, network = sys.argv[1:]

@@ -55,11 +55,11 @@ def read_zip(data: bytes) -> dict[str, bytes]:
 
 
 def check_paths(paths: Collection[str]) -> None:
-    if fault := next(filter(None, (path_fault(path, paths) for path in paths)), None):
-        raise BadInput(fault)
+    if problem := next(filter(None, (path_problem(path, paths) for path in paths)), None):
+        raise BadInput(problem)
 
 
-def path_fault(path: str, others: Collection[str]) -> str | None:
+def path_problem(path: str, others: Collection[str]) -> str | None:
     """A path must stay inside the workspace, and no name may be both a file and a folder."""
     parts = path.split("/")
     if {"", ".", ".."} & set(parts) or not path.isprintable() or len(path.encode()) > MAX_PATH_BYTES:

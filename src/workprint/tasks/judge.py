@@ -14,7 +14,7 @@ from workprint.contract.results import HiddenTests, TestOutcome
 from workprint.contract.settings import Settings
 from workprint.contract.tasks import HiddenTest, Task, Terms
 from workprint.languages.reports import Outcome, read_test_run
-from workprint.sandbox.bubblewrap import Limits, SandboxResult, SandboxUnavailable, run_sandboxed
+from workprint.sandbox.bubblewrap import SandboxLimits, SandboxResult, SandboxUnavailable, run_sandboxed
 from workprint.tasks.callers import CALLERS
 from workprint.tasks.comparison import matches, without_texts
 
@@ -31,7 +31,7 @@ MAX_VALUE_CHARS = 160
 KILLED_EXIT_CODE = 137
 
 
-class SandboxBroke(SandboxUnavailable):
+class SandboxFailed(SandboxUnavailable):
     """The server stalled or ran short of memory, so the run says nothing about the candidate's work."""
 
 
@@ -47,7 +47,7 @@ class TestRun(Struct):
 def run_visible_tests(
     settings: Settings, terms: Terms, files: Mapping[str, str], should_cancel: Callable[[], bool] = lambda: False
 ) -> TestRun:
-    limits = Limits(seconds=VISIBLE_TESTS_TIME_FACTOR * terms.test_seconds)
+    limits = SandboxLimits(seconds=VISIBLE_TESTS_TIME_FACTOR * terms.test_seconds)
     command = ["sh", "-c", terms.test_command]
     start = partial(run_sandboxed, settings, command, files, limits, stdout="merge", should_cancel=should_cancel)
     run = _run_with_retries(start, passed=lambda run: run.exit_code == 0)
@@ -75,7 +75,7 @@ def run_hidden_tests(settings: Settings, task: Task, files: Mapping[str, str]) -
 
 def _run_hidden_test(settings: Settings, terms: Terms, test: HiddenTest, files: Mapping[str, str]) -> tuple[str, float]:
     """Why the test failed, or an empty string, and the seconds that the program used."""
-    limits = Limits(seconds=terms.test_seconds)
+    limits = SandboxLimits(seconds=terms.test_seconds)
     if test.command:
         start = partial(run_sandboxed, settings, ["sh", "-c", test.command], files, limits, stdin=test.input)
     else:
@@ -91,17 +91,17 @@ def _run_with_retries(start: Callable[[], SandboxResult], passed: Callable[[Sand
     for _ in range(MAX_ATTEMPTS):
         run = start()
         if run.exit_code is None and not (run.limit or run.stalled):
-            raise SandboxBroke(_truncate(run.stderr.strip()))
+            raise SandboxFailed(_truncate(run.stderr.strip()))
         # The kernel kills programs when the machine is short of memory. One that is killed every time kills itself.
         was_killed = run.exit_code in (-9, KILLED_EXIT_CODE)
         if not (run.stalled or was_killed) or passed(run):
             return run
     if run.stalled:
-        raise SandboxBroke("The server was too busy to finish the tests. Try again in a moment.")
+        raise SandboxFailed("The server was too busy to finish the tests. Try again in a moment.")
     return run
 
 
-def _describe_failure(test: HiddenTest, run: SandboxResult, limits: Limits) -> str:
+def _describe_failure(test: HiddenTest, run: SandboxResult, limits: SandboxLimits) -> str:
     """What went wrong, for the reviewer. Empty if the test passed."""
     if run.limit:
         return limits.explain(run.limit)
