@@ -62,7 +62,9 @@ def test_a_score_from_an_earlier_rubric_stands_alone_until_an_admin_scores_it_ag
 
         def seen():
             text = admin.get(page).text + admin.get(f"{page}/report").text
-            told = [words in text for words in ("of code were added", "First prompt", "What does this")]
+            told = [
+                words in text for words in ("of code were added", "First prompt", "What does this", "last test run")
+            ]
             return "earlier rubric (haci-1)" in text, any(told), admin.get(f"{api}/decision").json()["outdated"]
 
         assert admin.post(f"{api}/score").json()["model_version"] == "haci-1"
