@@ -59,6 +59,22 @@ def test_a_changed_export_is_not_imported(exported, server):
     assert server.admin.post("/api/imports", content=exported[0]).status_code == 409
 
 
+def test_a_running_sessions_export_imports_with_its_replay_and_is_never_scored(server):
+    session_id = server.new_session()["id"]
+    path, events = f"/api/sessions/{session_id}", SessionBuilder(session_id).types("half = done(" * 9).events()
+    server.admin.post("/api/events", json={"events": events}).raise_for_status()
+    sealed = server.admin.get(f"{path}/export").content
+    server.admin.delete(path).raise_for_status()
+
+    imported = server.admin.post("/api/imports", content=sealed).raise_for_status().json()
+
+    assert (imported["status"], imported["has_scoring"], imported["haci_score"]) == ("invalid", False, None)
+    assert server.admin.post(f"{path}/score").status_code == 409
+    assert len(server.admin.get(f"{path}/events").json()["events"]) == len(events)
+    page = server.admin.get(f"/sessions/{session_id}").text
+    assert ("Not finished" in page, "exported before the session ended" in page) == (True, True)
+
+
 def test_plain_files_that_share_an_id_are_both_imported_and_each_only_once(server):
     def upload(text):
         events = SessionBuilder(session_id="same-id").types(text).saves().events()

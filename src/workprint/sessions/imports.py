@@ -24,7 +24,7 @@ from workprint.sessions.deliveries import ARCHIVE_LEVEL, SET_ASIDE, delivery_byt
 from workprint.sessions.exports import FORMAT, Export, verify_export
 from workprint.sessions.frames import add_frame
 from workprint.sessions.installation import Installation
-from workprint.sessions.lifecycle import is_abandoned, open_session, owe_scoring
+from workprint.sessions.lifecycle import OPEN, is_abandoned, open_session, owe_scoring
 from workprint.sessions.listing import get_session
 from workprint.sessions.scoring import score_session
 from workprint.sessions.tally import Tally, encode_tally, sight
@@ -32,6 +32,9 @@ from workprint.store.schema import now
 from workprint.store.tables.sessions import batches, sessions, tallies
 
 PLAIN_FILE_MANIFEST_ID = "imported"
+EXPORTED_WHILE_RUNNING = (
+    "This was exported before the session ended, so it is not scored. Erase it, and import an export made afterwards."
+)
 _USABLE_ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,99}")
 
 
@@ -89,8 +92,11 @@ def _add_export(connection: Connection, actor: Principal, export: Export, record
         connection, actor, export.manifest, was.candidate_id, was.kind, session_id=was.id, created_at=was.created_at
     )
     _fill(connection, was.id, record, export.events, export.set_aside)
-    ended: dict[str, object] = {"submitted_at": was.submitted_at or now()}
-    if is_abandoned(was):
+    ended: dict[str, object] = {"submitted_at": was.submitted_at or was.last_event_at or was.created_at}
+    if was.status in OPEN:
+        # Scoring it would judge the candidate on part of their work.
+        ended |= {"status": "invalid", "invalidation_reasons": [EXPORTED_WHILE_RUNNING]}
+    elif is_abandoned(was):
         ended |= {"status": "invalid", "invalidation_reasons": was.invalidation_reasons}
     connection.execute(update(sessions).where(sessions.c.id == was.id).values(ended))
     return was.id

@@ -118,7 +118,7 @@ function showEnded({ ended, invited }) {
   if (!score) return;
   say("haci", score.haci === null ? "Not scored" : `${Math.round(score.haci)} of 100`);
   say("verdict", VERDICTS[score.verdict]);
-  say("archetype", score.archetype);
+  say("archetype", score.haci === null ? "Too little code to say" : score.archetype);
   list("facts", [score.haci_reason, ...score.facts].filter(Boolean));
   $("review").href = score.url;
 }
