@@ -1,5 +1,6 @@
 """`workprint join`, on a machine that has nothing of the server's."""
 
+from contextlib import closing, contextmanager
 from datetime import UTC, datetime, timedelta
 from types import SimpleNamespace
 
@@ -7,13 +8,15 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.editor import PATIENCE_MS, controlling, text_by_origin
-from tests.support.hiring import SECRET_SUM, SOLUTION, invite, result_of
-from tests.support.parts import eventually
+from tests.support.hiring import SECRET_SUM, SOLUTION, STARTER, invite, result_of
+from tests.support.parts import eventually, free_port
 from tests.support.server import serving
 from workprint.contract.errors import BadInput, Conflict, WorkprintError
+from workprint.contract.settings import Settings
 from workprint.recorder.controller.deadline import Deadline
 from workprint.recorder.controller.folders import write_files
 from workprint.recorder.controller.invitee import Invitee
+from workprint.recorder.controller.steps import Controller
 from workprint.recorder.controller.view import Start
 
 
@@ -79,6 +82,83 @@ def test_a_lost_answer_does_not_use_up_the_invitation_but_another_machine_is_ref
     with pytest.raises(WorkprintError) as refusal:
         Invitee(link, tmp_path / "another laptop").open_session(start, folders[2])
     assert refusal.value.status == 409
+
+
+def renewed(company, name):
+    (invitation,) = [one for one in company.admin.get("/api/invitations").json() if one["candidate"] == name]
+    return company.admin.post(f"/api/invitations/{invitation['id']}/link").raise_for_status().json()["link"]
+
+
+@contextmanager
+def joining(link, laptop):
+    """A controller in this process, whose editor exits at once."""
+    laptop.mkdir(exist_ok=True)
+    (editor := laptop / "code-server").write_text("#!/bin/sh\n")
+    editor.chmod(0o755)
+    settings = Settings(data=laptop / "data", editor=str(editor))
+    with closing(Controller(settings, Invitee(link, settings.data))) as controller:
+        yield controller
+
+
+def starts(controller, folder):
+    folder.mkdir(exist_ok=True)
+    controller.start(Start("invitation", str(folder), consent=True))
+    eventually(lambda: controller.view().phase != "launching")
+    return controller.session()
+
+
+def stored_types(company, session):
+    return [event["event_type"] for event in company.admin.get(f"/api/sessions/{session.id}/events").json()["events"]]
+
+
+def test_a_renewed_link_goes_on_with_this_machines_backlog_even_if_the_first_answer_is_lost(company, tmp_path):
+    with joining(invite(company, "Grace"), tmp_path / "laptop") as controller:
+        first = starts(controller, tmp_path / "task")
+    first.recording.open_stream("desktop").emit("os.backlog")
+    link = renewed(company, "Grace")
+    (tmp_path / "lost").mkdir()
+    Invitee(link, tmp_path / "laptop" / "data").open_session(Start("invitation", "", consent=True), tmp_path / "lost")
+
+    with joining(link, tmp_path / "laptop") as controller:
+        eventually(lambda: all(one.is_replaced for one in controller._others))
+        second = starts(controller, tmp_path / "task")
+        eventually(lambda: "os.backlog" in stored_types(company, second))
+    assert (second.recording.workspace, second.saved.bootstrap.client_no) == (tmp_path / "task", 1)
+
+
+def test_after_another_machine_has_had_the_session_this_one_starts_afresh_and_keeps_its_folder(
+    company, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    with joining(invite(company, "Edsger"), tmp_path / "laptop") as controller:
+        first = starts(controller, tmp_path / "task")
+    (tmp_path / "task" / "adder.py").write_text("never delivered")
+    first.recording.open_stream("desktop").emit("os.backlog")
+    with joining(renewed(company, "Edsger"), tmp_path / "desktop") as controller:
+        starts(controller, tmp_path / "elsewhere")
+
+    with joining(renewed(company, "Edsger"), tmp_path / "laptop") as controller:
+        third = starts(controller, tmp_path / "task")
+        eventually(lambda: not first.recording.folder.exists())
+        assert controller.view().live.id == first.id
+    assert (third.recording.workspace / "adder.py").read_text() == STARTER
+    assert (tmp_path / "task" / "adder.py").read_text() == "never delivered"
+    assert "os.backlog" not in stored_types(company, third)
+
+
+def test_a_candidate_is_told_of_an_erased_session_or_an_absent_server_in_their_own_terms(company, tmp_path):
+    with joining(invite(company, "Barbara"), tmp_path / "laptop") as controller:
+        session = starts(controller, tmp_path / "task")
+        assert controller.view().live.missing == "Nothing has come from the editor yet."
+        company.admin.delete(f"/api/sessions/{session.id}").raise_for_status()
+        session.recording.open_stream("desktop").emit("session.heartbeat")
+        refusal = "The server no longer accepts this session. Tell the person who invited you."
+        assert eventually(lambda: controller.view().outage) == refusal
+        controller.abandon()
+        eventually(lambda: controller.view().ended.done)
+        assert controller.view().ended.failure == f"{refusal} The record is kept in {session.recording.folder}."
+    with pytest.raises(WorkprintError, match=r"^The server cannot be reached\. Check your connection\."):
+        Invitee(f"http://127.0.0.1:{free_port()}/invite/code", tmp_path).offer()
 
 
 def test_the_clock_does_not_start_without_consent_or_in_a_folder_with_other_files(company, tmp_path):

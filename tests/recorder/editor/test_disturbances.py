@@ -203,7 +203,7 @@ class Candidate:
     def _renewed_link(self):
         admin = self.company.admin
         (invitation,) = [one for one in admin.get("/api/invitations").json() if one["candidate"] == self.name]
-        return admin.post(f"/api/invitations/{invitation['id']}/renew").raise_for_status().json()["link"]
+        return admin.post(f"/api/invitations/{invitation['id']}/link").raise_for_status().json()["link"]
 
     def _through_network(self, link):
         return link.replace(self.company.url, self.network.url)
