@@ -75,8 +75,8 @@ class Candidate:
         self._join_on_a_new_machine(invite(company, self.name, NOTED_TASK, email=f"{self.name}@example.com"))
 
     def types(self, path=None, text=None):
-        """Digits, because the editor completes and closes nothing after them."""
-        path, text = path or self.random.choice(list(FILES)), text or f"#{self.random.randrange(10**8)}"
+        """A comment of digits, in which the editor completes, closes and decorates nothing."""
+        path, text = path or self.random.choice(list(FILES)), text or f"#:{self.random.randrange(10**8)}"
         self.sees(path)
         self.editor.keyboard.press("Control+End")
         self.editor.keyboard.type(text)
@@ -150,12 +150,12 @@ class Candidate:
         self.network = self.stack.enter_context(slow_link_to(self.company))
         self._join_on_a_new_machine(self._renewed_link())
         editor.open("notes.txt")
-        editor.keyboard.type("#000")
-        editor.shows("#000")
+        editor.keyboard.type("#:000")
+        editor.shows("#:000")
         network.is_cut = False
         first.wait_for("ended")
         expect(first.page.locator("#outcome")).to_have_text("This task was continued elsewhere")
-        assert (workspace / "notes.txt").read_text() == self.files["notes.txt"] + "#000"
+        assert (workspace / "notes.txt").read_text() == self.files["notes.txt"] + "#:000"
         editor.page.close()
         first.close()
 
