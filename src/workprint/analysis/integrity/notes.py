@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from workprint.analysis.lateness import LateArrivals
 from workprint.analysis.replay.ending import WORKSPACE_SUBMITTED
+from workprint.analysis.replay.resent import paths_with_lost_pastes
 from workprint.analysis.set_aside import undelivered_edits
 from workprint.analysis.timeline import WITHHELD
 from workprint.analysis.wording import counted, lasting, listed
@@ -61,8 +62,11 @@ def _on_the_recording(work: Work) -> Iterator[str]:
     snapshots = (timeline.events[at] for at in timeline.of("ide.snapshot"))
     resent = {event.path for event in snapshots if event.payload.resent and event.payload.change_source != "paste"}
     endings = timeline.of(WORKSPACE_SUBMITTED)
+    resent |= {drift.path for drift in work.replay.drifts if drift.position in endings} - paths_with_lost_pastes(
+        timeline
+    )
     repairs = (drift for drift in work.replay.drifts if drift.resynced and drift.path in work.replay.files)
-    if recovered := sorted({drift.path for drift in repairs if drift.path in resent or drift.position in endings}):
+    if recovered := sorted({drift.path for drift in repairs if drift.path in resent}):
         yield (
             f"The recorder lost edits to {listed(recovered)} and sent the text again. "
             "What could not be traced there counts as typed, though it was not seen being typed."

@@ -150,6 +150,7 @@ def _incomplete_files(work: Work) -> dict[str, int]:
 def _untraced_pastes(work: Work) -> dict[str, int]:
     """Resent text is mixed with the edits that followed the paste, so it is too unsure to count as a bulk paste."""
     resent = {at for at in work.timeline.of("ide.snapshot") if work.payload(at).change_source == "paste"}
+    resent.update(work.timeline.of(WORKSPACE_SUBMITTED))
     unseen = [one for one in work.replay.intakes if one.position in resent and one.origin == "external"]
     unseen = [one for one in unseen if one.source is None]
     return {one.path: one.position for one in unseen} if sum(one.chars for one in unseen) >= BULK_CHARS else {}

@@ -1,7 +1,13 @@
 """Joins the pieces of a file that a recorder sent again after it lost events."""
 
 from workprint.analysis.origins.units import to_units
-from workprint.analysis.timeline import CHANGED, Timeline
+from workprint.analysis.timeline import CHANGED, WITHHELD, Timeline
+
+
+def paths_with_lost_pastes(timeline: Timeline) -> set[str | None]:
+    """The files for which a proxy refused a paste, so that text which the ending adds to them was not typed."""
+    stand_ins = (timeline.events[position] for position in timeline.of(WITHHELD))
+    return {event.path for event in stand_ins if event.payload.change_source == "paste"}
 
 
 def resent_texts(timeline: Timeline) -> dict[int, str]:

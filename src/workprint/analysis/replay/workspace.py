@@ -13,7 +13,7 @@ from workprint.analysis.replay.editor import Editor, File, Unread
 from workprint.analysis.replay.edits import EditKind
 from workprint.analysis.replay.ending import WORKSPACE_SUBMITTED, find_endings
 from workprint.analysis.replay.model import Drift, Paste, Rename, Version
-from workprint.analysis.replay.resent import resent_texts
+from workprint.analysis.replay.resent import paths_with_lost_pastes, resent_texts
 from workprint.analysis.replay.turns import PROMPTS, RESPONSES, Turns
 from workprint.analysis.timeline import CHANGED, Timeline
 from workprint.contract.events import Event, Payload
@@ -49,6 +49,7 @@ class Workspace:
         self._resent = resent_texts(timeline)
         self._resent_paths = {timeline.events[position].path for position in self._resent}
         self._endings = find_endings(timeline)
+        self._lost_pastes = paths_with_lost_pastes(timeline)
 
     def run(self) -> None:
         on_file: dict[str, Callable[[int, Event, str], None]] = {
@@ -241,14 +242,16 @@ class Workspace:
             return
 
         # A window that opens the file before it is resent already shows what the lost events did.
-        recovered = event.event_type == WORKSPACE_SUBMITTED or (
+        recovered = position in self._endings or (
             path in self._resent_paths and (payload.resent or event.event_type == "ide.document.opened")
         )
         lost = recovered or not file.known or (not is_new and (file.drifted or event.event_type == "ide.snapshot"))
         if lost and file.known and text != file.document.text:
             self.editor.drift(file, position, resynced=True)
         arrival = self._arrival(position, path, "resync" if lost else "disk", payload)
-        if recovered and payload.change_source == "paste":
+        if recovered and (
+            payload.change_source == "paste" or (position in self._endings and path in self._lost_pastes)
+        ):
             arrival.kind = "paste"
         elif recovered:
             # The recorder failed to say how this text came, which is no reason to hold it against the candidate.

@@ -133,9 +133,10 @@ export class Shipper extends EventTarget {
   async #standInFor(event) {
     // The second try leaves out the file's name, which a filter may refuse.
     const refs = shapesAFile(event) ? [event.artifact_ref, "file:"] : ["session"];
+    const payload = event.payload.change_source === "paste" ? { change_source: "paste" } : {};
     for (const artifact_ref of refs) {
       try {
-        return await this.#post([{ ...event, event_type: "stream.withheld", artifact_ref, payload: {} }]);
+        return await this.#post([{ ...event, event_type: "stream.withheld", artifact_ref, payload }]);
       } catch (error) {
         if (!blamesTheEvents(error) || (error instanceof Unreachable && artifact_ref === refs.at(-1))) throw error;
       }
