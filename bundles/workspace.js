@@ -1,5 +1,5 @@
 export { acceptCompletion, autocompletion, closeBrackets, closeBracketsKeymap } from "@codemirror/autocomplete";
-export { defaultKeymap, history, historyKeymap, indentWithTab } from "@codemirror/commands";
+export { defaultKeymap, history, historyKeymap, indentWithTab, isolateHistory } from "@codemirror/commands";
 export { javascript } from "@codemirror/lang-javascript";
 export { python } from "@codemirror/lang-python";
 export { bracketMatching, indentOnInput, indentUnit, syntaxHighlighting } from "@codemirror/language";
@@ -9,5 +9,7 @@ export { drawSelection, EditorView, highlightActiveLine, keymap, lineNumbers } f
 export { classHighlighter } from "@lezer/highlight";
 export { sha256 } from "@noble/hashes/sha2.js";
 export { bytesToHex } from "@noble/hashes/utils.js";
+export { structuredPatch } from "diff";
 export { default as MarkdownIt } from "markdown-it";
 export { fileExclusion } from "../src/workprint/privacy/files.js";
+export { envFileValues, redact } from "../src/workprint/privacy/secrets.js";

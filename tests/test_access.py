@@ -23,6 +23,8 @@ WHO_MAY = {
         GET /static/assist/answer.js
         GET /static/assist/chat.css
         GET /static/assist/chat.js
+        GET /static/assist/diff.js
+        GET /static/assist/replace.js
         GET /static/assist/wire.js
         GET /static/{name}
         GET /workspace

@@ -1,2 +1,2 @@
 export * from "../../src/workprint/privacy/files.js";
-export { default as secretShapes } from "../../src/workprint/privacy/secret_shapes.json";
+export * from "../../src/workprint/privacy/secrets.js";

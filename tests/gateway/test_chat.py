@@ -8,14 +8,18 @@ from tests.support.upstream import Reply
 
 MOUNT = """async (token) => {
   const { mountChat } = await import("/static/assist/chat.js");
-  const { MarkdownIt } = await import("/static/vendor/workspace.js");
+  const { MarkdownIt, structuredPatch } = await import("/static/vendor/workspace.js");
   window.calls = [];
   const noting = (name) => (...values) => void calls.push([name, ...values]);
   mountChat(document.body, {
     MarkdownIt,
+    structuredPatch,
     fetch: (path, init) => fetch(`/ai/v1/${path}`, { ...init, headers: { ...init.headers, "x-api-key": token } }),
     context: () => ({ path: "main.py", text: "total = 0 # the file", selection: "total" }),
-    apply: noting("apply"),
+    files: () => ({ paths: ["main.py"], renames: [] }),
+    read: () => "total = 0 # the file",
+    replace: noting("replace"),
+    show() {},
     record: noting("record"),
     saved: window.saved,
     save: (state) => (window.saved = JSON.parse(JSON.stringify(state))),
@@ -56,8 +60,9 @@ def test_a_chat_with_anthropic_alone_survives_a_reload(page, new_candidate, upst
     page.evaluate(MOUNT, candidate.token)
     # Only the second block has one: a shell command is not for the file.
     page.get_by_role("button", name="Replace file").click()
+    page.get_by_role("button", name="Replace", exact=True).click()
     (response_id,) = candidate.recorded("ai.response", "response_id")
-    assert page.evaluate("calls") == [["apply", "print('<b>')\n", response_id, True]]
+    assert page.evaluate("calls") == [["replace", "main.py", "print('<b>')\n", response_id]]
     page.context.grant_permissions(["clipboard-read"])
     page.get_by_role("button", name="Copy").first.click()
     assert page.evaluate("navigator.clipboard.readText()") == "python main.py\n"
@@ -66,7 +71,7 @@ def test_a_chat_with_anthropic_alone_survives_a_reload(page, new_candidate, upst
     ask(page, "and then?", "Second.")
     finished(page)
     assert len(upstream.requests[-1].body["messages"]) == 3
-    assert "the file" not in upstream.requests[-1].body["system"]
+    assert "# the file" not in upstream.requests[-1].body["system"]
     page.get_by_role("button", name="New chat").click()
     ask(page, "why?", "Third.")
     finished(page)

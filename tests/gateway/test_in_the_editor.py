@@ -31,7 +31,7 @@ def asks_the_panel(editor, upstream, workspace):
     slow = Reply(f"Sort, then take the **middle**. {MARKUP}\n\n```python\n{APPLIED}```\n", pause_after="sorted")
     upstream.script(Reply("Slow down.", status=429), slow)
     panel.ask("write a median function")
-    panel.shows("Slow down.")
+    panel.shows("The AI is busy.")
     panel.press("Try again")
     panel.shows("ordered = sorted(values)")
     slow.resume.set()

@@ -154,6 +154,6 @@ _API = [
 
 ROUTES: list[Router | HTTPRouteHandler] = [
     Router("/ai/v1", route_handlers=_API, exception_handlers={Exception: _error_response}),
-    *(_panel_file(name, "text/javascript") for name in ("chat.js", "answer.js", "wire.js")),
+    *(_panel_file(name, "text/javascript") for name in ("chat.js", "answer.js", "diff.js", "replace.js", "wire.js")),
     _panel_file("chat.css", "text/css"),
 ]

@@ -54,6 +54,7 @@ def test_a_round_from_a_task_to_a_verified_webhook(site, upstream, chromium, pag
         upstream.script(f"Try this:\n```python\n{FIRST_ANSWER}```")
         candidate.asks("How should add work?")
         candidate.press("Replace file")
+        candidate.press("Replace")
         assert "return 0" in str(upstream.requests[-1].body)
         candidate.runs_the_tests("Passed")
 

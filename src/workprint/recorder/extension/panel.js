@@ -3,6 +3,8 @@ const fs = require("node:fs");
 const path = require("node:path");
 const vscode = require("vscode");
 const { callGateway } = require("./gateway");
+const { PanelFiles } = require("./panel-files");
+const { orElse } = require("./workspace");
 
 const VIEW = "workprint.assist";
 const OPEN = "workprint.openAssist";
@@ -36,9 +38,22 @@ exports.activate = (context, session) => {
 /** Answers the calls of assist/webview.js. */
 function serve(webview, session) {
   const requests = new Map();
+  const files = new PanelFiles(session);
+  // Not in the webview's own state: code-server keeps that in the browser, under an address that changes on resuming.
+  const chatFile = path.join(session.folder, "editor", "chat.json");
   const services = {
-    context: () => contextOf(session),
-    apply: (_, code, responseId, whole) => apply(session, code, responseId, whole),
+    context: () => files.context(),
+    files: () => files.list(),
+    read: (_, name) => files.read(name),
+    insert: (_, code, responseId) => files.insert(code, responseId),
+    replace: (_, name, code, responseId) => files.replace(name, code, responseId),
+    show: (_, name) => files.show(name),
+    load: () => orElse(null, () => JSON.parse(fs.readFileSync(chatFile, "utf8"))),
+    save(_, state) {
+      const temporary = `${chatFile}.${process.pid}`;
+      fs.writeFileSync(temporary, JSON.stringify(state));
+      fs.renameSync(temporary, chatFile);
+    },
     record: (_, type, payload) => session.emit(type, payload),
     abort: (_, request) => requests.get(request)?.abort(),
     async fetch(id, route, init) {
@@ -74,27 +89,4 @@ function serve(webview, session) {
       },
     },
   );
-}
-
-/** A file that is not recorded, such as .env, is not sent either. */
-function workEditor(session) {
-  const editor = vscode.window.activeTextEditor;
-  return editor && session.isRecorded(editor.document.uri) ? editor : null;
-}
-
-function contextOf(session) {
-  const { document, selection } = workEditor(session) ?? {};
-  if (!document) return null;
-  return { path: vscode.workspace.asRelativePath(document.uri), text: document.getText(), selection: document.getText(selection) };
-}
-
-async function apply(session, code, responseId, whole) {
-  const { document, selection, viewColumn } = workEditor(session) ?? {};
-  if (!document) return "Open one of the task's files first, and put the cursor where the code should go.";
-  const range = whole ? new vscode.Range(document.positionAt(0), document.lineAt(document.lineCount - 1).range.end) : selection;
-  // Whole lines of code do not belong on the end of another line.
-  const lead = range.isEmpty && document.getText(new vscode.Range(range.start.with({ character: 0 }), range.start)).trim() ? "\n" : "";
-  const text = range.isEmpty || whole || range.end.character === 0 ? code : code.replace(/\n$/, "");
-  if (!(await session.applyAiEdit(document, range, lead + text, responseId))) return "The editor did not take the change. Try again.";
-  await vscode.window.showTextDocument(document, { viewColumn });
 }

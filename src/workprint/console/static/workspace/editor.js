@@ -8,6 +8,9 @@ const MAX_FILE_CHARS = 500_000;
 /** Marks a transaction as taken from the AI response with this id. */
 export const fromResponse = cm.Annotation.define();
 
+/** Marks a transaction that puts the starter's text back. */
+export const fromStarter = cm.Annotation.define();
+
 const LANGUAGES = [
   [/\.py$/, "python", () => [cm.python(), cm.indentUnit.of("    ")]],
   [/\.[cm]?jsx?$/, "javascript", () => cm.javascript({ jsx: true })],
@@ -54,13 +57,16 @@ function copiedText({ selection, doc }) {
   return ranges.map(({ from, to }) => doc.sliceString(from, to)).join("\n");
 }
 
-const withinLimit = cm.EditorState.changeFilter.of(({ changes }) => {
-  const fits = changes.newLength <= Math.max(MAX_FILE_CHARS, changes.length);
-  if (!fits) say(`A file can hold ${MAX_FILE_CHARS.toLocaleString()} characters, so that was not added.`);
+export const TOO_LONG = `A file can hold ${MAX_FILE_CHARS.toLocaleString()} characters, so that was not added.`;
+
+const withinLimit = cm.EditorState.changeFilter.of((transaction) => {
+  const { newLength, length } = transaction.changes;
+  const fits = newLength <= Math.max(MAX_FILE_CHARS, length) || Boolean(transaction.annotation(fromStarter));
+  if (!fits) say(TOO_LONG);
   return fits;
 });
 
-export function newState(path, text, { changed, selected, copied }) {
+export function newState(path, text, { changed, restored, selected, copied, readOnly = false }) {
   const onCopy = (_, view) => void copied(copiedText(view.state));
   return cm.EditorState.create({
     doc: text,
@@ -79,6 +85,7 @@ export function newState(path, text, { changed, selected, copied }) {
       cm.syntaxHighlighting(cm.classHighlighter),
       cm.EditorState.allowMultipleSelections.of(true),
       withinLimit,
+      cm.EditorState.readOnly.of(readOnly),
       cm.keymap.of([
         { key: "Tab", run: cm.acceptCompletion },
         ...cm.closeBracketsKeymap,
@@ -91,7 +98,10 @@ export function newState(path, text, { changed, selected, copied }) {
       cm.EditorView.contentAttributes.of({ "aria-label": `Code of ${path}`, tabindex: "0" }),
       cm.EditorView.domEventHandlers({ copy: onCopy, cut: onCopy }),
       cm.EditorView.updateListener.of(({ transactions, selectionSet }) => {
-        for (const each of transactions) if (each.docChanged) changed(changeOf(each), each.newDoc.toString());
+        for (const each of transactions.filter(({ docChanged }) => docChanged)) {
+          if (each.annotation(fromStarter)) restored(each.newDoc.toString());
+          else changed(changeOf(each), each.newDoc.toString());
+        }
         if (selectionSet) selected();
       }),
     ],

@@ -1,16 +1,17 @@
-// The candidate's files: which is shown, and making, renaming and deleting them.
-import { say } from "/static/js/say.js";
-import { fromResponse, languageId, mountEditor, newState } from "./editor.js";
+// The candidate's files: which is shown, and each way that they change.
+import { envFileValues, fileExclusion, isolateHistory, redact } from "/static/vendor/workspace.js";
+import { fromResponse, fromStarter, languageId, mountEditor, newState, TOO_LONG } from "./editor.js";
 import { $, element } from "./elements.js";
+import { offerFileMenu } from "./file-menu.js";
+import { clashProblem, pathProblem } from "./paths.js";
 import { hash } from "./recording.js";
 
-const MAX_PATH_BYTES = 240;
-const encode = (text) => new TextEncoder().encode(text);
-
-/** Fires "selection" when another file is shown, or other text is selected. */
+/** Fires "shown" when a file is shown, and "selection" then and whenever other text is selected. */
 export class Files extends EventTarget {
   /** The path of the file in the editor. */
   shown = null;
+  /** By path, the text that the task began with. Empty in a session that an earlier release of the server began. */
+  starter;
   #spool;
   #recording;
   #view = mountEditor($("editor"));
@@ -22,22 +23,47 @@ export class Files extends EventTarget {
     super();
     this.#spool = spool;
     this.#recording = recording;
-    const hashes = Object.fromEntries([...spool.files].map(([path, text]) => [path, hash(text)]));
+    this.starter = new Map(Object.entries(spool.notes.get("admission").starter ?? {}));
+    const hashes = Object.fromEntries(this.recordedPaths.map((path) => [path, hash(spool.files.get(path))]));
     recording.emit("ide.workspace.opened", { files: hashes });
+    offerFileMenu(this);
     this.show([spool.notes.get("shown"), this.#likeliest()].find((path) => spool.files.has(path)));
-    $("new-file").onclick = () => this.#askName("Name of the new file", "", (path) => this.#create(path));
-    $("rename-file").onclick = () => this.#askName(`New name for ${this.shown}`, this.shown, (path) => this.#rename(path));
-    $("delete-file").onclick = () => this.#delete();
   }
 
   get all() {
     return Object.fromEntries(this.#spool.files);
   }
 
+  get recordedPaths() {
+    return this.#paths().filter((path) => !this.exclusionOf(path));
+  }
+
+  /** Each rename so far as [from, to], oldest first. */
+  get renames() {
+    return this.#spool.notes.get("renames") ?? [];
+  }
+
+  /** What the AI may be sent of the file in the editor. */
   get context() {
+    if (this.exclusionOf(this.shown)) return null;
     const { state } = this.#view;
     const { from, to } = state.selection.main;
     return { path: this.shown, text: this.#spool.files.get(this.shown), selection: state.sliceDoc(from, to) };
+  }
+
+  /** Why a file that is here is left out of the record, or null. One that is on record stays there if it is ignored later. */
+  exclusionOf(path) {
+    return fileExclusion(path, (gitignore) => this.starter.has(path) && this.starter.get(gitignore));
+  }
+
+  /** A program's output as it may be recorded: without the values in .env files, or anything shaped like a secret. */
+  withoutSecrets(output) {
+    return redact(output, envFileValues(this.#paths(), (path) => this.#spool.files.get(path)));
+  }
+
+  /** Why no file can be given this path, or "". */
+  problemWith(path) {
+    return pathProblem(path, this.#spool.files);
   }
 
   show(path) {
@@ -45,14 +71,22 @@ export class Files extends EventTarget {
     this.save();
     if (!this.#states.has(path)) {
       const text = this.#spool.files.get(path);
-      this.#recording.emit("ide.document.opened", { text, language_id: languageId(path) }, path);
-      this.#states.set(path, newState(path, text, this.#listeners(path)));
+      const isRecorded = !this.exclusionOf(path);
+      if (isRecorded) this.#recording.emit("ide.document.opened", { text, language_id: languageId(path) }, path);
+      this.#states.set(path, newState(path, text, isRecorded ? this.#listeners(path) : { readOnly: true, selected() {}, copied() {} }));
     }
     this.shown = path;
     this.#spool.put("notes", "shown", path);
     this.#view.setState(this.#states.get(path));
     this.#drawTabs();
+    this.dispatchEvent(new Event("shown"));
     this.dispatchEvent(new Event("selection"));
+  }
+
+  /** Shows a file, with the focus in it. */
+  edit(path) {
+    this.show(path);
+    this.#view.focus();
   }
 
   /** Every edit is kept as it is made. A save only records a hash, by which the server checks its replay. */
@@ -63,19 +97,78 @@ export class Files extends EventTarget {
     this.#unsaved.clear();
   }
 
-  /** Replaces the selection, or the whole file. */
-  applyResponse(text, responseId, whole) {
+  /** Puts code from the AI in place of the selection. Gives a sentence if it could not. */
+  insertResponse(code, responseId) {
+    if (this.exclusionOf(this.shown)) return `${this.shown} cannot be changed. Open one of the other files first.`;
+    this.#view.focus();
+    return this.#acceptResponse(code, responseId, this.#view.state.selection.main);
+  }
+
+  /** Makes code from the AI the whole of a file, which may be new. Gives a sentence if it could not. */
+  replaceWithResponse(path, code, responseId) {
+    if (!this.recordedPaths.includes(path)) {
+      const problem = this.starter.has(path) && !this.exclusionOf(path) ? this.restoreProblem(path) : this.problemWith(path);
+      if (problem) return problem;
+      this.#add(path, "");
+    }
+    this.show(path);
+    return this.#acceptResponse(code, responseId, { from: 0, to: this.#view.state.doc.length });
+  }
+
+  create(path) {
+    this.#add(path, "");
+    this.show(path);
+  }
+
+  renameShown(to) {
+    this.save();
+    this.#recording.emit("ide.file.renamed", { to }, this.shown);
+    this.#spool.put("files", to, this.#spool.files.get(this.shown));
+    this.#spool.put("notes", "renames", [...this.renames, [this.shown, to]]);
+    this.#forgetShown();
+    this.show(to);
+  }
+
+  deleteShown() {
+    this.save();
+    this.#recording.emit("ide.file.deleted", {}, this.shown);
+    this.#forgetShown();
+    this.show(this.#likeliest());
+  }
+
+  /** Why a starter file cannot be put back, or "". */
+  restoreProblem(path) {
+    return this.#spool.files.has(path) ? "" : clashProblem(path, this.#spool.files);
+  }
+
+  /** Puts a starter file back as it was given. Undo brings back the text that this replaces. */
+  restore(path) {
+    const text = this.starter.get(path);
+    if (!this.#spool.files.has(path)) this.#add(path, text);
+    this.show(path);
+    if (this.#spool.files.get(path) === text) return;
+    const changes = { from: 0, to: this.#view.state.doc.length, insert: text };
+    this.#view.dispatch({ changes, annotations: [fromStarter.of(true), isolateHistory.of("full")] });
+  }
+
+  #add(path, text) {
+    if (this.#recording.closed) return;
+    this.#recording.emit("ide.file.created", { text }, path);
+    this.#spool.put("files", path, text);
+  }
+
+  #acceptResponse(code, responseId, { from, to }) {
     const { state } = this.#view;
-    const { from, to } = whole ? { from: 0, to: state.doc.length } : state.selection.main;
-    const insert = state.toText(text);
-    this.#view.dispatch({
+    const insert = state.toText(code);
+    const transaction = state.update({
       changes: { from, to, insert },
       selection: { anchor: from + insert.length },
-      annotations: fromResponse.of(responseId ?? null),
+      annotations: [fromResponse.of(responseId ?? null), isolateHistory.of("full")],
       scrollIntoView: true,
     });
+    if (insert.length && !transaction.docChanged) return TOO_LONG;
+    this.#view.dispatch(transaction);
     this.#recording.emit("ide.ai.accepted", { response_id: responseId, accepted_text: `${insert}` }, this.shown);
-    this.#view.focus();
   }
 
   #listeners(path) {
@@ -85,6 +178,11 @@ export class Files extends EventTarget {
         this.#recording.emit("ide.document.changed", payload, path);
         this.#spool.put("files", path, text);
         this.#unsaved.add(path);
+      },
+      restored: (text) => {
+        // A new file with a starter's exact text is what the analysis counts as starter code.
+        this.#recording.emit("ide.file.deleted", {}, path);
+        this.#add(path, text);
       },
       selected: () => this.dispatchEvent(new Event("selection")),
       copied: (text) => this.#recording.emit("ide.clipboard.copy", { selected_text: text }, path),
@@ -104,57 +202,9 @@ export class Files extends EventTarget {
   }
 
   #drawTabs() {
-    const tab = (path) => {
-      const onclick = () => {
-        this.show(path);
-        this.#view.focus();
-      };
-      return element("button", { type: "button", textContent: path, ariaCurrent: path === this.shown || null, onclick });
-    };
+    const tab = (path) =>
+      element("button", { type: "button", textContent: path, ariaCurrent: path === this.shown || null, onclick: () => this.edit(path) });
     $("files").replaceChildren(...this.#paths().map(tab));
-    $("delete-file").disabled = this.#spool.files.size === 1;
-  }
-
-  #askName(label, value, use) {
-    const form = $("naming").querySelector("form");
-    form.querySelector("label > span").textContent = label;
-    form.path.value = value;
-    form.path.oninput = () => form.path.setCustomValidity(this.#objection(form.path.value.trim().normalize()));
-    form.path.oninput();
-    form.onsubmit = () => use(form.path.value.trim().normalize());
-    $("naming").showModal();
-  }
-
-  #objection(path) {
-    const plain = path.split("/").every((part) => !["", ".", ".."].includes(part)) && !/[\p{C}\\]|[^\S ]/u.test(path);
-    if (!plain || encode(path).length > MAX_PATH_BYTES) return "Use a plain name, such as notes.md or src/parse.py.";
-    const clashes = (other) => `${other}/`.startsWith(`${path}/`) || path.startsWith(`${other}/`);
-    return this.#paths().some(clashes) ? "A file or folder already has that name." : "";
-  }
-
-  #create(path) {
-    this.#recording.emit("ide.file.created", { text: "" }, path);
-    this.#spool.put("files", path, "");
-    this.show(path);
-    setTimeout(() => this.#view.focus());
-  }
-
-  #rename(to) {
-    this.save();
-    this.#recording.emit("ide.file.renamed", { to }, this.shown);
-    this.#spool.put("files", to, this.#spool.files.get(this.shown));
-    this.#forgetShown();
-    this.show(to);
-  }
-
-  #delete() {
-    const path = this.shown;
-    if (!confirm(`Delete ${path}? This cannot be undone.`)) return;
-    this.save();
-    this.#recording.emit("ide.file.deleted", {}, path);
-    this.#forgetShown();
-    this.show(this.#likeliest());
-    say(`Deleted ${path}.`);
   }
 
   #forgetShown() {

@@ -21,7 +21,7 @@ export function offerTests({ api, files, recording, admission }) {
     recording.emit("ide.task.started", task);
     try {
       const { exit_code, output } = await api("test-runs", { body: { files: files.all }, timeoutMs: TIMEOUT_MS });
-      recording.emit("ide.task.ended", { ...task, exit_code, output });
+      recording.emit("ide.task.ended", { ...task, exit_code, output: files.withoutSecrets(output) });
       show(exit_code ? "bad" : "good", exit_code ? "Failed" : "Passed", `$ ${task.command}\n${output}`);
     } catch (error) {
       recording.emit("ide.task.ended", { ...task, exit_code: NEVER_STARTED, output: error.message });

@@ -1,26 +1,39 @@
 // The AI panel, for VS Code and for the browser workspace alike. A host gives it:
-//   fetch(path, init)               calls the gateway's /ai/v1/PATH with the session's token
-//   context()                       {path, text, selection} of the file in the editor, or null
-//   apply(code, responseId, whole)  edits that file; gives a sentence if it could not
-//   record(type, payload)           adds an event to the editor's stream
-//   saved, save(state)              keeps the chat over a reload
-//   MarkdownIt                      the library
-import { answerView, button, element } from "./answer.js";
+//   fetch(path, init)                calls the gateway's /ai/v1/PATH with the session's token
+//   context()                        {path, text, selection} of the file in the editor, or null if it is not recorded
+//   files()                          {paths, renames}: the recorded files, and each [from, to] so far, oldest first
+//   read(path)                       a recorded file's text, or null
+//   insert(code, responseId)         edits the file in the editor at its selection; gives a sentence if it could not
+//   replace(path, code, responseId)  replaces or creates a file; gives a sentence if it could not
+//   show(path)                       puts a file in front, with the focus
+//   record(type, payload)            adds an event to the editor's stream
+//   saved, save(state)               keeps the chat over a reload; called for each key and each piece of an answer
+//   MarkdownIt, structuredPatch      from the libraries markdown-it and diff
+import { answerView, button, element, isRepeatClick } from "./answer.js";
+import { checksum, previewReplacement } from "./replace.js";
 import { ask, fetchOffer, Refused } from "./wire.js";
 
-const INSTRUCTIONS = "You help a programmer in their editor. Be brief. Put code in fenced blocks that name the language.";
+const INSTRUCTIONS =
+  "You help a programmer in their editor. Be brief. Put code in fenced blocks that name the language. " +
+  "If a block is a whole file, give the file's path after the language.";
 // About 15,000 tokens of file and as many of history, so that a long chat does not eat the session's budget.
-const CONTEXT_CHARS = 60_000;
-const HISTORY_CHARS = 60_000;
+const MAX_CONTEXT_CHARS = 60_000;
+const MAX_HISTORY_CHARS = 60_000;
 const NEAR_END_PX = 60;
 const UNREACHABLE = "The server cannot be reached. Check your connection, and try again.";
+const INTERRUPTED = "The answer was cut short when this page was reloaded or closed.";
 
 const newThread = () => ({ thread: crypto.getRandomValues(new Uint32Array(3)).join("-"), turns: [] });
+
+/** An answer that was still arriving when the chat was last saved will get no more text. */
+function restored({ turns, ...state }) {
+  return { ...state, turns: turns.map((turn) => (turn.streaming ? { ...turn, streaming: false, problem: INTERRUPTED } : turn)) };
+}
 
 /** The file travels in the system message, so that a user message is the person's words and nothing else. */
 function systemMessage(context) {
   if (!context) return INSTRUCTIONS;
-  const part = (name, text) => `<${name}>\n${text.slice(0, CONTEXT_CHARS)}${text.length > CONTEXT_CHARS ? "\n[cut short]" : ""}\n</${name}>`;
+  const part = (name, text) => `<${name}>\n${text.slice(0, MAX_CONTEXT_CHARS)}${text.length > MAX_CONTEXT_CHARS ? "\n[cut short]" : ""}\n</${name}>`;
   const selected = context.selection ? ["They have selected this part of it:", part("selection", context.selection)] : [];
   return [INSTRUCTIONS, `They have ${context.path} open:`, part("file", context.text), ...selected].join("\n\n");
 }
@@ -29,7 +42,7 @@ function history(turns) {
   const messages = [];
   let size = 0;
   for (const { words, answer } of turns.filter((turn) => turn.answer.trim()).reverse()) {
-    if (size > HISTORY_CHARS) break;
+    if (size > MAX_HISTORY_CHARS) break;
     size += words.length + answer.length;
     messages.unshift({ role: "user", content: words }, { role: "assistant", content: answer });
   }
@@ -55,10 +68,25 @@ class Chat {
 
   constructor(parent, host) {
     this.#host = host;
-    this.#state = host.saved ?? newThread();
-    this.#showAnswer = answerView(host, (sentence) => (this.#notice.textContent = sentence));
+    this.#state = host.saved ? restored(host.saved) : newThread();
+    this.#words.value = this.#state.draft ?? "";
+    const panel = element("div", { className: "assist" });
+    const say = (sentence) => void (this.#notice.textContent = sentence);
+    this.#showAnswer = answerView({
+      MarkdownIt: host.MarkdownIt,
+      say,
+      replace: (turn, code, name) => previewReplacement(panel, host, turn, code, name),
+      async insert({ responseId }, code) {
+        const refusal = await host.insert(code, responseId);
+        say(refusal ?? "");
+        return !refusal;
+      },
+    });
     const head = element("header", {}, element("h2", { textContent: "AI Assist" }), this.#model, this.#fresh);
-    parent.replaceChildren(element("div", { className: "assist" }, head, this.#log, this.#notice, this.#form));
+    panel.append(head, this.#log, this.#notice, this.#form);
+    parent.replaceChildren(panel);
+    // Send turns into Stop, so a double click would stop the answer that it has just asked for.
+    this.#send.onclick = (event) => void (isRepeatClick(event) && event.preventDefault());
     this.#form.onsubmit = (event) => {
       event.preventDefault();
       if (this.#asking) this.#asking.abort();
@@ -70,6 +98,7 @@ class Chat {
       event.stopPropagation();
       if (!this.#asking) this.#submit();
     };
+    this.#words.oninput = () => this.#keep({ draft: this.#words.value });
     this.#words.onfocus = () => this.refresh();
     this.#model.onchange = () => this.#keep({ model: this.#models[this.#model.selectedIndex].id });
     this.ready = this.#open();
@@ -97,7 +126,7 @@ class Chat {
     this.#model.replaceChildren(...models.map(({ id }) => new Option(id, id, false, id === this.#state.model)));
     this.#model.hidden = this.#form.hidden = !models.length;
     this.#drawTurns(problem ? "" : undefined);
-    if (problem) this.#log.append(this.#trouble(problem, "Check again", () => this.#open()));
+    if (problem) this.#log.append(this.#trouble(problem, button("Check again", () => this.#open())));
     this.#log.scrollTop = this.#log.scrollHeight;
     await this.refresh();
   }
@@ -105,7 +134,7 @@ class Chat {
   #drawTurns(hint = "Ask a question, or ask for code. What you ask and what the AI answers are part of the session's record.") {
     this.#fresh.hidden = !this.#state.turns.length || !this.#models.length;
     this.#log.replaceChildren();
-    for (const turn of this.#state.turns) this.#showAnswer(this.#drawTurn(turn), turn, true);
+    for (const turn of this.#state.turns) this.#drawAnswer(this.#drawTurn(turn), turn);
     if (!this.#state.turns.length && hint) this.#log.append(element("p", { className: "hint", textContent: hint }));
   }
 
@@ -115,8 +144,16 @@ class Chat {
     return answer;
   }
 
-  #trouble(sentence, label, action) {
-    return element("div", { className: "trouble" }, element("p", { textContent: sentence }), button(label, action));
+  #drawAnswer(view, turn) {
+    view.ariaBusy = String(Boolean(turn.streaming));
+    this.#showAnswer(view, turn);
+    if (!turn.problem) return;
+    const canRetry = turn === this.#state.turns.at(-1) && this.#models.length > 0;
+    view.append(this.#trouble(turn.problem, ...(canRetry ? [button("Try again", () => this.#retry(turn))] : [])));
+  }
+
+  #trouble(sentence, ...buttons) {
+    return element("div", { className: "trouble" }, element("p", { textContent: sentence }), ...buttons);
   }
 
   #restart() {
@@ -134,51 +171,64 @@ class Chat {
     const words = this.#words.value.trim();
     if (!words) return;
     this.#words.value = "";
+    this.#keep({ draft: "" });
     this.#ask(words);
   }
 
   async #ask(words) {
     const { signal } = (this.#asking = new AbortController());
     const { thread, turns } = this.#state;
-    const turn = { words, answer: "", responseId: null };
+    const turn = { words, answer: "", responseId: null, streaming: true };
     const model = this.#models[this.#model.selectedIndex];
-    for (const stale of this.#log.querySelectorAll(".hint, .trouble")) stale.remove();
+    for (const stale of this.#log.querySelectorAll(".hint, .trouble button")) stale.remove();
     const view = this.#drawTurn(turn);
     this.#keep({ turns: [...turns, turn] });
-    this.#showBusy(view, true);
+    this.#drawAnswer(view, turn);
+    this.#showBusy(true);
     this.#log.scrollTop = this.#log.scrollHeight;
 
-    let frame, problem;
-    const draw = (isWhole) => {
+    let frame;
+    const draw = () => {
       cancelAnimationFrame(frame);
       frame = undefined;
       const follows = this.#log.scrollHeight - this.#log.scrollTop - this.#log.clientHeight < NEAR_END_PX;
-      this.#showAnswer(view, turn, isWhole);
-      if (isWhole && problem) view.append(this.#trouble(problem, "Try again", () => this.#retry(turn)));
+      this.#drawAnswer(view, turn);
       if (follows) this.#log.scrollTop = this.#log.scrollHeight;
     };
     try {
-      const system = systemMessage(this.#include.checked ? await this.refresh() : null);
+      const context = await this.refresh();
+      Object.assign(turn, await this.#subject(context, turns.at(-1)));
+      const system = systemMessage(this.#include.checked ? context : null);
       const messages = [...history(turns), { role: "user", content: words }];
       for await (const { id, text = "", cut } of ask(this.#host, { model, thread, system, messages, signal })) {
         turn.responseId ??= id;
         turn.answer += text;
-        if (cut) problem = "The answer reached the model's limit of length. Ask it to go on.";
-        frame ??= requestAnimationFrame(() => draw(false));
+        if (cut) turn.problem = "The answer reached its limit of length. Ask the AI to go on.";
+        this.#keep({});
+        frame ??= requestAnimationFrame(draw);
       }
-      if (!turn.answer.trim()) problem = "The model gave an empty answer.";
+      if (!turn.answer.trim()) turn.problem = "The AI gave an empty answer.";
     } catch (error) {
-      problem = signal.aborted ? "Stopped." : error instanceof Refused ? error.message : UNREACHABLE;
+      const cause = error instanceof Refused ? error.message : UNREACHABLE;
+      turn.problem = signal.aborted ? "Stopped." : turn.answer ? `The answer was cut short. ${cause}` : cause;
       // A server that went down has not recorded this text, and code taken from it would seem to come from nowhere.
-      if (problem === UNREACHABLE && turn.answer) {
+      if (!signal.aborted && cause === UNREACHABLE && turn.answer) {
         const shown = { provider: model.provider, response_id: turn.responseId, response_text: turn.answer };
         this.#host.record("ide.ai.response", { ...shown, partial: true });
       }
     }
+    turn.streaming = false;
     this.#asking = null;
-    this.#showBusy(view, false);
-    draw(true);
+    this.#showBusy(false);
+    draw();
     this.#keep({});
+  }
+
+  /** The file that a question is about. One that sends no file follows on from the question before it. */
+  async #subject(context, previous) {
+    if (previous?.about && !(context && this.#include.checked)) return { about: previous.about, renameCount: previous.renameCount };
+    const { renames } = await this.#host.files();
+    return { about: context && { path: context.path, checksum: checksum(context.text) }, renameCount: renames.length };
   }
 
   #retry(turn) {
@@ -187,8 +237,7 @@ class Chat {
     this.#ask(turn.words);
   }
 
-  #showBusy(view, busy) {
-    view.ariaBusy = String(busy);
+  #showBusy(busy) {
     this.#send.textContent = busy ? "Stop" : "Send";
     this.#fresh.hidden = !this.#state.turns.length;
     this.#notice.textContent = "";

@@ -1,7 +1,7 @@
 // The chat's host inside VS Code. The webview has no network and no token: it asks panel.js for everything.
 /* global acquireVsCodeApi */
 import { mountChat } from "./chat.js";
-import { MarkdownIt } from "./vendor/markdown.js";
+import { MarkdownIt, structuredPatch } from "./vendor/libraries.js";
 
 const editor = acquireVsCodeApi();
 const listeners = new Map();
@@ -35,16 +35,34 @@ function fetchThroughEditor(route, { signal, ...init }) {
   });
 }
 
-addEventListener("message", ({ data }) => (data.refresh ? chat.refresh() : listeners.get(data.id)?.(data)));
+let unsaved = null;
+let saving = false;
 
-const chat = mountChat(document.body, {
+/** Sends one state at a time, and then the newest, so that a fast answer does not flood the editor with copies. */
+async function save(state) {
+  unsaved = state;
+  if (saving) return;
+  saving = true;
+  while (unsaved) {
+    const next = unsaved;
+    unsaved = null;
+    // On a full disk the chat goes on, and the next change tries again.
+    await call("save", [next]).catch(() => {});
+  }
+  saving = false;
+}
+
+let chat = null;
+addEventListener("message", ({ data }) => (data.refresh ? chat?.refresh() : listeners.get(data.id)?.(data)));
+
+const SERVICES = ["context", "files", "read", "insert", "replace", "show", "record"];
+chat = mountChat(document.body, {
+  ...Object.fromEntries(SERVICES.map((service) => [service, (...values) => call(service, values)])),
   MarkdownIt,
+  structuredPatch,
   fetch: fetchThroughEditor,
-  context: () => call("context", []),
-  apply: (...values) => call("apply", values),
-  record: (...values) => call("record", values),
-  saved: editor.getState(),
-  save: (state) => editor.setState(state),
+  saved: await call("load", []),
+  save,
 });
 const takeFocus = () => document.hasFocus() && document.activeElement === document.body && chat.focus();
 addEventListener("focus", takeFocus);

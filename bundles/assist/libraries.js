@@ -1,1 +1,2 @@
+export { structuredPatch } from "diff";
 export { default as MarkdownIt } from "markdown-it";
