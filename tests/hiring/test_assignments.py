@@ -82,6 +82,7 @@ def test_work_that_arrives_late_is_flagged_and_both_results_are_given(server, en
     assert (result["integrity"]["verdict"], result["integrity"]["flags"]) == ("review", ["work_arrived_late"])
     assert result["integrity"]["findings"][0]["fact"].endswith("1 of 1 with them, and 0 of 1 without.")
     assert [each["passed"] for each in result["hidden_tests_on_time"]["outcomes"]] == [False]
+    assert "after the end, 0 passed" in server.admin.get(f"/sessions/{admitted['session_id']}").text
 
 
 def test_late_events_that_change_no_file_do_not_run_the_tests_again(server):

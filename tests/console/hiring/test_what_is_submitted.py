@@ -14,7 +14,7 @@ import pytest
 from playwright.sync_api import expect
 from sqlalchemy import select, update
 
-from tests.support.hiring import SOLUTION, invite, result_of
+from tests.support.hiring import SOLUTION, STARTER, invite, result_of
 from tests.support.network import Network
 from tests.support.parts import eventually
 from tests.support.server import serving
@@ -136,6 +136,7 @@ def test_work_that_a_replaced_browser_never_sent_is_set_aside_and_it_can_take_ov
     assert_sound(result)
     assert first.files(site)["adder.py"] == SOLUTION
     assert any(note.startswith("9 edits came from a browser") for note in result["integrity"]["notes"])
+    assert "<h3>adder.py</h3><pre>" + STARTER + "# unsent</pre>" in site.admin.get(f"/sessions/{session_id}").text
 
 
 def test_a_renewed_link_in_the_same_browser_keeps_what_was_never_sent(site, new_browser):

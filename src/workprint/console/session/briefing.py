@@ -14,6 +14,7 @@ from workprint.analysis import rubric
 from workprint.analysis.evidence import activity, lanes, listings
 from workprint.analysis.evidence.citations import Citations, Witness, vouching_for
 from workprint.analysis.replay.playback import Script, playback
+from workprint.analysis.set_aside import set_aside_files
 from workprint.analysis.story import Story, tell
 from workprint.analysis.work import Work
 from workprint.analysis.work.runs import Run
@@ -97,6 +98,10 @@ class Briefing:
     @cached_property
     def story(self) -> Story:
         return Story([], [], []) if self.has_older_rubric else tell(self.work)
+
+    @cached_property
+    def set_aside(self) -> list[tuple[str, str]]:
+        return set_aside_files(self.work.timeline.record)
 
     @cached_property
     def messages(self) -> list[activity.Message]:
