@@ -1,0 +1,1 @@
+"""One file for each language, which defines LANGUAGE. Every file here is found without being listed."""
