@@ -197,7 +197,7 @@ def test_a_delimiter_that_is_never_closed_hides_no_later_line(path, opener):
     [
         ("a.py", 'f"a {total(b, "c")} d"  # e', '""{total(b, "")}""  '),
         ("a.js", "`a ${total(`b`) /* c */}\nd`", '""${total("") }""\n'),
-        ("a.jsx", "<p>it's // {total}</p>", "<p>it's // {total}</p>"),
+        ("a.jsx", "<p>it's // {total}</p>", '<p>""{total}</p>'),
         ("a.py", "\ufeffé = '😀' # 名\r\nb = 1\r\n", '\ufeffé = "" \nb = 1\r\n'),
         ("a.py", "a = '\ud83d\ude00\ud83d' # b", 'a = "" '),
         ("a.vue", "a = `data/*.json`\nb /* c */", 'a = ""\nb '),

@@ -105,10 +105,10 @@ class Scanner:
     def may_hold_comment(self, text: str) -> bool:
         return self._comment_opener.search(text) is not None
 
-    def ranges(self, text: str) -> Iterator[TextRange]:
+    def ranges(self, text: str, position: int = 0) -> Iterator[TextRange]:
+        """From a position that is in no comment or literal."""
         # A closer that is missing once is missing for the rest of the text, and is not searched for again.
         unclosed: set[re.Pattern[str]] = set()
-        position = 0
         while found := self._any_opener.search(text, position):
             start = found.start()
             position = start + 1

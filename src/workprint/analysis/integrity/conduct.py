@@ -15,8 +15,8 @@ from workprint.analysis.timeline import WITHHELD
 from workprint.analysis.wording import counted, lasting, listed, times
 from workprint.analysis.work import Work
 from workprint.analysis.work.desk import Focus
-from workprint.analysis.work.syntax import is_source
 from workprint.analysis.work.turns import PROMPT_TYPES, RESPONSE_TYPES
+from workprint.languages.registry import is_source
 
 CONDUCT = Flags()
 

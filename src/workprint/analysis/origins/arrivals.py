@@ -20,6 +20,7 @@ from workprint.analysis.origins.responses import Response, Responses
 from workprint.analysis.origins.statement import as_rendered
 from workprint.analysis.origins.tokens import Tokens, Vocabulary
 from workprint.contract.results import Via
+from workprint.languages.source import SourceFile, Text
 
 # command: an editor command that may move or copy text.
 # resync: the difference between the replay and a snapshot, which is most often keystrokes that were lost.
@@ -83,7 +84,7 @@ class Tracer:
         # Text seen outside the files. In place of atoms it holds the position of the event that showed it.
         self._shown = Memory()
         self._shown_as: dict[int, Whence] = {}
-        self.task_words = frozenset(Tokens(statement, self.vocabulary).words)
+        self.task_words = frozenset(Tokens(Text(statement), self.vocabulary).words)
         self._statement = statement
         self.responses.note_prompt(statement)
 
@@ -125,7 +126,7 @@ class Tracer:
             self._from_replaced(draft, replaced, always=kind == "format")
 
     def _from_replaced(self, draft: Draft, replaced: Passage, *, always: bool) -> None:
-        old, new = Tokens(replaced.text, self.vocabulary), Tokens(draft.text, self.vocabulary)
+        old, new = Tokens(Text(replaced.text), self.vocabulary), Tokens(Text(draft.text), self.vocabulary)
         runs = [
             (old.starts[a], new.starts[b], new.starts[b + length] - new.starts[b])
             for a, b, length in common_runs(old.wording.codes, new.wording.codes)
@@ -155,7 +156,7 @@ class Tracer:
     def _from_responses(self, draft: Draft, arrival: Arrival) -> None:
         if not self.responses.all:
             return
-        tokens = Tokens(draft.text, self.vocabulary)
+        tokens = Tokens(SourceFile(arrival.path, draft.text), self.vocabulary)
         if arrival.kind == "completion" and len(tokens.words) == 1:
             return
         for copy in self.copies.in_bulk(draft, tokens, arrival.response_id):

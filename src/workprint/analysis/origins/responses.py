@@ -12,6 +12,7 @@ from workprint.analysis.origins.memory import TELLING_CHARS, Memory
 from workprint.analysis.origins.tokens import STOCK_WORDS, Tokens, Vocabulary, is_name, solid_lines
 from workprint.analysis.origins.units import to_units
 from workprint.contract.events import Payload
+from workprint.languages.source import Answer
 
 NEW, FROM_FILE, FROM_PROMPT = range(3)
 
@@ -75,7 +76,7 @@ class Responses:
         elif payload.response_id:
             self.positions[payload.response_id] = position
         parts = [payload.response_text or payload.accepted_text or "", *_strings(payload.tool_calls, 0)]
-        tokens = Tokens(to_units("\n".join(dict.fromkeys(parts))), self._vocabulary)
+        tokens = Tokens(Answer(to_units("\n".join(dict.fromkeys(parts)))), self._vocabulary)
         if tokens.words:
             self.all.append(Response(position, payload, tokens, self._echoes(tokens)))
             self.by_line.update((line, self.all[-1]) for _, _, line in tokens.lines if self._first_seen[line] == NEW)

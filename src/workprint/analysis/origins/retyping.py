@@ -12,6 +12,7 @@ from workprint.analysis.origins.draft import Passage
 from workprint.analysis.origins.evidence import Writing
 from workprint.analysis.origins.ledger import TOOL, TYPED, Mark
 from workprint.analysis.origins.tokens import Tokens, solid_flags
+from workprint.languages.source import SourceFile
 
 # Fewer characters than this cannot hold enough evidence of retyping.
 SHORTEST = 40
@@ -19,22 +20,22 @@ SHORTEST = 40
 _SPACE = re.compile(r"\s*")
 
 
-def mark_retyping(tracer: Tracer, passages: Iterable[tuple[str, Passage]]) -> None:
-    """Marks as `ai` what was retyped in these passages, each given with its file's path."""
+def mark_retyping(tracer: Tracer, passages: Iterable[tuple[SourceFile, Passage]]) -> None:
+    """Marks as `ai` what was retyped in these passages, each given with its text as source code."""
     # A response is read early when a write to disk needs it, but nobody can retype it until it has come.
     arrived = list(accumulate((response.position for response in tracer.responses.all), max))
     if arrived:
-        for path, passage in passages:
+        for file, passage in passages:
             if len(passage.text) >= SHORTEST:
-                _mark_passage(tracer, arrived, path, passage)
+                _mark_passage(tracer, arrived, file, passage)
 
 
-def _mark_passage(tracer: Tracer, arrived: list[int], path: str, passage: Passage) -> None:
+def _mark_passage(tracer: Tracer, arrived: list[int], file: SourceFile, passage: Passage) -> None:
     ledger = tracer.ledger
     born, marked = ledger.born, ledger.marked
     if born[max(passage.atoms)] < arrived[0] or TYPED not in map(marked.__getitem__, passage.atoms):
         return
-    tokens = Tokens(passage.text, tracer.vocabulary)
+    tokens = Tokens(file, tracer.vocabulary)
     solid_atoms = passage.solid_atoms
     order = [solid_atoms[start] for start in tokens.starts[:-1]]
     known = [bisect_left(arrived, born[atom]) if marked[atom] <= TOOL else 0 for atom in order]
@@ -53,7 +54,7 @@ def _mark_passage(tracer: Tracer, arrived: list[int], path: str, passage: Passag
         )
     for (source, response_id, probable), atoms in retyped.items():
         if atoms:
-            number = ledger.number(Mark("ai", "retyped", response_id, probable, source, born[min(atoms)], path))
+            number = ledger.number(Mark("ai", "retyped", response_id, probable, source, born[min(atoms)], file.path))
             ledger.mark(atoms, number)
             tracer.arrived[number] += len(atoms)
             tracer.finished[number] = born[max(atoms)]

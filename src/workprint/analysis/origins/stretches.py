@@ -6,8 +6,9 @@ from itertools import groupby
 
 from workprint.analysis.origins.draft import Passage
 from workprint.analysis.origins.ledger import STARTER, TOOL, TYPED, Ledger
-from workprint.analysis.origins.tokens import STOCK_WORDS, squeeze, without_comments
+from workprint.analysis.origins.tokens import STOCK_WORDS, squeeze
 from workprint.contract.results import Span
+from workprint.languages.source import SourceFile
 
 _INDENT = re.compile(r"^[ \t]+(?=\S)", re.MULTILINE)
 _WORD = re.compile(r"\w+")
@@ -58,7 +59,7 @@ def by_line(text: str, runs: list[Run]) -> Iterator[Run]:
         yield start, end, mark
 
 
-def retouches(text: str, runs: list[Run]) -> tuple[set[int], dict[int, int]]:
+def retouches(source: SourceFile, runs: list[Run]) -> tuple[set[int], dict[int, int]]:
     """What the candidate typed in and beside `ai` and `external` text, given runs that end at line ends.
 
     Returns the starts of the typed runs that only rename or comment, and by mark the solid characters of real change.
@@ -66,9 +67,9 @@ def retouches(text: str, runs: list[Run]) -> tuple[set[int], dict[int, int]]:
     cosmetic: set[int] = set()
     reworked: dict[int, int] = {}
     taken = [index for index, (_, _, mark) in enumerate(runs) if mark > STARTER]
-    if not taken:
+    if not taken or all(mark != TYPED for _, _, mark in runs):
         return cosmetic, reworked
-    code = without_comments(text)
+    text, code = source.text, source.with_comments_masked()
     given_words = {word for start, end, mark in runs if mark > TOOL for word in _whole_words(text, start, end)}
     for before, after in zip([None, *taken], [*taken, None], strict=True):
         between = runs[0 if before is None else before + 1 : after]

@@ -7,23 +7,13 @@ from bisect import bisect_left
 from functools import cached_property, lru_cache
 from itertools import accumulate, compress
 
+from workprint.languages.source import Text
+
 _TOKEN = re.compile(r"\w+|\S")
 _SPACES = bytes(code for code in range(128) if chr(code).isspace())
 _SPACES_IN_LINE = _SPACES.replace(b"\n", b"")
 _IS_SOLID = bytes(code not in _SPACES for code in range(256))
-_SOLID_RUN = re.compile(r"\S+")
-_SOLID_AS_NUL = bytes(code if code in _SPACES else 0 for code in range(256))
 _OTHER_SPACE = re.compile(r"[^\S\x00-\x7f]")
-_STRING_OR_COMMENT = re.compile(
-    r"""(?=["'\#/]|(?<![ \t])[ \t]++["'/])(?:(?P<comment>
-          ^[ \t]*(?:\"\"\"[\s\S]{0,5000}?\"\"\"|'''[\s\S]{0,5000}?''')
-        | /\*(?:(?!/\*)[\s\S]){0,5000}?\*/
-        | (?:^|(?<=[;{},]))[ \t]{0,40}//.*      # elsewhere, // may be Python's division
-        | (?<![\w.&$])\#(?![\[!{]|include|define).*
-        )
-        | "(?:[^"\\\n]|\\.){0,300}" | '(?:[^'\\\n]|\\.){0,300}')""",
-    re.MULTILINE | re.VERBOSE,
-)
 
 # Words that give code its structure, in the languages that interviews are held in. Renaming leaves them alone.
 _KEYWORDS = """
@@ -68,17 +58,6 @@ def solid_flags(text: str) -> bytes:
     return plain.encode("ascii", "replace").translate(_IS_SOLID)
 
 
-def without_comments(text: str) -> str:
-    """The text with each solid character of a comment turned into NUL, so that every offset holds."""
-    return _STRING_OR_COMMENT.sub(lambda found: _blanked(found[0]) if found["comment"] else found[0], text)
-
-
-def _blanked(comment: str) -> str:
-    if comment.isascii():
-        return comment.encode().translate(_SOLID_AS_NUL).decode()
-    return _SOLID_RUN.sub(lambda word: "\0" * len(word[0]), comment)
-
-
 class Vocabulary(dict[str, str]):
     """Gives each word a one-character code, so that a run of tokens is a string and is compared at C speed."""
 
@@ -106,9 +85,10 @@ class View:
 
 
 class Tokens:
-    def __init__(self, text: str, vocabulary: Vocabulary) -> None:
-        self.text = text
-        self.words: list[str] = _TOKEN.findall(text)
+    def __init__(self, source: Text, vocabulary: Vocabulary) -> None:
+        self.text = source.text
+        self.words: list[str] = _TOKEN.findall(self.text)
+        self._source = source
         self._vocabulary = vocabulary
         self.wording = View("".join(map(vocabulary.__getitem__, self.words)), range(len(self.words)))
 
@@ -127,7 +107,7 @@ class Tokens:
     @cached_property
     def structure(self) -> View:
         """The code alone, with every name the same."""
-        code = squeeze(without_comments(self.text))
+        code = squeeze(self._source.with_comments_masked())
         kept = [code[start] != "\0" for start in self.starts[:-1]]
         codes = "".join(compress(self.wording.codes, kept))
         return View(codes.translate(self._vocabulary.shapes), list(compress(range(len(kept)), kept)))

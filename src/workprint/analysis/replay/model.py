@@ -8,6 +8,7 @@ from workprint.analysis.origins.ledger import Atoms, Ledger
 from workprint.analysis.origins.units import from_units
 from workprint.analysis.replay.edits import Edits
 from workprint.contract.results import FileResult, Origin, Via
+from workprint.languages.source import SourceFile
 
 PasteSource = Literal["own", "ai", "page", "task", "unseen"]
 
@@ -91,6 +92,8 @@ class FinalFile(Struct):
     result: FileResult
     language_id: str | None
     stretches: list[Stretch]
+    # The text in UTF-16 units. Whatever reads its syntax does so through this, so that it is parsed once.
+    source: SourceFile
 
 
 class Splice(Struct, gc=False):
@@ -128,6 +131,8 @@ class Replay(Struct):
     intakes: list[Intake]
     versions: list[Version]
     starters: dict[str, str]
+    # Files that the workspace began with, and whose text the record never shows.
+    unread_paths: set[str]
     drifts: list[Drift]
     # Files in dependency folders, which are not the candidate's work.
     ignored_files: int

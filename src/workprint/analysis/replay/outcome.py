@@ -14,6 +14,7 @@ from workprint.analysis.replay.model import FinalFile, Intake, Replay, Stretch
 from workprint.analysis.replay.workspace import Workspace, sha256
 from workprint.analysis.timeline import Timeline
 from workprint.contract.results import FileResult, Origin
+from workprint.languages.source import SourceFile
 
 
 def replay(timeline: Timeline) -> Replay:
@@ -21,7 +22,9 @@ def replay(timeline: Timeline) -> Replay:
     workspace.run()
     editor, ledger = workspace.editor, workspace.editor.ledger
     passages = {path: workspace.files[path].document.passage() for path in sorted(workspace.files)}
-    mark_retyping(editor.tracer, [*passages.items(), *editor.discarded])
+    sources = {path: SourceFile(path, passage.text) for path, passage in passages.items()}
+    discarded = [(SourceFile(path, passage.text), passage) for path, passage in editor.discarded]
+    mark_retyping(editor.tracer, [*zip(sources.values(), passages.values(), strict=True), *discarded])
     if len(ledger.marks) > STARTER + 1:
         for passage in passages.values():
             stretches.indent_with_lines(ledger, passage)
@@ -29,7 +32,7 @@ def replay(timeline: Timeline) -> Replay:
     surviving: Counter[int] = Counter()
     reworked: Counter[int] = Counter()
     files = {
-        path: _final_file(workspace.files[path], passage, ledger, surviving, reworked)
+        path: _final_file(workspace.files[path], sources[path], passage, ledger, surviving, reworked)
         for path, passage in passages.items()
     }
     intakes = [
@@ -57,6 +60,7 @@ def replay(timeline: Timeline) -> Replay:
         intakes=sorted(intakes, key=lambda intake: intake.position),
         versions=workspace.versions,
         starters=workspace.starters,
+        unread_paths=_unread_paths(timeline, files),
         drifts=editor.drifts,
         ignored_files=len(workspace.ignored),
         history=editor.history,
@@ -64,13 +68,20 @@ def replay(timeline: Timeline) -> Replay:
     )
 
 
+def _unread_paths(timeline: Timeline, files: dict[str, FinalFile]) -> set[str]:
+    events = timeline.events
+    listed = {path for at in timeline.of("ide.workspace.opened") for path in events[at].payload.files or ()}
+    gone = {events[at].path for at in timeline.of("ide.file.deleted", "ide.file.renamed")}
+    return (listed - gone - files.keys()) | {path for path, file in files.items() if file.text is None}
+
+
 def _final_file(
-    file: File, passage: Passage, ledger: Ledger, surviving: Counter[int], reworked: Counter[int]
+    file: File, source: SourceFile, passage: Passage, ledger: Ledger, surviving: Counter[int], reworked: Counter[int]
 ) -> FinalFile:
     text, born, all_atoms = passage.text, ledger.born, passage.atoms.tolist()
     runs = stretches.mark_runs(ledger, all_atoms)
     lines = list(stretches.by_line(text, runs))
-    cosmetic, changed = stretches.retouches(text, lines) if file.known else (set(), {})
+    cosmetic, changed = stretches.retouches(source, lines) if file.known else (set(), {})
     reworked.update(changed)
 
     found = []
@@ -99,4 +110,4 @@ def _final_file(
         chars_by_origin=chars,
         spans=stretches.spans(ledger, runs) if file.known else [],
     )
-    return FinalFile(from_units(text) if file.known else None, result, file.language_id, found)
+    return FinalFile(from_units(text) if file.known else None, result, file.language_id, found, source)

@@ -114,7 +114,7 @@ class _Changes:
         self._own = sorted(line.written for line in work.lines if line.own)
         self._taken = sorted(intake.position for intake in work.replay.intakes)
         self._prompts = [prompt for prompt in work.prompts if prompt.counts]
-        self._revisions = [revision.position for revision in work.revisions if revision.changes_code]
+        self._revisions = [revision.position for revision in work.revisions]
         # For each of those, the position at which the file was first saved with that text.
         self._first_saved: dict[int, int] = {}
         firsts: dict[tuple[str | None, str | int], int] = {}
@@ -129,8 +129,7 @@ class _Changes:
         if fix is None:
             return "tried" if lasting_change else "left"
         # A fix may be a deletion, or be replaced later, and so show only in what was saved.
-        saved = _between(self._revisions, start, end)
-        if not lasting_change and (not saved or self._first_saved[saved[-1]] < start):
+        if not lasting_change and not self._saved_new_code(start, end):
             return None
         taken = _between(self._taken, last, end)
         first, after = (bisect_left(self._prompts, at, key=lambda p: p.turn.position) for at in (start, end))
@@ -138,6 +137,11 @@ class _Changes:
             return "advised" if first < after else "own"
         asked = [prompt for prompt in self._prompts[first:after] if prompt.turn.intakes or prompt.pointed]
         return "described" if any(prompt.pointed for prompt in asked) else "relayed" if asked else "delegated"
+
+    def _saved_new_code(self, start: int, end: int) -> bool:
+        saved = self._work.revisions[bisect_right(self._revisions, start) : bisect_left(self._revisions, end)]
+        last = next((revision for revision in reversed(saved) if revision.changes_code), None)
+        return last is not None and self._first_saved[last.position] > start
 
 
 def _between(positions: list[int], start: int, end: int) -> list[int]:

@@ -7,8 +7,7 @@ from rapidfuzz.distance import Levenshtein
 
 from workprint.analysis.signals.registry import Category, Reading, mean, positions, ratio
 from workprint.analysis.work import Work
-from workprint.analysis.work.revisions import line_changes
-from workprint.analysis.work.syntax import COMMENT, is_source
+from workprint.analysis.work.revisions import added_comments, line_changes
 
 EVOLUTION = Category("Code Evolution", "ide")
 
@@ -105,15 +104,7 @@ def function_rewrite_count(work: Work) -> Reading | None:
 @EVOLUTION.signal("derived", "comments")
 def comment_addition_count(work: Work) -> Reading | None:
     """Lines with a comment that revisions added to source files, less those that the same revision removed."""
-    return _counted(
-        work,
-        [
-            revision.position
-            for revision in work.revisions
-            if is_source(revision.path)
-            for _ in range(_comments(revision.added) - _comments(revision.removed))
-        ],
-    )
+    return _counted(work, list(added_comments(work.revisions)))
 
 
 def edit_distance(first: str, second: str) -> tuple[int, bool]:
@@ -121,10 +112,6 @@ def edit_distance(first: str, second: str) -> tuple[int, bool]:
     if len(first) * len(second) <= EXACT_DISTANCE_CELLS:
         return Levenshtein.distance(first, second), True
     return max(sum(map(len, lines)) for lines in line_changes(first, second)), False
-
-
-def _comments(lines: list[str]) -> int:
-    return sum(map(bool, map(COMMENT.search, lines)))
 
 
 def _counted(work: Work, found: list[int]) -> Reading | None:

@@ -7,22 +7,24 @@ from functools import cached_property
 from typing import Self
 
 from workprint.analysis.intents import classify
+from workprint.analysis.origins.units import to_units
 from workprint.analysis.replay import replay
 from workprint.analysis.replay.kinds import inserted_texts
 from workprint.analysis.replay.model import FinalFile, Intake, Replay
 from workprint.analysis.timeline import Timeline, build_timeline
-from workprint.analysis.work.dead import dead_lines
+from workprint.analysis.work.dead import UnreadCallers, dead_lines
 from workprint.analysis.work.desk import Focus, focus_spells, idle_seconds
 from workprint.analysis.work.lines import Line, added_lines
 from workprint.analysis.work.prompts import Prompt, read_prompts
 from workprint.analysis.work.revisions import Revision, find_revisions
 from workprint.analysis.work.rhythm import Rhythm, rhythm_of
 from workprint.analysis.work.runs import Run, find_runs, is_scaffolding
-from workprint.analysis.work.syntax import is_source
 from workprint.analysis.work.turns import Conversation, read_conversation
 from workprint.contract.events import Payload, Source
 from workprint.contract.records import Record, SessionContext
 from workprint.contract.results import Intent, Origin
+from workprint.languages.registry import is_source
+from workprint.languages.source import Answer, SourceFile, Text
 
 # Enough to check a claim by, and few enough to read.
 MOST_EVIDENCE = 8
@@ -113,22 +115,35 @@ class Work:
         return sum(chars for origin, chars in self.code_by_origin.items() if origin != "starter")
 
     @cached_property
+    def _starters(self) -> dict[str, SourceFile]:
+        starters = {}
+        for path, file in self.sources.items():
+            if text := self.replay.starters.get(path):
+                starters[path] = file.source if text == file.text else SourceFile(path, to_units(text))
+        return starters
+
+    @cached_property
     def _all_lines(self) -> list[Line]:
-        givings: defaultdict[str, dict[str, Intake | None]] = defaultdict(dict)
-        for path, text in self.replay.starters.items():
-            givings[path][text] = None
+        givings: defaultdict[str, dict[str, tuple[Text, Intake | None]]] = defaultdict(dict)
+        for path, starter in self._starters.items():
+            givings[path][starter.text] = starter, None
         for intake in self.replay.intakes:
             payload = self.payload(intake.source if intake.via == "retyped" and intake.source else intake.position)
             whole = payload.response_text or payload.text or payload.content
-            givings[intake.path].setdefault(whole or "\n".join(inserted_texts(payload)), intake)
-        return added_lines(self.sources, {path: list(texts.items()) for path, texts in givings.items() if any(texts)})
+            text = to_units(whole or "\n".join(inserted_texts(payload)))
+            source = Answer(text) if payload.response_text else SourceFile(intake.path, text)
+            givings[intake.path].setdefault(text, (source, intake))
+        return added_lines(self.sources, {path: list(texts.values()) for path, texts in givings.items() if any(texts)})
 
     @cached_property
     def lines(self) -> list[Line]:
         """The added lines that count as code."""
         lines = [line for line in self._all_lines if line.weight and not line.noise and not self._is_generated(line)]
-        texts = {path: file.text for path, file in self.sources.items() if file.text is not None}
-        dead = dead_lines(lines, texts, self.context.problem_statement)
+        # Typed code that nothing uses matters only where it would water down the share of code that was taken.
+        if all(line.taken is None for line in lines):
+            return lines
+        unread = UnreadCallers(self.replay.unread_paths, self.runs)
+        dead = dead_lines(lines, self.sources, self.context.problem_statement, unread)
         return [line for line in lines if (line.path, line.number) not in dead] if dead else lines
 
     def _is_generated(self, line: Line) -> bool:
@@ -170,8 +185,8 @@ class Work:
 
     @cached_property
     def prompts(self) -> list[Prompt]:
-        texts = {path: (self.replay.starters.get(path, ""), file.text or "") for path, file in self.sources.items()}
-        return read_prompts(self.timeline, self.conversation.turns, self.intents, texts, self.runs)
+        versions = {*self._starters.values(), *(file.source for file in self.sources.values())}
+        return read_prompts(self.timeline, self.conversation.turns, self.intents, versions, self.runs)
 
     @cached_property
     def unread_answers(self) -> list[float]:

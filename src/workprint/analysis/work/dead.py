@@ -1,67 +1,77 @@
 """Finds typed code that nothing uses. Beside taken code it would pass for the candidate's share of the work."""
 
 import re
-from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Mapping
 
-from workprint.analysis.work import syntax
+from workprint.analysis.replay.model import FinalFile
 from workprint.analysis.work.lines import Line
+from workprint.analysis.work.runs import Run
+from workprint.analysis.work.syntax import NAME
 from workprint.analysis.work.terms import terms, words
+from workprint.languages.definitions import Definition, definitions_in
+from workprint.languages.registry import is_source, language_of, suffix_of
 
-# With a comma at its end or no spaces, it is an argument.
-_ASSIGNMENT = re.compile(r"\s*(?:(?:const|let|var|val) )?(\w+) :?= .*[^,\s(\[{]\s*")
-# A method or an exported function may be called from outside, and so may these.
-_FUNCTION = re.compile(r"(?:async )?(?:def|fn|func|function) (?!(?i:test|main\b|setup|teardown|init\b|__))(\w+)")
-_NEVER = re.compile(r"\s*(?:if|while) \(?(?:False|false|0)\)? ?[:{]")
+# A test runner or the language itself calls these.
+_ENTRY_POINT = re.compile(r"(?i:test|main$|setup|teardown|init$|__)")
 
 
-def dead_lines(lines: list[Line], texts: Mapping[str, str], task: str) -> set[tuple[str, int]]:
-    """Each one's path and number. Where nothing was taken there are none, as there is nothing to water down."""
-    if all(line.taken is None for line in lines):
+class UnreadCallers:
+    """Files that the record never shows, such as a test that nobody opened, may use what the candidate wrote."""
+
+    def __init__(self, unread_paths: set[str], runs: list[Run]) -> None:
+        self._languages = {language_of(path) or suffix_of(path) for path in unread_paths if is_source(path)}
+        tests = [run for run in runs if run.is_test]
+        failed_at = max((run.position for run in tests if run.passed is False), default=-1)
+        passes = (run for run in tests if run.passed and run.position > failed_at and run.command == tests[-1].command)
+        # The tests passed from here to the end, so they needed nothing that was written later.
+        self._satisfied_at = next((run.position for run in passes), None)
+
+    def may_use(self, line: Line) -> bool:
+        in_time = self._satisfied_at is None or line.begun < self._satisfied_at
+        return in_time and (language_of(line.path) or suffix_of(line.path)) in self._languages
+
+
+def dead_lines(
+    lines: list[Line], files: Mapping[str, FinalFile], task: str, unread: UnreadCallers
+) -> set[tuple[str, int]]:
+    """The path and number of each typed line that is unreachable, or part of a definition that nothing uses."""
+    typed: defaultdict[str, dict[int, Line]] = defaultdict(dict)
+    for line in lines:
+        if line.number and line.taken is None:
+            typed[line.path][line.number] = line
+    suspects = [
+        (path, definition)
+        for path, by_number in typed.items()
+        for definition in definitions_in(files[path].source, min(by_number), max(by_number))
+        if definition.first_line in by_number
+        and not (definition.shared and unread.may_use(by_number[definition.first_line]))
+    ]
+    if not suspects:
         return set()
-    starts = [line for line in lines if line.number and line.taken is None and _may_be_dead(line.code)]
-    if not starts:
-        return set()
-    code = {path: syntax.code_of(path, text, keep_strings=True).split("\n") for path, text in texts.items()}
-    uses = Counter(syntax.NAME.findall("\n".join([task, *map("\n".join, code.values())])))
+
+    # A name in a string counts as a use, since code can be called by name.
+    texts = {path: file.source.code(keep_literals=True) for path, file in files.items()}
+    uses = Counter(NAME.findall("\n".join([task, *texts.values()])))
+    code = {path: texts[path].split("\n") for path in typed}
     task_terms = terms(words(task))
 
     dead: set[tuple[str, int]] = set()
     # From the end, so that a name which only dead code uses is found to be dead too.
-    for line in reversed(starts):
-        file = code[line.path]
-        block = [number for number in _block(file, line.number) if (line.path, number) not in dead]
-        inside = syntax.NAME.findall("\n".join([file[number - 1] for number in block]))
-        if found := _FUNCTION.match(line.code):
-            is_decorated = line.number > 1 and file[line.number - 2].startswith(("@", "#["))
-            # A function that is named for the task is the answer to it, whoever calls it.
-            is_dead = (
-                uses[found[1]] == inside.count(found[1])
-                and not is_decorated
-                and not terms(words(found[1])) & task_terms
-            )
-        else:
-            found = _ASSIGNMENT.fullmatch(line.code)
-            is_dead = found is None or uses[found[1]] == inside.count(found[1])
-        if is_dead:
-            dead.update((line.path, number) for number in block)
+    for path, definition in reversed(suspects):
+        block = [at for at in range(definition.first_line, definition.last_line + 1) if (path, at) not in dead]
+        inside = NAME.findall("\n".join([code[path][number - 1] for number in block]))
+        if definition.kind == "unreachable" or (
+            uses[definition.name] == inside.count(definition.name) and not _is_wanted(definition, task_terms)
+        ):
+            dead.update((path, number) for number in block)
             uses.subtract(inside)
-    return dead and dead & {(line.path, line.number) for line in lines if line.taken is None}
+    return {(path, number) for path, number in dead if number in typed[path]}
 
 
-def _may_be_dead(code: str) -> bool:
-    return bool(_FUNCTION.match(code) or _NEVER.match(code) or _ASSIGNMENT.fullmatch(code))
-
-
-def _block(file: list[str], first: int) -> Iterator[int]:
-    """The line with this number, and those that are indented under it."""
-    yield first
-    indent = _indent(file[first - 1])
-    for number in range(first + 1, len(file) + 1):
-        if _indent(line := file[number - 1]) <= indent and line.strip():
-            return
-        yield number
-
-
-def _indent(line: str) -> int:
-    return len(line) - len(line.lstrip())
+def _is_wanted(definition: Definition, task_terms: set[str]) -> bool:
+    """A function that is named for the task is the answer to it, whoever calls it."""
+    name = definition.name
+    # In JavaScript, a variable of several lines is most often a function.
+    is_function = definition.kind == "function" or definition.last_line > definition.first_line
+    return is_function and bool(_ENTRY_POINT.match(name) or terms(words(name)) & task_terms)

@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 
 from workprint.analysis.origins.tokens import KEYWORDS, STOCK_WORDS
 from workprint.analysis.replay.model import Intake
-from workprint.analysis.work.syntax import code_of
+from workprint.languages.source import Text
 
 # Of the lines with one shape, only the first few are compared.
 MOST_ALIKE = 20
@@ -17,8 +17,8 @@ _TOKEN = re.compile(r"""\.\w+|\w+|"[^"\n]*"|\S""")
 Tokens = tuple[str, ...]
 
 
-def tokens_by_line(path: str, text: str) -> list[Tokens]:
-    code = code_of(path, text, keep_strings=True).replace("'", '"')
+def tokens_by_line(source: Text) -> list[Tokens]:
+    code = source.code(keep_literals=True).replace("'", '"')
     return [tuple(_TOKEN.findall(line)) for line in code.split("\n")]
 
 

@@ -8,10 +8,11 @@ from itertools import accumulate
 from msgspec import Struct
 from msgspec.structs import replace
 
-from workprint.analysis.origins.units import from_units, to_units
+from workprint.analysis.origins.units import from_units
 from workprint.analysis.replay.model import FinalFile, Intake, Stretch
 from workprint.analysis.work import syntax
 from workprint.analysis.work.given import Given, tokens_by_line
+from workprint.languages.source import Text
 
 # Without a file's text, this many characters stand for one name.
 CHARS_PER_NAME = 6
@@ -48,7 +49,7 @@ class Line(Struct, gc=False):
         return self.taken is None or self.corrected
 
 
-def added_lines(files: dict[str, FinalFile], givings: Mapping[str, list[tuple[str, Intake | None]]]) -> list[Line]:
+def added_lines(files: dict[str, FinalFile], givings: Mapping[str, list[tuple[Text, Intake | None]]]) -> list[Line]:
     """In the order of files and lines. Starter lines, blank lines and comments are left out.
 
     `givings` has the texts that each file was given: its starter, and what was taken into it.
@@ -60,8 +61,7 @@ def added_lines(files: dict[str, FinalFile], givings: Mapping[str, list[tuple[st
         if file.text is None:
             untold += _without_text(path, file)
             continue
-        text = to_units(file.text)
-        shown, code = text.split("\n"), syntax.code_of(path, text).split("\n")
+        shown, code = file.source.text.split("\n"), file.source.code().split("\n")
         names = [tuple(found) for found in map(syntax.NAME.findall, code)]
         everywhere += names
         found = [
@@ -77,7 +77,7 @@ def added_lines(files: dict[str, FinalFile], givings: Mapping[str, list[tuple[st
             for index, stretches in _stretches_by_line(shown, file.stretches)
             if names[index] and (how := _authorship(stretches))
         ]
-        lines += _without_put_back(found, path, file.text, givings.get(path, []))
+        lines += _without_put_back(found, file.source, givings.get(path, []))
 
     used_elsewhere = syntax.recurring(everywhere)
     copies: Counter[str] = Counter()
@@ -91,17 +91,15 @@ def added_lines(files: dict[str, FinalFile], givings: Mapping[str, list[tuple[st
     return lines + untold
 
 
-def _without_put_back(
-    lines: list[Line], path: str, text: str, givings: list[tuple[str, Intake | None]]
-) -> Iterator[Line]:
+def _without_put_back(lines: list[Line], source: Text, givings: list[tuple[Text, Intake | None]]) -> Iterator[Line]:
     """Deleting a line and typing it again leaves it whose it was."""
     own = {line.number for line in lines if line.own}
     if not own or not givings:
         yield from lines
         return
-    given, tokens = Given(), tokens_by_line(path, text)
+    given, tokens = Given(), tokens_by_line(source)
     for given_text, giver in givings:
-        given.add(tokens_by_line(path, given_text), giver)
+        given.add(tokens_by_line(given_text), giver)
     given.keep(line for number, line in enumerate(tokens, 1) if number not in own)
     for line in lines:
         put_back, giver = given.claim(tokens[line.number - 1], line.written) if line.own else (False, None)

@@ -1,17 +1,19 @@
 """What each prompt names: in the task, in the code, in a run's output, and beyond them."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator
 from itertools import chain
 
 from msgspec import Struct
 
+from workprint.analysis.origins.units import from_units
 from workprint.analysis.timeline import Timeline
 from workprint.analysis.work import syntax
 from workprint.analysis.work.runs import Run
 from workprint.analysis.work.terms import Speller, has_question_word, terms, words
 from workprint.analysis.work.turns import Turn
 from workprint.contract.results import Intent
+from workprint.languages.source import SourceFile
 
 # A shorter line, such as `else:`, matches the code by chance.
 QUOTED_LINE_CHARS = 12
@@ -55,10 +57,9 @@ class Prompt(Struct):
 class _Reader:
     """Knows everything that a prompt could be about, and what has been said so far."""
 
-    def __init__(self, task: str, sources: Mapping[str, Iterable[str]], runs: list[Run]) -> None:
-        texts = [(path, text) for path, versions in sources.items() for text in set(versions)]
+    def __init__(self, task: str, sources: Collection[SourceFile], runs: list[Run]) -> None:
         reports = {run.output[-READ_CHARS:] for run in runs if run.passed is False}
-        names = {name for path, text in texts for name in syntax.NAME.findall(syntax.code_of(path, text))}
+        names = {name for source in sources for name in syntax.NAME.findall(source.code())}
         task_words, code_words = words(task), words(" ".join(names))
         self._identifiers = names - syntax.KEYWORDS
         self._speller = Speller({*task_words, *code_words})
@@ -66,7 +67,8 @@ class _Reader:
         self._task_identifiers = set(syntax.NAME.findall(task)) if len(self._task) >= LONG_TASK_TERMS else set()
         self._code = terms(code_words)
         self._work = self._code | terms(words(" ".join(reports)))
-        self._lines = {line for text in chain(reports, (text for _, text in texts)) for line in _lines(text)}
+        texts = [from_units(source.text) for source in sources]
+        self._lines = {line for text in chain(reports, texts) for line in _lines(text)}
         # The first prompt with each gist, among those that brought code and among those that did not.
         self._said: dict[tuple[frozenset[str], bool], Prompt] = {}
         # Code was taken, and nothing has been asked about it since.
@@ -145,7 +147,7 @@ class _Reader:
 
 
 def read_prompts(
-    timeline: Timeline, turns: list[Turn], intents: list[Intent], sources: Mapping[str, Iterable[str]], runs: list[Run]
+    timeline: Timeline, turns: list[Turn], intents: list[Intent], sources: Collection[SourceFile], runs: list[Run]
 ) -> list[Prompt]:
     if not turns:
         return []

@@ -1,5 +1,6 @@
 """What changed from one saved version of a file to the next."""
 
+from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import compress, count, filterfalse
@@ -8,11 +9,14 @@ from operator import ne
 from msgspec import Struct
 from rapidfuzz.distance import Postfix, Prefix
 
+from workprint.analysis.origins.tokens import squeeze
 from workprint.analysis.origins.units import from_units, to_units
 from workprint.analysis.replay.model import Replay
 from workprint.analysis.replay.resent import resent_texts
 from workprint.analysis.timeline import Timeline
-from workprint.analysis.work.syntax import COMMENT, FUNCTION
+from workprint.languages.definitions import function_bodies
+from workprint.languages.registry import is_source, scanner_of
+from workprint.languages.source import SourceFile
 
 Blocks = tuple[str, ...]
 
@@ -20,6 +24,8 @@ Blocks = tuple[str, ...]
 FUNCTION_CHARS = 3000
 # A shorter body is a stub, and filling it in is no rewrite.
 BODY_LINES = 2
+# A longer file is not read whole for each revision: its changed lines are read alone.
+MAX_CONTEXT_CHARS = 50_000
 
 
 class Revision(Struct, gc=False):
@@ -31,12 +37,20 @@ class Revision(Struct, gc=False):
     removed: list[str]
     # The functions that lost at least half of their lines, and gained new ones.
     rewritten: list[str]
+    before: Blocks
+    after: Blocks
 
     @property
     def changes_code(self) -> bool:
-        """Whether it changed more than comments and spacing."""
-        added, removed = ("".join(COMMENT.split(line, 1)[0] for line in lines) for lines in (self.added, self.removed))
-        return "".join(added.split()) != "".join(removed.split())
+        """Whether it changed more than comments and spacing. It parses both versions, so ask only where it matters."""
+        old, new = (SourceFile(self.path, text).code(keep_literals=True) for text in self.texts())
+        added, removed = line_changes(old, new)
+        return squeeze("".join(added)) != squeeze("".join(removed))
+
+    def texts(self) -> tuple[str, str]:
+        if max(sum(map(len, self.before)), sum(map(len, self.after))) > MAX_CONTEXT_CHARS:
+            return "\n".join(self.removed), "\n".join(self.added)
+        return "".join(self.before), "".join(self.after)
 
 
 def find_revisions(timeline: Timeline, replayed: Replay) -> list[Revision]:
@@ -63,9 +77,44 @@ def find_revisions(timeline: Timeline, replayed: Replay) -> list[Revision]:
         for position, after in versions:
             old, new = _around_change(before, after)
             if old != new:
-                revisions.append(_revision(position, path, old, new))
+                revisions.append(Revision(position, path, *_changes(old, new), before, after))
             before = after
     return sorted(revisions, key=lambda revision: revision.position)
+
+
+def added_comments(revisions: list[Revision]) -> Iterator[int]:
+    """The position of a revision, once for each comment that it added beyond those that it removed."""
+    counters = {path: _CommentCounter(path) for path in {each.path for each in revisions} if is_source(path)}
+    for revision in revisions:
+        counter = counters.get(revision.path)
+        if counter and counter.scanner.may_hold_comment("\n".join(revision.added)):
+            old, new = revision.texts()
+            start = old.rfind("\n", 0, Prefix.similarity(old, new)) + 1
+            tail = min(Postfix.similarity(old, new), min(len(old), len(new)) - start)
+            before, after = (counter.count(text, start, len(text) - tail) for text in (old, new))
+            yield from [revision.position] * (after - before)
+
+
+class _CommentCounter:
+    """Reads one file's versions in turn, by their delimiters as most are half typed, and not from the top each time."""
+
+    def __init__(self, path: str) -> None:
+        self.scanner = scanner_of(path)
+        self._text = ""
+        # Offsets into that text at which no comment or literal is open.
+        self._safe_starts = [0]
+
+    def count(self, text: str, start: int, end: int) -> int:
+        """The comments that begin between these offsets."""
+        unchanged = min(start, Prefix.similarity(self._text, text))
+        del self._safe_starts[max(bisect_left(self._safe_starts, unchanged), 1) :]
+        self._text, comments = text, 0
+        for found in self.scanner.ranges(text, self._safe_starts[-1]):
+            if found.start >= end:
+                break
+            self._safe_starts.append(found.end)
+            comments += found.kind == "comment" and found.start >= start
+        return comments
 
 
 def line_changes(old: str, new: str) -> tuple[list[str], list[str]]:
@@ -92,7 +141,8 @@ def _around_change(before: Blocks, after: Blocks) -> tuple[str, str]:
     return "".join(before[head : len(before) - tail]), "".join(after[head : len(after) - tail])
 
 
-def _revision(position: int, path: str, old: str, new: str) -> Revision:
+def _changes(old: str, new: str) -> tuple[list[str], list[str], list[str]]:
+    """The lines added, the lines removed and the functions rewritten."""
     start = old.rfind("\n", 0, Prefix.similarity(old, new)) + 1
     shared = min(Postfix.similarity(old, new), min(len(old), len(new)) - start)
     line_end = old.find("\n", len(old) - shared)
@@ -104,22 +154,11 @@ def _revision(position: int, path: str, old: str, new: str) -> Revision:
     added, removed = line_changes(middle(old), middle(new))
     rewritten = []
     if added and removed:
-        bodies = _bodies(middle(new, FUNCTION_CHARS))
-        for name, body in _bodies(middle(old, FUNCTION_CHARS)).items():
+        bodies = function_bodies(middle(new, FUNCTION_CHARS))
+        for name, body in function_bodies(middle(old, FUNCTION_CHARS)).items():
             if bodies.get(name, body) != body:
                 gained, lost = line_changes(body, bodies[name])
                 size = sum(1 for _ in _lines(body))
                 if gained and size >= BODY_LINES and 2 * len(lost) >= size:
                     rewritten.append(name)
-    return Revision(position, path, added, removed, rewritten)
-
-
-def _bodies(text: str) -> dict[str, str]:
-    """Each function's text, from the line after its header up to the next header."""
-    text = "\n" + text
-    headers = list(FUNCTION.finditer(text))
-    ends = [header.start() + 1 for header in headers[1:]] + [len(text)]
-    return {
-        header[1] or header[2]: text[header.end() : end].partition("\n")[2]
-        for header, end in zip(headers, ends, strict=False)
-    }
+    return added, removed, rewritten

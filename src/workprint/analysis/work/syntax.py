@@ -1,17 +1,11 @@
-"""Reads source text just well enough to tell code from comments and noise, in any common language."""
+"""Tells a line of code from keyboard noise and prose, in any common language."""
 
 import re
 from collections import Counter
 from collections.abc import Iterable
 from itertools import chain
-from pathlib import PurePosixPath
 
 from workprint.analysis.origins import tokens
-
-_DATA_SUFFIXES = frozenset(
-    ".md .markdown .rst .txt .csv .tsv .json .jsonl .log .lock .sum .map .svg .xml .out .gitignore".split()
-)
-_HASH_SUFFIXES = frozenset(".py .pyi .rb .sh .bash .pl .r .jl .ex .exs .yml .yaml .toml .cfg .ini .ps1".split())
 
 # With the commonest type names and the words of SQL, which also stand in a row with no punctuation between.
 KEYWORDS = frozenset(map(str.lower, tokens.KEYWORDS)) | frozenset(
@@ -22,46 +16,17 @@ KEYWORDS = frozenset(map(str.lower, tokens.KEYWORDS)) | frozenset(
 )
 _FAMILIAR = KEYWORDS | frozenset(map(str.lower, tokens.STOCK_WORDS))
 
-# Every alternative may end at the end of the line or text, so that an unclosed one is scanned only once.
-# Each begins with a plain character, which lets the search skip the text between them.
-_STRING = r"""\"\"\".*?(?:\"\"\"|\Z)|'''.*?(?:'''|\Z)|"(?:\\.|[^"\\\n])*+"?|'(?:\\.|[^'\\\n])*+'?"""
-_HASH_STYLE = re.compile(_STRING + r"|#[^\n]*", re.DOTALL)
-_SLASH_STYLE = re.compile(_STRING + r"|//[^\n]*|/\*.*?(?:\*/|\Z)|<!--.*?(?:-->|\Z)", re.DOTALL)
-
 NAME = re.compile(r"[^\W\d]\w*")
 _WORDS_IN_A_ROW = re.compile(r"\b\w++(?: ++\w++){2,}+")
 _PROPERTY = re.compile(r" +[\w-]+: [^:]+[;,]\s*")
 _USE = re.compile(r"\s*\w+(?:\.\w\w|\[| = )")
 # An operator, a bracket, a member, or an item alone on its line.
 _STRUCTURE = re.compile(r"[=()\[\]{}<>:+*\"]|\w\.\w|^\s+\w+,?\s*$")
-_FUNCTION_START = (
-    r"(?:def|fn|func|function)[ \t]+(?:\([^)\n]*\)[ \t]*)?(\w+)|(?:public|private|static)\b[^(\n=]{0,200}?(\w+)\("
-)
-# It begins with the line end before it, which is searched for many times faster than the start of a line.
-FUNCTION = re.compile(rf"\n[ \t]*+(?:(?:async|pub|export|default)[ \t]+)*(?:{_FUNCTION_START})")
-COMMENT = re.compile(r"""^\s*(?:\#(?!include|define|!|\[)|//|/\*|<!--|--\s|\"\"\"\w)|\s(?:\#|//)\s""")
 
 # Shorter names turn up twice by chance in random text.
 TELLING_NAME_CHARS = 3
 # `Widget widget` declares something; three plain words in a row are prose.
 MOST_PLAIN_WORDS = 2
-
-
-def is_source(path: str) -> bool:
-    file = PurePosixPath(path.lower())
-    return (file.suffix or file.name) not in _DATA_SUFFIXES and not file.name.endswith("-lock.yaml")
-
-
-def code_of(path: str, text: str, *, keep_strings: bool = False) -> str:
-    """The text without comments and, unless they are kept, with its strings emptied. Every line stays where it was."""
-
-    def kept(found: re.Match[str]) -> str:
-        part = found[0]
-        if part[0] not in "\"'":
-            return "\n" * part.count("\n")
-        return part if keep_strings else '""' + "\n" * part.count("\n")
-
-    return (_HASH_STYLE if PurePosixPath(path.lower()).suffix in _HASH_SUFFIXES else _SLASH_STYLE).sub(kept, text)
 
 
 def recurring(names_by_line: Iterable[tuple[str, ...]]) -> set[str]:

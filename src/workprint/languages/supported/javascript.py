@@ -17,7 +17,7 @@ LANGUAGE = Language(
     aliases=("node",),
     text_query="""
         (comment) @comment
-        [(string) (template_string) (regex)] @literal
+        [(string) (template_string) (regex) (jsx_text)] @literal
         (template_substitution) @code
     """,
     delimiters=(*C_COMMENTS, *QUOTES, _TEMPLATE, _REGEX),
