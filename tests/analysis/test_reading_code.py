@@ -77,6 +77,7 @@ def test_only_a_file_that_could_call_a_function_speaks_for_it():
     assert ownership(pasted_beside("README.md", "tool.js").types(COVERED).tests()) == 0
     assert ownership(pasted_beside("test_main.py").types(COVERED).opens("test_main.py").tests()) == 0
     assert ownership(pasted_beside("test_main.py").tests().types(COVERED).tests()) == 0
+    assert ownership(pasted_beside("test_main.py").types(COVERED)) == 0
 
 
 # For each path: a start that is pasted, code that is typed after it with NAME unused, and a use of NAME.

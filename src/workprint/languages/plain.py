@@ -62,12 +62,12 @@ C_COMMENTS = (line_comment("//"), BLOCK_COMMENT)
 QUOTES = (quoted('"'), quoted("'"))
 TRIPLE_QUOTES = (quoted('"""', multiline=True), quoted("'''", multiline=True))
 
-# Where the language is not known, neither are all of its literals. So the `/*` of `data/*.json` opens no comment.
-_UNATTACHED_BLOCK_COMMENT = BLOCK_COMMENT._replace(opener=r"/\*(?<![\w.*/\\]/\*)")
+# For languages with literals that delimiters cannot find, such as JSX text: `data/*.json` opens no comment.
+UNATTACHED_BLOCK_COMMENT = BLOCK_COMMENT._replace(opener=r"/\*(?<![\w.*/\\]/\*)")
 HASH_STYLE = (line_comment(r"#(?<![\w$]#)(?!\{)"), *TRIPLE_QUOTES, *QUOTES)
 SLASH_STYLE = (
     line_comment(r"//(?<![:\\]//)"),
-    _UNATTACHED_BLOCK_COMMENT,
+    UNATTACHED_BLOCK_COMMENT,
     Delimiter("comment", "<!--", r"[\s\S]*?-->"),
     *TRIPLE_QUOTES,
     *QUOTES,
@@ -77,7 +77,7 @@ SLASH_STYLE = (
 ANY_STYLE = (
     docstring('"""'),
     docstring("'''"),
-    _UNATTACHED_BLOCK_COMMENT,
+    UNATTACHED_BLOCK_COMMENT,
     # Elsewhere it may be Python's division.
     line_comment("//", after="^|[;{},]"),
     line_comment(r"#(?<![\w.&$]#)(?![\[!{]|include|define)"),

@@ -24,11 +24,11 @@ class UnreadCallers:
         tests = [run for run in runs if run.is_test]
         failed_at = max((run.position for run in tests if run.passed is False), default=-1)
         passes = (run for run in tests if run.passed and run.position > failed_at and run.command == tests[-1].command)
-        # The tests passed from here to the end, so they needed nothing that was written later.
-        self._satisfied_at = next((run.position for run in passes), None)
+        # Nothing written after the last run was called, and tests that passed from some point on needed nothing later.
+        self._needed_before = next((run.position for run in passes), runs[-1].position if runs else -1)
 
     def may_use(self, line: Line) -> bool:
-        in_time = self._satisfied_at is None or line.begun < self._satisfied_at
+        in_time = line.begun < self._needed_before
         return in_time and (language_of(line.path) or suffix_of(line.path)) in self._languages
 
 

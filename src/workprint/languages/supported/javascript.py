@@ -1,5 +1,5 @@
 from workprint.languages.language import Language
-from workprint.languages.plain import C_COMMENTS, QUOTES, Delimiter
+from workprint.languages.plain import QUOTES, UNATTACHED_BLOCK_COMMENT, Delimiter, line_comment
 
 # A slash opens a regular expression only where a value is expected. Elsewhere it divides, or closes a JSX tag.
 _REGEX = Delimiter(
@@ -20,7 +20,7 @@ LANGUAGE = Language(
         [(string) (template_string) (regex) (jsx_text)] @literal
         (template_substitution) @code
     """,
-    delimiters=(*C_COMMENTS, *QUOTES, _TEMPLATE, _REGEX),
+    delimiters=(line_comment("//"), UNATTACHED_BLOCK_COMMENT, *QUOTES, _TEMPLATE, _REGEX),
     definitions_query="""
         (program (function_declaration name: (identifier) @name) @function)
         (lexical_declaration . (variable_declarator name: (identifier) @name value: (_)) .) @variable
