@@ -120,6 +120,7 @@ def test_code_pasted_after_an_unread_reply_is_never_flagged(candidate, upstream,
     candidate.ask()
     integrity = integrity_after_pasting(candidate, minutes_later=20)
     assert ("suspicious_bulk_paste" in integrity["flags"]) == is_read
+    assert any("1 answer from the AI could not be read" in note for note in integrity["notes"]) != is_read
 
 
 def test_comments_and_empty_events_are_not_unread(candidate, upstream):

@@ -40,6 +40,11 @@ def _on_the_ai(work: Work) -> Iterator[str]:
         yield f"AI extensions were active, and their chats are not recorded: {listed(sorted(extensions))}."
     if work.unread_answers:
         yield "Part of an AI conversation in the browser could not be read, so some AI code may show as from outside."
+    if unread := len(timeline.of("ai.capture_partial")):
+        yield (
+            f"{counted(unread, 'answer')} from the AI could not be read, so some AI code may show as from outside. "
+            "No later paste is flagged."
+        )
     started = {name for at in timeline.of("ide.task.started") for name in programs(work.payload(at).command)}
     if (agents := started & AGENTS) and "ai" not in work.source_mix:
         yield f"An agent was started, and the gateway saw none of its traffic: {listed(sorted(agents))}."
