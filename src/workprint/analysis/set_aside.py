@@ -1,5 +1,7 @@
 """The edits that a client delivered after another had taken the session over. They are shown, and never scored."""
 
+from collections import defaultdict
+
 from workprint.analysis.replay import replay
 from workprint.analysis.timeline import CHANGED, build_timeline
 from workprint.contract.events import Event
@@ -23,17 +25,15 @@ def undelivered_edits(record: Record) -> list[Event]:
 
 def set_aside_files(record: Record) -> list[tuple[str, str]]:
     """The path and last text of each file that a replaced client had edited and not delivered."""
-    edits = undelivered_edits(record)
+    if not (edits := undelivered_edits(record)):
+        return []
+    # Only events about files say which client sent them, and the rest of their stream is that client's too.
+    clients = defaultdict(int, {one.stream_id: one.order[0] for one in record.events + record.set_aside if one.order})
     found = []
-    for client_no in sorted(set(map(_client_no, edits)))[-MAX_CLIENTS_SHOWN:]:
-        known = [event for event in record.events if event.source == "ide" and _client_no(event) <= client_no]
-        own_streams = {event.stream_id for event in record.set_aside if _client_no(event) == client_no}
-        own = [event for event in record.set_aside if event.stream_id in own_streams]
+    for client_no in sorted({clients[edit.stream_id] for edit in edits})[-MAX_CLIENTS_SHOWN:]:
+        known = [event for event in record.events if event.source == "ide" and clients[event.stream_id] <= client_no]
+        own = [event for event in record.set_aside if clients[event.stream_id] == client_no]
         files = replay(build_timeline(Record(events=known + own))).files
-        edited = {event.path for event in edits if _client_no(event) == client_no}
+        edited = {edit.path for edit in edits if clients[edit.stream_id] == client_no}
         found += [(path, file.text) for path, file in files.items() if path in edited and file.text is not None]
     return found
-
-
-def _client_no(event: Event) -> int:
-    return event.order[0] if event.order else 0
