@@ -9,7 +9,7 @@ from tests.support.events import event
 from tests.support.server import serving
 from workprint.app import create_app
 from workprint.contract.settings import load_settings
-from workprint.sessions.addresses import Addresses, Ports
+from workprint.server.addresses import Addresses, Ports
 
 WHO_MAY = {
     ("nobody", "stranger", "other candidate", "candidate", "reviewer", "admin"): """

@@ -15,13 +15,15 @@ from workprint.gateway import routes as gateway
 from workprint.gateway import runtime as gateway_runtime
 from workprint.hiring import routes as hiring
 from workprint.hiring.review import routes as review
-from workprint.sessions.addresses import Addresses
-from workprint.sessions.gate import Gate
-from workprint.sessions.node import Node
-from workprint.sessions.refusals import refuse_as_json
+from workprint.server.addresses import Addresses
+from workprint.server.middleware import Middleware
+from workprint.server.node import Node
+from workprint.server.openapi import OpenApiWithBodies
+from workprint.server.refusals import refuse_as_json
+from workprint.server.requests import MAX_BODY_BYTES, AppRequest, guard
+from workprint.sessions.fast_ingest import INGEST_PATH, FastIngest
+from workprint.sessions.ingest import Ingest
 from workprint.sessions.routes import frames, lifecycle, records, scoring, service
-from workprint.sessions.routes.bodies import OpenApiWithBodies
-from workprint.sessions.web import MAX_BODY_BYTES, Call, guard
 from workprint.stages import open_installation
 
 ROUTES: list[ControllerRouterHandler] = [
@@ -37,16 +39,17 @@ ROUTES: list[ControllerRouterHandler] = [
 ]
 
 
-def create_app(settings: Settings, addresses: Addresses) -> Gate:
+def create_app(settings: Settings, addresses: Addresses) -> Middleware:
     node = Node(settings, addresses, open_installation)
+    ingest = Ingest(node.installation.db)
     app = Litestar(
         ROUTES,
         guards=[guard],
-        request_class=Call,
+        request_class=AppRequest,
         request_max_body_size=MAX_BODY_BYTES,
         exception_handlers={Exception: refuse_as_json, 404: refuse},
-        state=State({"node": node}),
-        lifespan=[node.running, gateway_runtime.lifespan],
+        state=State({"node": node, "ingest": ingest}),
+        lifespan=[node.running, ingest.running, gateway_runtime.lifespan],
         logging_config=None,
         openapi_config=OpenAPIConfig(
             "Workprint",
@@ -57,4 +60,4 @@ def create_app(settings: Settings, addresses: Addresses) -> Gate:
             render_plugins=[OpenApiWithBodies()],
         ),
     )
-    return Gate(app, node)
+    return Middleware(app, node, {INGEST_PATH: FastIngest(node.installation.db, ingest)})

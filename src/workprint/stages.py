@@ -6,8 +6,8 @@ from workprint.hiring.cohorts.bands import add_team_bands
 from workprint.hiring.privacy import erase_what_is_due
 from workprint.hiring.webhooks import outbox
 from workprint.sandbox.isolation import check_sandbox
-from workprint.sessions.installation import Installation, Stages
-from workprint.sessions.lifecycle import SCORING_JOB
+from workprint.server.installation import Installation, Stages
+from workprint.sessions.lifecycle import SCORING_JOB, submit_overdue
 from workprint.sessions.scoring import SCORING
 
 
@@ -20,6 +20,7 @@ STAGES = Stages(
     examiners=[add_hidden_tests, add_team_bands],
     on_scored=[outbox.announce_scored],
     on_decided=[outbox.announce_decided],
+    ticks=[submit_overdue],
     sweeps=[_check_sandbox, erase_what_is_due],
 )
 

@@ -13,8 +13,8 @@ from tests.support.parts import eventually
 from tests.support.server import Server
 from workprint.accounts.principals import OWNER
 from workprint.hiring.webhooks.outbox import send_test
+from workprint.server.workers import WORKERS
 from workprint.sessions.scoring import submit_and_score
-from workprint.sessions.workers import WORKERS
 from workprint.store.schema import now
 from workprint.store.tables.sessions import sessions
 from workprint.synthetic.builder import SessionBuilder

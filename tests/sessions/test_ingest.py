@@ -8,7 +8,8 @@ import pytest
 from sqlalchemy import update
 
 from tests.support.events import event
-from workprint.sessions import appends, pressure
+from workprint.server import backpressure
+from workprint.sessions import appends
 from workprint.store.schema import now
 from workprint.store.tables.sessions import sessions, tallies
 
@@ -159,13 +160,13 @@ def test_gzip_is_read_and_a_bomb_is_refused(live):
     whole = gzip.compress(json.dumps({"event": event(live.id, 1)}).encode())
     assert send(whole) == 200
     assert send(whole[:-9]) == 400
-    assert send(gzip.compress(b" " * (pressure.MAX_REQUEST_BYTES + 1), 1)) == 413
+    assert send(gzip.compress(b" " * (backpressure.MAX_REQUEST_BYTES + 1), 1)) == 413
 
 
 def test_an_oversized_request_is_refused_before_its_body_is_sent(live, server):
     head = f"POST /api/events HTTP/1.1\r\nHost: 127.0.0.1\r\nAuthorization: Bearer {server.token}\r\n"
     with socket.create_connection(("127.0.0.1", server.port), timeout=60) as connection:
-        connection.sendall(f"{head}Content-Length: {pressure.MAX_REQUEST_BYTES + 1}\r\n\r\n".encode())
+        connection.sendall(f"{head}Content-Length: {backpressure.MAX_REQUEST_BYTES + 1}\r\n\r\n".encode())
         assert connection.recv(1000).startswith(b"HTTP/1.1 413")
 
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from tests.support.events import event
 from workprint.contract.events import Event
-from workprint.sessions.tally import Tally, decode_tally, encode_tally, sight
+from workprint.sessions.tally import Tally, decode_tally, encode_tally, summarise_delivery
 
 places = st.tuples(st.sampled_from(["ide", "desktop"]), st.sampled_from([None, "a"]), st.integers(1, 25))
 
@@ -16,7 +16,7 @@ def test_counts_and_holes_are_those_of_the_distinct_events_however_they_arrive(b
     tally = Tally()
     for batch in batches:
         events = [msgspec.convert(event("s", n, source, stream_id=stream), Event) for source, stream, n in batch]
-        tally.add(sight(events), datetime(2026, 1, 1, tzinfo=UTC))
+        tally.add(summarise_delivery(events), datetime(2026, 1, 1, tzinfo=UTC))
         tally = decode_tally(encode_tally(tally))
 
     distinct = {place for batch in batches for place in batch}

@@ -6,11 +6,11 @@ import json
 
 from tests.support.events import event
 from workprint.contract.storable import MAX_DEPTH
+from workprint.server.backpressure import MAX_REQUEST_BYTES, MIB
+from workprint.server.requests import MAX_BODY_BYTES
 from workprint.sessions.ingest import MAX_SESSIONS_PER_REQUEST
-from workprint.sessions.pressure import MAX_REQUEST_BYTES, MIB
 from workprint.sessions.stateless import MAX_FILE_BYTES
 from workprint.sessions.tally import MAX_RUNS, MAX_STREAMS
-from workprint.sessions.web import MAX_BODY_BYTES
 
 
 def past_each_limit(session_id):

@@ -17,7 +17,7 @@ from msgspec import Struct
 from workprint.contract.errors import Unavailable
 from workprint.contract.settings import Settings, settings_environment
 from workprint.discovery import announced, announcement, run_folder
-from workprint.sessions.addresses import LOOPBACK, Addresses
+from workprint.server.addresses import LOOPBACK, Addresses
 
 START_SECONDS = 120
 STOP_SECONDS = 30

@@ -20,7 +20,7 @@ from workprint.recorder.browser.program import find_browser
 from workprint.recorder.editor.programs import find_editor
 from workprint.recorder.link import Link
 from workprint.sandbox.isolation import sandbox_problem
-from workprint.sessions.addresses import LOOPBACK
+from workprint.server.addresses import LOOPBACK
 from workprint.sessions.ingest import Received
 from workprint.synthetic.builder import SessionBuilder
 

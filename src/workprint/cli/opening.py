@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from workprint.sessions.installation import Installation
+    from workprint.server.installation import Installation
 
 
 def this_installation() -> "Installation":

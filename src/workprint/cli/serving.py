@@ -18,7 +18,7 @@ from workprint.cli.connections import Connection
 from workprint.cli.logs import LOG_CONFIG
 from workprint.contract.errors import Conflict
 from workprint.contract.settings import Settings
-from workprint.sessions.addresses import Addresses
+from workprint.server.addresses import Addresses
 
 BACKLOG = 4096
 # Longer than a heartbeat's interval, so that an idle recorder keeps its connection.

@@ -3,7 +3,7 @@
 from workprint.accounts.principals import OWNER
 from workprint.accounts.tokens import issue_login_path
 from workprint.contract.settings import Settings
-from workprint.sessions.addresses import Addresses
+from workprint.server.addresses import Addresses
 from workprint.stages import open_installation
 
 

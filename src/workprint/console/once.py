@@ -24,7 +24,7 @@ from workprint.accounts.sent_forms import SentForm
 from workprint.console.pages import Page, is_navigation, names_for, redirect
 from workprint.console.rendering import FORM_KEY
 from workprint.contract.errors import Conflict, NotFound, WorkprintError
-from workprint.sessions.web import COOKIE, Call, sent_token
+from workprint.server.requests import COOKIE, AppRequest, sent_token
 
 ANSWERS_PATH = "/sent/"
 # How long a repeat waits for the first request's answer, and how often it looks.
@@ -50,7 +50,7 @@ def once(handler: Callable[..., Page | Awaitable[Page]]) -> Callable[..., Awaita
     handle: Callable[..., Awaitable[Any]] = ensure_async_callable(handler)
 
     @functools.wraps(handler)
-    async def handle_once(request: Call, **arguments: Any) -> Page:
+    async def handle_once(request: AppRequest, **arguments: Any) -> Page:
         act: Callable[[], Awaitable[Page]] = functools.partial(handle, request, **arguments)
         # Only a program sends no key, and it neither reloads nor clicks twice.
         if FORM_KEY not in await request.form():
@@ -71,7 +71,7 @@ def once(handler: Callable[..., Page | Awaitable[Page]]) -> Callable[..., Awaita
 
 
 @get(ANSWERS_PATH + "{form_id:str}", access=Access.REVIEWER, sync_to_thread=True)
-def saved_answer(request: Call, form_id: FromPath[str]) -> Page:
+def saved_answer(request: AppRequest, form_id: FromPath[str]) -> Page:
     saved = _read_answer(SentForm(request.db, _credential(request), form_id))
     if saved is None:
         raise Conflict("This form has no answer yet. Reload in a moment.")
@@ -80,7 +80,7 @@ def saved_answer(request: Call, form_id: FromPath[str]) -> Page:
     return saved.as_page()
 
 
-async def _handle_first(request: Call, form: SentForm, act: Callable[[], Awaitable[Page]]) -> Page:
+async def _handle_first(request: AppRequest, form: SentForm, act: Callable[[], Awaitable[Page]]) -> Page:
     """After an unexpected failure the claim stays, since the handler may already have made something."""
     try:
         answer = await act()
@@ -96,7 +96,7 @@ async def _handle_first(request: Call, form: SentForm, act: Callable[[], Awaitab
     return answer
 
 
-def _deliver(request: Call, form: SentForm, answer: Page) -> Page:
+def _deliver(request: AppRequest, form: SentForm, answer: Page) -> Page:
     """A page gets an address of its own, so that reloading it sends no form."""
     return redirect(ANSWERS_PATH + form.id) if answer.status_code == 200 and is_navigation(request) else answer
 
@@ -106,11 +106,11 @@ def _read_answer(form: SentForm) -> SavedAnswer | None:
     return None if answer is None else msgspec.json.decode(answer, type=SavedAnswer)
 
 
-def _credential(request: Call) -> str:
+def _credential(request: AppRequest) -> str:
     return sent_token(request.headers) or request.cookies[COOKIE]
 
 
-async def _content(request: Call) -> bytes:
+async def _content(request: AppRequest) -> bytes:
     """The fields and not the body, since a browser gives each upload a new random boundary."""
     fields = []
     for name, value in (await request.form()).multi_items():

@@ -14,8 +14,8 @@ from workprint.accounts.principals import Principal
 from workprint.console import names
 from workprint.console.navigation import ADMIN_LINKS, links_for
 from workprint.console.rendering import render
-from workprint.sessions.refusals import explain, is_candidate_path, is_from_candidate, refuse_as_json
-from workprint.sessions.web import Call
+from workprint.server.refusals import explain, is_candidate_path, is_from_candidate, refuse_as_json
+from workprint.server.requests import AppRequest
 
 Page = Response[str]
 # A handler's `data: Form` is the posted form. `read_fields` gives it a type.
@@ -26,11 +26,11 @@ _SAID = "workprint-said"
 _HEADINGS = {401: "You are not signed in", 403: "You cannot open this", 404: "Nothing is here"}
 
 
-def page(request: Call, template: str, /, *, status: int = 200, **values: Any) -> Page:
+def page(request: AppRequest, template: str, /, *, status: int = 200, **values: Any) -> Page:
     return drawn(request, render(template, **frame(request) | values), status)
 
 
-def frame(request: Call) -> dict[str, Any]:
+def frame(request: AppRequest) -> dict[str, Any]:
     """What every template is given."""
     user: Principal | None = request.scope.get("user")
     if user and user.role == "candidate":
@@ -48,17 +48,17 @@ def frame(request: Call) -> dict[str, Any]:
     }
 
 
-def drawn(request: Call, html: str, status: int = 200) -> Page:
+def drawn(request: AppRequest, html: str, status: int = 200) -> Page:
     cookies = [Cookie(_SAID, value="", max_age=0)] if _SAID in request.cookies and is_navigation(request) else []
     return Response(html, status_code=status, media_type=MediaType.HTML, cookies=cookies)
 
 
-def is_navigation(request: Call) -> bool:
+def is_navigation(request: AppRequest) -> bool:
     """A browser is opening a page. Otherwise it is a script or another program that asks."""
     return "text/html" in request.headers.get("accept", "")
 
 
-def names_for(request: Call) -> names.Names:
+def names_for(request: AppRequest) -> names.Names:
     return names.Names(hidden=request.cookies.get(names.COOKIE) == "hidden")
 
 
@@ -80,7 +80,7 @@ def page_routes(handlers: Sequence[ControllerRouterHandler]) -> Router:
 
 def refuse(asked: Request[Any, Any, Any], error: Exception) -> Response[Any]:
     """A browser gets a page, or the way to sign in. A program gets the same JSON as from the API."""
-    request = cast("Call", asked)
+    request = cast("AppRequest", asked)
     if not is_navigation(request):
         return refuse_as_json(request, error)
     status, sentence, headers = explain(error, to_candidate=is_from_candidate(request))
@@ -95,6 +95,6 @@ def refuse(asked: Request[Any, Any, Any], error: Exception) -> Response[Any]:
     return answer
 
 
-def _address(request: Call) -> str:
+def _address(request: AppRequest) -> str:
     query = request.scope["query_string"].decode("latin-1")
     return quote(request.url.path) + (f"?{query}" if query else "")

@@ -19,7 +19,7 @@ from workprint.gateway.output_limit import read_output_request, with_output_limi
 from workprint.gateway.policy import load_policy
 from workprint.gateway.turn import TurnRecorder
 from workprint.gateway.upstreams import Upstream
-from workprint.sessions.installation import Installation
+from workprint.server.installation import Installation
 
 # Anthropic's own limit. A full context window is about 5 MiB, and the rest is for images.
 MAX_REQUEST_BYTES = 32 * 2**20

@@ -14,7 +14,7 @@ from workprint.contract.errors import WorkprintError
 from workprint.contract.events import Event, Payload
 from workprint.sessions.appends import Delivery, store_requests
 from workprint.sessions.listing import stream_health
-from workprint.sessions.tally import sight
+from workprint.sessions.tally import summarise_delivery
 from workprint.store.tables.gateway import ai_recorded
 from workprint.store.tables.sessions import sessions
 
@@ -60,7 +60,7 @@ def _store_batch(connection: Connection, batch: EventBatch) -> WorkprintError | 
     if not pending:
         return None
     events = _numbered_events(connection, batch, list(pending.values()))
-    delivery = Delivery(batch.session_id, "server", sight(events), msgspec.json.encode({"events": events}))
+    delivery = Delivery(batch.session_id, "server", summarise_delivery(events), msgspec.json.encode({"events": events}))
     if refusal := store_requests(connection, [[delivery]])[0]:
         return refusal
     rows = [

@@ -24,8 +24,8 @@ from workprint.gateway.offer import ModelOffer, list_models, make_offer
 from workprint.gateway.policy import SessionPolicy, load_policy
 from workprint.gateway.relay import Relay
 from workprint.gateway.runtime import GatewayRuntime
-from workprint.sessions.refusals import explain
-from workprint.sessions.web import Call
+from workprint.server.refusals import explain
+from workprint.server.requests import AppRequest
 
 PANEL = Path(__file__).parents[1] / "recorder" / "extension" / "assist"
 
@@ -41,7 +41,7 @@ _ERROR_KINDS = {
 
 
 def _relay_route(wire_format: WireFormat) -> HTTPRouteHandler:
-    async def relay(request: Call) -> ASGIApp:
+    async def relay(request: AppRequest) -> ASGIApp:
         """The provider's own API, recorded into the session whose token is the key."""
         headers = dict(request.headers)
         with _request_slot(request):
@@ -55,7 +55,7 @@ def _relay_route(wire_format: WireFormat) -> HTTPRouteHandler:
 
 
 def _token_count_route(wire_format: WireFormat, path: str) -> HTTPRouteHandler:
-    async def count_tokens(request: Call) -> Response[bytes]:
+    async def count_tokens(request: AppRequest) -> Response[bytes]:
         """The provider's count of a request's tokens. It costs nothing and is not recorded."""
         with _request_slot(request):
             body = await request.read_bytes(MAX_REQUEST_BYTES)
@@ -70,7 +70,7 @@ def _token_count_route(wire_format: WireFormat, path: str) -> HTTPRouteHandler:
 
 
 @get("models", access=Access.SESSION)
-async def models(request: Call) -> dict[str, object]:
+async def models(request: AppRequest) -> dict[str, object]:
     """The models that this session may use: Anthropic's if the request has `anthropic-version`, else OpenAI's."""
     policy = await asyncio.to_thread(load_policy, request.db, request.user)
     api: Api = "anthropic" if "anthropic-version" in request.headers else "openai"
@@ -79,7 +79,7 @@ async def models(request: Call) -> dict[str, object]:
 
 
 @get("offer", access=Access.SESSION)
-async def offer(request: Call) -> ModelOffer:
+async def offer(request: AppRequest) -> ModelOffer:
     """The models for this session's AI panel and agents, or why there are none."""
 
     def look_up() -> tuple[SessionPolicy, Balance]:
@@ -102,17 +102,17 @@ def _panel_file(name: str, media_type: str) -> HTTPRouteHandler:
     return get(f"/static/assist/{name}", access=Access.OPEN, sync_to_thread=True, include_in_schema=False)(panel_file)
 
 
-def _runtime(request: Call) -> GatewayRuntime:
+def _runtime(request: AppRequest) -> GatewayRuntime:
     runtime: GatewayRuntime = request.app.state.runtime
     return runtime
 
 
-def _request_slot(request: Call) -> AbstractContextManager[None]:
+def _request_slot(request: AppRequest) -> AbstractContextManager[None]:
     announced = min(int(request.headers.get("content-length", 0)), MAX_REQUEST_BYTES)
     return _runtime(request).request_slot(request.user.session_id, announced)
 
 
-def _upstream_path(request: Call, path: str) -> str:
+def _upstream_path(request: AppRequest, path: str) -> str:
     """The provider's path. Of the query, only `beta=true` is passed on, since neither API takes any other here."""
     return f"{path}?beta=true" if request.query_params.get("beta") == "true" else path
 

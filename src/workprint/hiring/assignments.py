@@ -11,8 +11,8 @@ from workprint.contract.sessions import Session
 from workprint.contract.tasks import Task
 from workprint.sandbox.bubblewrap import SandboxLimits
 from workprint.sandbox.isolation import sandbox_problem
+from workprint.server.installation import Installation
 from workprint.sessions.deliveries import as_record, read_stored
-from workprint.sessions.installation import Installation
 from workprint.sessions.listing import get_session, session_manifest
 from workprint.sessions.results import starting_context
 from workprint.store.database import insert_if_absent

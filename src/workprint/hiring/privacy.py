@@ -11,8 +11,8 @@ from workprint.accounts.audit import audit, audit_view
 from workprint.accounts.principals import Principal
 from workprint.contract.invitations import NoticeSection
 from workprint.hiring.assignments import work_so_far
+from workprint.server.installation import Installation
 from workprint.sessions.deliveries import distinct_events, read_stored
-from workprint.sessions.installation import Installation
 from workprint.sessions.lifecycle import SERVER
 from workprint.sessions.listing import get_session
 from workprint.store.schema import now

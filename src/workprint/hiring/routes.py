@@ -13,28 +13,28 @@ from workprint.hiring.assignments import work_so_far
 from workprint.hiring.invitations import admission, lifecycle
 from workprint.hiring.running import TestQueue, Work
 from workprint.hiring.webhooks import endpoints, outbox
-from workprint.sessions.routes.bodies import encoded, gives, takes
-from workprint.sessions.web import Call
+from workprint.server.openapi import encoded, gives, takes
+from workprint.server.requests import AppRequest
 from workprint.tasks import library
 from workprint.tasks.files import MAX_BYTES, read_zip
 from workprint.tasks.judge import TestRun
 from workprint.tasks.reading import read_task
 
 
-def server_url(request: Call) -> str:
+def server_url(request: AppRequest) -> str:
     """Where links that are sent to candidates lead."""
     return request.url_of(request.node.addresses.ports.control)
 
 
 @get("/api/tasks", sync_to_thread=True)
-def list_tasks(request: Call) -> list[library.TaskVersion]:
+def list_tasks(request: AppRequest) -> list[library.TaskVersion]:
     """The newest version of each task."""
     with request.db.read() as connection:
         return library.list_tasks(connection)
 
 
 @post("/api/tasks", status_code=200)
-async def add_task(request: Call) -> library.TaskVersion:
+async def add_task(request: AppRequest) -> library.TaskVersion:
     """Checks and adds a task. The body is a zip of its folder."""
     data = await request.read_bytes(MAX_BYTES)
     task = await asyncio.to_thread(lambda: read_task(read_zip(data)))
@@ -43,7 +43,7 @@ async def add_task(request: Call) -> library.TaskVersion:
 
 @get("/api/invitations", sync_to_thread=True)
 def list_invitations(
-    request: Call,
+    request: AppRequest,
     search: FromQuery[str] = "",
     limit: Annotated[int, QueryParameter(ge=1, le=lifecycle.MAX_INVITEES)] = 1000,
     offset: Annotated[int, QueryParameter(ge=0, le=2**31 - 1)] = 0,
@@ -54,14 +54,14 @@ def list_invitations(
 
 
 @post("/api/invitations", status_code=200, sync_to_thread=True, request_max_body_size=MAX_BYTES)
-def invite(request: Call, data: JSONBody[lifecycle.NewInvitations]) -> list[lifecycle.InvitationLink]:
+def invite(request: AppRequest, data: JSONBody[lifecycle.NewInvitations]) -> list[lifecycle.InvitationLink]:
     """Makes a link for each person. This is the only time that the links are shown."""
     return lifecycle.invite(request.db, request.user, data, server_url(request))
 
 
 @post("/api/invitations/{invitation_id:str}/link", status_code=200, sync_to_thread=True)
 def renew(
-    request: Call,
+    request: AppRequest,
     invitation_id: FromPath[str],
     days: Annotated[int | None, QueryParameter(ge=1, le=lifecycle.MAX_DAYS)] = None,
 ) -> lifecycle.InvitationLink:
@@ -70,19 +70,19 @@ def renew(
 
 
 @delete("/api/invitations/{invitation_id:str}", sync_to_thread=True)
-def withdraw(request: Call, invitation_id: FromPath[str]) -> None:
+def withdraw(request: AppRequest, invitation_id: FromPath[str]) -> None:
     """Erases an invitation that was not used."""
     lifecycle.withdraw(request.db, request.user, invitation_id)
 
 
 @get(JOIN_PATH + "{code:str}", access=Access.OPEN, sync_to_thread=True)
-def read_notice(request: Call, code: FromPath[str]) -> Notice:
+def read_notice(request: AppRequest, code: FromPath[str]) -> Notice:
     """What the candidate is asked to agree to. Reading it uses nothing up."""
     return admission.read_notice(request.installation, code)
 
 
 @post(JOIN_PATH + "{code:str}", access=Access.OPEN, status_code=200)
-async def join(request: Call, code: FromPath[str], data: JSONBody[Joining]) -> Admission:
+async def join(request: AppRequest, code: FromPath[str], data: JSONBody[Joining]) -> Admission:
     """Starts the session and its clock, or a practice run. Asking again with the same claim resumes it."""
     admitted = await asyncio.to_thread(admission.admit, request.installation, code, data)
     if admitted.resumed:
@@ -92,14 +92,14 @@ async def join(request: Call, code: FromPath[str], data: JSONBody[Joining]) -> A
 
 
 @post("/api/sessions/{session_id:str}/test-runs", access=Access.SESSION, status_code=200, operation_class=takes(Work))
-async def run_tests(request: Call, session_id: FromPath[str]) -> TestRun:
+async def run_tests(request: AppRequest, session_id: FromPath[str]) -> TestRun:
     """Runs the task's visible tests on these files, in the sandbox."""
     queue: TestQueue = request.app.state.setdefault("test_queue", TestQueue())
     return await queue.run(request.installation, session_id, await request.read(Work, 2 * MAX_BYTES))
 
 
 @get("/api/sessions/{session_id:str}/own-record", access=Access.SESSION, responses=gives(privacy.OwnRecord))
-async def own_record(request: Call, session_id: FromPath[str]) -> Response[bytes]:
+async def own_record(request: AppRequest, session_id: FromPath[str]) -> Response[bytes]:
     """What was recorded of the candidate, without scores, hidden tests or reviewers' notes."""
     async with request.node.workers.turn_of(session_id):
         record = await request.node.workers.run(privacy.own_record, request.user, session_id)
@@ -107,26 +107,26 @@ async def own_record(request: Call, session_id: FromPath[str]) -> Response[bytes
 
 
 @get("/api/webhooks", sync_to_thread=True)
-def list_webhooks(request: Call) -> list[endpoints.Webhook]:
+def list_webhooks(request: AppRequest) -> list[endpoints.Webhook]:
     """The addresses that are told when a session is scored or decided."""
     with request.db.read() as connection:
         return endpoints.list_webhooks(connection)
 
 
 @post("/api/webhooks", status_code=200, sync_to_thread=True)
-def add_webhook(request: Call, data: JSONBody[endpoints.NewWebhook]) -> endpoints.CreatedWebhook:
+def add_webhook(request: AppRequest, data: JSONBody[endpoints.NewWebhook]) -> endpoints.CreatedWebhook:
     """Adds an address. This is the only time that its signing secret is shown."""
     return endpoints.add_webhook(request.db, request.user, data)
 
 
 @delete("/api/webhooks/{webhook_id:str}", sync_to_thread=True)
-def remove_webhook(request: Call, webhook_id: FromPath[str]) -> None:
+def remove_webhook(request: AppRequest, webhook_id: FromPath[str]) -> None:
     """Removes the address, and the messages that wait for it."""
     endpoints.remove_webhook(request.db, request.user, webhook_id)
 
 
 @get("/api/webhooks/{webhook_id:str}/messages", sync_to_thread=True)
-def list_messages(request: Call, webhook_id: FromPath[str]) -> list[outbox.Message]:
+def list_messages(request: AppRequest, webhook_id: FromPath[str]) -> list[outbox.Message]:
     """How the latest messages fared, the undelivered first."""
     with request.db.read() as connection:
         return outbox.recent_messages(connection, webhook_id)

@@ -16,7 +16,7 @@ from workprint.contract.tasks import Terms
 from workprint.hiring.assignments import MAX_WORK_FILES, assigned_task
 from workprint.sandbox.bubblewrap import RunCancelled
 from workprint.sandbox.isolation import sandbox_problem
-from workprint.sessions.installation import Installation
+from workprint.server.installation import Installation
 from workprint.sessions.lifecycle import is_open
 from workprint.sessions.listing import get_session
 from workprint.tasks.files import check_paths

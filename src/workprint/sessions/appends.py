@@ -9,11 +9,11 @@ from sqlalchemy import Connection, update
 
 from workprint.contract.errors import Conflict, NotFound, Replaced, TooLarge, WorkprintError
 from workprint.contract.records import Writer
+from workprint.server.backpressure import MIB
+from workprint.server.metrics import EVENTS_STORED
 from workprint.sessions.deliveries import SET_ASIDE, delivery_bytes, packer
-from workprint.sessions.lifecycle import owe_scoring
-from workprint.sessions.metrics import EVENTS_STORED
-from workprint.sessions.pressure import MIB
-from workprint.sessions.tally import Sighting, decode_tally, encode_tally
+from workprint.sessions.lifecycle import schedule_scoring
+from workprint.sessions.tally import DeliverySummary, decode_tally, encode_tally
 from workprint.store.plain import as_time, lock_rows, run_for_each
 from workprint.store.schema import now
 from workprint.store.tables.sessions import sessions
@@ -30,7 +30,7 @@ class Delivery(Struct):
 
     session_id: str
     writer: Writer
-    seen: Sighting
+    seen: DeliverySummary
     body: bytes
     # Set where a session's own token sent it.
     client_no: int | None = None
@@ -114,5 +114,5 @@ def _write(connection: Connection, appends: list[_Append], at: datetime) -> None
         connection.execute(update(sessions).where(sessions.c.id.in_(started)).values(status="active", updated_at=at))
     for append in appends:
         if append.status not in ("created", "active"):
-            owe_scoring(connection, append.session_id, RESCORE_DELAY_SECONDS)
+            schedule_scoring(connection, append.session_id, RESCORE_DELAY_SECONDS)
     EVENTS_STORED.inc(sum([each.count for each in appends]))

@@ -14,9 +14,9 @@ from workprint.contract.manifests import Manifest
 from workprint.contract.records import Receipt, SessionContext
 from workprint.contract.sessions import Session
 from workprint.contract.signing import is_signed_by
+from workprint.server.installation import Installation
 from workprint.sessions.deliveries import distinct_events, read_stored, sent_record
 from workprint.sessions.frames import sent_frames
-from workprint.sessions.installation import Installation
 from workprint.sessions.listing import get_session, session_manifest
 from workprint.sessions.results import read_reviewed
 

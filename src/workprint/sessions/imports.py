@@ -20,14 +20,14 @@ from workprint.contract.records import Receipt, Record
 from workprint.contract.results import Bands
 from workprint.contract.sessions import Session
 from workprint.contract.storable import check_storable
+from workprint.server.installation import Installation
 from workprint.sessions.deliveries import ARCHIVE_LEVEL, SET_ASIDE, delivery_bytes
 from workprint.sessions.exports import FORMAT, Export, verify_export
 from workprint.sessions.frames import add_frame
-from workprint.sessions.installation import Installation
-from workprint.sessions.lifecycle import OPEN, is_abandoned, open_session, owe_scoring
+from workprint.sessions.lifecycle import OPEN, is_abandoned, open_session, schedule_scoring
 from workprint.sessions.listing import get_session
 from workprint.sessions.scoring import score_session
-from workprint.sessions.tally import Tally, encode_tally, sight
+from workprint.sessions.tally import Tally, encode_tally, summarise_delivery
 from workprint.store.schema import now
 from workprint.store.tables.sessions import batches, sessions, tallies
 
@@ -63,7 +63,7 @@ def import_session(
                 session_id = _add_plain_file(connection, actor, record, read_sent_events(data))
             source = {"import_sha256": digest, "import_key": key}
             connection.execute(update(sessions).where(sessions.c.id == session_id).values(source))
-            owe_scoring(connection, session_id, delay=5)
+            schedule_scoring(connection, session_id, delay=5)
     for screenshot in export.screenshots if export else []:
         add_frame(installation.db, session_id, screenshot, imported=True)
     score_session(installation, session_id)
@@ -145,7 +145,7 @@ def _fill(connection: Connection, session_id: str, record: Record, sent: list[An
         stored += delivery_bytes(now(), SET_ASIDE, False, msgspec.json.encode({"events": set_aside}))
     tally = Tally()
     if record.events:
-        tally.add(sight(record.events), now())
+        tally.add(summarise_delivery(record.events), now())
     if stored:
         connection.execute(
             insert(batches), {"session_id": session_id, "data": zstandard.compress(stored, ARCHIVE_LEVEL)}

@@ -1,6 +1,8 @@
 """Accepting events: checked, counted and on disk before the client hears back. Analysis comes later."""
 
 from collections import defaultdict
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from operator import attrgetter
 
 import msgspec
@@ -12,10 +14,10 @@ from workprint.contract.events import Event
 from workprint.contract.reading import SentBatch, as_utf8, read_batch
 from workprint.contract.records import Writer
 from workprint.contract.storable import read_storable_batch
+from workprint.server.backpressure import MAX_REQUEST_BYTES, MIN_COST_BYTES, Backpressure
+from workprint.server.uploads import Upload
 from workprint.sessions.appends import Delivery, store_requests
-from workprint.sessions.pressure import LEAST_COST_BYTES, MAX_REQUEST_BYTES, Pressure
-from workprint.sessions.tally import sight
-from workprint.sessions.uploads import Upload
+from workprint.sessions.tally import summarise_delivery
 from workprint.store.database import Database
 from workprint.store.writer import GroupWriter
 
@@ -32,7 +34,7 @@ class Received(Struct):
 class Ingest:
     def __init__(self, database: Database) -> None:
         self._writer = GroupWriter(database, store_requests)
-        self._pressure = Pressure()
+        self._pressure = Backpressure()
 
     async def accept(self, principal: Principal, upload: Upload) -> Received:
         own = principal.session_id
@@ -41,13 +43,13 @@ class Ingest:
 
         def take(part: bytes) -> None:
             nonlocal held
-            cost = len(part) if parts else max(len(part), LEAST_COST_BYTES)
+            cost = len(part) if parts else max(len(part), MIN_COST_BYTES)
             parts.append(part)
             held += cost
             self._pressure.hold(own, cost)
 
         try:
-            await upload.pour(take, MAX_REQUEST_BYTES)
+            await upload.read_chunks(take, MAX_REQUEST_BYTES)
             deliveries = split_request(b"".join(parts), "session" if own else "admin")
             parts.clear()
             if own:
@@ -62,13 +64,20 @@ class Ingest:
     async def close(self) -> None:
         await self._writer.close()
 
+    @asynccontextmanager
+    async def running(self, _app: object) -> AsyncIterator[None]:
+        try:
+            yield
+        finally:
+            await self.close()
+
 
 def split_request(body: bytes, writer: Writer) -> list[Delivery]:
     body = as_utf8(body)
     events = read_storable_batch(body)
     session_ids = set(map(_session_of, events))
     if len(session_ids) == 1:
-        return [Delivery(session_ids.pop(), writer, sight(events), body)]
+        return [Delivery(session_ids.pop(), writer, summarise_delivery(events), body)]
     if len(session_ids) > MAX_SESSIONS_PER_REQUEST:
         raise TooLarge(f"One request may hold events of {MAX_SESSIONS_PER_REQUEST} sessions. Split it.")
     parts: dict[str, tuple[list[Event], list[Raw]]] = defaultdict(lambda: ([], []))
@@ -76,7 +85,8 @@ def split_request(body: bytes, writer: Writer) -> list[Delivery]:
         parts[event.session_id][0].append(event)
         parts[event.session_id][1].append(sent)
     return [
-        Delivery(key, writer, sight(own), msgspec.json.encode({"events": sent})) for key, (own, sent) in parts.items()
+        Delivery(key, writer, summarise_delivery(own), msgspec.json.encode({"events": sent}))
+        for key, (own, sent) in parts.items()
     ]
 
 

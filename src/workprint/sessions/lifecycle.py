@@ -131,7 +131,7 @@ def submit_overdue(database: Database) -> None:
                 _move(connection, SERVER, session, StatusChange("submitted"))
 
 
-def owe_scoring(connection: Connection, session_id: str, delay: float = 0) -> None:
+def schedule_scoring(connection: Connection, session_id: str, delay: float = 0) -> None:
     add_job(connection, SCORING_JOB, session_id, session_id=session_id, delay=delay)
 
 
@@ -158,7 +158,7 @@ def _move(
     connection.execute(update(sessions).where(sessions.c.id == session.id).values(values))
     if change.status in ("submitted", "invalid"):
         # For an abandoned session the job only compacts the record.
-        owe_scoring(connection, session.id, scoring_delay)
+        schedule_scoring(connection, session.id, scoring_delay)
     audit(connection, actor, f"session.{change.status}", session.id)
     return get_session(connection, session.id)
 

@@ -10,7 +10,7 @@ from workprint.accounts.principals import Principal
 from workprint.contract.errors import NotFound
 from workprint.contract.results import Result
 from workprint.contract.sessions import Session
-from workprint.sessions.installation import Installation
+from workprint.server.installation import Installation
 from workprint.sessions.lifecycle import is_abandoned
 from workprint.sessions.listing import get_session, latest_session_id
 from workprint.sessions.results import get_result

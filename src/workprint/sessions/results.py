@@ -13,8 +13,8 @@ from workprint.contract.errors import Conflict, NotFound
 from workprint.contract.records import Record, SessionContext
 from workprint.contract.results import Result
 from workprint.contract.signing import is_signed_by
+from workprint.server.installation import Installation, sealing_key
 from workprint.sessions.deliveries import as_record, read_stored
-from workprint.sessions.installation import Installation, sealing_key
 from workprint.sessions.listing import get_session, session_manifest
 from workprint.store.tables.sessions import results, sessions
 

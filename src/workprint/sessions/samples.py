@@ -8,9 +8,9 @@ import msgspec
 
 from workprint.accounts.principals import Principal
 from workprint.contract.sessions import NewSession
+from workprint.server.installation import Installation
 from workprint.sessions.appends import store_requests
 from workprint.sessions.ingest import split_request
-from workprint.sessions.installation import Installation
 from workprint.sessions.lifecycle import create_session
 from workprint.sessions.listing import SessionFilter, list_sessions
 from workprint.sessions.scoring import submit_and_score

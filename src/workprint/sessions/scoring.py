@@ -8,8 +8,8 @@ from workprint.accounts.principals import Principal
 from workprint.contract.records import SessionContext
 from workprint.contract.results import Result
 from workprint.contract.sessions import Session
+from workprint.server.installation import Installation, JobKind
 from workprint.sessions.deliveries import as_record, compact
-from workprint.sessions.installation import Installation, JobKind
 from workprint.sessions.lifecycle import is_abandoned, submit_if_open
 from workprint.sessions.listing import get_session, record_version
 from workprint.sessions.results import (

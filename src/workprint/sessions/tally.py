@@ -23,7 +23,7 @@ _time_of = attrgetter("timestamp_utc")
 _StreamKey = tuple[Source, str | None]
 
 
-class Sighting(Struct):
+class DeliverySummary(Struct):
     """What one delivery adds to a tally. The events themselves are then freed, and never reach the writer's thread."""
 
     count: int
@@ -74,7 +74,7 @@ class Tally(Struct, array_like=True):
             counts[stream.source] = counts.get(stream.source, 0) + stream.count
         return counts
 
-    def check_room(self, seen: Sighting) -> None:
+    def check_room(self, seen: DeliverySummary) -> None:
         """Every delivery and every list decodes the tally, so one session must not make it huge."""
         streams = len(self.streams) + len(seen.runs)
         if streams > MAX_STREAMS:
@@ -84,7 +84,7 @@ class Tally(Struct, array_like=True):
         if streams > MAX_STREAMS or runs > MAX_RUNS:
             raise TooLarge(f"A session may have {MAX_STREAMS:,} streams, and {MAX_RUNS:,} holes in their numbering.")
 
-    def add(self, seen: Sighting, received_at: datetime) -> None:
+    def add(self, seen: DeliverySummary, received_at: datetime) -> None:
         if self.first_event_at is None or seen.first_at < self.first_event_at:
             self.first_event_at = seen.first_at
         if self.last_event_at is None or seen.last_at > self.last_event_at:
@@ -100,7 +100,7 @@ class Tally(Struct, array_like=True):
                 stream.see(first, last)
 
 
-def sight(events: Sequence[Event]) -> Sighting:
+def summarise_delivery(events: Sequence[Event]) -> DeliverySummary:
     """There must be at least one event."""
     numbers: dict[_StreamKey, list[int]] = {}
     closed = set()
@@ -111,7 +111,7 @@ def sight(events: Sequence[Event]) -> Sighting:
             closed.add(key)
     times = sorted(map(_time_of, events))
     runs = {key: _runs(own) for key, own in numbers.items()}
-    return Sighting(len(events), _in_utc(times[0]), _in_utc(times[-1]), runs, closed)
+    return DeliverySummary(len(events), _in_utc(times[0]), _in_utc(times[-1]), runs, closed)
 
 
 def _runs(numbers: list[int]) -> list[tuple[int, int]]:

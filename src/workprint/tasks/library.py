@@ -11,7 +11,7 @@ from workprint.contract.errors import BadInput, Conflict, NotFound
 from workprint.contract.settings import Settings
 from workprint.contract.tasks import Task, Terms
 from workprint.sandbox.isolation import require_sandbox, sandbox_problem
-from workprint.sessions.installation import Installation
+from workprint.server.installation import Installation
 from workprint.store.database import insert_if_absent
 from workprint.store.schema import now
 from workprint.store.tables.hiring import tasks

@@ -8,7 +8,7 @@ from sqlalchemy import update
 
 from tests.support.hiring import invite, join
 from tests.support.pages import NAVIGATING
-from workprint.sessions.refusals import FAULT_FOR_CANDIDATES
+from workprint.server.refusals import FAULT_FOR_CANDIDATES
 from workprint.store.schema import now
 from workprint.store.tables.hiring import invitations
 

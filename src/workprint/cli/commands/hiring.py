@@ -199,7 +199,7 @@ def _task(source: str) -> "Task":
 
 def _server_url(settings: "Settings") -> str:
     from workprint.cli.background import running_servers
-    from workprint.sessions.addresses import LOOPBACK, Addresses, Ports
+    from workprint.server.addresses import LOOPBACK, Addresses, Ports
 
     if settings.public_url:
         return settings.public_url.rstrip("/")

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from workprint.contract.settings import Settings, load_settings
-from workprint.sessions.addresses import LOOPBACK, Addresses, Ports
+from workprint.server.addresses import LOOPBACK, Addresses, Ports
 
 app = typer.Typer()
 

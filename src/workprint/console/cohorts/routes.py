@@ -17,14 +17,14 @@ from workprint.contract.results import Bands
 from workprint.hiring.cohorts import agreement, bands
 from workprint.hiring.cohorts.members import get_cohort, list_cohorts, scores_of
 from workprint.hiring.cohorts.outcomes import decided
-from workprint.sessions.web import Call
+from workprint.server.requests import AppRequest
 from workprint.store.schema import now
 
 ONE = "/cohorts/{manifest_id:str}"
 
 
 @get("/cohorts", access=Access.REVIEWER, sync_to_thread=True)
-def cohorts(request: Call) -> Page:
+def cohorts(request: AppRequest) -> Page:
     with request.db.read() as connection:
         found = [
             (each, bands.bands_at(connection, each.manifest_id, each.rubric, now())[0])
@@ -34,13 +34,13 @@ def cohorts(request: Call) -> Page:
 
 
 @get(ONE, access=Access.REVIEWER, sync_to_thread=True)
-def cohort(request: Call, manifest_id: FromPath[str]) -> Page:
+def cohort(request: AppRequest, manifest_id: FromPath[str]) -> Page:
     return _cohort(request, manifest_id, dict(request.query_params.items()))
 
 
 @post(ONE + "/review")
 @once
-def review(request: Call, manifest_id: FromPath[str], data: Form) -> Page:
+def review(request: AppRequest, manifest_id: FromPath[str], data: Form) -> Page:
     def act() -> str:
         bands.review_bands(request.installation, request.user, manifest_id, read_fields(data, bands.Proposal))
         return "The bands are approved. Freeze them to put them in force."
@@ -50,7 +50,7 @@ def review(request: Call, manifest_id: FromPath[str], data: Form) -> Page:
 
 @post(ONE + "/freeze")
 @once
-def freeze(request: Call, manifest_id: FromPath[str], data: Form) -> Page:
+def freeze(request: AppRequest, manifest_id: FromPath[str], data: Form) -> Page:
     def act() -> str:
         version = bands.freeze_bands(request.installation, request.user, manifest_id, data.get("seen", ""))
         return f"Version {version} is in force for sessions that start from now."
@@ -59,7 +59,7 @@ def freeze(request: Call, manifest_id: FromPath[str], data: Form) -> Page:
 
 
 @post(ONE + "/withdraw", sync_to_thread=True)
-def withdraw(request: Call, manifest_id: FromPath[str]) -> Page:
+def withdraw(request: AppRequest, manifest_id: FromPath[str]) -> Page:
     def act() -> str:
         bands.withdraw_bands(request.installation, request.user, manifest_id)
         return "Sessions that start from now have the default bands."
@@ -67,7 +67,7 @@ def withdraw(request: Call, manifest_id: FromPath[str]) -> Page:
     return _after(request, manifest_id, {}, act)
 
 
-def _after(request: Call, manifest_id: str, fields: Mapping[str, str], act: Callable[[], str]) -> Page:
+def _after(request: AppRequest, manifest_id: str, fields: Mapping[str, str], act: Callable[[], str]) -> Page:
     try:
         said = act()
     except (BadInput, Conflict) as error:
@@ -76,7 +76,7 @@ def _after(request: Call, manifest_id: str, fields: Mapping[str, str], act: Call
 
 
 def _cohort(
-    request: Call, manifest_id: str, fields: Mapping[str, str], error: BadInput | Conflict | None = None
+    request: AppRequest, manifest_id: str, fields: Mapping[str, str], error: BadInput | Conflict | None = None
 ) -> Page:
     """`fields` may hold cuts to try."""
     with request.db.read() as connection:

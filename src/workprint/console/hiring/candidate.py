@@ -9,17 +9,17 @@ from workprint.console.rendering import STATIC
 from workprint.contract.invitations import LINK_PATH
 from workprint.hiring.invitations.admission import read_notice
 from workprint.hiring.routes import server_url
-from workprint.sessions.web import Call
+from workprint.server.requests import AppRequest
 
 
 @get(LINK_PATH + "{code:str}", access=Access.OPEN, sync_to_thread=True)
-def invitation(request: Call, code: FromPath[str]) -> Page:
+def invitation(request: AppRequest, code: FromPath[str]) -> Page:
     notice = read_notice(request.installation, code)
     return page(request, "hiring/invitation.html", invitation=notice, link=server_url(request) + LINK_PATH + code)
 
 
 @get("/workspace", access=Access.OPEN, sync_to_thread=True)
-def workspace(request: Call) -> Page:
+def workspace(request: AppRequest) -> Page:
     return page(request, "hiring/workspace.html")
 
 

@@ -19,7 +19,7 @@ from workprint.contract.manifests import Identifier
 from workprint.contract.reading import read_fields, read_json
 from workprint.hiring.invitations import lifecycle, roster
 from workprint.hiring.routes import server_url
-from workprint.sessions.web import MAX_BODY_BYTES, Call
+from workprint.server.requests import MAX_BODY_BYTES, AppRequest
 from workprint.tasks.library import list_tasks, newest_version
 
 PAGE = 100
@@ -46,26 +46,26 @@ class ConfirmedList(Struct):
 
 
 @get("/invitations", sync_to_thread=True)
-def invitations(request: Call) -> Page:
+def invitations(request: AppRequest) -> Page:
     return _invitations(request, read_fields(dict(request.query_params), Typed))
 
 
 @post("/invitations")
 @once
-def invite_one(request: Call, data: Form) -> Page:
+def invite_one(request: AppRequest, data: Form) -> Page:
     typed = read_fields(data, Typed)
     return _invite(request, typed, lambda minutes: [roster.new_invitee(typed.name, typed.email, typed.extra, minutes)])
 
 
 @post("/invitations/preview", request_max_body_size=roster.MAX_ROSTER_BYTES + MAX_BODY_BYTES)
-async def preview_list(request: Call) -> Page:
+async def preview_list(request: AppRequest) -> Page:
     file, fields = await read_upload(request)
     return await asyncio.to_thread(_preview, request, read_fields(fields, Typed), file)
 
 
 @post("/invitations/list", request_max_body_size=MAX_LIST_FORM_BYTES)
 @once
-def invite_list(request: Call, data: Form) -> Page:
+def invite_list(request: AppRequest, data: Form) -> Page:
     """The preview's form carries the people that it showed, so exactly those are invited."""
     people = read_json(data.get("invitees", "").encode(), ConfirmedList, "The list").invitees
     return _invite(request, read_fields(data, Typed), lambda _: people)
@@ -73,18 +73,18 @@ def invite_list(request: Call, data: Form) -> Page:
 
 @post("/invitations/{invitation_id:str}/link")
 @once
-def renew_link(request: Call, invitation_id: FromPath[str]) -> Page:
+def renew_link(request: AppRequest, invitation_id: FromPath[str]) -> Page:
     link = lifecycle.renew(request.db, request.user, invitation_id, None, server_url(request))
     return _links(request, [link])
 
 
 @post("/invitations/{invitation_id:str}/withdraw", sync_to_thread=True)
-def withdraw_invitation(request: Call, invitation_id: FromPath[str]) -> Page:
+def withdraw_invitation(request: AppRequest, invitation_id: FromPath[str]) -> Page:
     lifecycle.withdraw(request.db, request.user, invitation_id)
     return redirect("/invitations", said="The invitation is withdrawn.")
 
 
-def _preview(request: Call, typed: Typed, file: bytes) -> Page:
+def _preview(request: AppRequest, typed: Typed, file: bytes) -> Page:
     try:
         with request.db.read() as connection:
             task = newest_version(connection, typed.task or "")
@@ -105,7 +105,7 @@ def _preview(request: Call, typed: Typed, file: bytes) -> Page:
     )
 
 
-def _invite(request: Call, typed: Typed, read_people: Callable[[int], list[lifecycle.InviteeDetails]]) -> Page:
+def _invite(request: AppRequest, typed: Typed, read_people: Callable[[int], list[lifecycle.InviteeDetails]]) -> Page:
     """`read_people` is given the task's minutes."""
     try:
         with request.db.read() as connection:
@@ -116,14 +116,14 @@ def _invite(request: Call, typed: Typed, read_people: Callable[[int], list[lifec
         return _invitations(request, typed, error.status, str(error))
 
 
-def _links(request: Call, links: list[lifecycle.InvitationLink]) -> Page:
+def _links(request: AppRequest, links: list[lifecycle.InvitationLink]) -> Page:
     # The links cannot be read again, so the file travels in the page. Its byte-order mark is for Excel.
     file = "data:text/csv;base64," + base64.b64encode(roster.links_csv(links).encode("utf-8-sig")).decode()
     local = is_loopback(server_url(request))
     return page(request, "hiring/links.html", made=len(links), shown=links[:PAGE], file=file, local=local)
 
 
-def _invitations(request: Call, typed: Typed, status: int = 200, problem: str | None = None) -> Page:
+def _invitations(request: AppRequest, typed: Typed, status: int = 200, problem: str | None = None) -> Page:
     asked = read_fields(dict(request.query_params), Asked)
     with request.db.read() as connection:
         tasks = {each.id: each.terms.name for each in list_tasks(connection)}

@@ -12,7 +12,7 @@ from workprint.console.pages import Form, Page, page, redirect
 from workprint.contract.errors import NotFound, WorkprintError
 from workprint.contract.tasks import HiddenTest, Task
 from workprint.sandbox.isolation import sandbox_problem
-from workprint.sessions.web import MAX_BODY_BYTES, Call
+from workprint.server.requests import MAX_BODY_BYTES, AppRequest
 from workprint.tasks import library
 from workprint.tasks.files import MAX_BYTES, read_zip
 from workprint.tasks.reading import read_task, shipped_names, shipped_task
@@ -21,23 +21,23 @@ LANGUAGES = {"python": "Python", "javascript": "JavaScript"}
 
 
 @get("/tasks", sync_to_thread=True)
-def tasks(request: Call) -> Page:
+def tasks(request: AppRequest) -> Page:
     return _tasks(request)
 
 
 @post("/tasks", request_max_body_size=MAX_BYTES + MAX_BODY_BYTES)
-async def upload_task(request: Call) -> Page:
+async def upload_task(request: AppRequest) -> Page:
     data, _ = await read_upload(request)
     return await asyncio.to_thread(_add, request, lambda: read_task(read_zip(data)))
 
 
 @post("/tasks/shipped", sync_to_thread=True)
-def add_shipped_task(request: Call, data: Form) -> Page:
+def add_shipped_task(request: AppRequest, data: Form) -> Page:
     return _add(request, lambda: shipped_task(data.get("name", "")))
 
 
 @get("/tasks/{task_id:str}", sync_to_thread=True)
-def task(request: Call, task_id: FromPath[str], version: FromQuery[int | None] = None) -> Page:
+def task(request: AppRequest, task_id: FromPath[str], version: FromQuery[int | None] = None) -> Page:
     with request.db.read() as connection:
         versions = library.list_versions(connection, task_id)
         if (shown := next((each for each in versions if version in (None, each.version)), None)) is None:
@@ -53,7 +53,7 @@ def _in_words(test: HiddenTest) -> str:
     return f"$ {test.command}\n{test.input}\nExpected:\n{test.output}"
 
 
-def _add(request: Call, read: Callable[[], Task]) -> Page:
+def _add(request: AppRequest, read: Callable[[], Task]) -> Page:
     try:
         task = read()
         added = library.add_task(request.installation, request.user, task)
@@ -64,7 +64,7 @@ def _add(request: Call, read: Callable[[], Task]) -> Page:
     return redirect(destination, said=f"{added.terms.name} is at version {added.version}.")
 
 
-def _tasks(request: Call, status: int = 200, problem: str | None = None) -> Page:
+def _tasks(request: AppRequest, status: int = 200, problem: str | None = None) -> Page:
     with request.db.read() as connection:
         added = library.list_tasks(connection)
     return page(

@@ -3,10 +3,10 @@
 from litestar.datastructures import UploadFile
 
 from workprint.contract.errors import BadInput
-from workprint.sessions.web import Call
+from workprint.server.requests import AppRequest
 
 
-async def read_upload(request: Call) -> tuple[bytes, dict[str, str]]:
+async def read_upload(request: AppRequest) -> tuple[bytes, dict[str, str]]:
     """The file named `file`, and the form's other fields. The route's limit on its body bounds both."""
     form = await request.form()
     file = form.get("file")

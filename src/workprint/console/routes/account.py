@@ -15,7 +15,7 @@ from workprint.console.pages import Form, Page, page, redirect
 from workprint.contract.errors import BadInput, NotSignedIn
 from workprint.contract.manifests import Label
 from workprint.contract.reading import read_fields
-from workprint.sessions.web import Call
+from workprint.server.requests import AppRequest
 
 
 class NewToken(Struct):
@@ -24,12 +24,12 @@ class NewToken(Struct):
 
 
 @get("/account", access=Access.REVIEWER, sync_to_thread=True)
-def account(request: Call) -> Page:
+def account(request: AppRequest) -> Page:
     return _account(request)
 
 
 @post("/account/password", access=Access.REVIEWER, sync_to_thread=True)
-def change_password(request: Call, data: Form) -> Page:
+def change_password(request: AppRequest, data: Form) -> Page:
     name, password = request.user.name, data.get("password", "")
     try:
         if password != data.get("again", ""):
@@ -50,19 +50,19 @@ def change_password(request: Call, data: Form) -> Page:
 
 @post("/account/tokens", access=Access.REVIEWER)
 @once
-def issue_token(request: Call, data: Form) -> Page:
+def issue_token(request: AppRequest, data: Form) -> Page:
     new = read_fields(data, NewToken)
     life = timedelta(days=new.days) if new.days else None
     return _account(request, new_token=tokens.issue_api_token(request.db, request.user, new.label, life))
 
 
 @post("/account/tokens/{token_id:str}/revoke", access=Access.REVIEWER, sync_to_thread=True)
-def revoke_token(request: Call, token_id: FromPath[str]) -> Page:
+def revoke_token(request: AppRequest, token_id: FromPath[str]) -> Page:
     tokens.revoke_api_token(request.db, request.user, token_id)
     return redirect("/account", said="The token is revoked.")
 
 
-def _account(request: Call, new_token: str | None = None, **values: Any) -> Page:
+def _account(request: AppRequest, new_token: str | None = None, **values: Any) -> Page:
     return page(
         request,
         "account/page.html",

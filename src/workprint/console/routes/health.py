@@ -4,9 +4,9 @@ from litestar import get
 
 from workprint.console.pages import Page, names_for, page
 from workprint.console.recorders import recorders
+from workprint.server.requests import AppRequest
 from workprint.sessions.lifecycle import OPEN
 from workprint.sessions.listing import count_sessions, list_sessions, stream_health
-from workprint.sessions.web import Call
 from workprint.store.tables.sessions import sessions
 
 # The newest of each. The queue has them all.
@@ -14,7 +14,7 @@ SHOWN = 100
 
 
 @get("/admin", sync_to_thread=True)
-def overview(request: Call) -> Page:
+def overview(request: AppRequest) -> Page:
     status, real = sessions.c.status, sessions.c.kind != "practice"
     groups = {
         "live": status.in_(OPEN),

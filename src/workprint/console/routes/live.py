@@ -4,11 +4,11 @@ from litestar import get
 
 from workprint.console.pages import Page, page, redirect
 from workprint.discovery import announcement, controller_note
-from workprint.sessions.web import Call
+from workprint.server.requests import AppRequest
 
 
 @get("/live", sync_to_thread=True)
-def live(request: Call) -> Page:
+def live(request: AppRequest) -> Page:
     if address := announcement(controller_note(request.installation.settings.data)):
         return redirect(address)
     return page(

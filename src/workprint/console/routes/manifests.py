@@ -14,19 +14,19 @@ from workprint.contract.errors import BadInput, Conflict
 from workprint.contract.events import Source
 from workprint.contract.manifests import DEFAULT_MANIFEST_ID, AiFeature, Manifest
 from workprint.contract.reading import read_fields
+from workprint.server.requests import AppRequest
 from workprint.sessions import manifests
-from workprint.sessions.web import Call
 
 _LISTS = ("allowed_ai_providers", "allowed_sites", "allowed_models")
 
 
 @get("/admin/manifests", sync_to_thread=True)
-def manifest_list(request: Call) -> Page:
+def manifest_list(request: AppRequest) -> Page:
     return page(request, "admin/manifests.html", manifests=manifests.list_manifests(request.db))
 
 
 @get("/admin/manifests/edit", sync_to_thread=True)
-def edit_manifest(request: Call, manifest: FromQuery[str] = "") -> Page:
+def edit_manifest(request: AppRequest, manifest: FromQuery[str] = "") -> Page:
     """With no manifest named, a new one that starts from the default's rules."""
     with request.db.read() as connection:
         fields = _as_form(manifests.get_manifest(connection, manifest or DEFAULT_MANIFEST_ID))
@@ -36,7 +36,7 @@ def edit_manifest(request: Call, manifest: FromQuery[str] = "") -> Page:
 
 @post("/admin/manifests")
 @once
-def save_manifest(request: Call, data: Form) -> Page:
+def save_manifest(request: AppRequest, data: Form) -> Page:
     try:
         known = {manifest.id: manifest for manifest in manifests.list_manifests(request.db)}
         before = known.get(data.get("id", ""))

@@ -12,11 +12,11 @@ from workprint.console.routes.session import MOST_COMPARED
 from workprint.contract.reading import read_fields
 from workprint.hiring.review.queue import QueueQuery, queue_page
 from workprint.hiring.review.spreadsheet import results_csv
-from workprint.sessions.web import Call
+from workprint.server.requests import AppRequest
 
 
 @get("/sessions", access=Access.REVIEWER, sync_to_thread=True)
-def queue(request: Call) -> Page:
+def queue(request: AppRequest) -> Page:
     query = read_fields(dict(request.query_params), QueueQuery)
     with request.db.read() as connection:
         found = queue_page(connection, request.user, query)
@@ -32,7 +32,7 @@ def queue(request: Call) -> Page:
 
 
 @get("/sessions.csv", access=Access.REVIEWER)
-async def spreadsheet(request: Call) -> Response[bytes]:
+async def spreadsheet(request: AppRequest) -> Response[bytes]:
     query = read_fields({"view": "all", **request.query_params}, QueueQuery)
     content = await request.node.workers.run(results_csv, request.user, query, names_for(request))
     headers = {"Content-Disposition": 'attachment; filename="workprint-results.csv"'}

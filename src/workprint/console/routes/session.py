@@ -17,10 +17,10 @@ from workprint.console.session import drawing
 from workprint.console.session.opinions import read_opinions, view
 from workprint.contract.errors import BadInput
 from workprint.hiring.review.decisions import Panel, panels
+from workprint.server.refusals import explain
+from workprint.server.requests import AppRequest
 from workprint.sessions.lifecycle import erase_session
-from workprint.sessions.refusals import explain
 from workprint.sessions.scoring import submit_and_score
-from workprint.sessions.web import Call
 
 # More columns than this are too narrow to read.
 MOST_COMPARED = 4
@@ -28,7 +28,7 @@ REDRAW_SECONDS = 20
 
 
 @get("/sessions/{session_id:str}", access=Access.REVIEWER)
-async def session_page(request: Call, session_id: FromPath[str]) -> Stream:
+async def session_page(request: AppRequest, session_id: FromPath[str]) -> Stream:
     """The top is sent at once, so that the browser loads the replay's scripts while a worker replays the session."""
     values = await asyncio.to_thread(_viewing, request, session_id)
     shell = await asyncio.to_thread(page, request, "session/page.html", **values)
@@ -46,7 +46,7 @@ async def session_page(request: Call, session_id: FromPath[str]) -> Stream:
 
 
 @get("/sessions/{session_id:str}/replay", access=Access.REVIEWER)
-async def replay_so_far(request: Call, session_id: FromPath[str], seen: FromQuery[str] = "") -> Page:
+async def replay_so_far(request: AppRequest, session_id: FromPath[str], seen: FromQuery[str] = "") -> Page:
     """The parts of a running session's page that change, or 204 if nothing has since `seen`."""
     values = await asyncio.to_thread(_viewing, request, session_id)
     if values["seen"] == seen:
@@ -56,7 +56,7 @@ async def replay_so_far(request: Call, session_id: FromPath[str], seen: FromQuer
 
 @get("/sessions/{session_id:str}/line", access=Access.REVIEWER)
 async def line(
-    request: Call,
+    request: AppRequest,
     session_id: FromPath[str],
     file: FromQuery[str],
     number: FromQuery[int],
@@ -68,7 +68,7 @@ async def line(
 
 
 @get("/sessions/{session_id:str}/report", access=Access.REVIEWER)
-async def report(request: Call, session_id: FromPath[str]) -> Page:
+async def report(request: AppRequest, session_id: FromPath[str]) -> Page:
     values = await asyncio.to_thread(_viewing, request, session_id)
     answer = drawn(request, await request.node.workers.run(drawing.draw_report, session_id, values))
     await asyncio.to_thread(audit_view, request.db, request.user, "session.report_saved", session_id)
@@ -77,7 +77,7 @@ async def report(request: Call, session_id: FromPath[str]) -> Page:
 
 
 @get("/compare", access=Access.REVIEWER)
-async def compare(request: Call) -> Page:
+async def compare(request: AppRequest) -> Page:
     session_ids = list(dict.fromkeys(request.query_params.getall("session", [])))
     if not 2 <= len(session_ids) <= MOST_COMPARED:
         raise BadInput(f"Tick 2 to {MOST_COMPARED} sessions in the queue to see them side by side.")
@@ -86,18 +86,18 @@ async def compare(request: Call) -> Page:
 
 
 @post("/sessions/{session_id:str}/score")
-async def score(request: Call, session_id: FromPath[str]) -> Page:
+async def score(request: AppRequest, session_id: FromPath[str]) -> Page:
     await request.node.workers.run(submit_and_score, request.user, session_id, update_rubric=True)
     return redirect(f"/sessions/{session_id}", said="The session is scored.")
 
 
 @post("/sessions/{session_id:str}/erase", sync_to_thread=True)
-def erase(request: Call, session_id: FromPath[str]) -> Page:
+def erase(request: AppRequest, session_id: FromPath[str]) -> Page:
     erase_session(request.db, request.user, session_id)
     return redirect("/sessions", said="The session is erased.")
 
 
-def _viewing(request: Call, session_id: str) -> drawing.Values:
+def _viewing(request: AppRequest, session_id: str) -> drawing.Values:
     session, version = view(request.db, request.user, session_id)
     opinions = read_opinions(request.db, request.user, session_id, names_for(request))
     # The time is part of it so that a recorder which falls silent is seen to.
@@ -105,7 +105,7 @@ def _viewing(request: Call, session_id: str) -> drawing.Values:
     return frame(request) | {"opinions": opinions, "seen": seen}
 
 
-def _viewing_all(request: Call, session_ids: list[str]) -> dict[str, Panel]:
+def _viewing_all(request: AppRequest, session_ids: list[str]) -> dict[str, Panel]:
     for session_id in session_ids:
         view(request.db, request.user, session_id)
     with request.db.read() as connection:

@@ -12,25 +12,25 @@ from workprint.accounts.tokens import redeem_login_link, sign_out
 from workprint.console import names
 from workprint.console.pages import HOME, Form, Page, own_path, page, redirect
 from workprint.contract.errors import NotSignedIn, TooFast
-from workprint.sessions.web import COOKIE, Call
+from workprint.server.requests import COOKIE, AppRequest
 
 _YEAR = 365 * 24 * 3600
 
 
 @get("/", access=Access.REVIEWER)
-async def front_page(request: Call) -> Page:
+async def front_page(request: AppRequest) -> Page:
     ports, server = request.node.addresses.ports, request.scope["server"]
     on_admin_port = server and server[1] == ports.admin != ports.reviewer
     return redirect("/admin" if on_admin_port and request.user.role == "admin" else HOME)
 
 
 @get("/login", access=Access.OPEN, sync_to_thread=True)
-def login_page(request: Call) -> Page:
+def login_page(request: AppRequest) -> Page:
     return page(request, "account/login.html", next=own_path(request.query_params.get("next")), name="")
 
 
 @post("/login", access=Access.OPEN, sync_to_thread=True)
-def login(request: Call, data: Form) -> Page:
+def login(request: AppRequest, data: Form) -> Page:
     name, going_to = data.get("name", ""), own_path(data.get("next"))
     try:
         token = sign_in(request.db, name, data.get("password", ""), request.client.host if request.client else "")
@@ -40,7 +40,7 @@ def login(request: Call, data: Form) -> Page:
 
 
 @get("/login/{code:str}", access=Access.OPEN, sync_to_thread=True)
-def login_by_link(request: Call, code: FromPath[str]) -> Page:
+def login_by_link(request: AppRequest, code: FromPath[str]) -> Page:
     going_to = own_path(request.query_params.get("next"))
     try:
         token = redeem_login_link(request.db, code)
@@ -50,7 +50,7 @@ def login_by_link(request: Call, code: FromPath[str]) -> Page:
 
 
 @post("/logout", access=Access.REVIEWER, sync_to_thread=True)
-def logout(request: Call) -> Page:
+def logout(request: AppRequest) -> Page:
     sign_out(request.db, request.cookies.get(COOKIE, ""))
     return redirect("/login", Cookie(COOKIE, value="", max_age=0), said="You are signed out.")
 

@@ -10,13 +10,13 @@ from workprint.accounts.principals import Access
 from workprint.console.rendering import STATIC
 from workprint.contract.errors import NotFound
 from workprint.contract.media_types import MEDIA_TYPES
-from workprint.sessions.web import Call
+from workprint.server.requests import AppRequest
 
 _NAME = re.compile(rf"(?:/[\w-]{{1,80}}){{1,6}}\.({'|'.join(MEDIA_TYPES)})", re.ASCII)
 
 
 @get("/static/{name:path}", access=Access.OPEN, sync_to_thread=True)
-def static_file(request: Call, name: FromPath[str]) -> Response[bytes]:
+def static_file(request: AppRequest, name: FromPath[str]) -> Response[bytes]:
     known = _NAME.fullmatch(name)
     if not known or not (file := STATIC / name[1:]).is_file():
         raise NotFound("There is no such file.")

@@ -27,8 +27,8 @@ from workprint.contract.frames import StoredFrame
 from workprint.contract.results import Origin
 from workprint.hiring.cohorts.members import standing
 from workprint.hiring.review.queue import imported_among
+from workprint.server.installation import Installation
 from workprint.sessions.frames import list_frames
-from workprint.sessions.installation import Installation
 from workprint.sessions.listing import get_session, session_manifest, stream_health
 from workprint.sessions.results import get_result, latest_revision, load_record
 from workprint.store.tables.hiring import invitations

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from markupsafe import Markup
 
 from workprint.console.rendering import STATIC, render
-from workprint.sessions.installation import Installation
+from workprint.server.installation import Installation
 
 if TYPE_CHECKING:
     from workprint.console.session.briefing import Briefing

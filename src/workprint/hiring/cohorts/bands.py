@@ -17,7 +17,7 @@ from workprint.contract.sessions import Session
 from workprint.hiring.cohorts.agreement import LEAST_OF_EACH, LEAST_OUTCOMES, is_enough
 from workprint.hiring.cohorts.members import REAL_KINDS, Cohort, get_cohort
 from workprint.hiring.cohorts.outcomes import Outcome, decided
-from workprint.sessions.installation import Installation, sealing_key
+from workprint.server.installation import Installation, sealing_key
 from workprint.store.database import insert_if_absent
 from workprint.store.schema import now
 from workprint.store.tables.cohorts import band_reviews, band_versions

@@ -20,7 +20,7 @@ from workprint.contract.settings import Settings
 from workprint.contract.tasks import Task
 from workprint.hiring.invitations.lifecycle import Invitation, erase_practice, get_by_code
 from workprint.hiring.invitations.notice import notice_sections
-from workprint.sessions.installation import Installation
+from workprint.server.installation import Installation
 from workprint.sessions.lifecycle import is_open, open_session, take_over
 from workprint.sessions.listing import current_client_no, get_session, session_manifest
 from workprint.store.schema import now

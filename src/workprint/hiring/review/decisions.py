@@ -11,7 +11,7 @@ from workprint.accounts.principals import Principal
 from workprint.contract.decisions import Decision, NewDecision
 from workprint.contract.errors import BadInput, Conflict
 from workprint.hiring.review.blind import visible_to
-from workprint.sessions.installation import Installation
+from workprint.server.installation import Installation
 from workprint.sessions.listing import get_session
 from workprint.sessions.results import latest_revision
 from workprint.store.schema import now

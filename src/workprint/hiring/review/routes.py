@@ -9,8 +9,8 @@ from msgspec import Struct, structs
 from workprint.accounts.principals import Access
 from workprint.contract.decisions import Choice, Decision, NewDecision
 from workprint.hiring.review.decisions import Panel, decide, panel
+from workprint.server.requests import AppRequest
 from workprint.sessions.listing import get_session
-from workprint.sessions.web import Call
 
 _PATH = "/api/sessions/{session_id:str}/decision"
 
@@ -29,7 +29,7 @@ class OwnDecision(Struct, omit_defaults=True):
 
 
 @get(_PATH, access=Access.REVIEWER, sync_to_thread=True)
-def get_decision(request: Call, session_id: FromPath[str]) -> OwnDecision:
+def get_decision(request: AppRequest, session_id: FromPath[str]) -> OwnDecision:
     """The caller's own decision. Other people's are in `history`, once the caller has decided."""
     with request.db.read() as connection:
         get_session(connection, session_id)
@@ -37,7 +37,7 @@ def get_decision(request: Call, session_id: FromPath[str]) -> OwnDecision:
 
 
 @post(_PATH, access=Access.REVIEWER, status_code=200, sync_to_thread=True)
-def post_decision(request: Call, session_id: FromPath[str], data: JSONBody[NewDecision]) -> OwnDecision:
+def post_decision(request: AppRequest, session_id: FromPath[str], data: JSONBody[NewDecision]) -> OwnDecision:
     """Records the caller's decision. An earlier one stays in the history."""
     return _answer(decide(request.installation, request.user, session_id, data))
 

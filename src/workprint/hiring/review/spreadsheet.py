@@ -11,7 +11,7 @@ from workprint.accounts.principals import Principal
 from workprint.contract.results import Dimensions, Origin
 from workprint.contract.sessions import Session
 from workprint.hiring.review.queue import Entry, QueueQuery, entries_for
-from workprint.sessions.installation import Installation
+from workprint.server.installation import Installation
 from workprint.sessions.listing import list_sessions
 from workprint.store.database import Database
 

@@ -16,7 +16,7 @@ from workprint.contract.errors import WorkprintError
 from workprint.contract.sessions import Session
 from workprint.hiring.webhooks.door import post
 from workprint.hiring.webhooks.endpoints import no_webhook
-from workprint.sessions.installation import Installation, JobKind
+from workprint.server.installation import Installation, JobKind
 from workprint.sessions.results import latest_revision
 from workprint.store.database import Database
 from workprint.store.jobs import add_job

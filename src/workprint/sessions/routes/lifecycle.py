@@ -13,8 +13,8 @@ from workprint.contract.manifests import Manifest
 from workprint.contract.reading import read_fields
 from workprint.contract.results import Archetype, Recommendation, Verdict
 from workprint.contract.sessions import Bootstrap, CreatedSession, Kind, NewSession, Session, Status, StatusChange
+from workprint.server.requests import AppRequest
 from workprint.sessions import lifecycle, listing, manifests
-from workprint.sessions.web import Call
 from workprint.store.schema import now
 
 PAGE = 1000
@@ -22,26 +22,26 @@ MAX_PAGE = 10_000
 
 
 @get("/api/manifests", access=Access.REVIEWER, sync_to_thread=True)
-def list_manifests(request: Call) -> list[Manifest]:
+def list_manifests(request: AppRequest) -> list[Manifest]:
     """The built-in manifests, then those that were added."""
     return manifests.list_manifests(request.db)
 
 
 @post("/api/manifests", status_code=200, sync_to_thread=True)
-def save_manifest(request: Call, data: JSONBody[Manifest]) -> Manifest:
+def save_manifest(request: AppRequest, data: JSONBody[Manifest]) -> Manifest:
     """Adds a manifest, or replaces the one with its id."""
     return manifests.save_manifest(request.db, request.user, data)
 
 
 @post("/api/sessions", status_code=200, sync_to_thread=True)
-def create_session(request: Call, data: JSONBody[NewSession]) -> CreatedSession:
+def create_session(request: AppRequest, data: JSONBody[NewSession]) -> CreatedSession:
     """Creates a session. This is the only time that its token is shown."""
     return lifecycle.create_session(request.db, request.user, data)
 
 
 @get("/api/sessions", access=Access.REVIEWER, sync_to_thread=True)
 def list_sessions(
-    request: Call,
+    request: AppRequest,
     limit: Annotated[int, QueryParameter(ge=1, le=MAX_PAGE)] = PAGE,
     after: FromQuery[str | None] = None,
     status: FromQuery[Status | None] = None,
@@ -77,20 +77,20 @@ def _read_cursor(after: str) -> tuple[datetime, str]:
 
 
 @get("/api/sessions/{session_id:str}", access=Access.REVIEWER, sync_to_thread=True)
-def get_session(request: Call, session_id: FromPath[str]) -> Session:
+def get_session(request: AppRequest, session_id: FromPath[str]) -> Session:
     """One session."""
     with request.db.read() as connection:
         return listing.get_session(connection, session_id)
 
 
 @delete("/api/sessions/{session_id:str}", sync_to_thread=True)
-def erase_session(request: Call, session_id: FromPath[str]) -> None:
+def erase_session(request: AppRequest, session_id: FromPath[str]) -> None:
     """Erases the session and everything about it, before answering."""
     lifecycle.erase_session(request.db, request.user, session_id)
 
 
 @get("/api/sessions/{session_id:str}/bootstrap", access=Access.SESSION, sync_to_thread=True)
-def bootstrap(request: Call, session_id: FromPath[str]) -> Bootstrap:
+def bootstrap(request: AppRequest, session_id: FromPath[str]) -> Bootstrap:
     """What a recorder needs to know."""
     with request.db.read() as connection:
         session = listing.get_session(connection, session_id)
@@ -116,7 +116,7 @@ def bootstrap(request: Call, session_id: FromPath[str]) -> Bootstrap:
 
 
 @post("/api/sessions/{session_id:str}/status", access=Access.SESSION, status_code=200, sync_to_thread=True)
-def change_status(request: Call, session_id: FromPath[str], data: JSONBody[StatusChange]) -> Session:
+def change_status(request: AppRequest, session_id: FromPath[str], data: JSONBody[StatusChange]) -> Session:
     """Submits or abandons the session. An impossible change is a 409."""
     return lifecycle.change_status(request.db, request.user, session_id, data)
 

@@ -8,38 +8,39 @@ from workprint.contract.events import Event
 from workprint.contract.reading import Batch
 from workprint.contract.records import Record
 from workprint.contract.sessions import Session
+from workprint.server.openapi import encoded, gives, takes
+from workprint.server.requests import AppRequest
 from workprint.sessions.exports import SessionEvents, events_json, export_session
 from workprint.sessions.imports import import_session
-from workprint.sessions.ingest import Received
-from workprint.sessions.routes.bodies import encoded, gives, takes
+from workprint.sessions.ingest import Ingest, Received
 from workprint.sessions.stateless import MAX_FILE_BYTES
-from workprint.sessions.web import Call
 
 
 @post("/api/events", access=Access.SESSION, allow_replaced=True, status_code=200, operation_class=takes(Batch[Event]))
-async def post_events(request: Call) -> Received:
+async def post_events(request: AppRequest) -> Received:
     """Stores events, and answers once they are on disk. Sending an event again is harmless.
 
     A client that was replaced gets a 410, and its events are set aside for the reviewer.
     """
-    return await request.node.ingest.accept(request.user, request.upload)
+    ingest: Ingest = request.app.state.ingest
+    return await ingest.accept(request.user, request.upload)
 
 
 @get("/api/sessions/{session_id:str}/events", access=Access.REVIEWER, responses=gives(SessionEvents))
-async def get_events(request: Call, session_id: FromPath[str]) -> Response[bytes]:
+async def get_events(request: AppRequest, session_id: FromPath[str]) -> Response[bytes]:
     """Each event once, as it was sent, in the order of arrival."""
     return encoded(await request.node.workers.run(events_json, request.user, session_id))
 
 
 @get("/api/sessions/{session_id:str}/export", access=Access.REVIEWER, responses=gives(Record))
-async def export(request: Call, session_id: FromPath[str]) -> Response[bytes]:
+async def export(request: AppRequest, session_id: FromPath[str]) -> Response[bytes]:
     """The session as a sealed file."""
     sealed = await request.node.workers.run(export_session, request.user, session_id)
     return encoded(sealed, {"Content-Disposition": f'attachment; filename="workprint-{session_id}.json"'})
 
 
 @post("/api/imports", status_code=200, operation_class=takes(Record))
-async def post_import(request: Call, key: FromQuery[str | None] = None) -> Session:
+async def post_import(request: AppRequest, key: FromQuery[str | None] = None) -> Session:
     """Stores and scores an export or a session file. With `key`, it must be an export sealed by that key."""
     async with request.saved_body(MAX_FILE_BYTES) as file:
         return await request.node.workers.run(import_session, request.user, file, key)

@@ -13,27 +13,29 @@ from workprint.contract.manifests import Identifier, Label
 from workprint.contract.records import Record
 from workprint.contract.results import FeatureVector, Integrity, Result
 from workprint.contract.sessions import NewSession, Runtime, Session
+from workprint.server.openapi import encoded, gives, takes
+from workprint.server.requests import AppRequest
 from workprint.sessions import samples
 from workprint.sessions.listing import get_session
 from workprint.sessions.results import get_result, result_json
-from workprint.sessions.routes.bodies import encoded, gives, takes
 from workprint.sessions.routes.service import runtime_of
 from workprint.sessions.scoring import submit_and_score
 from workprint.sessions.stateless import MAX_FILE_BYTES, Part, analyse_file
-from workprint.sessions.web import Call
 
 _TAKES_FILE = takes(Record)
 
 
 @post("/api/sessions/{session_id:str}/score", status_code=200, responses=gives(Result))
-async def score(request: Call, session_id: FromPath[str]) -> Response[bytes]:
+async def score(request: AppRequest, session_id: FromPath[str]) -> Response[bytes]:
     """Scores the session, submitting it first if it is open. Hidden tests that could not run are tried again."""
     return encoded(await request.node.workers.run(submit_and_score, request.user, session_id))
 
 
 @get("/api/sessions/{session_id:str}/scoring", access=Access.REVIEWER, responses=gives(Result), sync_to_thread=True)
 def scoring(
-    request: Call, session_id: FromPath[str], revision: Annotated[int | None, QueryParameter(ge=1, le=10**9)] = None
+    request: AppRequest,
+    session_id: FromPath[str],
+    revision: Annotated[int | None, QueryParameter(ge=1, le=10**9)] = None,
 ) -> Response[bytes]:
     """The newest result, or an earlier revision of it."""
     with request.db.read() as connection:
@@ -43,24 +45,24 @@ def scoring(
 
 
 @post("/score-session", status_code=200, operation_class=_TAKES_FILE, responses=gives(Result))
-async def score_file(request: Call) -> Response[bytes]:
+async def score_file(request: AppRequest) -> Response[bytes]:
     """Scores a session file, and stores nothing."""
     return await _analyse(request, None)
 
 
 @post("/extract-features", status_code=200, operation_class=_TAKES_FILE, responses=gives(FeatureVector))
-async def extract_features(request: Call) -> Response[bytes]:
+async def extract_features(request: AppRequest) -> Response[bytes]:
     """A session file's signals."""
     return await _analyse(request, "feature_vector")
 
 
 @post("/integrity", status_code=200, operation_class=_TAKES_FILE, responses=gives(Integrity))
-async def integrity(request: Call) -> Response[bytes]:
+async def integrity(request: AppRequest) -> Response[bytes]:
     """A session file's verdict and flags."""
     return await _analyse(request, "integrity")
 
 
-async def _analyse(request: Call, part: Part | None) -> Response[bytes]:
+async def _analyse(request: AppRequest, part: Part | None) -> Response[bytes]:
     async with request.saved_body(MAX_FILE_BYTES) as file:
         return encoded(await request.node.workers.compute(analyse_file, file, part))
 
@@ -78,7 +80,7 @@ class ReplayedFixture(Struct):
 
 
 @post("/api/demo/replay-fixture", status_code=200)
-async def replay_fixture(request: Call, data: JSONBody[FixtureChoice | None] = None) -> ReplayedFixture:
+async def replay_fixture(request: AppRequest, data: JSONBody[FixtureChoice | None] = None) -> ReplayedFixture:
     """Ingests and scores the built-in sample, as a synthetic session."""
     choice = data or FixtureChoice()
     new = NewSession(choice.manifest_id, choice.candidate_id, "synthetic")
@@ -86,7 +88,7 @@ async def replay_fixture(request: Call, data: JSONBody[FixtureChoice | None] = N
     return await asyncio.to_thread(_replayed, request, session_id)
 
 
-def _replayed(request: Call, session_id: FromPath[str]) -> ReplayedFixture:
+def _replayed(request: AppRequest, session_id: FromPath[str]) -> ReplayedFixture:
     runtime = runtime_of(request)
     with request.db.read() as connection:
         session, result = get_session(connection, session_id), get_result(connection, session_id)

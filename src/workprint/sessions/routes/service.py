@@ -6,9 +6,9 @@ from sqlalchemy import delete, false
 
 from workprint.accounts.principals import Access
 from workprint.contract.sessions import Runtime
+from workprint.server.metrics import exposition
+from workprint.server.requests import AppRequest
 from workprint.sessions.listing import latest_session_id
-from workprint.sessions.metrics import exposition
-from workprint.sessions.web import Call
 from workprint.store.tables.accounts import tokens
 
 
@@ -19,7 +19,7 @@ async def health() -> dict[str, str]:
 
 
 @get("/ready", sync_to_thread=True)
-def ready(request: Call) -> dict[str, str]:
+def ready(request: AppRequest) -> dict[str, str]:
     """The database takes writes. Otherwise 503."""
     with request.db.write() as connection:
         connection.execute(delete(tokens).where(false()))
@@ -33,12 +33,12 @@ def metrics() -> Response[bytes]:
 
 
 @get("/api/runtime", sync_to_thread=True)
-def runtime(request: Call) -> Runtime:
+def runtime(request: AppRequest) -> Runtime:
     """The server's addresses and its newest sessions."""
     return runtime_of(request)
 
 
-def runtime_of(request: Call) -> Runtime:
+def runtime_of(request: AppRequest) -> Runtime:
     ports = request.node.addresses.ports
     with request.db.read() as connection:
         return Runtime(

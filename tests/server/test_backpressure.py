@@ -10,18 +10,19 @@ from tests.support.limits import past_each_limit
 from workprint.accounts.principals import OWNER, Principal
 from workprint.contract.errors import TooFast, Unavailable
 from workprint.contract.sessions import NewSession
-from workprint.sessions import ingest, pressure
+from workprint.server import backpressure
+from workprint.server.refusals import explain
+from workprint.server.uploads import Upload
+from workprint.sessions import ingest
 from workprint.sessions.lifecycle import create_session
 from workprint.sessions.listing import get_session
-from workprint.sessions.refusals import explain
-from workprint.sessions.uploads import Upload
 
 
 @pytest.mark.parametrize(
     ("limit", "refusal"), [("MAX_HELD_BYTES_PER_SESSION", TooFast), ("MAX_HELD_BYTES", Unavailable)]
 )
 def test_past_its_capacity_ingest_says_when_to_retry_and_then_takes_the_rest(installation, monkeypatch, limit, refusal):
-    monkeypatch.setattr(pressure, limit, 5 * pressure.LEAST_COST_BYTES)
+    monkeypatch.setattr(backpressure, limit, 5 * backpressure.MIN_COST_BYTES)
     session_id = create_session(installation.db, OWNER, NewSession("manifest-python-cli", "Candidate")).id
     candidate = Principal("candidate", "candidate", session_id)
 
@@ -32,15 +33,15 @@ def test_past_its_capacity_ingest_says_when_to_retry_and_then_takes_the_rest(ins
         return Upload(receive, len(body))
 
     async def flood():
-        door, refusals = ingest.Ingest(installation.db), []
+        receiver, refusals = ingest.Ingest(installation.db), []
         spool = [json.dumps({"event": event(session_id, number)}).encode() for number in range(20)]
         while spool:
             answers = await asyncio.gather(
-                *(door.accept(candidate, arriving(body)) for body in spool), return_exceptions=True
+                *(receiver.accept(candidate, arriving(body)) for body in spool), return_exceptions=True
             )
             refusals += [answer for answer in answers if isinstance(answer, Exception)]
             spool = [body for body, answer in zip(spool, answers, strict=True) if isinstance(answer, Exception)]
-        await door.close()
+        await receiver.close()
         return refusals
 
     refusals = asyncio.run(flood())
@@ -53,12 +54,12 @@ def test_past_its_capacity_ingest_says_when_to_retry_and_then_takes_the_rest(ins
 
 def test_a_session_past_its_rate_waits_for_the_next_second_and_holds_up_no_other(monkeypatch):
     clock = SimpleNamespace(monotonic=lambda: 7.1)
-    monkeypatch.setattr(pressure, "time", clock)
-    door = pressure.Pressure()
+    monkeypatch.setattr(backpressure, "time", clock)
+    limiter = backpressure.Backpressure()
 
     def send(session_id):
-        door.hold(session_id, pressure.LEAST_COST_BYTES)
-        door.release(session_id, pressure.LEAST_COST_BYTES)
+        limiter.hold(session_id, backpressure.MIN_COST_BYTES)
+        limiter.release(session_id, backpressure.MIN_COST_BYTES)
 
     for _ in range(2048):
         send("hasty")

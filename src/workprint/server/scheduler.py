@@ -1,4 +1,4 @@
-"""What a node does unasked: runs owed jobs, submits sessions at their deadline, and sweeps."""
+"""A node's background work: it runs the jobs that are due, and the periodic checks and clean-ups."""
 
 import asyncio
 import logging
@@ -9,10 +9,9 @@ from concurrent.futures import ThreadPoolExecutor
 from workprint.accounts.sent_forms import drop_expired_forms
 from workprint.accounts.tokens import drop_expired_tokens
 from workprint.contract.errors import Unavailable, WorkprintError
-from workprint.sessions.installation import Installation
-from workprint.sessions.lifecycle import submit_overdue
-from workprint.sessions.metrics import JOBS_RUN
-from workprint.sessions.workers import WORKERS, WorkerLost, Workers
+from workprint.server.installation import Installation
+from workprint.server.metrics import JOBS_RUN
+from workprint.server.workers import WORKERS, WorkerLost, Workers
 from workprint.store.backups import drop_unfinished_restores
 from workprint.store.jobs import LEASE, Job, claim_jobs, finish_job, renew_leases, retry_job
 
@@ -35,7 +34,7 @@ class Scheduler:
         self._renewed_at = time.monotonic()
         self._loops = [
             asyncio.create_task(_forever(self._dispatch, 0)),
-            asyncio.create_task(_forever(lambda: asyncio.to_thread(submit_overdue, installation.db), 1)),
+            asyncio.create_task(_forever(lambda: asyncio.to_thread(_tick, installation), 1)),
             asyncio.create_task(_forever(lambda: asyncio.to_thread(_sweep, installation), SWEEP_SECONDS)),
         ]
 
@@ -107,6 +106,11 @@ async def _forever(step: Callable[[], Awaitable[None]], pause: float) -> None:
         except Exception:
             log.exception("Background work failed")
         await asyncio.sleep(pause)
+
+
+def _tick(installation: Installation) -> None:
+    for tick in installation.stages.ticks:
+        tick(installation.db)
 
 
 def _sweep(installation: Installation) -> None:

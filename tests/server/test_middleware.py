@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.events import event
 from workprint.accounts.tokens import issue_cookie
-from workprint.sessions.addresses import Addresses, Ports
+from workprint.server.addresses import Addresses, Ports
 
 NEW = {"manifest_id": "manifest-python-cli", "candidate_id": "Candidate"}
 

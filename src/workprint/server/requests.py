@@ -17,9 +17,9 @@ from workprint.accounts.principals import Access, Principal, require
 from workprint.accounts.tokens import COOKIE_LIFE, identify
 from workprint.contract.errors import Forbidden, NotSignedIn, Replaced
 from workprint.contract.reading import read_json
-from workprint.sessions.installation import Installation
-from workprint.sessions.node import Node
-from workprint.sessions.uploads import Upload
+from workprint.server.installation import Installation
+from workprint.server.node import Node
+from workprint.server.uploads import Upload
 from workprint.store.database import Database
 
 T = TypeVar("T")
@@ -31,7 +31,7 @@ MAX_BODY_BYTES = 2**20
 _SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
 
 
-class Call(Request[Principal, None, State]):
+class AppRequest(Request[Principal, None, State]):
     """A request. `user` is its principal, on every route that is not open."""
 
     __slots__ = ()
@@ -64,7 +64,7 @@ class Call(Request[Principal, None, State]):
     async def read_bytes(self, limit: int) -> bytes:
         """The body, which may be gzipped. `limit` holds both before and after decompression."""
         parts: list[bytes] = []
-        await self.upload.pour(parts.append, limit)
+        await self.upload.read_chunks(parts.append, limit)
         return b"".join(parts)
 
     @asynccontextmanager
@@ -74,7 +74,7 @@ class Call(Request[Principal, None, State]):
         try:
             path = Path(scratch.name, "body")
             with path.open("wb") as file:
-                await self.upload.pour(file.write, limit)
+                await self.upload.read_chunks(file.write, limit)
             yield path
         finally:
             # Deleting a large file takes milliseconds, for which neither this answer nor any other need wait.

@@ -4,11 +4,10 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 
 from workprint.contract.settings import Settings
-from workprint.sessions.addresses import Addresses
-from workprint.sessions.ingest import Ingest
-from workprint.sessions.installation import Installation
-from workprint.sessions.scheduler import Scheduler
-from workprint.sessions.workers import Workers
+from workprint.server.addresses import Addresses
+from workprint.server.installation import Installation
+from workprint.server.scheduler import Scheduler
+from workprint.server.workers import Workers
 
 
 class Node:
@@ -17,7 +16,6 @@ class Node:
     def __init__(self, settings: Settings, addresses: Addresses, opener: Callable[[Settings], Installation]) -> None:
         self.addresses = addresses
         self.installation = opener(settings)
-        self.ingest = Ingest(self.installation.db)
         self.workers = Workers(settings, opener)
 
     @asynccontextmanager
@@ -28,6 +26,5 @@ class Node:
             yield
         finally:
             await scheduler.close()
-            await self.ingest.close()
             self.workers.close()
             self.installation.db.close()

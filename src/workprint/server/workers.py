@@ -20,7 +20,7 @@ from workprint.contract.errors import ServerFault, Unavailable
 from workprint.contract.settings import Settings
 
 if TYPE_CHECKING:
-    from workprint.sessions.installation import Installation
+    from workprint.server.installation import Installation
 
 P = ParamSpec("P")
 T = TypeVar("T")

@@ -41,6 +41,8 @@ class Stages:
     on_scored: Sequence[Callable[[Connection, Session], None]] = ()
     # Each runs in the transaction that records a decision.
     on_decided: Sequence[Callable[[Connection, Session, Decision], None]] = ()
+    # Each runs on every node, once a second.
+    ticks: Sequence[Callable[[Database], None]] = ()
     # Each runs on every node, at its start and then every few minutes.
     sweeps: Sequence[Callable[["Installation"], None]] = ()
 

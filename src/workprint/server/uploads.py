@@ -22,7 +22,7 @@ class Upload(Struct):
     announced: int
     encoding: str = "identity"
 
-    async def pour(self, take: Take, limit: int) -> None:
+    async def read_chunks(self, take: Take, limit: int) -> None:
         """Gives each part to `take`. `limit` holds both before and after decompression."""
         if self.encoding not in ("identity", "gzip"):
             raise BadInput(f"Content-Encoding {self.encoding!r} is not supported. Send gzip, or no encoding.")

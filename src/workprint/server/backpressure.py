@@ -12,10 +12,10 @@ MAX_HELD_BYTES_PER_SESSION = MAX_REQUEST_BYTES + MIB
 # About four whole sessions, or 2,048 small requests. A recorder sends one a second.
 MAX_BYTES_A_SECOND_PER_SESSION = 64 * MIB
 # Even the smallest request holds a connection and its buffers.
-LEAST_COST_BYTES = 32 * 1024
+MIN_COST_BYTES = 32 * 1024
 
 
-class Pressure:
+class Backpressure:
     """A session is that of the sender's token. An admin's token has none, and only the total binds it."""
 
     def __init__(self) -> None:

@@ -1,0 +1,1 @@
+"""What any route stands on: requests, uploads, back-pressure, worker processes, background jobs and metrics."""
