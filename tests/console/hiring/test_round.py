@@ -40,7 +40,7 @@ def test_a_round_from_a_task_to_a_verified_webhook(site, upstream, chromium, pag
         expect(admin.get_by_role("row", name="Add two numbers")).to_contain_text("Checked")
         admin.get_by_role("link", name="Invite", exact=True).click()
         admin.get_by_label("Name", exact=True).fill("Zoë Müller")
-        admin.get_by_label("Extra time").fill("25%")
+        admin.get_by_label("Extra time (optional)").fill("25%")
         admin.get_by_role("button", name="Make a link").click()
         link = admin.get_by_label("Link for Zoë Müller").input_value()
         admin.goto("/admin/webhooks")
