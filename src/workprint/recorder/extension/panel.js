@@ -1,4 +1,4 @@
-// "Open AI Assist": shows assist/chat.js in a webview, and does for it what a webview cannot.
+// "Open AI Assist": shows assist/chat.js in a webview, and gives it the network, the files and storage.
 const fs = require("node:fs");
 const path = require("node:path");
 const vscode = require("vscode");
@@ -8,7 +8,7 @@ const { orElse } = require("./workspace");
 
 const VIEW = "workprint.assist";
 const OPEN = "workprint.openAssist";
-// Moving the cursor is part of every keystroke, which the panel should not slow.
+// Each keystroke moves the cursor, so the panel is refreshed only after a pause.
 const REFRESH_MS = 200;
 
 exports.activate = (context, session) => {

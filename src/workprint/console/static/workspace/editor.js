@@ -19,7 +19,7 @@ const LANGUAGES = [
   [/^/, "plaintext", () => []],
 ];
 
-// By CodeMirror's name for what the person did. All else is typing: input methods, dead keys, closed brackets.
+// The change_source for each of CodeMirror's user events. Any other is typing: input methods, dead keys, auto-closing.
 const SOURCES = {
   "input.paste": "paste",
   "input.drop": "paste",
@@ -39,7 +39,7 @@ function changeOf(transaction) {
   const changes = [];
   const { doc } = transaction.startState;
   transaction.changes.iterChanges((from, to, offset, _, text) => {
-    // An input method that turns one emoji into another changes only half of it, and half cannot be sent.
+    // An input method may change half of an emoji's surrogate pair. Half is not valid text, so the change is widened.
     const head = doc.sliceString(from - 1, from).replace(/[^\ud800-\udbff]/, "");
     const tail = doc.sliceString(to, to + 1).replace(/[^\udc00-\udfff]/, "");
     changes.push({ offset: offset - head.length, deleted: head.length + to - from + tail.length, text: head + text + tail });

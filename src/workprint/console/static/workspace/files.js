@@ -17,7 +17,7 @@ export class Files extends EventTarget {
   #view = mountEditor($("editor"));
   // Each file keeps its own selection and undo history.
   #states = new Map();
-  #unsaved = new Set();
+  #changedSinceSave = new Set();
 
   constructor(spool, recording) {
     super();
@@ -27,7 +27,7 @@ export class Files extends EventTarget {
     const hashes = Object.fromEntries(this.recordedPaths.map((path) => [path, hash(spool.files.get(path))]));
     recording.emit("ide.workspace.opened", { files: hashes });
     offerFileMenu(this);
-    this.show([spool.notes.get("shown"), this.#likeliest()].find((path) => spool.files.has(path)));
+    this.show([spool.notes.get("shown"), this.#defaultPath()].find((path) => spool.files.has(path)));
   }
 
   get all() {
@@ -91,10 +91,10 @@ export class Files extends EventTarget {
 
   /** Every edit is kept as it is made. A save only records a hash, by which the server checks its replay. */
   save() {
-    for (const path of this.#unsaved) {
+    for (const path of this.#changedSinceSave) {
       this.#recording.emit("ide.document.saved", { sha256: hash(this.#spool.files.get(path)) }, path);
     }
-    this.#unsaved.clear();
+    this.#changedSinceSave.clear();
   }
 
   /** Puts code from the AI in place of the selection. Gives a sentence if it could not. */
@@ -133,7 +133,7 @@ export class Files extends EventTarget {
     this.save();
     this.#recording.emit("ide.file.deleted", {}, this.shown);
     this.#forgetShown();
-    this.show(this.#likeliest());
+    this.show(this.#defaultPath());
   }
 
   /** Why a starter file cannot be put back, or "". */
@@ -177,7 +177,7 @@ export class Files extends EventTarget {
         if (this.#recording.closed) return;
         this.#recording.emit("ide.document.changed", payload, path);
         this.#spool.put("files", path, text);
-        this.#unsaved.add(path);
+        this.#changedSinceSave.add(path);
       },
       restored: (text) => {
         // A new file with a starter's exact text is what the analysis counts as starter code.
@@ -194,7 +194,7 @@ export class Files extends EventTarget {
   }
 
   /** The source file that the statement names first. */
-  #likeliest() {
+  #defaultPath() {
     const { task_prompt, language } = this.#spool.notes.get("admission").manifest;
     const rank = (path) => (task_prompt + " ".repeat(2) + path).indexOf(path);
     const sources = this.#paths().filter((path) => languageId(path) === language);

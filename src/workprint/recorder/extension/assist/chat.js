@@ -16,7 +16,7 @@ import { ask, fetchOffer, Refused } from "./wire.js";
 const INSTRUCTIONS =
   "You help a programmer in their editor. Be brief. Put code in fenced blocks that name the language. " +
   "If a block is a whole file, give the file's path after the language.";
-// About 15,000 tokens of file and as many of history, so that a long chat does not eat the session's budget.
+// About 15,000 tokens of file and as many of history, so that a long chat does not use up the session's budget.
 const MAX_CONTEXT_CHARS = 60_000;
 const MAX_HISTORY_CHARS = 60_000;
 const NEAR_END_PX = 60;
@@ -30,7 +30,7 @@ function restored({ turns, ...state }) {
   return { ...state, turns: turns.map((turn) => (turn.streaming ? { ...turn, streaming: false, problem: INTERRUPTED } : turn)) };
 }
 
-/** The file travels in the system message, so that a user message is the person's words and nothing else. */
+/** The file goes in the system message, so that the recorded prompt holds only what the candidate wrote. */
 function systemMessage(context) {
   if (!context) return INSTRUCTIONS;
   const part = (name, text) => `<${name}>\n${text.slice(0, MAX_CONTEXT_CHARS)}${text.length > MAX_CONTEXT_CHARS ? "\n[cut short]" : ""}\n</${name}>`;
@@ -53,23 +53,23 @@ class Chat {
   #host;
   #state;
   #models = [];
-  #asking = null;
+  #request = null;
   #showAnswer;
 
   #log = element("div", { className: "turns", role: "log", ariaLabel: "Conversation", tabIndex: 0 });
   #notice = element("p", { className: "problem", role: "status" });
-  #words = element("textarea", { rows: 3, placeholder: "Ask about your code", ariaLabel: "Your question" });
+  #question = element("textarea", { rows: 3, placeholder: "Ask about your code", ariaLabel: "Your question" });
   #include = element("input", { type: "checkbox", checked: true });
-  #included = element("span", {});
+  #includeLabel = element("span", {});
   #model = element("select", { ariaLabel: "Model" });
   #send = element("button", { className: "primary", textContent: "Send" });
-  #form = element("form", { hidden: true }, this.#words, element("div", {}, element("label", {}, this.#include, this.#included), this.#send));
-  #fresh = button("New chat", () => this.#restart(), { hidden: true });
+  #form = element("form", { hidden: true }, this.#question, element("div", {}, element("label", {}, this.#include, this.#includeLabel), this.#send));
+  #newChat = button("New chat", () => this.#restart(), { hidden: true });
 
   constructor(parent, host) {
     this.#host = host;
     this.#state = host.saved ? restored(host.saved) : newThread();
-    this.#words.value = this.#state.draft ?? "";
+    this.#question.value = this.#state.draft ?? "";
     const panel = element("div", { className: "assist" });
     const say = (sentence) => void (this.#notice.textContent = sentence);
     this.#showAnswer = answerView({
@@ -82,26 +82,26 @@ class Chat {
         return !refusal;
       },
     });
-    const head = element("header", {}, element("h2", { textContent: "AI Assist" }), this.#model, this.#fresh);
+    const head = element("header", {}, element("h2", { textContent: "AI Assist" }), this.#model, this.#newChat);
     panel.append(head, this.#log, this.#notice, this.#form);
     parent.replaceChildren(panel);
     // Send turns into Stop, so a double click would stop the answer that it has just asked for.
     this.#send.onclick = (event) => void (isRepeatClick(event) && event.preventDefault());
     this.#form.onsubmit = (event) => {
       event.preventDefault();
-      if (this.#asking) this.#asking.abort();
+      if (this.#request) this.#request.abort();
       else this.#submit();
     };
-    this.#words.onkeydown = (event) => {
+    this.#question.onkeydown = (event) => {
       if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
       event.preventDefault();
       event.stopPropagation();
-      if (!this.#asking) this.#submit();
+      if (!this.#request) this.#submit();
     };
-    this.#words.oninput = () => this.#keep({ draft: this.#words.value });
-    this.#words.onfocus = () => this.refresh();
-    this.#model.onchange = () => this.#keep({ model: this.#models[this.#model.selectedIndex].id });
-    this.ready = this.#open();
+    this.#question.oninput = () => this.#updateState({ draft: this.#question.value });
+    this.#question.onfocus = () => this.refresh();
+    this.#model.onchange = () => this.#updateState({ model: this.#models[this.#model.selectedIndex].id });
+    this.ready = this.#connect();
   }
 
   /** Call it when the editor shows another file or selection. */
@@ -109,16 +109,16 @@ class Chat {
     const context = await this.#host.context();
     this.#include.parentElement.hidden = !context;
     if (!context) return null;
-    this.#included.textContent = `Include ${context.path}${context.selection ? " and the selection" : ""}`;
+    this.#includeLabel.textContent = `Include ${context.path}${context.selection ? " and the selection" : ""}`;
     this.#notice.textContent = "";
     return context;
   }
 
   focus() {
-    this.#words.focus();
+    this.#question.focus();
   }
 
-  async #open() {
+  async #connect() {
     this.#model.hidden = true;
     this.#drawTurns("Connecting…");
     const { models, problem } = await fetchOffer(this.#host).catch(() => ({ models: [], problem: UNREACHABLE }));
@@ -126,13 +126,13 @@ class Chat {
     this.#model.replaceChildren(...models.map(({ id }) => new Option(id, id, false, id === this.#state.model)));
     this.#model.hidden = this.#form.hidden = !models.length;
     this.#drawTurns(problem ? "" : undefined);
-    if (problem) this.#log.append(this.#trouble(problem, button("Check again", () => this.#open())));
+    if (problem) this.#log.append(this.#errorBox(problem, button("Check again", () => this.#connect())));
     this.#log.scrollTop = this.#log.scrollHeight;
     await this.refresh();
   }
 
   #drawTurns(hint = "Ask a question, or ask for code. What you ask and what the AI answers are part of the session's record.") {
-    this.#fresh.hidden = !this.#state.turns.length || !this.#models.length;
+    this.#newChat.hidden = !this.#state.turns.length || !this.#models.length;
     this.#log.replaceChildren();
     for (const turn of this.#state.turns) this.#drawAnswer(this.#drawTurn(turn), turn);
     if (!this.#state.turns.length && hint) this.#log.append(element("p", { className: "hint", textContent: hint }));
@@ -149,40 +149,40 @@ class Chat {
     this.#showAnswer(view, turn);
     if (!turn.problem) return;
     const canRetry = turn === this.#state.turns.at(-1) && this.#models.length > 0;
-    view.append(this.#trouble(turn.problem, ...(canRetry ? [button("Try again", () => this.#retry(turn))] : [])));
+    view.append(this.#errorBox(turn.problem, ...(canRetry ? [button("Try again", () => this.#retry(turn))] : [])));
   }
 
-  #trouble(sentence, ...buttons) {
-    return element("div", { className: "trouble" }, element("p", { textContent: sentence }), ...buttons);
+  #errorBox(sentence, ...buttons) {
+    return element("div", { className: "error-box" }, element("p", { textContent: sentence }), ...buttons);
   }
 
   #restart() {
-    this.#asking?.abort();
-    this.#keep(newThread());
+    this.#request?.abort();
+    this.#updateState(newThread());
     this.#drawTurns();
     this.focus();
   }
 
-  #keep(changes) {
+  #updateState(changes) {
     this.#host.save((this.#state = { ...this.#state, ...changes }));
   }
 
   #submit() {
-    const words = this.#words.value.trim();
+    const words = this.#question.value.trim();
     if (!words) return;
-    this.#words.value = "";
-    this.#keep({ draft: "" });
+    this.#question.value = "";
+    this.#updateState({ draft: "" });
     this.#ask(words);
   }
 
   async #ask(words) {
-    const { signal } = (this.#asking = new AbortController());
+    const { signal } = (this.#request = new AbortController());
     const { thread, turns } = this.#state;
     const turn = { words, answer: "", responseId: null, streaming: true };
     const model = this.#models[this.#model.selectedIndex];
-    for (const stale of this.#log.querySelectorAll(".hint, .trouble button")) stale.remove();
+    for (const stale of this.#log.querySelectorAll(".hint, .error-box button")) stale.remove();
     const view = this.#drawTurn(turn);
-    this.#keep({ turns: [...turns, turn] });
+    this.#updateState({ turns: [...turns, turn] });
     this.#drawAnswer(view, turn);
     this.#showBusy(true);
     this.#log.scrollTop = this.#log.scrollHeight;
@@ -204,24 +204,24 @@ class Chat {
         turn.responseId ??= id;
         turn.answer += text;
         if (cut) turn.problem = "The answer reached its limit of length. Ask the AI to go on.";
-        this.#keep({});
+        this.#updateState({});
         frame ??= requestAnimationFrame(draw);
       }
       if (!turn.answer.trim()) turn.problem = "The AI gave an empty answer.";
     } catch (error) {
       const cause = error instanceof Refused ? error.message : UNREACHABLE;
       turn.problem = signal.aborted ? "Stopped." : turn.answer ? `The answer was cut short. ${cause}` : cause;
-      // A server that went down has not recorded this text, and code taken from it would seem to come from nowhere.
+      // A server that went down has not recorded this answer, so code taken from it would be flagged as from outside.
       if (!signal.aborted && cause === UNREACHABLE && turn.answer) {
         const shown = { provider: model.provider, response_id: turn.responseId, response_text: turn.answer };
         this.#host.record("ide.ai.response", { ...shown, partial: true });
       }
     }
     turn.streaming = false;
-    this.#asking = null;
+    this.#request = null;
     this.#showBusy(false);
     draw();
-    this.#keep({});
+    this.#updateState({});
   }
 
   /** The file that a question is about. One that sends no file follows on from the question before it. */
@@ -232,14 +232,14 @@ class Chat {
   }
 
   #retry(turn) {
-    this.#keep({ turns: this.#state.turns.filter((other) => other !== turn) });
+    this.#updateState({ turns: this.#state.turns.filter((other) => other !== turn) });
     this.#drawTurns();
     this.#ask(turn.words);
   }
 
   #showBusy(busy) {
     this.#send.textContent = busy ? "Stop" : "Send";
-    this.#fresh.hidden = !this.#state.turns.length;
+    this.#newChat.hidden = !this.#state.turns.length;
     this.#notice.textContent = "";
   }
 }
