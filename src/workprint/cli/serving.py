@@ -14,7 +14,6 @@ import uvicorn
 from uvicorn.supervisors import Multiprocess
 
 from workprint.cli.background import announced_server
-from workprint.cli.connections import Connection
 from workprint.cli.logs import LOG_CONFIG
 from workprint.contract.errors import Conflict
 from workprint.contract.settings import Settings
@@ -37,7 +36,6 @@ def serve(settings: Settings, addresses: Addresses, workers: int, on_listening: 
             workers=workers,
             lifespan="on",
             ws="none",
-            http=Connection,
             log_config=LOG_CONFIG,
             access_log=False,
             server_header=False,
@@ -63,8 +61,6 @@ def _application(settings: Settings, addresses: Addresses) -> object:
     gc.freeze()
     # The writer gives up the interpreter at each row, and by default waits 5 ms for it behind a page being rendered.
     sys.setswitchinterval(0.0005)
-    # Once it has freed a large block, glibc keeps that much in hand, and maps no fresh pages for each part of a body.
-    bytes(4 * 2**20)
     return app
 
 
