@@ -1,5 +1,6 @@
 import csv
 import io
+import unicodedata
 from datetime import UTC, datetime
 
 import pytest
@@ -100,10 +101,22 @@ def test_a_note_that_asks_for_extra_time_is_pointed_out():
     assert roster.left_out == ["Notes", "Column 3"]
 
 
-@pytest.mark.parametrize(("name", "encoding"), [("José", "cp1252"), ("Dvořák", "cp1250"), ("Müller", "mac_roman")])
-def test_a_name_in_an_older_code_page_is_refused_and_not_garbled(name, encoding):
-    with pytest.raises(BadInput, match=r"line 2 .* Save it as UTF-8"):
+@pytest.mark.parametrize(("name", "encoding"), [("Łukasz", "cp1250"), ("Иван", "cp1251"), ("Müller", "mac_roman")])
+def test_a_name_in_another_code_page_is_refused_and_not_garbled(name, encoding):
+    with pytest.raises(BadInput, match="Save it as UTF-8"):
         read_roster(f"name\n{name}\n".encode(encoding), 60)
+
+
+def test_excels_plain_csv_is_read_and_the_assumption_is_pointed_out():
+    roster = read_roster("name\r\nJosé García\r\nSøren O’Brien\r\n".encode("cp1252"), 60)
+    assert [one.candidate for one in roster.invitees] == ["José García", "Søren O’Brien"]
+    assert "not UTF-8" in roster.warnings[0]
+
+
+@given(st.text(st.characters(categories=["Ll", "Lu", "Lo"]), min_size=1), st.sampled_from(["utf-8", "utf-16"]))
+def test_unicode_is_never_taken_for_an_older_code_page(name, encoding):
+    roster = read_roster(f"name,email\nA{name},a@example.com\n".encode(encoding), 60)
+    assert (roster.invitees[0].candidate, roster.warnings) == (unicodedata.normalize("NFC", f"A{name}"), [])
 
 
 @given(

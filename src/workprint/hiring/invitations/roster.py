@@ -24,12 +24,13 @@ from workprint.hiring.invitations.roster_columns import (
     mentions_email,
     read_columns,
 )
-from workprint.tasks.decoding import decode_text
 
 MAX_ROSTER_BYTES = 16 * 2**20
 # A title and some notes may stand above the header.
 HEADER_WITHIN_ROWS = 30
 
+# No western name has these, but Cyrillic, Polish or Japanese ones do when they are read as Windows-1252.
+_GARBLED = re.compile(r"[^\0-\x7f]{3}|[ÃÂ][^\0-\x7f]|[£¥³¹¿ŸŽ‘‡ˆ][a-z]{2}|[a-z][£¥³¹ŸŽ‘‡ˆ]")
 _COMMENT_OR_TOTAL = re.compile(r"#\s|(grand )?total\b", re.IGNORECASE)
 _MENTIONS_EXTRA_TIME = re.compile(r"\b(extra|additional|extended|double|more) (time|min)|accomm?odation", re.IGNORECASE)
 _NAME_PARTS: tuple[Meaning, ...] = ("name", "first name", "middle name", "last name")
@@ -59,11 +60,11 @@ def read_roster(data: bytes, task_minutes: int) -> Roster:
         raise TooLarge(f"The list is over {MAX_ROSTER_BYTES // 2**20} MiB. Split it.")
     if data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
         raise BadInput("This is a workbook. Save it as CSV UTF-8, and use that file.")
-    text = decode_text(data, "The list", 'Save it as UTF-8, which Excel calls "CSV UTF-8".')
+    text, warnings = _decode(data)
     header, rows = _read_table(unicodedata.normalize("NFC", text))
     columns = read_columns(header, [row.cells for row in rows])
     first_lines: dict[str, int] = {}
-    invitees, warnings = [], []
+    invitees = []
     for line, cells in rows:
         if any(cells[len(header) :]):
             raise BadInput(f"Line {line} has more cells than the header. Put quotes around a name with a comma in it.")
@@ -125,6 +126,22 @@ def links_csv(links: Iterable[InvitationLink]) -> str:
 
 def _escape_formula(cell: str) -> str:
     return f"'{cell}" if cell.startswith(_FORMULA_STARTS) else cell
+
+
+def _decode(data: bytes) -> tuple[str, list[str]]:
+    """The text with LF line ends, and a warning if its encoding had to be assumed."""
+    from ftfy import guess_bytes
+
+    # What is not Unicode is taken for Excel's plain "CSV", as it is saved in the Americas and western Europe.
+    try:
+        text, encoding = guess_bytes(data)
+    except UnicodeError:
+        raise BadInput("The list is cut off in the middle of a character. Save it again.") from None
+    is_assumed = not encoding.startswith("utf")
+    if "\0" in text or (is_assumed and _GARBLED.search(text)):
+        raise BadInput('The list is not text in a known encoding. Save it as UTF-8, which Excel calls "CSV UTF-8".')
+    warnings = ["The list is not UTF-8, so it was read as western text. Check the names with accents."] * is_assumed
+    return re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff")), warnings
 
 
 def _read_table(text: str) -> tuple[list[str], list[_Row]]:
