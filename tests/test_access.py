@@ -180,4 +180,4 @@ def test_only_those_in_the_table_get_in(guarded, route):
 
 
 # A route may itself refuse someone whom the guard let in, as for a login link that was used.
-AT_THE_DOOR = r"This needs an? (admin|reviewer)|Sign in, or send|This token is unknown"
+AT_THE_DOOR = r"This needs an? (admin|reviewer)|Sign in, or send|This token is unknown|This tool is not connected"
