@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from markupsafe import Markup
 
 from workprint.console import formats, signal_titles, words
+from workprint.languages.registry import label_of
 
 if TYPE_CHECKING:
     from jinja2 import Environment
@@ -27,7 +28,7 @@ def _environment() -> "Environment":
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(formats.FILTERS)
+    environment.filters.update(formats.FILTERS, language_label=label_of)
     environment.globals.update(words=words, signal_titles=signal_titles, scripts_in=_scripts_in, form_key=_form_key)
     return environment
 

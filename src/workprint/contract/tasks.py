@@ -7,7 +7,6 @@ from msgspec import UNSET, Meta, Struct, UnsetType, field
 from workprint.contract.invitations import Workplace
 from workprint.contract.manifests import AiFeature, Identifier, Label
 
-Language = Literal["python", "javascript"]
 Provider = Literal["openai", "anthropic", "google"]
 Command = Annotated[str, Meta(min_length=1, max_length=1000, pattern=r"^[^\x00]*\Z")]
 
@@ -28,7 +27,8 @@ class Terms(Struct, frozen=True, forbid_unknown_fields=True):
 
     id: Identifier
     name: Label
-    language: Language
+    # The name of a language in languages/supported/.
+    language: str
     minutes: Annotated[int, Meta(ge=1, le=WEEK_MINUTES)]
     test_command: Command
     # Processor time for each hidden test.

@@ -20,7 +20,7 @@ from workprint.store.tables.hiring import hidden_runs, invitations, tasks
 from workprint.tasks.files import path_problem
 from workprint.tasks.judge import SandboxFailed, run_hidden_tests
 from workprint.tasks.leftovers import without_leftovers
-from workprint.tasks.reading import practice_task
+from workprint.tasks.reading import practice_task, task_languages
 
 # Half of the sandbox's disk and files, which leaves the program room to write.
 MAX_WORK_BYTES = SandboxLimits.disk_bytes // 2
@@ -29,8 +29,8 @@ MAX_WORK_FILES = SandboxLimits.files // 4
 
 def assigned_task(connection: Connection, session: Session) -> Task | None:
     if session.kind == "practice":
-        is_javascript = session_manifest(connection, session.id).language == "javascript"
-        return practice_task("javascript" if is_javascript else "python")
+        language = session_manifest(connection, session.id).language
+        return practice_task(language if language in task_languages() else "python")
     task: Task | None = connection.scalar(
         select(tasks.c.task).join(invitations).where(invitations.c.session_id == session.id)
     )

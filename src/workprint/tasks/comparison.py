@@ -1,4 +1,4 @@
-"""Compares a program's answer with the expected one. Both are JSON values, converted as `callers.py` describes."""
+"""Compares a program's answer with the expected one. Both are JSON values, converted as `Caller` describes."""
 
 import json
 import math

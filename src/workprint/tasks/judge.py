@@ -13,9 +13,9 @@ from msgspec import Struct
 from workprint.contract.results import HiddenTests, TestOutcome
 from workprint.contract.settings import Settings
 from workprint.contract.tasks import HiddenTest, Task, Terms
+from workprint.languages.registry import all_languages
 from workprint.languages.reports import Outcome, read_test_run
 from workprint.sandbox.bubblewrap import SandboxLimits, SandboxResult, SandboxUnavailable, run_sandboxed
-from workprint.tasks.callers import CALLERS
 from workprint.tasks.comparison import matches, without_texts
 
 # No hidden test starts once a submission has computed and waited for this long. Time lost to a busy server is free.
@@ -79,7 +79,8 @@ def _run_hidden_test(settings: Settings, terms: Terms, test: HiddenTest, files: 
     if test.command:
         start = partial(run_sandboxed, settings, ["sh", "-c", test.command], files, limits, stdin=test.input)
     else:
-        caller = CALLERS[terms.language]
+        caller = all_languages()[terms.language].caller
+        assert caller, "read_task refuses a `code` test in a language with no caller"
         code = f"{caller.prelude}{test.code}"
         start = partial(run_sandboxed, settings, caller.command, files, limits, stdin=code, stdout="discard")
     run = _run_with_retries(start, passed=lambda run: not _describe_failure(test, run, limits))

@@ -12,7 +12,8 @@ import msgspec
 from msgspec import Meta, Struct
 
 from workprint.contract.errors import BadInput, NotFound
-from workprint.contract.tasks import HiddenTest, Language, Task, Terms
+from workprint.contract.tasks import HiddenTest, Task, Terms
+from workprint.languages.registry import all_languages
 from workprint.tasks.comparison import name_non_finite
 from workprint.tasks.decoding import decode_text
 from workprint.tasks.files import read_path
@@ -38,6 +39,10 @@ def read_task(files: Mapping[str, bytes]) -> Task:
         hidden=_read_toml(files, "hidden.toml", _HiddenFile).test,
         left_out=[name for name in files if name.startswith(("starter/", "solution/")) and _is_left_out(name)],
     )
+    if (language := task.terms.language) not in task_languages():
+        raise BadInput(f"task.toml is not valid: `language` is {language!r}. Use {' or '.join(task_languages())}.")
+    if not all_languages()[language].caller and any(test.code for test in task.hidden):
+        raise BadInput(f"hidden.toml: a test in {language} cannot use `code`. Give it a `command` and an `output`.")
     [(name, uses)] = Counter(test.name for test in task.hidden).most_common(1)
     if uses > 1:
         raise BadInput(f"hidden.toml has {uses} tests named {name!r}. Give each its own name.")
@@ -67,7 +72,12 @@ def copy_shipped(name: str, folder: Path) -> None:
     shutil.copytree(SHIPPED_FOLDER / name, folder, ignore=shutil.ignore_patterns("__pycache__"))
 
 
-def practice_task(language: Language) -> Task:
+def task_languages() -> list[str]:
+    """The languages that a task may be in: those with a practice task."""
+    return [name for name in all_languages() if (SHIPPED_FOLDER / f"{_PRACTICE_PREFIX}{name}").is_dir()]
+
+
+def practice_task(language: str) -> Task:
     return _read_shipped(_PRACTICE_PREFIX + language)
 
 

@@ -17,8 +17,6 @@ from workprint.tasks import library
 from workprint.tasks.files import MAX_BYTES, read_zip
 from workprint.tasks.reading import read_task, shipped_names, shipped_task
 
-LANGUAGES = {"python": "Python", "javascript": "JavaScript"}
-
 
 @get("/tasks", sync_to_thread=True)
 def tasks(request: AppRequest) -> Page:
@@ -74,7 +72,6 @@ def _tasks(request: AppRequest, status: int = 200, problem: str | None = None) -
         problem=problem,
         tasks=added,
         shipped=[shipped_task(name).terms for name in shipped_names() if name not in {each.id for each in added}],
-        languages=LANGUAGES,
         sandbox_problem=sandbox_problem(request.installation.settings),
     )
 
