@@ -127,7 +127,7 @@ def suspicious_bulk_paste(work: Work) -> Fact | None:
     ]
     arrivals += [
         (intake.position, intake.path, len(squeeze(work.payload(intake.position).text or "")))
-        for intake in work.replay.intakes
+        for intake in work.intakes
         if _is_copied_in(work, intake)
     ]
     excused_from = _first_unread_reply_ms(work)

@@ -112,7 +112,7 @@ class _Changes:
     def __init__(self, work: Work) -> None:
         self._work = work
         self._own = sorted(line.written for line in work.lines if line.own)
-        self._taken = sorted(intake.position for intake in work.replay.intakes)
+        self._taken = sorted(intake.position for intake in work.intakes)
         self._prompts = [prompt for prompt in work.prompts if prompt.counts]
         self._revisions = [revision.position for revision in work.revisions]
         # For each of those, the position at which the file was first saved with that text.

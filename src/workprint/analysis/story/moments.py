@@ -121,7 +121,7 @@ def _plain(work: Work) -> Iterator[_Pick]:
 
 def _arrivals(work: Work) -> Iterator[_Pick]:
     """The largest first."""
-    for intake in sorted(work.replay.intakes, key=lambda intake: -intake.chars):
+    for intake in sorted(work.intakes, key=lambda intake: -intake.chars):
         if intake.chars >= LARGE_CHARS:
             what = "AI code" if intake.origin == "ai" else "Outside text"
             title = f"{what} {'probably ' * intake.probable}{_ARRIVAL.get(intake.via or '', 'added')}"

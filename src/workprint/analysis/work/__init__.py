@@ -14,6 +14,7 @@ from workprint.analysis.replay.model import FinalFile, Intake, Replay
 from workprint.analysis.timeline import Timeline, build_timeline
 from workprint.analysis.work.dead import UnreadCallers, dead_lines
 from workprint.analysis.work.desk import Focus, focus_spells, idle_seconds
+from workprint.analysis.work.generated import generated_intakes
 from workprint.analysis.work.lines import Line, added_lines
 from workprint.analysis.work.prompts import Prompt, read_prompts
 from workprint.analysis.work.revisions import Revision, find_revisions
@@ -92,7 +93,26 @@ class Work:
 
     @cached_property
     def sources(self) -> dict[str, FinalFile]:
-        return {path: file for path, file in self.replay.files.items() if is_source(path)}
+        """Without the files in which a code generator wrote all that is new."""
+        generated = {path for path, _ in self._generated}
+        return {
+            path: file
+            for path, file in self.replay.files.items()
+            if is_source(path) and not (path in generated and self._is_all_generated(path, file))
+        }
+
+    @cached_property
+    def _generated(self) -> set[tuple[str, int]]:
+        return generated_intakes(self.timeline, self.replay)
+
+    def _is_all_generated(self, path: str, file: FinalFile) -> bool:
+        new = (each for each in file.stretches if each.solid and each.origin != "starter")
+        return all((path, each.position) in self._generated for each in new)
+
+    @cached_property
+    def intakes(self) -> list[Intake]:
+        """The arrivals of AI and outside text, apart from what a code generator wrote."""
+        return [each for each in self.replay.intakes if (each.path, each.position) not in self._generated]
 
     @cached_property
     def changed(self) -> dict[str, FinalFile]:
@@ -149,7 +169,7 @@ class Work:
     def _is_generated(self, line: Line) -> bool:
         taken = line.taken
         unplaced = taken is not None and taken.origin == "external" and not taken.via and not line.corrected
-        return unplaced and is_scaffolding(self.timeline, line.begun)
+        return unplaced and ((line.path, line.begun) in self._generated or is_scaffolding(self.timeline, line.begun))
 
     @cached_property
     def noise_weight(self) -> int:

@@ -1,0 +1,93 @@
+"""Recognises what a code generator such as protoc wrote, which is nobody's work.
+
+Anyone can put a generator's header on copied code, so the header alone proves nothing. The text must also have been
+written to disk while a generator ran, and not have been seen in an AI's answer or on a page.
+"""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator
+
+from workprint.analysis.replay.kinds import WATCHER_MS, during_command
+from workprint.analysis.replay.model import Intake, Replay
+from workprint.analysis.timeline import Timeline
+from workprint.languages.shell import Command, read_repeated_line
+from workprint.languages.source import SourceFile
+
+HEADER_CHARS = 1000
+# An agent reports a command only with its next request.
+AGENT_REPORT_MS = 60_000
+
+_HEADER = re.compile(r"do not (?:edit|modify)|@generated|auto-?generated|generated (?:by|code)", re.IGNORECASE)
+_GENERATOR = re.compile(
+    r"\b(?:protoc|buf generate|go generate|sqlc|thrift|flatc|capnp|antlr4?|bison|mockgen|prisma generate|gqlgen"
+    r"|(?:openapi|swagger)-(?:generator|codegen|typescript)|(?:oapi|graphql|datamodel)-codegen)(?![\w.])"
+)
+# Programs that may run a generator, and the file that says whether they do.
+_BUILD_FILES = {
+    "make": "Makefile",
+    "just": "justfile",
+    "mvn": "pom.xml",
+    "gradle": "build.gradle",
+    "cargo": "build.rs",
+    **dict.fromkeys(["npm", "pnpm", "yarn"], "package.json"),
+}
+
+
+def generated_intakes(timeline: Timeline, replay: Replay) -> set[tuple[str, int]]:
+    """The path and position of each arrival of generated text."""
+    return {
+        (intake.path, intake.position)
+        for intake in replay.intakes
+        if (intake.origin, intake.via, intake.source) == ("external", None, None)
+        and any(_only_generates(line, replay) for line in _command_lines_at(timeline, intake.position))
+        and _has_header(timeline, replay, intake)
+    }
+
+
+def _has_header(timeline: Timeline, replay: Replay, intake: Intake) -> bool:
+    file = replay.files.get(intake.path)
+    text = (file.text if file else timeline.events[intake.position].payload.text) or ""
+    start = SourceFile(intake.path, text[:HEADER_CHARS])
+    return any(_HEADER.search(start.text, comment.start, comment.end) for comment in start.comments)
+
+
+def _command_lines_at(timeline: Timeline, position: int) -> Iterator[str]:
+    """The terminal's command and the agent's that may have been running at this event."""
+    started, reported = (timeline.by_type.get(name, []) for name in ("ide.task.started", "ai.tool_result"))
+    if (before := bisect_left(started, position)) and during_command(timeline, position):
+        yield timeline.events[started[before - 1]].payload.command or ""
+    following = bisect_left(reported, position)
+    for report in reported[max(following - 1, 0) : following + 1]:
+        if -WATCHER_MS <= timeline.ms[report] - timeline.ms[position] <= AGENT_REPORT_MS:
+            yield timeline.events[report].payload.command or ""
+
+
+def _only_generates(line: str, replay: Replay) -> bool:
+    """Whether the line runs a generator, and nothing else that could have brought a file in."""
+    read = read_repeated_line(line)
+    others = [command for command in read.commands if not _generates(command, replay)]
+    return len(others) < len(read.commands) and all(map(_writes_no_code, others))
+
+
+def _writes_no_code(command: Command) -> bool:
+    if command.redirects_output and command.kind != "test":
+        return False
+    program = command.invocation.program
+    return command.kind in ("test", "lint") or program in ("cd", "mkdir", "rm", "ls", "export", "head", "tail", "touch")
+
+
+def _generates(command: Command, replay: Replay) -> bool:
+    program, arguments = command.invocation.program, command.invocation.arguments
+    words = [word for word in arguments[:2] if word != "-m"] if command.kind == "interpreter" else [program, *arguments]
+    if _GENERATOR.match(" ".join(words).removeprefix("grpc_tools.")):
+        return True
+    if any(word.startswith(("/", "~", "..")) for word in arguments):
+        return False
+    # A build file or a script of the workspace: one that nobody opened is as the task's author left it.
+    names = {_BUILD_FILES.get(program, program).lower(), *(word.rpartition("/")[2].lower() for word in words[:1])}
+    return any(
+        path in replay.unread_paths or _GENERATOR.search(replay.files[path].source.code(keep_literals=True))
+        for path in (*replay.files, *replay.unread_paths)
+        if path.rpartition("/")[2].lower() in names
+    )
