@@ -20,18 +20,23 @@ export const withGitignore = (inherited, prefix, text) => (text ? [{ prefix, pat
 export function entryExclusion(rules, path) {
   if (SECRETS.ignores(path.toLowerCase())) return "secret";
   if (NOT_WORK.ignores(path.toLowerCase())) return "generated";
+  return gitignoreExclusion(rules, path);
+}
+
+/** The same, by the workspace's own .gitignore files alone. */
+export function gitignoreExclusion(rules, path) {
   // The nearest .gitignore that mentions the entry decides.
   const verdicts = rules.map(({ prefix, patterns }) => patterns.test(path.slice(prefix.length)));
   return verdicts.find(({ ignored, unignored }) => ignored || unignored)?.ignored ? "gitignore" : null;
 }
 
 /** Why a file is left out, for its own name or a folder's, or null. `read(path)` gives a .gitignore's text, if there is one. */
-export function fileExclusion(path, read) {
+export function fileExclusion(path, read, nameExclusion = entryExclusion) {
   let rules = withGitignore([], "", read(".gitignore"));
   for (const folder of foldersOf(path)) {
     const reason = entryExclusion(rules, `${folder}/`);
     if (reason) return reason;
     rules = withGitignore(rules, `${folder}/`, read(`${folder}/.gitignore`));
   }
-  return entryExclusion(rules, path);
+  return nameExclusion(rules, path);
 }

@@ -39,7 +39,8 @@ def _browser_points() -> tuple[list[str], list[str]]:
 
 def _desktop_points(terms: Terms) -> tuple[list[str], list[str]]:
     recorded = [
-        "Every change to the files in the task's folder and to unsaved tabs, with its time, what you copy and paste "
+        "Every change to the files in the task's folder, to unsaved tabs and to notebook cells, with its time, "
+        "what you copy and paste "
         "there, and how many errors the editor shows.",
         "Commands in the editor's terminal and their output, and your conversations with the AI provided.",
         "The name of the program in front, the editor's AI extensions, and when the machine is idle or asleep.",

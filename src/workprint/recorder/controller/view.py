@@ -114,7 +114,7 @@ def missing_in_words(missing: list[Source], invited: bool = False) -> str | None
 
 def notice_for(manifest: Manifest) -> list[NoticeSection]:
     recorded = [
-        "The files in the session’s folder, unsaved tabs, and each edit, copy and paste that you make in them.",
+        "The files in the session’s folder, unsaved tabs, notebook cells, and each edit, copy and paste in them.",
         "Commands that you run in the editor’s terminal, and the output of runs, tests and builds.",
         "What you ask AI Assist or a coding agent in the editor, its answers, and which AI extensions are on.",
         "The name of the program in front, and when you are idle or the computer sleeps.",

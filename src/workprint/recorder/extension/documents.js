@@ -1,6 +1,7 @@
 // Reports what happens in this window's open files.
 const { commandOf, sourceOf } = require("./change-source");
 const { UNTITLED } = require("./ledger");
+const { CELL_SCHEME, pathOfCell } = require("./notebooks");
 const { applySplices, spliceBetween } = require("./splices");
 
 class Documents {
@@ -176,6 +177,7 @@ class Documents {
 
   #place(uri) {
     if (uri.scheme === "untitled") return UNTITLED + uri.path.split("/").at(-1);
+    if (uri.scheme === CELL_SCHEME) return pathOfCell(uri, this.workspace);
     return uri.scheme === "file" ? this.workspace.relative(uri.fsPath) : null;
   }
 

@@ -1,5 +1,6 @@
 // Connects the editor's documents, clipboard and file watcher to the record.
 const vscode = require("vscode");
+const { CELL_SCHEME } = require("./notebooks");
 
 // Watchers miss changes on network drives, and when the system runs out of watches.
 const LOOK_EVERY_MS = 5000;
@@ -27,7 +28,7 @@ exports.activate = (context, { documents, disk }) => {
     vscode.workspace.onDidChangeTextDocument((event) => documents.changed(event)),
     vscode.workspace.onDidSaveTextDocument((document) => documents.saved(document)),
     vscode.workspace.onDidCloseTextDocument((document) => documents.closed(document)),
-    vscode.languages.registerDocumentPasteEditProvider([{ scheme: "file" }, { scheme: "untitled" }], clipboard, {
+    vscode.languages.registerDocumentPasteEditProvider(["file", "untitled", CELL_SCHEME].map((scheme) => ({ scheme })), clipboard, {
       providedPasteEditKinds: [vscode.DocumentDropOrPasteEditKind.Text],
       pasteMimeTypes: ["text/plain"],
     }),

@@ -1,7 +1,7 @@
 // The status bar item that says whether this window is being recorded.
 const vscode = require("vscode");
 
-const EXPLANATION = `Recorded: the text of files in this session's folder and of unsaved tabs, your edits, copies and pastes in them, the commands that you run here, the output of runs, tests and builds, and AI Assist.
+const EXPLANATION = `Recorded: the text of files in this session's folder, unsaved tabs and notebook cells, your edits, copies and pastes in them, the commands that you run here, the output of runs, tests and builds, and AI Assist.
 
 Not recorded: files elsewhere, .env and other ignored files, dependency folders, and what you type in other programs.
 

@@ -1,7 +1,7 @@
 // Which files are part of the work, and their text. The controller applies the same rules (workspace.py).
 const fs = require("node:fs");
 const nodePath = require("node:path");
-const { entryExclusion, fileExclusion, foldersOf, withGitignore } = require("./vendor/privacy");
+const { entryExclusion, fileExclusion, gitignoreExclusion, foldersOf, withGitignore } = require("./vendor/privacy");
 
 class Workspace {
   constructor(root, limits) {
@@ -21,6 +21,11 @@ class Workspace {
 
   isIgnored(path) {
     return fileExclusion(path, (gitignore) => this.#readIfThere(gitignore)) !== null;
+  }
+
+  /** A notebook's file is never recorded. Its cells are, unless its folder is left out or a .gitignore lists it. */
+  areCellsIgnored(notebook) {
+    return fileExclusion(notebook, (gitignore) => this.#readIfThere(gitignore), gitignoreExclusion) !== null;
   }
 
   /** The paths on disk that belong in a record that already holds the `known` ones. */
