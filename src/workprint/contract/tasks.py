@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal
 
 from msgspec import UNSET, Meta, Struct, UnsetType, field
 
+from workprint.contract.files import Content
 from workprint.contract.invitations import Workplace
 from workprint.contract.manifests import AiFeature, Identifier, Label
 
@@ -37,6 +38,10 @@ class Terms(Struct, frozen=True, forbid_unknown_fields=True):
     # With any, `workprint join` also opens a recorded browser, in which these are allowed.
     sites: list[Label] = []
     ai: AiPolicy = field(default_factory=AiPolicy)
+    # Starter files that the solution deletes.
+    solution_deletes: list[str] = []
+    # Keeps each file's bytes, where text would otherwise become UTF-8 with LF line ends.
+    exact_files: bool = False
 
 
 class HiddenTest(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
@@ -62,10 +67,15 @@ class HiddenTest(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=
 class Task(Struct, frozen=True):
     terms: Terms
     statement: str
-    starter: dict[str, str]
-    # Laid over the starter.
-    solution: dict[str, str]
+    starter: dict[str, Content]
+    # Laid over the starter. An open-ended task has no solution and no hidden tests.
+    solution: dict[str, Content]
+    # From hidden.toml.
     hidden: list[HiddenTest]
+    # From hidden/. They are laid over the work for the hidden run.
+    hidden_files: dict[str, Content] = {}
+    # Identifies the starter's contents, for whatever stores or caches it.
+    starter_sha256: str = ""
     # Secrets and backup copies that were in the folder, and that candidates are not given.
     left_out: list[str] = []
     format: Literal["workprint/task@1"] = "workprint/task@1"

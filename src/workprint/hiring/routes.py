@@ -20,6 +20,9 @@ from workprint.tasks.files import MAX_BYTES, read_zip
 from workprint.tasks.judge import TestRun
 from workprint.tasks.reading import read_task
 
+MAX_INVITATIONS_BYTES = 8 * 2**20
+MAX_RUN_REQUEST_BYTES = 16 * 2**20
+
 
 def server_url(request: AppRequest) -> str:
     """Where links that are sent to candidates lead."""
@@ -53,7 +56,7 @@ def list_invitations(
         return lifecycle.list_invitations(connection, search=search, limit=limit, offset=offset)
 
 
-@post("/api/invitations", status_code=200, sync_to_thread=True, request_max_body_size=MAX_BYTES)
+@post("/api/invitations", status_code=200, sync_to_thread=True, request_max_body_size=MAX_INVITATIONS_BYTES)
 def invite(request: AppRequest, data: JSONBody[lifecycle.NewInvitations]) -> list[lifecycle.InvitationLink]:
     """Makes a link for each person. This is the only time that the links are shown."""
     return lifecycle.invite(request.db, request.user, data, server_url(request))
@@ -95,7 +98,7 @@ async def join(request: AppRequest, code: FromPath[str], data: JSONBody[Joining]
 async def run_tests(request: AppRequest, session_id: FromPath[str]) -> TestRun:
     """Runs the task's visible tests on these files, in the sandbox."""
     queue: TestQueue = request.app.state.setdefault("test_queue", TestQueue())
-    return await queue.run(request.installation, session_id, await request.read(Work, 2 * MAX_BYTES))
+    return await queue.run(request.installation, session_id, await request.read(Work, MAX_RUN_REQUEST_BYTES))
 
 
 @get("/api/sessions/{session_id:str}/own-record", access=Access.SESSION, responses=gives(privacy.OwnRecord))

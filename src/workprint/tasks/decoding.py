@@ -1,8 +1,13 @@
 """Text as editors and spreadsheets save it."""
 
 import json
+import re
 
 from workprint.contract.errors import BadInput
+from workprint.contract.files import Content, File
+from workprint.filetree import as_content
+
+_CONTROL_CHARS = re.compile(r"[\x00-\x08\x0e-\x1a]")
 
 
 def decode_text(data: bytes, what: str, advice: str = "Save it as UTF-8.") -> str:
@@ -20,3 +25,18 @@ def decode_text(data: bytes, what: str, advice: str = "Save it as UTF-8.") -> st
     if "\0" in text:
         raise BadInput(f"{what} is not text. {advice}")
     return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def decode_file(file: File) -> Content:
+    """Text as `decode_text` gives it. Whatever is not clearly text keeps its exact bytes."""
+    if file.mode == "link":
+        return file
+    try:
+        text = decode_text(file.data, "The file")
+    except BadInput:
+        return file
+    # Nearly any bytes can be read as UTF-16, but real source code in it is mostly ASCII.
+    is_wide = not json.detect_encoding(file.data).startswith("utf-8")
+    if _CONTROL_CHARS.search(text) or (is_wide and 2 * len(text.encode("ascii", "ignore")) < len(text)):
+        return as_content(file)
+    return text if file.mode == "file" else File(text.encode(), file.mode)

@@ -7,18 +7,20 @@ import unicodedata
 import zipfile
 import zlib
 from collections.abc import Callable, Collection, Iterable, Iterator
-from functools import partial
+from functools import lru_cache, partial
+from itertools import islice
 from pathlib import Path, PurePosixPath
-from typing import IO
+from typing import IO, NamedTuple
 
 from pathspec import GitIgnoreSpec
 
 from workprint.contract.errors import BadInput, TooLarge
+from workprint.contract.files import File, FileMode
 from workprint.privacy.files import is_unrecorded
 
-# Small, because the whole starter is sent to every candidate. The shipped tasks are about 15 KiB each.
-MAX_FILES = 1000
-MAX_BYTES = 8 * 2**20
+# A repository of 20,000 files and 200 MB, with room for its solution and hidden tests.
+MAX_FILES = 25_000
+MAX_BYTES = 256 * 2**20
 MAX_PATH_BYTES = 240
 
 # Every folder has some of these, so they are dropped without being named as left out.
@@ -27,25 +29,31 @@ _WINDOWS_FORBIDDEN_CHARS = set('<>:"|?*\\')
 _WINDOWS_DEVICES = {"con", "prn", "aux", "nul", *(f"{port}{n}" for port in ("com", "lpt") for n in range(1, 10))}
 _ZIP_UTF8_FLAG = 0x800
 
-_Entry = tuple[str, Callable[[], IO[bytes]]]
+
+class Entry(NamedTuple):
+    """A file that is listed, and not yet read."""
+
+    name: str
+    mode: FileMode
+    size: int
+    open: Callable[[], IO[bytes]]
 
 
-def read_path(path: Path) -> dict[str, bytes]:
+def read_path(path: Path) -> dict[str, File]:
     """Reads a task's files, given its folder, its task.toml, or a zip of the folder."""
     if path.name == "task.toml" and path.is_file():
         path = path.parent
     if path.is_dir():
-        return _read_entries(_folder_entries(path))
-    with path.open("rb") as file:
-        return read_zip(file.read(MAX_BYTES + 1))
+        return read_entries(_folder_entries(path))
+    return read_zip(path)
 
 
-def read_zip(data: bytes) -> dict[str, bytes]:
-    if len(data) > MAX_BYTES:
+def read_zip(source: bytes | Path) -> dict[str, File]:
+    if (len(source) if isinstance(source, bytes) else source.stat().st_size) > MAX_BYTES:
         raise _too_large_error()
     try:
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            files = _read_entries(_zip_entries(archive))
+        with zipfile.ZipFile(io.BytesIO(source) if isinstance(source, bytes) else source) as archive:
+            files = read_entries(_zip_entries(archive))
     except (zipfile.BadZipFile, zlib.error, EOFError, ValueError, RuntimeError) as error:
         raise BadInput(f"This is not a zip that can be read ({error}). Zip the task's folder again.") from None
     # Zipping a folder usually puts everything under its name.
@@ -72,41 +80,50 @@ def path_problem(path: str, others: Collection[str]) -> str | None:
 def _is_skipped(path: str) -> bool:
     """Whether it is never read. Folders such as node_modules alone would pass the limits on a task's size."""
     *folders, name = path.split("/")
+    return _SYSTEM_FILES.match_file(name) or any(map(_is_skipped_folder, folders))
+
+
+@lru_cache(maxsize=4096)
+def _is_skipped_folder(name: str) -> bool:
     # The leading folder keeps rules for a workspace's top level, such as /dist/, from matching at every level.
-    return _SYSTEM_FILES.match_file(name) or any(is_unrecorded(f"task/{folder}/") for folder in folders)
+    return is_unrecorded(f"task/{name}/")
 
 
-def _folder_entries(root: Path) -> Iterator[_Entry]:
+def _folder_entries(root: Path) -> Iterator[Entry]:
     for folder, folders, names in os.walk(root):
         folders[:] = [name for name in folders if not _is_skipped(f"{name}/")]
         for path in (Path(folder, name) for name in (*folders, *names) if not _is_skipped(name)):
             name = path.relative_to(root).as_posix()
-            if path.is_symlink() or not (path.is_file() or path.is_dir()):
-                raise _not_a_file_error(name)
-            if path.is_file():
-                yield name, partial(io.FileIO, path)
+            status = path.lstat()
+            if stat.S_ISLNK(status.st_mode):
+                yield Entry(name, "link", status.st_size, partial(io.BytesIO, os.fsencode(path.readlink())))
+            elif stat.S_ISREG(status.st_mode):
+                yield Entry(name, file_mode(status.st_mode), status.st_size, partial(io.FileIO, path))
+            elif not stat.S_ISDIR(status.st_mode):
+                raise BadInput(f"{name!r} is a device, pipe or socket. A task holds only files and links: remove it.")
 
 
-def _zip_entries(archive: zipfile.ZipFile) -> Iterator[_Entry]:
+def _zip_entries(archive: zipfile.ZipFile) -> Iterator[Entry]:
     for entry in archive.infolist():
         # macOS writes UTF-8 names without saying so, and Windows PowerShell writes backslashes.
         name = entry.filename if entry.flag_bits & _ZIP_UTF8_FLAG else entry.filename.encode("cp437").decode()
         name = name.replace("\\", "/").removeprefix("./")
         if not name or name.endswith("/") or _is_skipped(name):
             continue
-        if stat.S_ISLNK(entry.external_attr >> 16):
-            raise _not_a_file_error(name)
         # For other methods zipfile ignores the size asked for, so a small zip could expand and fill the memory.
         if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             raise BadInput(f"{name!r} is compressed in an unusual way. Make the zip with the default settings.")
-        yield name, partial(archive.open, entry)
+        yield Entry(name, file_mode(entry.external_attr >> 16), entry.file_size, partial(archive.open, entry))
 
 
-def _read_entries(entries: Iterable[_Entry]) -> dict[str, bytes]:
-    files: dict[str, bytes] = {}
+def read_entries(entries: Iterable[Entry]) -> dict[str, File]:
+    """Sizes are added up before anything is read, so that too much is refused at once."""
+    listed = list(islice(entries, MAX_FILES + 1))
+    if len(listed) > MAX_FILES or sum(entry.size for entry in listed) > MAX_BYTES:
+        raise _too_large_error()
+    files: dict[str, File] = {}
     lower_case_names: set[str] = set()
-    bytes_left = MAX_BYTES
-    for name, opener in entries:
+    for name, mode, size, opener in listed:
         name = unicodedata.normalize("NFC", name)
         devices = _WINDOWS_DEVICES & {part.partition(".")[0] for part in name.lower().split("/")}
         if devices or _WINDOWS_FORBIDDEN_CHARS & set(name):
@@ -115,16 +132,13 @@ def _read_entries(entries: Iterable[_Entry]) -> dict[str, bytes]:
             raise BadInput(f"There are two files named {name!r}, where capitals make no difference. Rename one.")
         lower_case_names.add(name.casefold())
         with opener() as file:
-            files[name] = file.read(bytes_left + 1)
-        bytes_left -= len(files[name])
-        if bytes_left < 0 or len(files) > MAX_FILES:
-            raise _too_large_error()
+            files[name] = File(file.read(size + 1), mode)
     check_paths(files)
     return files
 
 
-def _not_a_file_error(name: str) -> BadInput:
-    return BadInput(f"{name!r} is a link or a device. A task holds only ordinary files: put a copy there.")
+def file_mode(unix_mode: int) -> FileMode:
+    return "link" if stat.S_ISLNK(unix_mode) else "executable" if unix_mode & stat.S_IXUSR else "file"
 
 
 def _too_large_error() -> TooLarge:

@@ -17,6 +17,7 @@ from workprint.store.schema import now
 from workprint.store.tables.hiring import tasks
 from workprint.tasks.judge import run_hidden_tests, run_visible_tests
 from workprint.tasks.leftovers import describe_left_out, without_leftovers
+from workprint.tasks.reading import solved_files
 
 
 class TaskVersion(Struct):
@@ -35,8 +36,10 @@ _VERSIONS = select(*tasks.c[*TaskVersion.__struct_fields__])
 def check_task(settings: Settings, task: Task) -> int:
     """Refuses a task whose solution fails a test or whose starter fails none. Gives how many the starter passes."""
     require_sandbox(settings)
+    if not task.solution:
+        return 0
     left_out = f"\n{describe_left_out(task)}" if task.left_out else ""
-    solved = task.starter | task.solution
+    solved = solved_files(task)
     visible = run_visible_tests(settings, task.terms, solved)
     if visible.exit_code:
         raise BadInput(f"The solution fails `{visible.command}`:\n{visible.output.strip()[-1500:]}{left_out}")
@@ -44,7 +47,7 @@ def check_task(settings: Settings, task: Task) -> int:
         first = f"{failed[0].name!r}: {failed[0].detail}"
         raise BadInput(f"The solution fails {len(failed)} of the hidden tests. {first}{left_out}")
     untouched = run_hidden_tests(settings, task, task.starter)
-    if untouched.all_passed:
+    if task.hidden and untouched.all_passed:
         raise BadInput("The starter already passes every hidden test. Add a test that needs the candidate's work.")
     return sum(each.passed for each in untouched.outcomes)
 

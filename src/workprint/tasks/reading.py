@@ -12,12 +12,14 @@ import msgspec
 from msgspec import Meta, Struct
 
 from workprint.contract.errors import BadInput, NotFound
+from workprint.contract.files import Content, File
 from workprint.contract.tasks import HiddenTest, Task, Terms
+from workprint.filetree import as_content, escaping_links, overlay, tree_sha256
 from workprint.languages.registry import all_languages
 from workprint.tasks.comparison import name_non_finite
-from workprint.tasks.decoding import decode_text
+from workprint.tasks.decoding import decode_file, decode_text
 from workprint.tasks.files import read_path
-from workprint.tasks.leftovers import is_leftover, without_leftovers
+from workprint.tasks.leftovers import is_leftover, without_solution_copies
 
 T = TypeVar("T")
 
@@ -30,29 +32,41 @@ class _HiddenFile(Struct, forbid_unknown_fields=True):
     test: Annotated[list[HiddenTest], Meta(min_length=1, max_length=MAX_HIDDEN_TESTS)]
 
 
-def read_task(files: Mapping[str, bytes]) -> Task:
+def read_task(files: Mapping[str, File]) -> Task:
+    terms = _read_toml(files, "task.toml", Terms)
+    left_out = {name for name in files if name.startswith(("starter/", "solution/")) and _is_left_out(name)}
+    kept = {name: file for name, file in files.items() if name not in left_out}
+    hidden = _read_toml(files, "hidden.toml", _HiddenFile).test if "hidden.toml" in files else []
     task = Task(
-        terms=_read_toml(files, "task.toml", Terms),
+        terms=terms,
         statement=_read_text(files, "statement.md").strip() + "\n",
-        starter=_read_folder(files, "starter/"),
-        solution=_read_folder(files, "solution/"),
-        hidden=_read_toml(files, "hidden.toml", _HiddenFile).test,
-        left_out=[name for name in files if name.startswith(("starter/", "solution/")) and _is_left_out(name)],
+        starter=_read_folder(kept, "starter/", terms),
+        solution=_read_folder(kept, "solution/", terms),
+        # Through JSON, as when it is stored. TOML's dates become text, so the task equals its stored copy.
+        hidden=msgspec.json.decode(msgspec.json.encode(hidden), type=list[HiddenTest]),
+        hidden_files=_read_folder(kept, "hidden/", terms),
+        left_out=sorted(left_out),
     )
+    _check_folders(task)
     if (language := task.terms.language) not in task_languages():
         raise BadInput(f"task.toml is not valid: `language` is {language!r}. Use {' or '.join(task_languages())}.")
     if not all_languages()[language].caller and any(test.code for test in task.hidden):
         raise BadInput(f"hidden.toml: a test in {language} cannot use `code`. Give it a `command` and an `output`.")
-    [(name, uses)] = Counter(test.name for test in task.hidden).most_common(1)
-    if uses > 1:
-        raise BadInput(f"hidden.toml has {uses} tests named {name!r}. Give each its own name.")
+    for name, uses in Counter(test.name for test in task.hidden).items():
+        if uses > 1:
+            raise BadInput(f"hidden.toml has {uses} tests named {name!r}. Give each its own name.")
     for test in task.hidden:
         try:
             msgspec.json.decode(test.expect_json or "null")
         except msgspec.DecodeError as error:
             raise BadInput(f"hidden.toml: `expect_json` of {test.name!r} is not valid: {error}.") from None
-    # Through JSON, as when it is stored. TOML's dates become text, so the task equals its stored copy.
-    return msgspec.json.decode(msgspec.json.encode(without_leftovers(task)), type=Task)
+    task = without_solution_copies(task)
+    return msgspec.structs.replace(task, starter_sha256=tree_sha256(task.starter))
+
+
+def solved_files(task: Task) -> dict[str, Content]:
+    """The starter with the solution's changes made."""
+    return overlay(task.starter, {**dict.fromkeys(task.terms.solution_deletes), **task.solution})
 
 
 def shipped_names() -> list[str]:
@@ -86,8 +100,8 @@ def _read_shipped(name: str) -> Task:
     return read_task(read_path(SHIPPED_FOLDER / name))
 
 
-def _read_text(files: Mapping[str, bytes], name: str) -> str:
-    if not (text := decode_text(files.get(name, b""), name)).strip():
+def _read_text(files: Mapping[str, File], name: str) -> str:
+    if not (text := decode_text(files.get(name, File(b"")).data, name)).strip():
         raise BadInput(f"{name} is missing or empty. `workprint tasks new FOLDER` writes an example task.")
     return text
 
@@ -96,14 +110,24 @@ def _is_left_out(name: str) -> bool:
     return is_leftover(name.partition("/")[2])
 
 
-def _read_folder(files: Mapping[str, bytes], prefix: str) -> dict[str, str]:
-    names = sorted(name for name in files if name.startswith(prefix) and not _is_left_out(name))
-    if not names:
-        raise BadInput(f"The task has no files in {prefix}. `workprint tasks new FOLDER` writes an example task.")
-    return {name.removeprefix(prefix): decode_text(files[name], name) for name in names}
+def _read_folder(files: Mapping[str, File], prefix: str, terms: Terms) -> dict[str, Content]:
+    decode = as_content if terms.exact_files else decode_file
+    return {name.removeprefix(prefix): decode(files[name]) for name in sorted(files) if name.startswith(prefix)}
 
 
-def _read_toml(files: Mapping[str, bytes], name: str, shape: type[T]) -> T:
+def _check_folders(task: Task) -> None:
+    if not task.starter:
+        raise BadInput("The task has no files in starter/. `workprint tasks new FOLDER` writes an example task.")
+    if unknown := [path for path in task.terms.solution_deletes if path not in task.starter and not is_leftover(path)]:
+        raise BadInput(f"task.toml is not valid: `solution_deletes` names {unknown[0]!r}, which is not in starter/.")
+    solved = solved_files(task)
+    trees = {"starter": task.starter, "solution": solved, "hidden": overlay(solved, task.hidden_files)}
+    for folder, files in trees.items():
+        if links := escaping_links(files):
+            raise BadInput(f"{folder}/{links[0]} is a link that loops, or leads out of {folder}/. Put a copy there.")
+
+
+def _read_toml(files: Mapping[str, File], name: str, shape: type[T]) -> T:
     try:
         fields = tomllib.loads(_read_text(files, name))
         if isinstance(language := fields.get("language"), str):
