@@ -121,7 +121,7 @@ CRASH = 'Traceback (most recent call last):\n  File "main.py", line 2, in <modul
         ("cargo test | tail", "test result: ok. 2 passed; 0 failed", True, 100),
         ("python -m unittest; echo $?", "Ran 2 tests\r\n\r\nOK\r\n0", True, 100),
         ("pytest | head -1", "test session starts", None, 100),
-        ("pytest -s | tail", "attempt 1 failed, retrying\n.\n=== 3 passed in 0.1s ===", None, 100),
+        ("pytest -s | tail", "attempt 1 failed, retrying\n.\n=== 3 passed in 0.1s ===", True, 100),
         ("npx mocha | tail", "  2 passing\n  1 failing", False, 40),
         ("pytest &", "", None, 100),
         ("python main.py | head", "2 failed payments", None, 85),

@@ -48,7 +48,9 @@ def probabilities(work: Work, assessment: Assessment) -> dict[Archetype, float]:
     failing = _degree(sum(len(episode.failures) for episode in assessment.episodes), KEPT_FAILING)
     explored = _degree(questions + len(lookups) / 2, EXPLORED)
     engaged = _degree((own + sum(lines[index].weight for index in assessment.engaged)) / (code or 1), ENGAGED)
-    checked = _degree(dimensions.verification.score or 0, CHECKED)
+    # Where runs could not be seen, no archetype may say that the code was not run.
+    is_unmeasured = dimensions.verification.score is None and work.unseen_runs is not None
+    checked = 1 if is_unmeasured else _degree(dimensions.verification.score or 0, CHECKED)
     steered = _degree(dimensions.direction.score or 0, STEERED)
 
     shares: dict[Archetype, float] = {

@@ -114,8 +114,7 @@ def test_git_stash_and_pop_keep_every_origin():
     session = SessionBuilder(files={"main.py": starter}).types(COUNT_WORDS).asks("Merge?", answer(MERGE)).pastes(MERGE)
     work = session.moves_after("LIMIT = 1").types("00").text
     found = origins(session.overwrites(starter).waits(60).overwrites(work))
-    assert found["ai pasted"] == MERGE
-    assert (found["starter"].split(), found["typed"].split()) == (starter.split(), ["00", *COUNT_WORDS.split()])
+    assert found == {"starter": starter, "typed": "00" + COUNT_WORDS, "ai pasted": MERGE}
 
 
 def test_npm_install_adds_nothing_to_the_work():

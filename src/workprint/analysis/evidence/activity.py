@@ -8,13 +8,11 @@ from msgspec import Struct
 
 from workprint.analysis.evidence.citations import Citation, Citations
 from workprint.analysis.work import Work
-from workprint.analysis.work.runs import tasks
 from workprint.contract.events import Payload
+from workprint.languages.reports import without_escapes
 
 _PAGES = ("browser.navigation", "browser.search", "browser.clipboard.copy")
 _GAPS = ("ai.capture_partial", "browser.ai.capture_partial", "ide.extensions.active")
-# Colours, cursor movements and window titles.
-_ESCAPES = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\)?)")
 
 
 class Message(Struct):
@@ -31,6 +29,8 @@ class Command(Struct):
     output: str
     exit_code: int | None
     by_agent: bool
+    # It ran the code, and that failed. Other exit codes, such as that of Ctrl-C, say nothing about the code.
+    failed: bool
 
 
 def messages(work: Work, citations: Citations) -> list[Message]:
@@ -60,15 +60,16 @@ def tool_calls(response: Payload) -> list[str]:
 
 
 def commands(work: Work) -> list[Command]:
-    timeline = work.timeline
+    failures = {run.end for run in work.runs if run.passed is False}
     return [
         Command(
-            round(timeline.ms[end]),
-            task.command or "",
-            _ESCAPES.sub("", task.output or "").rstrip(),
-            task.exit_code,
-            timeline.events[end].event_type == "ai.tool_result",
+            round(work.timeline.ms[each.end]),
+            each.payload.command or "",
+            without_escapes(each.payload.output or "").rstrip(),
+            each.payload.exit_code,
+            each.by_agent,
+            each.end in failures,
         )
-        for _, end, task in sorted(tasks(timeline), key=lambda found: found[1])
-        if task.command or task.output
+        for each in sorted(work.terminal.executions, key=lambda execution: execution.end)
+        if each.payload.command or each.payload.output
     ]

@@ -49,6 +49,7 @@ _TITLES = {
     "ide.diagnostics.changed": "The editor's error count changed",
     "ide.task.started": "Started a command",
     "ide.task.ended": "A command ended",
+    "ide.terminal.unobserved": "Used a terminal whose commands could not be recorded",
     "ide.command.executed": "Used an editor command",
     "ide.focus.changed": "Entered or left the editor",
     "ide.extensions.active": "AI extensions were active",
@@ -91,7 +92,7 @@ class Citations:
             if kind == "typing" and not any(inserted_texts(event.payload)) and not event.payload.inserted_chars:
                 title = "Deleted"
         elif event.event_type == "ide.task.ended" and event.payload.exit_code is not None:
-            passed = not event.payload.exit_code and self._outcomes.get(position, True)
+            passed = self._outcomes.get(position)
             title = {True: "A command succeeded", False: "A command failed", None: title}[passed]
         witness = vouching_for(event.event_type, self.witness(event))
         quote = _quote(event)

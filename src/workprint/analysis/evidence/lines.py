@@ -47,6 +47,7 @@ class LineHistory(Struct):
     at_last: str | None
     # The first run of it as it stands and, if that was not the candidate's own passing run, the first such.
     runs: list[Outcome]
+    may_have_run_unseen: bool
 
     @property
     def text(self) -> str:
@@ -83,7 +84,8 @@ def line_history(work: Work, citations: Citations, path: str, number: int, ms: f
         tool_calls=[] if mark.source is None else tool_calls(work.payload(mark.source)),
         at_first=None if at_first == from_units(text) else at_first,
         at_last=_line_at(work, timeline.duration_ms, list(solid)),
-        runs=_runs_of(work, ms, from_units(text), list(solid)),
+        runs=_runs_of(work, path, ms, from_units(text), list(solid)),
+        may_have_run_unseen=work.may_have_run_unseen(arrived),
     )
 
 
@@ -95,7 +97,7 @@ def _prompt(work: Work, citations: Citations, mark: Mark) -> Citation | None:
     return None
 
 
-def _runs_of(work: Work, ms: float, text: str, atoms: list[int]) -> list[Outcome]:
+def _runs_of(work: Work, path: str, ms: float, text: str, atoms: list[int]) -> list[Outcome]:
     """A run counts only if the line read then as it does at `ms`, spacing aside."""
     times, born = work.timeline.ms, work.replay.ledger.born
 
@@ -103,8 +105,8 @@ def _runs_of(work: Work, ms: float, text: str, atoms: list[int]) -> list[Outcome
     def stood_at(position: int) -> bool:
         return (_line_at(work, times[position], atoms) or "").split() == text.split()
 
-    written = max(born[atom] for atom in atoms)
-    runs = [run for run in work.runs if run.position > written]
+    saved = work.saves.saved_at(path, max(born[atom] for atom in atoms))
+    runs = [run for run in work.runs if run.position > saved]
     # A deletion adds no atom, so the line may have taken this form only after some of these. Each look is a replay.
     earlier = sum(times[run.position] <= ms for run in runs)
     runs = runs[bisect_left(runs, True, hi=earlier, key=lambda run: stood_at(run.position)) :]

@@ -9,7 +9,6 @@ from itertools import chain
 from workprint.analysis.integrity.registry import Fact, Flags
 from workprint.analysis.integrity.sites import unlisted_sites
 from workprint.analysis.origins.tokens import squeeze
-from workprint.analysis.replay.kinds import during_command
 from workprint.analysis.replay.model import Intake
 from workprint.analysis.timeline import WITHHELD
 from workprint.analysis.wording import counted, lasting, listed, times
@@ -193,7 +192,7 @@ def _is_copied_in(work: Work, intake: Intake) -> bool:
     event = work.timeline.events[intake.position]
     is_whole = event.event_type == "ide.file.created" and intake.chars >= NEARLY_ALL * len(event.payload.text or "")
     unseen = intake.origin == "external" and intake.source is None
-    return is_whole and unseen and not during_command(work.timeline, intake.position)
+    return is_whole and unseen and not any(work.terminal.running_at(intake.position))
 
 
 def _stays(work: Work) -> list[Focus]:

@@ -9,7 +9,6 @@ from workprint.analysis.set_aside import undelivered_edits
 from workprint.analysis.timeline import WITHHELD
 from workprint.analysis.wording import counted, lasting, listed
 from workprint.analysis.work import Work
-from workprint.analysis.work.runs import AGENTS, programs
 
 
 def notes(work: Work) -> list[str]:
@@ -45,8 +44,9 @@ def _on_the_ai(work: Work) -> Iterator[str]:
             f"{counted(unread, 'answer')} from the AI could not be read, so some AI code may show as from outside. "
             "No later paste is flagged."
         )
-    started = {name for at in timeline.of("ide.task.started") for name in programs(work.payload(at).command)}
-    if (agents := started & AGENTS) and "ai" not in work.source_mix:
+    commands = (command for execution in work.terminal.executions for command in execution.line.commands)
+    agents = {command.invocation.program for command in commands if command.kind == "agent"}
+    if agents and "ai" not in work.source_mix:
         yield f"An agent was started, and the gateway saw none of its traffic: {listed(sorted(agents))}."
     on_disk = {
         line.path for line in work.lines if line.taken and line.taken.origin == "external" and not line.taken.via
@@ -81,6 +81,8 @@ def _on_the_recording(work: Work) -> Iterator[str]:
     if timeline.unclosed and len(timeline.unclosed) < sum(stream.is_client for stream in timeline.streams):
         sources = listed(sorted({stream.source for stream in timeline.unclosed}))
         yield f"A recorder ({sources}) stopped without signing off, as after a crash. Its last moments may be missing."
+    if "ide.terminal.unobserved" in timeline.by_type:
+        yield "A terminal was used whose commands could not be recorded. Runs there are not measured, and cost nothing."
     if "browser.recording.interrupted" in timeline.by_type:
         yield "The browser's recorder fell silent and the browser was restarted, so some pages may be missing."
     if slept := sum(sleep.length_ms for sleep in timeline.sleeps):

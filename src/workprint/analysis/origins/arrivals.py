@@ -4,6 +4,7 @@ The order of the search is the rule that text keeps its first origin: the candid
 AI said, then whatever else they were seen to copy. What is left came from nowhere that we saw.
 """
 
+import re
 from collections import Counter, defaultdict
 from functools import cached_property
 from itertools import groupby
@@ -35,9 +36,12 @@ SNIPPET_CHARS = 80
 SLIGHT_CHARS = 40
 # A rewrite that keeps this share of its tokens is an edit, and even short runs in common are the old text.
 SIMILAR = 0.6
+# In a long text, a linter's new words may come to this share of its length.
+REWORDED_SHARE = 0.1
 # An agent's command takes effect within this many responses of the one that gave it.
 AGENT_TURNS = 3
 
+_WORD = re.compile(r"\w+")
 _MOVES = ("paste", "bulk", "undo", "redo", "command")
 _UNCOPIED = ("completion", "ai_accept")
 _VIA: dict[Kind, Via] = {
@@ -60,6 +64,8 @@ class Arrival(Struct):
     response_id: str | None = None
     # The mark for text that cannot be traced, where the caller knows better than `external`.
     otherwise: int | None = None
+    # The command line of the linter, formatter or `sed` that was running when this was written to disk.
+    rewritten_by: str | None = None
     tally: defaultdict[tuple[Whence, int | None], int] = field(default_factory=lambda: defaultdict(int))
 
 
@@ -99,7 +105,7 @@ class Tracer:
             if replaced.atoms and arrival.kind != "typing":
                 return replaced.atoms[:1] * len(text)
             return self.ledger.mint(len(text), arrival.position, TYPED if arrival.kind in (*_MOVES, "typing") else TOOL)
-        self._from_own(draft, replaced, arrival.kind)
+        self._from_own(draft, replaced, "format" if arrival.rewritten_by else arrival.kind)
         arrival.tally["own", None] += len(draft.solid) - draft.untraced
         if draft.untraced and (mark := self._harmless(draft, replaced, arrival)) is not None:
             self._give(draft, 0, len(draft.solid), mark, arrival, ("own", None))
@@ -148,10 +154,19 @@ class Tracer:
             return TYPED
         if kind == "completion" and len(draft.solid) < TELLING_CHARS:
             return TOOL
+        if arrival.rewritten_by and self._is_rewording(draft, replaced, arrival.rewritten_by):
+            return TOOL
         if kind == "format" or (kind == "disk" and replaced.solid and not self._agents()):
             added = sum(sum(map(str.isalnum, draft.solid[start:end])) for start, end in draft.gaps())
             return TOOL if added <= (SLIGHT_CHARS if kind == "format" else 0) else None
         return None
+
+    def _is_rewording(self, draft: Draft, replaced: Passage, command: str) -> bool:
+        """A linter brings few words that the text lacked. `sed` may also bring those typed in its command."""
+        from_ai = any(command in response.tokens.text for response in self.responses.all)
+        known = _WORD.findall(replaced.text if from_ai else f"{replaced.text} {command}")
+        new_chars = sum(map(len, set(_WORD.findall(draft.text)).difference(known)))
+        return new_chars <= max(SLIGHT_CHARS, REWORDED_SHARE * len(replaced.solid))
 
     def _from_responses(self, draft: Draft, arrival: Arrival) -> None:
         if not self.responses.all:

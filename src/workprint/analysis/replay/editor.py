@@ -13,6 +13,8 @@ from workprint.analysis.origins.units import to_units
 from workprint.analysis.replay.document import Document
 from workprint.analysis.replay.edits import Edits
 from workprint.analysis.replay.model import Drift, Keystrokes, Rename, Splice
+from workprint.analysis.replay.restores import EarlierTexts
+from workprint.analysis.terminal import Terminal
 from workprint.analysis.timeline import CHANGED, Timeline
 from workprint.contract.events import Change
 
@@ -78,6 +80,8 @@ class Editor:
         self.history: list[Splice | Keystrokes | Rename] = []
         # Deleted passages that are long enough to have been retyped, with their file's path.
         self.discarded: list[tuple[str, Passage]] = []
+        self.earlier_texts = EarlierTexts()
+        self.terminal = Terminal(timeline)
         self._timeline = timeline
         self._paired = paired
         self._changed: dict[Document, None] = {}
@@ -219,6 +223,14 @@ class Editor:
         found = hunks(file.document.text, text)
         if found:
             self.remember()
+        if found and arrival.kind == "disk":
+            old = file.document.passage()
+            if restored := self.earlier_texts.overwrite(file.path, arrival.position, old, text):
+                self.splice(file, arrival.position, 0, len(old.text), text, restored.atoms)
+                return len(text), len(old.text)
+            running = self.terminal.running_at(arrival.position)
+            rewriters = (each.payload.command for each in running if each.line.kinds & {"lint", "rewrite"})
+            arrival.rewritten_by = next(rewriters, None)
         inserted = deleted = 0
         for old_start, old_end, start, end in found:
             replaced = file.document.read(start, old_end - old_start)
@@ -255,6 +267,8 @@ class Editor:
         self.splice(file, position, 0, file.document.length, text, self.ledger.mint(len(text), position, mark))
 
     def remove(self, file: File, position: int) -> None:
+        if file.document.length:
+            self.earlier_texts.overwrite(file.path, position, file.document.passage(), "")
         self._put(file, 0, file.document.length, "", _NOTHING.atoms)
         self.history.append(Splice(position, file.path, -1, 0, "", _NOTHING.atoms))
 

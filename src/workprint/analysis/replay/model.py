@@ -124,6 +124,14 @@ class Rename(Struct, gc=False):
     to: str
 
 
+class RoundTrip(Struct, gc=False):
+    """A write to disk replaced a file's text at `left`, and another brought the same text back at `returned`."""
+
+    path: str
+    left: int
+    returned: int
+
+
 class Replay(Struct):
     files: dict[str, FinalFile]
     edits: Edits
@@ -134,6 +142,7 @@ class Replay(Struct):
     # Files that the workspace began with, and whose text the record never shows.
     unread_paths: set[str]
     drifts: list[Drift]
+    round_trips: list[RoundTrip]
     # Files in dependency folders, which are not the candidate's work.
     ignored_files: int
     # What playback is made from.

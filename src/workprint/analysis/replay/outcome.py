@@ -62,6 +62,7 @@ def replay(timeline: Timeline) -> Replay:
         starters=workspace.starters,
         unread_paths=_unread_paths(timeline, files),
         drifts=editor.drifts,
+        round_trips=editor.earlier_texts.round_trips,
         ignored_files=len(workspace.ignored),
         history=editor.history,
         ledger=ledger,

@@ -12,7 +12,7 @@ from workprint.analysis.work import Work
 from workprint.contract.results import Contribution, Dimension, Dimensions
 
 # Changes whenever the same record could get another result.
-VERSION = "haci-2"
+VERSION = "haci-2.1"
 
 # Every session gives occasion for the middle two, so they weigh most. The others drop out where there is none.
 WEIGHTS = {"direction": 0.2, "verification": 0.3, "ownership": 0.3, "debugging": 0.2}

@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_left, bisect_right
+from collections import defaultdict
 from collections.abc import Iterator
 from statistics import fmean
 from typing import Literal, NamedTuple
@@ -56,6 +57,8 @@ class Episode(NamedTuple):
 
 
 def debugging(work: Work, episodes: list[Episode]) -> Dimension:
+    if not episodes and work.unseen_runs:
+        return Dimension(None, [], "No failure was seen through to its end, and some runs may have gone unseen.")
     if not episodes:
         return Dimension(None, [], "No failure called for a fix.")
     alike = ([episode for episode in episodes if episode.remedy == remedy] for remedy in CREDIT)
@@ -87,6 +90,9 @@ def _streaks(work: Work) -> Iterator[tuple[list[Run], Run | None]]:
     failures: list[Run] = []
     changed = is_tested = False
     for run in work.own_runs:
+        # A run on another branch says nothing about this work.
+        if work.saves.is_away(run.position):
+            continue
         # Tests that fail on the untouched starter are the task, not a fault.
         changed = changed or run.position in after_change
         if run.passed is False and changed and (run.position in after_change or (run.is_test and not is_tested)):
@@ -96,7 +102,8 @@ def _streaks(work: Work) -> Iterator[tuple[list[Run], Run | None]]:
             if faults := [failure for failure in failures if not _met_only_stubs(failure)]:
                 yield faults, run
             failures, is_tested = [], False
-    if failures:
+    # A failure that may have been fixed out of sight is not held against anyone.
+    if failures and not work.may_have_run_unseen(failures[-1].position):
         yield failures, None
 
 
@@ -112,7 +119,7 @@ class _Changes:
     def __init__(self, work: Work) -> None:
         self._work = work
         self._own = sorted(line.written for line in work.lines if line.own)
-        self._taken = sorted(intake.position for intake in work.intakes)
+        self._taken = _lasting_intakes(work)
         self._prompts = [prompt for prompt in work.prompts if prompt.counts]
         self._revisions = [revision.position for revision in work.revisions]
         # For each of those, the position at which the file was first saved with that text.
@@ -142,6 +149,18 @@ class _Changes:
         saved = self._work.revisions[bisect_right(self._revisions, start) : bisect_left(self._revisions, end)]
         last = next((revision for revision in reversed(saved) if revision.changes_code), None)
         return last is not None and self._first_saved[last.position] > start
+
+
+def _lasting_intakes(work: Work) -> list[int]:
+    """The positions at which code was taken. Another branch's code, which came and went again, fixed nothing."""
+    trips = defaultdict(list)
+    for trip in work.replay.round_trips:
+        trips[trip.path].append(range(trip.left, trip.returned))
+    return [
+        intake.position
+        for intake in work.intakes
+        if intake.via or not any(intake.position in trip for trip in trips[intake.path])
+    ]
 
 
 def _between(positions: list[int], start: int, end: int) -> list[int]:

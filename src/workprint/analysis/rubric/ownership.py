@@ -98,4 +98,7 @@ def _questions(work: Work) -> Iterator[tuple[int, int, Engagement]]:
 
 def _is_failing(work: Work, position: int) -> bool:
     before = bisect_left(work.own_runs, position, key=lambda run: run.position)
-    return before > 0 and not work.own_runs[before - 1].counts_as_passed
+    if before and not work.own_runs[before - 1].counts_as_passed:
+        return True
+    # Where runs cannot be seen, the candidate is believed that there was a failure to fix.
+    return work.may_have_run_unseen(position)

@@ -22,6 +22,8 @@ TAKEN_WEIGHT = 2
 MOVED_ON = 0.85
 # What is left when a line that had run was changed again, as in a last tidying, and not run since.
 RETOUCHED = 0.6
+# Lines that may have been run unseen are left out. With less than this share left, the rest does not speak for all.
+MIN_MEASURED_SHARE = 0.5
 
 
 def verification(work: Work) -> Dimension:
@@ -33,29 +35,44 @@ def verification(work: Work) -> Dimension:
     takings = [turn.position for turn in work.conversation.turns if turn.intakes]
 
     earned, untested, put_off = 0.0, 0, 0
+    saved_at, unseen = work.saves.saved_at, work.unseen_runs
+    measured: list[Line] = []
     shown_by: dict[int, None] = {}
     for line in work.lines:
-        earlier, following = bisect_right(starts, line.begun), bisect_right(starts, line.written)
+        saved = saved_at(line.path, line.written)
+        earlier, following = bisect_right(starts, saved_at(line.path, line.begun)), bisect_right(starts, saved)
+        is_tested = following < len(runs) and _credit(best[following]) == PASSED_TEST
+        if unseen and not is_tested and work.may_have_run_unseen(saved):
+            continue
+        measured.append(line)
         credit = RETOUCHED * _credit(best[earlier]) if earlier < following else 0
         if following < len(runs):
-            moved_on = not line.own and bisect_right(takings, line.written) < bisect_right(takings, starts[following])
+            took_more = bisect_right(takings, line.written) < bisect_right(takings, starts[following])
+            moved_on = took_more and not line.own and not work.may_have_run_unseen(saved)
             credit = max(credit, _credit(best[following]) * (MOVED_ON if moved_on else 1))
             shown_by[best[following].end] = None
             put_off += moved_on
-            untested += _credit(best[following]) < PASSED_TEST and line.written < last_own_run
+            untested += not is_tested and saved < last_own_run
         earned += _weight(line) * credit
 
+    weight = sum(map(_weight, measured))
+    if unseen and weight < MIN_MEASURED_SHARE * sum(map(_weight, work.lines)):
+        reason = f"How the code was checked is not known: {unseen.cause}. This costs nothing."
+        return Dimension(None, work.evidence([unseen.position]), reason)
     never = unrun(work)
     evidence = work.evidence([*sorted(shown_by, reverse=True)[:4], *(line.written for line in never)])
     unsure = any(run.inconclusive and run.end in shown_by for run in runs)
-    reason = _reason(work, never, untested, put_off, unsure)
-    return Dimension(100 * earned / (sum(map(_weight, work.lines)) or 1), evidence, reason)
+    reason = _reason(work, len(measured), never, untested, put_off, unsure)
+    if unseen and (left_out := len(work.lines) - len(measured)):
+        reason = f"Leaving out {counted(left_out, 'line')}, since {unseen.cause}: {reason[0].lower()}{reason[1:]}"
+    return Dimension(100 * earned / (weight or 1), evidence, reason)
 
 
 def unrun(work: Work) -> list[Line]:
-    """The lines that the candidate never ran in their final form."""
+    """The lines that the candidate is known never to have run in their final form."""
     last_run = work.own_runs[-1].position if work.own_runs else -1
-    return [line for line in work.lines if line.written > last_run]
+    last_chance = max(last_run, work.unseen_runs.until) if work.unseen_runs else last_run
+    return [line for line in work.lines if work.saves.saved_at(line.path, line.written) >= last_chance]
 
 
 def _weight(line: Line) -> int:
@@ -72,17 +89,15 @@ def _credit(run: Run) -> float:
     return (passed if run.counts_as_passed else otherwise) * (BY_AGENT if run.by_agent else 1)
 
 
-def _reason(work: Work, never: list[Line], untested: int, put_off: int, unsure: bool) -> str:
+def _reason(work: Work, measured: int, never: list[Line], untested: int, put_off: int, unsure: bool) -> str:
     """Names each thing that cost points."""
     if not work.own_runs:
         return "Only the agent ran the code." if work.runs else "The code was never run."
-    covered = (
-        f"{counted(len(never), 'added line')} of {len(work.lines):,} never ran" if never else "Every added line ran"
-    )
+    covered = f"{counted(len(never), 'added line')} of {measured:,} never ran" if never else "Every added line ran"
     told = [f"{covered} in its final form."]
     if untested:
         told.append(f"{counted(untested, 'line')} ran, but no test run of theirs passed afterwards.")
-    elif len(never) < len(work.lines):
+    elif len(never) < measured:
         test = "A test run that showed no failure" if unsure else "A passing test"
         told.append(f"{test} followed {'the rest' if never else 'each'}.")
     if put_off:

@@ -1,7 +1,7 @@
 """What was done in the editor."""
 
 from workprint.analysis.replay.edits import EditKind
-from workprint.analysis.signals.registry import Category, Reading, count, mean, positions, ratio
+from workprint.analysis.signals.registry import Category, Reading, count, count_of_runs, mean, positions, ratio
 from workprint.analysis.work import Work
 
 EDITOR = Category("IDE Interaction", "ide")
@@ -64,9 +64,9 @@ def redo_events(work: Work) -> Reading:
 
 
 @EDITOR.signal("direct", "runs")
-def run_compile_events(work: Work) -> Reading:
+def run_compile_events(work: Work) -> Reading | None:
     """Times the candidate ran, built or tested the code. Other commands, and runs by an agent, are left out."""
-    return count(work.own_runs)
+    return count_of_runs(work, work.own_runs)
 
 
 def _uses(work: Work, kind: EditKind) -> Reading:

@@ -76,6 +76,13 @@ def count(things: Sequence[_Placed]) -> Reading:
     return Reading(len(things), positions(things))
 
 
+def count_of_runs(work: Work, runs: Sequence[_Placed]) -> Reading | None:
+    """Where runs may have gone unseen, a count is only a lower bound, and 0 says nothing."""
+    if work.unseen_runs and not runs:
+        return None
+    return Reading(len(runs), positions(runs), partial=work.unseen_runs is not None)
+
+
 def ratio(part: float, whole: float, evidence: Iterable[int] = ()) -> Reading | None:
     return Reading(part / whole, evidence) if whole else None
 

@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-from workprint.analysis.signals.registry import Category, Reading, mean, positions, ratio
+from workprint.analysis.signals.registry import Category, Reading, count_of_runs, mean, positions, ratio
 from workprint.analysis.work import Work
 
 TIMING = Category("Temporal Workflow", "desktop", "ide", "browser", "ai", "system")
@@ -41,9 +41,9 @@ def ai_usage_late_ratio(work: Work) -> Reading | None:
 
 
 @TIMING.signal("derived", "cycles", "ide")
-def iteration_cycle_count(work: Work) -> Reading:
+def iteration_cycle_count(work: Work) -> Reading | None:
     """Times the candidate edited and then ran the code. Running it again unchanged is no new cycle."""
-    return Reading(len(work.cycles), (run.position for _, run in work.cycles))
+    return count_of_runs(work, [run for _, run in work.cycles])
 
 
 @TIMING.signal("derived", "seconds", "ide")

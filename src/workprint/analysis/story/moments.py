@@ -90,7 +90,11 @@ def _telling(work: Work, assessment: Assessment) -> Iterator[_Pick]:
     for line in sorted((line for line in work.lines if line.taken is None), key=lambda line: line.written)[:1]:
         yield _Pick(line.written, "edit", "First own line that they kept", line.text)
     for run in work.own_runs[-1:]:
-        yield _run(run, "run", f"Last {'test run' if run.is_test else 'run'} {how_it_ended(run)}")
+        yield _run(
+            run,
+            "run",
+            f"Last {'recorded ' * bool(work.unseen_runs)}{'test run' if run.is_test else 'run'} {how_it_ended(run)}",
+        )
 
 
 def _more(work: Work, assessment: Assessment) -> Iterator[_Pick]:

@@ -109,7 +109,9 @@ def _handling(work: Work, assessment: Assessment) -> Told:
 
 
 def _running(work: Work) -> Told:
-    runs, never = work.own_runs, unrun(work)
+    runs, never, unseen = work.own_runs, unrun(work), work.unseen_runs
+    if unseen and not runs:
+        return (f"Whether they ran the code is not known: {unseen.cause}.", [unseen.position]) if work.lines else None
     if not runs:
         by_agent = f" The agent ran it {times(len(work.runs))}." if work.runs else ""
         return (f"They never ran the code.{by_agent}", (run.end for run in work.runs)) if work.lines else None
@@ -118,9 +120,13 @@ def _running(work: Work) -> Told:
     ran = listed(
         [f"{what} {times(n)}" for what, n in (("the tests", len(tests)), ("the program", len(runs) - len(tests))) if n]
     )
-    which = f"the last {'test run' if tests else 'run'}"
+    which = f"the last {'recorded ' * bool(unseen)}{'test run' if tests else 'run'}"
     outcome = "" if last.passed is None else f", and {which} {how_it_ended(last)}"
     after = f" {counted(len(never), 'line')} changed after the last run." if never else ""
+    if not never and last.passed is not None and work.changed_since(last):
+        after = " The code changed after that."
+    if unseen and unseen.until > last.end:
+        after += f" The code may have run again: {unseen.cause}."
     return f"They ran {ran}{outcome}.{after}", [last.end, *(run.end for run in runs)]
 
 

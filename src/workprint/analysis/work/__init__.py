@@ -11,6 +11,7 @@ from workprint.analysis.origins.units import to_units
 from workprint.analysis.replay import replay
 from workprint.analysis.replay.kinds import inserted_texts
 from workprint.analysis.replay.model import FinalFile, Intake, Replay
+from workprint.analysis.terminal import Terminal
 from workprint.analysis.timeline import Timeline, build_timeline
 from workprint.analysis.work.dead import UnreadCallers, dead_lines
 from workprint.analysis.work.desk import Focus, focus_spells, idle_seconds
@@ -19,7 +20,8 @@ from workprint.analysis.work.lines import Line, added_lines
 from workprint.analysis.work.prompts import Prompt, read_prompts
 from workprint.analysis.work.revisions import Revision, find_revisions
 from workprint.analysis.work.rhythm import Rhythm, rhythm_of
-from workprint.analysis.work.runs import Run, find_runs, is_scaffolding
+from workprint.analysis.work.runs import Run, RunLog, UnseenRuns, find_runs
+from workprint.analysis.work.saves import Saves
 from workprint.analysis.work.turns import Conversation, read_conversation
 from workprint.contract.events import Payload, Source
 from workprint.contract.records import Record, SessionContext
@@ -103,7 +105,7 @@ class Work:
 
     @cached_property
     def _generated(self) -> set[tuple[str, int]]:
-        return generated_intakes(self.timeline, self.replay)
+        return generated_intakes(self.timeline, self.terminal, self.replay)
 
     def _is_all_generated(self, path: str, file: FinalFile) -> bool:
         new = (each for each in file.stretches if each.solid and each.origin != "starter")
@@ -169,7 +171,10 @@ class Work:
     def _is_generated(self, line: Line) -> bool:
         taken = line.taken
         unplaced = taken is not None and taken.origin == "external" and not taken.via and not line.corrected
-        return unplaced and ((line.path, line.begun) in self._generated or is_scaffolding(self.timeline, line.begun))
+        if not unplaced:
+            return False
+        running = self.terminal.running_at(line.begun)
+        return (line.path, line.begun) in self._generated or any("generator" in each.line.kinds for each in running)
 
     @cached_property
     def noise_weight(self) -> int:
@@ -178,8 +183,46 @@ class Work:
     # Runs, the AI and the desk
 
     @cached_property
+    def terminal(self) -> Terminal:
+        return Terminal(self.timeline)
+
+    @cached_property
+    def saves(self) -> Saves:
+        return Saves(self.timeline, self.replay)
+
+    @cached_property
+    def _run_log(self) -> RunLog:
+        texts = {path: file.text for path, file in self.sources.items()}
+        return find_runs(self.timeline, self.terminal, self.saves, texts, set(self.changed))
+
+    @property
     def runs(self) -> list[Run]:
-        return find_runs(self.timeline, {path: file.text for path, file in self.sources.items()}, set(self.changed))
+        return self._run_log.runs
+
+    @property
+    def unseen_runs(self) -> UnseenRuns | None:
+        return self._run_log.unseen
+
+    def may_have_run_unseen(self, position: int) -> bool:
+        """Whether a run that the record does not show may have followed this event."""
+        return self.unseen_runs is not None and position < self.unseen_runs.until
+
+    def changed_since(self, run: Run) -> bool:
+        """Whether the final code may differ from what this run saw, by more than comments and spacing."""
+        deleted = (self.timeline.events[at].path for at in self.timeline.of("ide.file.deleted") if at > run.position)
+        if any(path and is_source(path) and path not in self.sources for path in deleted):
+            return True
+        unseen_edits = {
+            path: edit
+            for path, edit in self.replay.edits.last_in.items()
+            if is_source(path) and self.saves.saved_at(path, edit) >= run.position
+        }
+        # A file that was recorded without its text has no revisions to compare.
+        return any(path in self.sources and self.sources[path].text is None for path in unseen_edits) or any(
+            revision.position >= min(run.position, unseen_edits[revision.path]) and revision.changes_code
+            for revision in reversed(self.revisions)
+            if revision.path in unseen_edits
+        )
 
     @cached_property
     def own_runs(self) -> list[Run]:
@@ -187,12 +230,14 @@ class Work:
 
     @cached_property
     def cycles(self) -> list[tuple[int, Run]]:
-        """Each run by the candidate that follows an edit, with the position of the first edit since the run before."""
+        """Each run by the candidate that follows a saved edit, with the position of the first edit before it."""
         cycles, since = [], -1
         for run in self.own_runs:
-            if (edit := self.replay.edits.between(since, run.position)) is not None:
-                cycles.append((edit, run))
-            since = run.position
+            if not self.saves.is_away(run.position):
+                if saves := self.saves.changes_between(since - 1, run.position):
+                    edit = self.replay.edits.between(since, run.position)
+                    cycles.append((saves[0] if edit is None else edit, run))
+                since = run.position
         return cycles
 
     @cached_property

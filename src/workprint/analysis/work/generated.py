@@ -8,8 +8,8 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator
 
-from workprint.analysis.replay.kinds import WATCHER_MS, during_command
 from workprint.analysis.replay.model import Intake, Replay
+from workprint.analysis.terminal import WRITE_DELAY_MS, Terminal
 from workprint.analysis.timeline import Timeline
 from workprint.languages.shell import Command, read_repeated_line
 from workprint.languages.source import SourceFile
@@ -34,13 +34,13 @@ _BUILD_FILES = {
 }
 
 
-def generated_intakes(timeline: Timeline, replay: Replay) -> set[tuple[str, int]]:
+def generated_intakes(timeline: Timeline, terminal: Terminal, replay: Replay) -> set[tuple[str, int]]:
     """The path and position of each arrival of generated text."""
     return {
         (intake.path, intake.position)
         for intake in replay.intakes
         if (intake.origin, intake.via, intake.source) == ("external", None, None)
-        and any(_only_generates(line, replay) for line in _command_lines_at(timeline, intake.position))
+        and any(_only_generates(line, replay) for line in _command_lines_at(timeline, terminal, intake.position))
         and _has_header(timeline, replay, intake)
     }
 
@@ -52,14 +52,14 @@ def _has_header(timeline: Timeline, replay: Replay, intake: Intake) -> bool:
     return any(_HEADER.search(start.text, comment.start, comment.end) for comment in start.comments)
 
 
-def _command_lines_at(timeline: Timeline, position: int) -> Iterator[str]:
+def _command_lines_at(timeline: Timeline, terminal: Terminal, position: int) -> Iterator[str]:
     """The terminal's command and the agent's that may have been running at this event."""
-    started, reported = (timeline.by_type.get(name, []) for name in ("ide.task.started", "ai.tool_result"))
-    if (before := bisect_left(started, position)) and during_command(timeline, position):
-        yield timeline.events[started[before - 1]].payload.command or ""
+    if latest := next(terminal.running_at(position), None):
+        yield latest.payload.command or ""
+    reported = timeline.by_type.get("ai.tool_result", [])
     following = bisect_left(reported, position)
     for report in reported[max(following - 1, 0) : following + 1]:
-        if -WATCHER_MS <= timeline.ms[report] - timeline.ms[position] <= AGENT_REPORT_MS:
+        if -WRITE_DELAY_MS <= timeline.ms[report] - timeline.ms[position] <= AGENT_REPORT_MS:
             yield timeline.events[report].payload.command or ""
 
 

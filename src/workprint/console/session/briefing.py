@@ -92,8 +92,9 @@ class Briefing:
 
     @property
     def last_test(self) -> Run | None:
-        ended = [run for run in self.work.runs if run.is_test and (run.passed is not None or run.inconclusive)]
-        return ended[-1] if ended and not ended[-1].inconclusive else None
+        """None where there was no test run, or the last one has no known outcome."""
+        last = next((run for run in reversed(self.work.runs) if run.is_test), None)
+        return last if last and last.passed is not None else None
 
     @cached_property
     def story(self) -> Story:
