@@ -17,7 +17,7 @@ _NOT_SPACE_AS_NUL = bytes(code if chr(code).isspace() else 0 for code in range(2
 
 
 class Text:
-    """Its subclasses say where the comments and literals are. Nothing is read until it is asked for."""
+    """Prose and code of no known language. Nothing is read until it is asked for."""
 
     def __init__(self, text: str) -> None:
         self.text = text
@@ -48,8 +48,20 @@ class Text:
         return "".join([*pieces, text[position:]])
 
 
+class Excerpt(Text):
+    """A part of a file, such as a paste. Many do not parse alone, so all are read by their language's delimiters."""
+
+    def __init__(self, path: str, text: str) -> None:
+        super().__init__(text)
+        self.path = path
+
+    @cached_property
+    def ranges(self) -> list[TextRange]:
+        return list(scanner_of(self.path).ranges(self.text))
+
+
 class SourceFile(Text):
-    """A file, or a part of one. It is read by its language's grammar if it parses, and otherwise by delimiters."""
+    """A whole file. It is read by its language's grammar if it parses, and otherwise by delimiters."""
 
     def __init__(self, path: str, text: str) -> None:
         super().__init__(text)
@@ -86,7 +98,7 @@ class Answer(Text):
         position = 0
         for fence in _FENCED_CODE.finditer(self.text):
             suffix = suffix_for_fence(fence[1])
-            code = SourceFile(suffix, fence[2]) if suffix else Text(fence[2])
+            code = Excerpt(suffix, fence[2]) if suffix else Text(fence[2])
             parts += [(position, Text(self.text[position : fence.start(2)])), (fence.start(2), code)]
             position = fence.end(2)
         return [*parts, (position, Text(self.text[position:]))]
@@ -94,11 +106,6 @@ class Answer(Text):
     @cached_property
     def ranges(self) -> list[TextRange]:
         return [TextRange(at + start, at + end, kind) for at, part in self._parts() for start, end, kind in part.ranges]
-
-    @property
-    def comments(self) -> list[TextRange]:
-        parts = self._parts()
-        return [TextRange(at + start, at + end, kind) for at, part in parts for start, end, kind in part.comments]
 
 
 def _masked(comment: str) -> str:

@@ -12,7 +12,7 @@ from workprint.analysis.replay.model import Intake, Replay
 from workprint.analysis.terminal import WRITE_DELAY_MS, Terminal
 from workprint.analysis.timeline import Timeline
 from workprint.languages.shell import Command, read_repeated_line
-from workprint.languages.source import SourceFile
+from workprint.languages.source import Excerpt
 
 HEADER_CHARS = 1000
 # An agent reports a command only with its next request.
@@ -48,7 +48,7 @@ def generated_intakes(timeline: Timeline, terminal: Terminal, replay: Replay) ->
 def _has_header(timeline: Timeline, replay: Replay, intake: Intake) -> bool:
     file = replay.files.get(intake.path)
     text = (file.text if file else timeline.events[intake.position].payload.text) or ""
-    start = SourceFile(intake.path, text[:HEADER_CHARS])
+    start = Excerpt(intake.path, text[:HEADER_CHARS])
     return any(_HEADER.search(start.text, comment.start, comment.end) for comment in start.comments)
 
 
