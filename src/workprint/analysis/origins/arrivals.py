@@ -21,7 +21,7 @@ from workprint.analysis.origins.responses import Response, Responses
 from workprint.analysis.origins.statement import as_rendered
 from workprint.analysis.origins.tokens import Tokens, Vocabulary
 from workprint.contract.results import Via
-from workprint.languages.source import SourceFile, Text
+from workprint.languages.source import Excerpt, Text
 
 # command: an editor command that may move or copy text.
 # resync: the difference between the replay and a snapshot, which is most often keystrokes that were lost.
@@ -171,7 +171,7 @@ class Tracer:
     def _from_responses(self, draft: Draft, arrival: Arrival) -> None:
         if not self.responses.all:
             return
-        tokens = Tokens(SourceFile(arrival.path, draft.text), self.vocabulary)
+        tokens = Tokens(Excerpt(arrival.path, draft.text), self.vocabulary)
         if arrival.kind == "completion" and len(tokens.words) == 1:
             return
         for copy in self.copies.in_bulk(draft, tokens, arrival.response_id):

@@ -27,7 +27,7 @@ from workprint.contract.events import Payload, Source
 from workprint.contract.records import Record, SessionContext
 from workprint.contract.results import Intent, Origin
 from workprint.languages.registry import is_source
-from workprint.languages.source import Answer, SourceFile, Text
+from workprint.languages.source import Answer, Excerpt, SourceFile, Text
 
 # Enough to check a claim by, and few enough to read.
 MOST_EVIDENCE = 8
@@ -153,7 +153,7 @@ class Work:
             payload = self.payload(intake.source if intake.via == "retyped" and intake.source else intake.position)
             whole = payload.response_text or payload.text or payload.content
             text = to_units(whole or "\n".join(inserted_texts(payload)))
-            source = Answer(text) if payload.response_text else SourceFile(intake.path, text)
+            source = Answer(text) if payload.response_text else Excerpt(intake.path, text)
             givings[intake.path].setdefault(text, (source, intake))
         return added_lines(self.sources, {path: list(texts.values()) for path, texts in givings.items() if any(texts)})
 
