@@ -204,7 +204,10 @@ def test_whether_the_code_changed_after_the_last_run(afterwards, changed):
 
 
 def test_the_summary_says_that_passing_code_was_changed_afterwards():
-    assert "passed. The code changed after that." in story(typed().tests().deletes(" + 1").saves())
+    session = typed().tests().deletes(" + 1").saves()
+    assert "passed. The code changed after that." in story(session)
+    reason = analyse(session.record()).dimensions.verification.reason
+    assert reason == "Every added line ran, but the code changed after the last run."
 
 
 UNSEEN = {

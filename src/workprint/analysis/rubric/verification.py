@@ -94,10 +94,12 @@ def _reason(work: Work, measured: int, never: list[Line], untested: int, put_off
     if not work.own_runs:
         return "Only the agent ran the code." if work.runs else "The code was never run."
     covered = f"{counted(len(never), 'added line')} of {measured:,} never ran" if never else "Every added line ran"
-    told = [f"{covered} in its final form."]
+    # A deletion changes what the code does, and adds no line.
+    is_outdated = not never and work.changed_since(work.own_runs[-1])
+    told = [f"{covered}, but the code changed after the last run." if is_outdated else f"{covered} in its final form."]
     if untested:
         told.append(f"{counted(untested, 'line')} ran, but no test run of theirs passed afterwards.")
-    elif len(never) < measured:
+    elif len(never) < measured and not is_outdated:
         test = "A test run that showed no failure" if unsure else "A passing test"
         told.append(f"{test} followed {'the rest' if never else 'each'}.")
     if put_off:
