@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.support.environments import SHARED_ENVIRONMENTS
+
 ROOT = Path(__file__).parents[1]
 
 pytest_plugins = [
@@ -38,6 +40,7 @@ def _own_data_folder(tmp_path, monkeypatch):
         if name.startswith(("WORKPRINT_", "ASSESSMENT_")):
             monkeypatch.delenv(name)
     monkeypatch.setenv("WORKPRINT_DATA", str(tmp_path / "data"))
+    monkeypatch.setenv("WORKPRINT_ENVIRONMENTS", str(SHARED_ENVIRONMENTS))
 
 
 @pytest.fixture(scope="session")

@@ -13,8 +13,9 @@ import pytest
 from tests.support.parts import eventually
 from workprint.contract.settings import load_settings
 from workprint.sandbox import bubblewrap, isolation
-from workprint.sandbox.bubblewrap import MIB, RunCancelled, SandboxLimits, run_sandboxed
+from workprint.sandbox.bubblewrap import RunCancelled, run_sandboxed
 from workprint.sandbox.isolation import sandbox_problem
+from workprint.sandbox.limits import MIB, SandboxLimits
 
 SMALL = SandboxLimits(seconds=3, memory_bytes=96 * MIB, processes=16, disk_bytes=4 * MIB, files=200)
 
@@ -188,7 +189,8 @@ def test_the_check_notices_missing_isolation(monkeypatch):
     monkeypatch.setattr(bubblewrap, "_bwrap_command", lambda *given: [*original(*given)[:-2], "--share-net"])
     assert sandbox_problem(load_settings()) == (
         "Running code on this server is off. "
-        "A program in the sandbox could share the server's network, write outside its folder."
+        "A program in the sandbox could share the server's network, connect to the server's machine, "
+        "write outside its folder."
     )
 
 

@@ -32,6 +32,12 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     retention_days: Annotated[int, msgspec.Meta(ge=1, le=36_500)] | None = None
     # A folder with bin/python3 or bin/node for the sandbox, where the system's own will not do.
     sandbox_runtimes: Path | None = None
+    # The most that a task's [limits] may ask for.
+    sandbox_max_seconds: Annotated[int, msgspec.Meta(ge=1)] = 600
+    sandbox_max_memory_mib: Annotated[int, msgspec.Meta(ge=64)] = 8192
+    sandbox_max_processes: Annotated[int, msgspec.Meta(ge=8)] = 2048
+    # Where tasks' environments are kept, in place of the platform's cache folder.
+    environments: Path | None = None
     assistant_api_key: str | None = None
     # The program of the managed browser, where it is not found by itself.
     browser: str | None = None

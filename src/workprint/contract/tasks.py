@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal
 
 from msgspec import UNSET, Meta, Struct, UnsetType, field
 
+from workprint.contract.environments import EnvironmentLock, PackageSpec, TaskLimits
 from workprint.contract.files import Content
 from workprint.contract.invitations import Workplace
 from workprint.contract.manifests import AiFeature, Identifier, Label
@@ -32,6 +33,11 @@ class Terms(Struct, frozen=True, forbid_unknown_fields=True):
     language: str
     minutes: Annotated[int, Meta(ge=1, le=WEEK_MINUTES)]
     test_command: Command
+    # From conda-forge, such as "python=3.12".
+    packages: Annotated[list[PackageSpec], Meta(max_length=200)] = []
+    # Run once in the starter, with the network, when the environment is built.
+    setup: Command | None = None
+    limits: TaskLimits = field(default_factory=TaskLimits)
     # Processor time for each hidden test.
     test_seconds: Annotated[float, Meta(ge=0.5, le=30)] = 5
     workplaces: Annotated[list[Workplace], Meta(min_length=1)] = field(default_factory=lambda: ["browser", "desktop"])
@@ -78,4 +84,6 @@ class Task(Struct, frozen=True):
     starter_sha256: str = ""
     # Secrets and backup copies that were in the folder, and that candidates are not given.
     left_out: list[str] = []
+    # The versions that were chosen when the task was added, from which any node can rebuild its environment.
+    lock: EnvironmentLock | None = None
     format: Literal["workprint/task@1"] = "workprint/task@1"

@@ -10,14 +10,12 @@ _DENIED_CALLS = {
     # These allocate memory that belongs to no process, which the supervisor could not count.
     "memfd_create": (319, 279),
     "memfd_secret": (447, 447),
-    "shmget": (29, 194),
     "semget": (64, 190),
     "msgget": (68, 186),
     "mq_open": (240, 180),
     "vmsplice": (278, 75),
     # These could inspect the supervisor, or take processor time away from it.
     "ptrace": (101, 117),
-    "setsid": (112, 157),
     "setpriority": (141, 140),
     "sched_setscheduler": (144, 119),
     "sched_setattr": (314, 274),
@@ -33,15 +31,20 @@ _DENIED_CALLS = {
 }
 _MMAP = (9, 222)
 _SOCKET = (41, 198)
-_AF_UNIX = 1
+_SETSID = (112, 157)
+_FALLOCATE = (285, 47)
+_AF_UNIX, _AF_INET, _AF_INET6, _AF_NETLINK = 1, 2, 10, 16
+_TCP, _UDP = 6, 17
 _SHARED_AND_ANONYMOUS = 0x21
 _X32_CALLS = 0x40000000
 
 _LOAD, _AND, _IF_EQUAL, _IF_AT_LEAST, _RETURN = 0x20, 0x54, 0x15, 0x35, 0x06
 # Offsets in struct seccomp_data.
-_NUMBER, _ARCH, _FIRST_ARGUMENT, _FOURTH_ARGUMENT = 0, 4, 16, 40
+_NUMBER, _ARCH, _FIRST_ARGUMENT, _THIRD_ARGUMENT, _FOURTH_ARGUMENT = 0, 4, 16, 32, 40
 _ALLOW = (_RETURN, 0, 0, 0x7FFF0000)
 _DENY = (_RETURN, 0, 0, 0x00050000 | errno.EPERM)
+_UNSUPPORTED = (_RETURN, 0, 0, 0x00050000 | errno.EOPNOTSUPP)
+_SUCCEED_WITHOUT_EFFECT = (_RETURN, 0, 0, 0x00050000)
 
 
 def seccomp_filter(machine: str) -> bytes:
@@ -51,10 +54,23 @@ def seccomp_filter(machine: str) -> bytes:
     program += [(_LOAD, 0, 0, _NUMBER), (_IF_AT_LEAST, 0, 1, _X32_CALLS), _DENY]
     for numbers in _DENIED_CALLS.values():
         program += [(_IF_EQUAL, 0, 1, numbers[column]), _DENY]
-    # Only Unix sockets, which a program's processes use among themselves, as Python's multiprocessing does.
-    program += [(_IF_EQUAL, 0, 4, _SOCKET[column]), (_LOAD, 0, 0, _FIRST_ARGUMENT)]
-    program += [(_IF_EQUAL, 1, 0, _AF_UNIX), _DENY, _ALLOW]
+    # A new session would get its own share of the processors. PostgreSQL stops if it is refused one.
+    program += [(_IF_EQUAL, 0, 1, _SETSID[column]), _SUCCEED_WITHOUT_EFFECT]
+    # This could fill memory faster than the supervisor looks. The C library falls back to writing.
+    program += [(_IF_EQUAL, 0, 1, _FALLOCATE[column]), _UNSUPPORTED]
+    # The sandbox's network has only its own loopback. Netlink's protocol 0 is how a program lists that interface.
+    sockets = _socket_rules({_AF_UNIX: [0], _AF_INET: [0, _TCP, _UDP], _AF_INET6: [0, _TCP, _UDP], _AF_NETLINK: [0]})
+    program += [(_IF_EQUAL, 0, len(sockets), _SOCKET[column]), *sockets]
     program += [(_IF_EQUAL, 1, 0, _MMAP[column]), _ALLOW]
     program += [(_LOAD, 0, 0, _FOURTH_ARGUMENT), (_AND, 0, 0, _SHARED_AND_ANONYMOUS)]
     program += [(_IF_EQUAL, 0, 1, _SHARED_AND_ANONYMOUS), _DENY, _ALLOW]
     return b"".join(struct.pack("=HBBI", *instruction) for instruction in program)
+
+
+def _socket_rules(allowed_protocols: dict[int, list[int]]) -> list[tuple[int, int, int, int]]:
+    rules = []
+    for family, protocols in allowed_protocols.items():
+        for protocol in protocols:
+            rules += [(_LOAD, 0, 0, _FIRST_ARGUMENT), (_IF_EQUAL, 0, 3, family)]
+            rules += [(_LOAD, 0, 0, _THIRD_ARGUMENT), (_IF_EQUAL, 0, 1, protocol), _ALLOW]
+    return [*rules, _DENY]

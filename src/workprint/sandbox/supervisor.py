@@ -18,6 +18,7 @@ import time
 
 PR_SET_DUMPABLE, PR_SET_SECCOMP, SECCOMP_MODE_FILTER = 4, 22, 2
 POLL_SECONDS = 0.02
+MAX_PROCESSORS = 4
 # A gap this long between two checks of the limits means that the machine froze.
 STALL_SECONDS = 2
 # The kernel holds a socket's buffers, so each socket is counted as if they were full.
@@ -31,16 +32,24 @@ libc = ctypes.CDLL(None, use_errno=True)
 
 class SandboxJob:
     command: list[str]
-    files: dict[str, str]
+    removed: list[str]
+    # Each one's path, mode and size. Their contents follow the job on standard input.
+    files: list[tuple[str, str, int]]
+    variables: dict[str, str]
+    outputs: list[str]
     stdin: str
     stdout: str
     system_files: dict[str, str]
     rlimits: dict[str, int]
     seccomp: str
+    # An environment is being built, on the machine's own disk and network.
+    is_build: bool
     cpu_seconds: float
     idle_seconds: float
     memory_bytes: int
+    disk_bytes: int
     output_bytes: int
+    output_file_bytes: int
     max_files: int
 
 
@@ -55,6 +64,69 @@ def read(path: str) -> bytes:
         return file.read()
 
 
+def remove(path: str) -> None:
+    if os.path.isdir(path) and not os.path.islink(path):
+        for name in os.listdir(path):
+            remove(f"{path}/{name}")
+        os.rmdir(path)
+    elif os.path.lexists(path):
+        os.unlink(path)
+
+
+def write_work(job: SandboxJob) -> None:
+    """Turns the starter, if the environment holds one, into the job's files."""
+    for path in job.removed:
+        remove(path)
+    for path in job.removed:
+        # A folder that was emptied goes too: Python, for one, would still import it.
+        while (path := os.path.dirname(path)) and os.path.isdir(path) and not os.listdir(path):
+            os.rmdir(path)
+    for path, mode, size in job.files:
+        content = sys.stdin.buffer.read(size)
+        remove(path)
+        folder = os.path.dirname(path) or "."
+        if not os.path.isdir(folder):
+            # `setup` may have left a file where the work has a folder.
+            blocker = folder
+            while blocker and not os.path.lexists(blocker):
+                blocker = os.path.dirname(blocker)
+            if not os.path.isdir(blocker):
+                remove(blocker)
+            os.makedirs(folder)
+        if mode == "link":
+            os.symlink(content, path)
+        else:
+            with open(os.open(path, os.O_WRONLY | os.O_CREAT, 0o755 if mode == "executable" else 0o644), "wb") as file:
+                file.write(content)
+
+
+def read_outputs(job: SandboxJob) -> dict[str, str] | None:
+    """The files that the job asked for, in base64, or None if they are too large together."""
+    if not job.outputs:
+        return {}
+    import binascii
+    import glob
+
+    # Nothing is left running that could swap a file for a link or a pipe while it is read.
+    try:
+        os.kill(-1, signal.SIGKILL)
+        while True:
+            os.wait()
+    except (ProcessLookupError, ChildProcessError):
+        pass
+    outputs, room = {}, job.output_file_bytes
+    for pattern in job.outputs:
+        for path in glob.iglob(pattern, recursive=True):
+            if os.path.isfile(path) and os.path.realpath(path).startswith("/tmp/") and os.access(path, os.R_OK):
+                # Each also costs its name, so that there is an end to empty files and to loops of links.
+                room -= os.path.getsize(path) + len(path) + 1024
+                if room < 0:
+                    return None
+                name = os.fsencode(path).decode(errors="replace")
+                outputs[name] = binascii.b2a_base64(read(path), newline=False).decode()
+    return outputs
+
+
 def exec_program(job: SandboxJob, writers: list[int]) -> None:
     os.dup2(os.open("/tmp/.stdin", os.O_RDONLY), 0)
     for number, writer in enumerate(writers, 1):
@@ -64,6 +136,11 @@ def exec_program(job: SandboxJob, writers: list[int]) -> None:
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     # A lower priority than the server and the supervisor, so that a busy program starves neither.
     os.nice(5)
+    # Toolchains start a worker for each processor that they may use. Runs start at different ones, to spread the load.
+    processors = sorted(os.sched_getaffinity(0))
+    first = int.from_bytes(os.urandom(2), "big") % len(processors)
+    os.sched_setaffinity(0, (processors[first:] + processors[:first])[:MAX_PROCESSORS])
+    signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
     for name, limit in job.rlimits.items():
         kind = getattr(resource, name)
         inherited = resource.getrlimit(kind)[1]
@@ -73,13 +150,15 @@ def exec_program(job: SandboxJob, writers: list[int]) -> None:
     program = (ctypes.c_ulong * 2)(len(job.seccomp) // 16, ctypes.addressof(rules))
     if libc.prctl(PR_SET_SECCOMP, ctypes.c_ulong(SECCOMP_MODE_FILTER), program):
         raise OSError(ctypes.get_errno(), "the system call filter was refused")
-    os.execvp(job.command[0], job.command)
+    os.execvpe(job.command[0], job.command, job.variables)
 
 
 class ResourceUsage:
     """What the program's processes have used between them."""
 
-    def __init__(self) -> None:
+    def __init__(self, job: SandboxJob) -> None:
+        self.job = job
+        self.disk_at_start = os.statvfs("/tmp")
         self.checked_at = time.monotonic()
         self.cpu_seconds = self.idle_seconds = 0.0
         self.memory_bytes = 0
@@ -91,7 +170,7 @@ class ResourceUsage:
         self.stalled |= gap > STALL_SECONDS
         ended = os.times()
         self.cpu_seconds = ended.children_user + ended.children_system
-        self.memory_bytes = SOCKET_BYTES * int(read("/proc/net/sockstat").split()[2])
+        self.memory_bytes = shared_memory_bytes() + (0 if self.job.is_build else socket_bytes())
         is_idle = True
         for process in os.listdir("/proc"):
             if process.isdigit() and process != "1":
@@ -103,6 +182,24 @@ class ResourceUsage:
                     pass  # It ended meanwhile.
         if is_idle and gap <= STALL_SECONDS:
             self.idle_seconds += gap
+
+
+def socket_bytes() -> int:
+    counts = read("/proc/net/sockstat").split()
+    total = SOCKET_BYTES * int(counts[2])
+    # A TCP connection's buffers can grow past SOCKET_BYTES, and outlive the socket.
+    segments_sent = int(read("/proc/net/snmp").partition(b"\nUdp:")[0].split()[-5])
+    for table in ("/proc/net/tcp", "/proc/net/tcp6"):
+        if segments_sent and os.path.exists(table):
+            for line in read(table).splitlines()[1:]:
+                total += sum(int(queued, 16) for queued in line.split()[4].split(b":"))
+    return total
+
+
+def shared_memory_bytes() -> int:
+    """System V segments, which PostgreSQL needs. They belong to the sandbox, not to any of its processes."""
+    segments = [line.split() for line in read("/proc/sysvipc/shm").splitlines()[1:]]
+    return sum(int(resident) + int(swapped) for *_, resident, swapped in segments)
 
 
 def stat_fields(process: str) -> list[bytes]:
@@ -128,7 +225,9 @@ def exceeded_limit(job: SandboxJob, usage: ResourceUsage) -> str | None:
     disk = os.statvfs("/tmp")
     if usage.memory_bytes > job.memory_bytes:
         return "memory"
-    if disk.f_bavail == 0 or disk.f_files - disk.f_ffree > job.max_files:
+    written = (usage.disk_at_start.f_bfree - disk.f_bfree) * disk.f_frsize
+    created = usage.disk_at_start.f_ffree - disk.f_ffree
+    if disk.f_bavail == 0 or (not job.is_build and (written > job.disk_bytes or created > job.max_files)):
         return "disk"
     if usage.cpu_seconds > job.cpu_seconds or usage.idle_seconds > job.idle_seconds:
         return "time"
@@ -164,23 +263,19 @@ def watch(
 
 def main() -> None:
     job = SandboxJob()
-    job.__dict__.update(json.loads(sys.stdin.buffer.read()))
+    job.__dict__.update(json.loads(sys.stdin.buffer.readline()))
     # If the machine runs short of memory, the kernel kills the sandbox before the server.
     write("/proc/self/oom_score_adj", "1000")
     # Keeps the program out of this process's memory and descriptors.
     libc.prctl(PR_SET_DUMPABLE, ctypes.c_ulong(0))
-    os.mkdir("/tmp/work")
+    os.makedirs("/tmp/work", exist_ok=True)
     os.chdir("/tmp/work")
     write("/tmp/.stdin", job.stdin)
     for path, text in job.system_files.items():
         write(path, text)
-    for path, text in job.files.items():
-        write("./" + path, text)
-        # Files arrive as text alone, without the permission that lets a script be run.
-        if text.startswith("#!") or path.endswith(".sh"):
-            os.chmod("./" + path, 0o755)
+    write_work(job)
     pipes = [os.pipe() for _ in CHANNELS]
-    usage = ResourceUsage()
+    usage = ResourceUsage(job)
     program = os.fork()
     if program == 0:
         try:
@@ -194,8 +289,15 @@ def main() -> None:
     exit_code, limit = watch(job, program, output, usage)
     usage.update()
     texts = [text[: job.output_bytes].decode(errors="replace") for text in output.values()]
-    report = {"exit_code": exit_code, "limit": limit, **{CHANNELS[n]: text for n, text in enumerate(texts)}}
-    json.dump({**report, "seconds": usage.cpu_seconds + usage.idle_seconds, "stalled": usage.stalled}, sys.stdout)
+    if (outputs := read_outputs(job)) is None:
+        exit_code, limit, outputs = None, "disk", {}
+    report = {
+        "exit_code": exit_code,
+        "limit": limit,
+        "outputs": outputs,
+        **{CHANNELS[n]: text for n, text in enumerate(texts)},
+    }
+    print(json.dumps({**report, "seconds": usage.cpu_seconds + usage.idle_seconds, "stalled": usage.stalled}))
 
 
 if __name__ == "__main__":
