@@ -18,7 +18,7 @@ from statistics import NormalDist
 
 from tests.support.server import workprint
 from workprint.assist.configuration import CONFIDENCE, RATES
-from workprint.assist.journal import Journal
+from workprint.assist.journal import RunJournal
 from workprint.assist.oracle import score
 from workprint.assist.summary import harness_delays, latency
 from workprint.calibration.statistics import quantile_interval, rate_interval
@@ -79,7 +79,7 @@ def print_rates(report: dict) -> None:
 
 
 def print_timing(*folders: Path) -> None:
-    journals = [Journal(folder) for folder in folders]
+    journals = [RunJournal(folder) for folder in folders]
     delays = harness_delays([score(each.plan, sample) for each in journals for sample in each.samples])
     found = latency(delays)
     print(

@@ -26,7 +26,7 @@ def test_a_user_signs_in_however_they_type_their_name(db):
 
 
 def test_guessing_is_stopped_and_the_right_password_then_waits_too(db, monkeypatch):
-    monkeypatch.setattr(passwords, "TRIES_PER_NAME", 3)
+    monkeypatch.setattr(passwords, "MAX_ATTEMPTS_PER_NAME", 3)
     for attempt in range(3):
         with pytest.raises(NotSignedIn):
             passwords.sign_in(db, "rowan", "a wrong guess", f"127.0.0.{attempt}")
@@ -80,7 +80,7 @@ def test_a_short_password_a_taken_name_and_disabling_the_admin_are_refused(db):
 
 
 def test_a_password_reset_revokes_every_token_and_lifts_the_lock_out(db, monkeypatch):
-    monkeypatch.setattr(passwords, "TRIES_PER_NAME", 1)
+    monkeypatch.setattr(passwords, "MAX_ATTEMPTS_PER_NAME", 1)
     old = [passwords.sign_in(db, "rowan", PASSWORD, "127.0.0.1"), tokens.issue_api_token(db, REVIEWER, "script")]
     admins = tokens.issue_api_token(db, OWNER, "admin's")
     for name in ("rowan", "admin"):

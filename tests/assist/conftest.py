@@ -1,12 +1,12 @@
 import pytest
 
-from workprint.assist.ledger import Ledger
+from workprint.assist.store import QualificationStore
 from workprint.contract.settings import load_settings
 
 
 @pytest.fixture
-def ledger():
-    return Ledger(load_settings().data)
+def store():
+    return QualificationStore(load_settings().data)
 
 
 @pytest.fixture

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from tests.support.assist_runs import calibrated
-from workprint.assist.journal import Journal, occupied
+from workprint.assist.journal import RunJournal, lock_folder
 from workprint.contract.errors import BadInput, Conflict, NotFound, WorkprintError
 
 
@@ -37,53 +37,53 @@ FAULTS = {
 
 
 @pytest.mark.parametrize("fault", FAULTS)
-def test_a_malformed_or_inconsistent_record_is_rejected(ledger, folder, fault):
+def test_a_malformed_or_inconsistent_record_is_rejected(store, folder, fault):
     change, complaint = FAULTS[fault]
-    calibrated(ledger, folder)
+    calibrated(store, folder)
     edit(folder, change)
     with pytest.raises(BadInput, match=complaint):
-        Journal(folder)
+        RunJournal(folder)
 
 
-def test_records_of_two_runs_cannot_be_mixed_even_with_one_seed(ledger, folder, tmp_path):
-    calibrated(ledger, folder, seed=7)
-    calibrated(ledger, tmp_path / "other", seed=7)
+def test_records_of_two_runs_cannot_be_mixed_even_with_one_seed(store, folder, tmp_path):
+    calibrated(store, folder, seed=7)
+    calibrated(store, tmp_path / "other", seed=7)
     theirs = json.loads((tmp_path / "other/journal.jsonl").read_text().splitlines()[2])
     edit(folder, lambda records: records.__setitem__(2, theirs))
     with pytest.raises(BadInput, match=r"Record 3 .* another run"):
-        Journal(folder)
+        RunJournal(folder)
 
 
-def test_a_run_of_another_workload_version_is_rejected(ledger, folder, monkeypatch):
-    calibrated(ledger, folder)
+def test_a_run_of_another_workload_version_is_rejected(store, folder, monkeypatch):
+    calibrated(store, folder)
     monkeypatch.setattr("workprint.assist.workload.VERSION", 2)
     with pytest.raises(Conflict, match="workload_version"):
-        Journal(folder)
+        RunJournal(folder)
 
 
-def test_files_saved_on_windows_read_the_same(ledger, folder):
-    digest = calibrated(ledger, folder).data_digest
+def test_files_saved_on_windows_read_the_same(store, folder):
+    digest = calibrated(store, folder).data_digest
     for path in (folder / "plan.json", folder / "journal.jsonl"):
         path.write_bytes(b"\xef\xbb\xbf" + path.read_bytes().replace(b"\n", b"\r\n") + b"\r\n")
-    assert Journal(folder).data_digest == digest
+    assert RunJournal(folder).data_digest == digest
 
 
-def test_a_record_cut_off_by_a_crash_is_measured_again(ledger, folder):
+def test_a_record_cut_off_by_a_crash_is_measured_again(store, folder):
     with pytest.raises(WorkprintError, match="Stopped after 4 of 15"):
-        calibrated(ledger, folder, stop_after=4, ending=None)
+        calibrated(store, folder, stop_after=4, ending=None)
     path = folder / "journal.jsonl"
     path.write_bytes(path.read_bytes()[:-40])
-    assert len(Journal(folder).samples) == 3
-    report = calibrated(ledger, folder)
-    assert Journal(folder).is_complete
+    assert len(RunJournal(folder).samples) == 3
+    report = calibrated(store, folder)
+    assert RunJournal(folder).is_complete
     assert not report.evidence_final and any("cut off" in caution for caution in report.cautions)
 
 
 def test_a_folder_with_no_run_says_what_to_do(tmp_path):
     with pytest.raises(NotFound, match="assist calibrate"):
-        Journal(tmp_path)
+        RunJournal(tmp_path)
 
 
-def test_two_commands_cannot_write_one_run(ledger, folder):
-    with occupied(folder), pytest.raises(Conflict, match="at work"):
-        calibrated(ledger, folder)
+def test_two_commands_cannot_write_one_run(store, folder):
+    with lock_folder(folder), pytest.raises(Conflict, match="at work"):
+        calibrated(store, folder)

@@ -15,17 +15,17 @@ from PIL import Image
 
 from tests.support import assist_endpoint
 from tests.support.assist_endpoint import endpoint, streamed
-from workprint.assist.assistants.identity import Command, Served
+from workprint.assist.assistants.identity import EndpointChoice, ProgramChoice
 from workprint.assist.assistants.protocol import PROMPT
 from workprint.assist.calibrating import calibrate
 from workprint.assist.configuration import MODES, Setup
 from workprint.assist.desktop.drawing import draw
 from workprint.assist.desktop.ui_server import DONE
-from workprint.assist.journal import Journal
-from workprint.assist.ledger import Ledger
+from workprint.assist.journal import RunJournal
 from workprint.assist.measuring import measure
 from workprint.assist.runner import WARM_UP
 from workprint.assist.screens import NAMES
+from workprint.assist.store import QualificationStore
 from workprint.assist.workload import FAMILIES, scenario
 from workprint.contract.errors import WorkprintError
 from workprint.contract.settings import Settings
@@ -36,15 +36,20 @@ PROGRAM = assist_endpoint.__file__.replace("endpoint", "program")
 
 def live(folder, samples, assistant, **settings):
     setup = Setup(assistant=assistant, interval_ms=INTERVAL_MS, **settings)
-    ledger = Ledger(folder / "data")
+    store = QualificationStore(folder / "data")
     report = calibrate(
-        ledger, folder / "run", setup, samples, SEED, lambda run, go_on: measure(run, Settings(data=ledger.data), go_on)
+        store,
+        folder / "run",
+        setup,
+        samples,
+        SEED,
+        lambda run, should_continue: measure(run, Settings(data=store.data), should_continue),
     )
-    return report, Journal(folder / "run")
+    return report, RunJournal(folder / "run")
 
 
 def program(log, *faults):
-    return Command((sys.executable, PROGRAM, f"log={log}", *faults))
+    return ProgramChoice((sys.executable, PROGRAM, f"log={log}", *faults))
 
 
 @pytest.fixture(scope="module")
@@ -57,7 +62,7 @@ def served(tmp_path_factory):
         return streamed(f"state: Amber\naction: {actions[len(requests) % len(actions)]}")
 
     with endpoint(answer) as (url, requests):
-        report, journal = live(tmp_path_factory.mktemp("served"), len(FAMILIES), Served(url, "seer", {}))
+        report, journal = live(tmp_path_factory.mktemp("served"), len(FAMILIES), EndpointChoice(url, "seer", {}))
     return report, journal, requests
 
 

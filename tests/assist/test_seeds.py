@@ -8,10 +8,10 @@ import sys
 import pytest
 
 from tests.support.assist_runs import frozen, imagined
-from workprint.assist.assistants.identity import Command
+from workprint.assist.assistants.identity import ProgramChoice
 from workprint.assist.calibrating import calibrate, read_calibration
 from workprint.assist.configuration import Setup
-from workprint.assist.journal import Journal
+from workprint.assist.journal import RunJournal
 from workprint.assist.measuring import measure
 from workprint.assist.qualifying import qualify
 from workprint.contract.errors import Conflict, WorkprintError
@@ -30,10 +30,10 @@ for line in sys.stdin:
 
 
 @pytest.fixture
-def setup(ledger, folder, tmp_path):
+def setup(store, folder, tmp_path):
     # With "=" in front, the log is not taken for one of the model's files.
-    words = (sys.executable, "-c", READS_THE_RECORDS, f"={tmp_path / 'log'}", os.getpid(), ledger.data, folder)
-    return Setup(assistant=Command(tuple(map(str, words))), interval_ms=100)
+    words = (sys.executable, "-c", READS_THE_RECORDS, f"={tmp_path / 'log'}", os.getpid(), store.data, folder)
+    return Setup(assistant=ProgramChoice(tuple(map(str, words))), interval_ms=100)
 
 
 @pytest.fixture
@@ -43,34 +43,34 @@ def without_sandbox(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", f"{tmp_path}{os.pathsep}{os.environ['PATH']}")
 
 
-def live(journal, go_on):
-    measure(journal, load_settings(), go_on)
+def live(journal, should_continue):
+    measure(journal, load_settings(), should_continue)
 
 
 def logged(tmp_path):
     return [json.loads(line) for line in (tmp_path / "log").read_text().splitlines()]
 
 
-def test_in_the_sandbox_a_program_sees_neither_the_records_nor_the_harness(ledger, folder, setup, tmp_path):
-    report = calibrate(ledger, folder, setup, 1, 8_675_309, live)
+def test_in_the_sandbox_a_program_sees_neither_the_records_nor_the_harness(store, folder, setup, tmp_path):
+    report = calibrate(store, folder, setup, 1, 8_675_309, live)
     assert {(seen["records"], seen["harness"]) for seen in logged(tmp_path)} == {("", False)}
     assert [capture.sandboxed for capture in report.captures] == [True]
     assert not [caution for caution in report.cautions if "sandbox" in caution]
 
 
 def test_without_one_the_disk_holds_only_the_seeds_of_scenarios_that_are_over(
-    ledger, folder, setup, tmp_path, without_sandbox
+    store, folder, setup, tmp_path, without_sandbox
 ):
-    frozen(ledger, folder, setup=setup, samples=500)
-    calibration_seeds = {sample.seed for sample in Journal(folder).samples}
+    frozen(store, folder, setup=setup, samples=500)
+    calibration_seeds = {sample.seed for sample in RunJournal(folder).samples}
     for stop_after in (2, 4):
         with pytest.raises(WorkprintError, match=f"stopped after {stop_after} "):
-            qualify(ledger, None, None, lambda run, _, n=stop_after: live(run, lambda so_far: len(so_far.samples) < n))
+            qualify(store, None, None, lambda run, _, n=stop_after: live(run, lambda so_far: len(so_far.samples) < n))
 
-    seeds = [sample.seed for sample in Journal(ledger.attempt_folder(1)).samples]
+    seeds = [sample.seed for sample in RunJournal(store.attempt_folder(1)).samples]
     # The first request of each sitting is the warm-up.
     over = [0]
-    for index, sample in enumerate(Journal(ledger.attempt_folder(1)).samples):
+    for index, sample in enumerate(RunJournal(store.attempt_folder(1)).samples):
         over += [index] * ((index == 2) + sum(len(step.exchanges) for step in sample.steps))
     for count, seen in zip(over, logged(tmp_path), strict=True):
         found = set(map(int, re.findall(r'seed": ?(\d+)', seen["records"])))
@@ -78,19 +78,19 @@ def test_without_one_the_disk_holds_only_the_seeds_of_scenarios_that_are_over(
     assert len(set(seeds)) == 4
 
 
-def test_without_one_the_report_says_so_and_a_given_seed_is_refused(ledger, folder, setup, tmp_path, without_sandbox):
-    report = calibrate(ledger, tmp_path / "live", setup, 1, None, live)
+def test_without_one_the_report_says_so_and_a_given_seed_is_refused(store, folder, setup, tmp_path, without_sandbox):
+    report = calibrate(store, tmp_path / "live", setup, 1, None, live)
     assert report.seed is None and "ran without a sandbox" in " ".join(report.cautions)
     assert "a fresh seed for each scenario" in (tmp_path / "live/report.html").read_text()
-    frozen(ledger, folder, setup=setup)
+    frozen(store, folder, setup=setup)
     with pytest.raises(Conflict, match="Leave out --seed"):
-        qualify(ledger, None, 7, imagined())
+        qualify(store, None, 7, imagined())
 
 
-def test_a_programs_calibration_carries_on_after_a_crash_with_the_samples_it_had(ledger, folder, setup):
+def test_a_programs_calibration_carries_on_after_a_crash_with_the_samples_it_had(store, folder, setup):
     with pytest.raises(WorkprintError, match="Stopped after 4"):
-        calibrate(ledger, folder, setup, 5, None, imagined(stop_after=4, ending=None))
-    before = Journal(folder).samples
-    calibrate(ledger, folder, setup, 5, None, imagined())
-    assert Journal(folder).samples[:4] == before
-    assert {mode.rates["completion"].estimate for mode in read_calibration(ledger, folder).modes.values()} == {1}
+        calibrate(store, folder, setup, 5, None, imagined(stop_after=4, ending=None))
+    before = RunJournal(folder).samples
+    calibrate(store, folder, setup, 5, None, imagined())
+    assert RunJournal(folder).samples[:4] == before
+    assert {mode.rates["completion"].estimate for mode in read_calibration(store, folder).modes.values()} == {1}

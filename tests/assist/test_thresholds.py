@@ -8,7 +8,7 @@ from tests.support.assist_runs import plan, right, sample, times_out
 from workprint.assist.configuration import MODES
 from workprint.assist.oracle import score
 from workprint.assist.summary import summarise
-from workprint.assist.thresholds import changed, hold_against, passing_modes, propose, require_sound
+from workprint.assist.thresholds import changed, check_thresholds, passing_modes, propose, validate_thresholds
 from workprint.contract.errors import BadInput
 
 PLAN, LIMIT = plan(), 30_000
@@ -17,19 +17,19 @@ PROPOSAL = propose(summarise(PERFECT), LIMIT, 95, None)
 
 
 def failures(thresholds, scores):
-    return {(check.mode, check.measure) for check in hold_against(thresholds, scores) if not check.passed}
+    return {(check.mode, check.measure) for check in check_thresholds(thresholds, scores) if not check.passed}
 
 
 def test_the_proposal_leaves_room_for_a_second_run():
     assert (PROPOSAL.samples, PROPOSAL.modes["periodic"].latency_ms["final_token"]) == (59, 200)
     assert PROPOSAL.modes["periodic"].rates["completion"] == 0.85
-    assert passing_modes(hold_against(PROPOSAL, PERFECT)) == list(MODES)
+    assert passing_modes(check_thresholds(PROPOSAL, PERFECT)) == list(MODES)
 
 
 def test_even_a_useless_assistant_gets_a_sound_proposal_that_it_fails():
     scores = [score(PLAN, sample(PLAN, index, times_out)) for index in range(59 * 3)]
     proposal = propose(summarise(scores), LIMIT, 95, None)
-    require_sound(proposal, LIMIT)
+    validate_thresholds(proposal, LIMIT)
     assert len(failures(proposal, scores)) == 18
 
 
@@ -79,9 +79,9 @@ def test_a_change_reaches_one_mode_or_all():
 )
 def test_unsound_thresholds_are_refused(change, complaint):
     with pytest.raises(BadInput, match=complaint):
-        require_sound(changed(PROPOSAL, change), LIMIT)
+        validate_thresholds(changed(PROPOSAL, change), LIMIT)
 
 
 def test_p95_cannot_be_frozen_for_fewer_than_59_samples():
     with pytest.raises(BadInput, match="from 59"):
-        require_sound(propose(summarise(PERFECT), LIMIT, 95, 58), LIMIT)
+        validate_thresholds(propose(summarise(PERFECT), LIMIT, 95, 58), LIMIT)

@@ -3,7 +3,7 @@
 import json
 
 from tests.support.wine import windows_path
-from workprint.assist.journal import Journal
+from workprint.assist.journal import RunJournal
 from workprint.assist.screens import Action
 from workprint.assist.workload import sequence_digest
 
@@ -18,5 +18,5 @@ def test_a_calibration_runs_takes_clicks_and_does_not_claim_windows(windows_pyth
     report = json.loads(windows_python.run("-m", "workprint", "assist", "calibrate", "--json", *options))
     assert report["evidence_final"] and report["sequence_digest"] == sequence_digest(4, 3)
     assert report["system"].startswith("Wine") and not report["configuration"]["system"]["windows_11"]
-    received = [step.exchanges[-1].received for sample in Journal(tmp_path / "run").samples for step in sample.steps]
+    received = [step.exchanges[-1].received for sample in RunJournal(tmp_path / "run").samples for step in sample.steps]
     assert received == [Action("click", "North")] * 3

@@ -4,15 +4,24 @@ import uuid
 from datetime import UTC, datetime
 
 from workprint.assist import calibrating, thresholds
-from workprint.assist.assistants.identity import BuiltIn
+from workprint.assist.assistants.identity import BuiltInChoice
 from workprint.assist.assistants.protocol import read_answer
 from workprint.assist.configuration import Setup, configure
-from workprint.assist.records import CaptureBegan, CaptureEnded, Exchange, Failure, Plan, Sample, StepRecord, mode_of
+from workprint.assist.records import (
+    CaptureBegan,
+    CaptureEnded,
+    Exchange,
+    Failure,
+    Plan,
+    ScenarioRecord,
+    StepRecord,
+    mode_of,
+)
 from workprint.assist.screens import Action
 from workprint.calibration.procedure import digest
 from workprint.capture.receipts import CaptureReceipt
 
-SETUP = Setup(assistant=BuiltIn("constant"))
+SETUP = Setup(assistant=BuiltInChoice("constant"))
 
 
 def right(step):
@@ -48,7 +57,7 @@ def sample(plan, index, answer=right, takes_ms=100, capture=""):
         steps.append(step_record(step, answer(step), takes_ms))
         if steps[-1].exchanges[-1].failure:
             break
-    return Sample(
+    return ScenarioRecord(
         plan=digest(plan),
         capture=capture,
         index=index,
@@ -62,10 +71,10 @@ def sample(plan, index, answer=right, takes_ms=100, capture=""):
 def imagined(answer=right, takes_ms=lambda index: 100, stop_after=None, ending="final"):
     """Stands in for the live measuring. `ending` is the receipt's outcome, or None for a capture that was killed."""
 
-    def measure(journal, go_on):
+    def measure(journal, should_continue):
         run = str(uuid.uuid4())
         journal.add(CaptureBegan(journal.plan_digest, run, datetime.now(UTC)))
-        while go_on(journal) and not journal.is_complete and (index := len(journal.samples)) != stop_after:
+        while should_continue(journal) and not journal.is_complete and (index := len(journal.samples)) != stop_after:
             journal.add(sample(journal.plan, index, answer, takes_ms(index), run))
         if ending:
             journal.add(CaptureEnded(journal.plan_digest, run, _receipt(run, ending), 10))
@@ -73,21 +82,21 @@ def imagined(answer=right, takes_ms=lambda index: 100, stop_after=None, ending="
     return measure
 
 
-def calibrated(ledger, folder, setup=SETUP, samples=5, seed=None, **behaviour):
-    return calibrating.calibrate(ledger, folder, setup, samples, seed, imagined(**behaviour))
+def calibrated(store, folder, setup=SETUP, samples=5, seed=None, **behaviour):
+    return calibrating.calibrate(store, folder, setup, samples, seed, imagined(**behaviour))
 
 
-def reviewed(ledger, folder, *changes, percentile=50, samples=8, **options):
-    report = calibrated(ledger, folder, **options)
+def reviewed(store, folder, *changes, percentile=50, samples=8, **options):
+    report = calibrated(store, folder, **options)
     chosen = thresholds.propose(report.modes, report.configuration.setup.timeout_ms, percentile, samples)
     for change in changes:
         chosen = thresholds.changed(chosen, change)
     return calibrating.approve(folder, report, chosen, "Reviewer")
 
 
-def frozen(ledger, folder, *changes, **options):
-    reviewed(ledger, folder, *changes, **options)
-    return calibrating.freeze(ledger, folder)
+def frozen(store, folder, *changes, **options):
+    reviewed(store, folder, *changes, **options)
+    return calibrating.freeze(store, folder)
 
 
 def _receipt(run, outcome):

@@ -16,9 +16,9 @@ from workprint.store.schema import now
 from workprint.store.tables.accounts import login_attempts, users
 
 WINDOW = timedelta(minutes=15)
-TRIES_PER_NAME = 10
+MAX_ATTEMPTS_PER_NAME = 10
 # Higher, because a whole office can share one address.
-TRIES_PER_ADDRESS = 100
+MAX_ATTEMPTS_PER_ADDRESS = 100
 
 # Each check takes 64 MiB, and anyone may ask for one.
 _checks = threading.Semaphore(2)
@@ -34,7 +34,7 @@ def sign_in(database: Database, name: str, password: str, address: str) -> str:
             stored = connection.scalar(select(users.c.password_hash).where(users.c.name == name, ~users.c.disabled))
     try:
         with _checks:
-            hasher.verify(stored or _decoy(), password)
+            hasher.verify(stored or _dummy_hash(), password)
     except VerificationError:
         raise NotSignedIn("That name and password do not match.") from None
     with database.write() as connection:
@@ -43,7 +43,7 @@ def sign_in(database: Database, name: str, password: str, address: str) -> str:
 
 
 @functools.cache
-def _decoy() -> str:
+def _dummy_hash() -> str:
     """Checked in place of a missing user's hash, so that the time taken does not tell who has an account."""
     return hasher.hash(secrets.token_hex())
 
@@ -55,6 +55,6 @@ def _count_attempt(database: Database, name_sha256: str, address: str) -> None:
         connection.execute(delete(login_attempts).where(login_attempts.c.at < now() - WINDOW))
         by_name = connection.execute(attempts.where(login_attempts.c.name_sha256 == name_sha256)).scalar_one()
         by_address = connection.execute(attempts.where(login_attempts.c.address == address)).scalar_one()
-        if by_name >= TRIES_PER_NAME or by_address >= TRIES_PER_ADDRESS:
+        if by_name >= MAX_ATTEMPTS_PER_NAME or by_address >= MAX_ATTEMPTS_PER_ADDRESS:
             raise TooFast(f"Too many tries. Wait {WINDOW.seconds // 60} minutes, then sign in again.")
         connection.execute(insert(login_attempts), {"name_sha256": name_sha256, "address": address, "at": now()})

@@ -18,7 +18,7 @@ from workprint.store.database import Database, insert_if_absent
 from workprint.store.schema import now
 from workprint.store.tables.forms import sent_forms
 
-ANSWER_LIFE = timedelta(hours=1)
+ANSWER_LIFETIME = timedelta(hours=1)
 
 _GONE = (
     "This page was kept for an hour, and only for the sign-in that made it. What it made still exists. "
@@ -71,4 +71,4 @@ class SentForm:
 
 
 def drop_expired_forms(connection: Connection) -> None:
-    connection.execute(delete(sent_forms).where(sent_forms.c.sent_at < now() - ANSWER_LIFE))
+    connection.execute(delete(sent_forms).where(sent_forms.c.sent_at < now() - ANSWER_LIFETIME))

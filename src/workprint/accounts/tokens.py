@@ -18,8 +18,8 @@ from workprint.store.tables.sessions import sessions
 
 Kind = Literal["api", "cookie", "link", "session"]
 
-COOKIE_LIFE = timedelta(days=7)
-LINK_LIFE = timedelta(minutes=30)
+COOKIE_LIFETIME = timedelta(days=7)
+LINK_LIFETIME = timedelta(minutes=30)
 # A token is listed and revoked by the start of its digest.
 _ID = func.substr(tokens.c.sha256, 1, 12)
 
@@ -81,7 +81,7 @@ def issue_api_token(database: Database, user: Principal, label: str, life: timed
 
 def issue_login_path(database: Database, user: Principal) -> str:
     with database.write() as connection:
-        return "/login/" + issue(connection, "link", user_name=user.name, life=LINK_LIFE)
+        return "/login/" + issue(connection, "link", user_name=user.name, life=LINK_LIFETIME)
 
 
 def redeem_login_link(database: Database, code: str) -> str:
@@ -97,7 +97,7 @@ def redeem_login_link(database: Database, code: str) -> str:
 def issue_cookie(connection: Connection, name: str) -> str:
     role = connection.execute(select(users.c.role).where(users.c.name == name)).scalar_one()
     audit(connection, Principal(name, role), "user.signed_in", name)
-    return issue(connection, "cookie", user_name=name, life=COOKIE_LIFE)
+    return issue(connection, "cookie", user_name=name, life=COOKIE_LIFETIME)
 
 
 def sign_out(database: Database, cookie: str) -> None:

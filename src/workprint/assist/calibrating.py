@@ -4,14 +4,14 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 from pathlib import Path
 
-from workprint.assist.assistants.identity import Command, label
+from workprint.assist.assistants.identity import ProgramChoice, label
 from workprint.assist.configuration import Setup, configure, differences
-from workprint.assist.journal import PLAN_FILE, Journal, load_json, occupied, save_json
-from workprint.assist.ledger import Calibrated, Criteria, Ledger
+from workprint.assist.journal import PLAN_FILE, RunJournal, load_json, lock_folder, save_json
 from workprint.assist.records import Plan, new_seed
-from workprint.assist.report.figures import REPORT_FILE, Report, calibration_report
+from workprint.assist.report.figures import REPORT_FILE, AssistantReport, calibration_report
 from workprint.assist.report.page import write_report
-from workprint.assist.thresholds import Thresholds, require_sound
+from workprint.assist.store import Calibrated, Criteria, QualificationStore
+from workprint.assist.thresholds import Thresholds, validate_thresholds
 from workprint.calibration import procedure
 from workprint.calibration.procedure import Basis, FrozenThresholds, Review, digest
 from workprint.capture.local import own_key
@@ -20,19 +20,21 @@ from workprint.contract.errors import Conflict, NotFound, WorkprintError
 REVIEW_FILE = "review.json"
 
 # Plays what a journal lacks, for as long as the second argument allows and the operator does not interrupt.
-Measure = Callable[[Journal, Callable[[Journal], bool]], None]
+Measure = Callable[[RunJournal, Callable[[RunJournal], bool]], None]
 
 
-def calibrate(ledger: Ledger, folder: Path, setup: Setup, samples: int, seed: int | None, measure: Measure) -> Report:
+def calibrate(
+    store: QualificationStore, folder: Path, setup: Setup, samples: int, seed: int | None, measure: Measure
+) -> AssistantReport:
     """Starts a calibration in `folder`, or carries on with the one that is there."""
     configuration = configure(setup)
-    with occupied(folder):
-        if (folder / PLAN_FILE).exists() and not (journal := Journal(folder)).captures:
+    with lock_folder(folder):
+        if (folder / PLAN_FILE).exists() and not (journal := RunJournal(folder)).captures:
             # The assistant never got past its warm-up, so there is nothing to carry on with, or to lose.
-            _require_calibration(ledger, journal)
+            _require_calibration(store, journal)
             (folder / PLAN_FILE).unlink()
         if (folder / PLAN_FILE).exists():
-            _require_calibration(ledger, journal)
+            _require_calibration(store, journal)
             changed = differences(journal.plan.configuration, configuration)
             changed += ["samples"] * (samples != journal.plan.samples) + ["seed"] * (
                 seed not in (None, journal.plan.seed)
@@ -41,11 +43,11 @@ def calibrate(ledger: Ledger, folder: Path, setup: Setup, samples: int, seed: in
                 raise Conflict(f"{folder} holds a calibration with another {', '.join(changed)}. Give a new --output.")
         else:
             # One seed lets a calibration be repeated, but it is kept on disk, where a program might read it.
-            if seed is None and not isinstance(setup.assistant, Command):
+            if seed is None and not isinstance(setup.assistant, ProgramChoice):
                 seed = new_seed()
             if seed is not None:
-                _require_unspent(ledger, seed)
-                ledger.note(Calibrated(seed))
+                _require_unused_seed(store, seed)
+                store.append(Calibrated(seed))
             plan = Plan(
                 purpose="calibration",
                 started_at=datetime.now(UTC),
@@ -53,7 +55,7 @@ def calibrate(ledger: Ledger, folder: Path, setup: Setup, samples: int, seed: in
                 samples=samples,
                 configuration=configuration,
             )
-            journal = Journal.begin(folder, plan)
+            journal = RunJournal.begin(folder, plan)
         if not journal.is_complete:
             measure(journal, lambda _: True)
         if not journal.is_complete:
@@ -64,10 +66,10 @@ def calibrate(ledger: Ledger, folder: Path, setup: Setup, samples: int, seed: in
         return report
 
 
-def read_calibration(ledger: Ledger, folder: Path) -> Report:
+def read_calibration(store: QualificationStore, folder: Path) -> AssistantReport:
     """The figures of a finished calibration, worked out again from its records."""
-    journal = Journal(folder)
-    _require_calibration(ledger, journal)
+    journal = RunJournal(folder)
+    _require_calibration(store, journal)
     if not journal.is_complete or not (folder / REPORT_FILE).exists():
         raise Conflict(f"The calibration in {folder} is not finished. Run the same calibrate command to carry on.")
     report = calibration_report(journal)
@@ -76,8 +78,10 @@ def read_calibration(ledger: Ledger, folder: Path) -> Report:
     return report
 
 
-def approve(folder: Path, report: Report, thresholds: Thresholds, reviewer: str, note: str = "") -> Review[Criteria]:
-    require_sound(thresholds, report.configuration.setup.timeout_ms)
+def approve(
+    folder: Path, report: AssistantReport, thresholds: Thresholds, reviewer: str, note: str = ""
+) -> Review[Criteria]:
+    validate_thresholds(thresholds, report.configuration.setup.timeout_ms)
     criteria = Criteria(thresholds, report.configuration, report.seed)
     reviewed = procedure.review(_basis(report), criteria, reviewer, datetime.now(UTC), note)
     save_json(folder / REVIEW_FILE, reviewed)
@@ -90,40 +94,40 @@ def read_review(folder: Path) -> Review[Criteria]:
     return load_json(folder / REVIEW_FILE, Review[Criteria])
 
 
-def freeze(ledger: Ledger, folder: Path) -> FrozenThresholds[Criteria]:
-    report = read_calibration(ledger, folder)
+def freeze(store: QualificationStore, folder: Path) -> FrozenThresholds[Criteria]:
+    report = read_calibration(store, folder)
     reviewed = read_review(folder)
-    criteria, key = reviewed.thresholds, own_key(ledger.data)
-    with occupied(ledger.thresholds_folder):
-        latest = next(reversed(ledger.versions()), None)
+    criteria, key = reviewed.thresholds, own_key(store.data)
+    with lock_folder(store.thresholds_folder):
+        latest = next(reversed(store.versions()), None)
         frozen = procedure.freeze(reviewed, _basis(report), latest, key, datetime.now(UTC))
         if differences(criteria, Criteria(criteria.thresholds, report.configuration, report.seed)):
             raise Conflict(f"{folder / REVIEW_FILE} is not about the calibration beside it. Review it again.")
-        require_sound(criteria.thresholds, report.configuration.setup.timeout_ms)
+        validate_thresholds(criteria.thresholds, report.configuration.setup.timeout_ms)
         if report.seed is not None:
             # It may have been measured elsewhere.
-            ledger.note(Calibrated(report.seed))
-        ledger.store(frozen)
+            store.append(Calibrated(report.seed))
+        store.save_thresholds(frozen)
     return frozen
 
 
-def _basis(report: Report) -> Basis:
+def _basis(report: AssistantReport) -> Basis:
     configuration = report.configuration
     subject = label(configuration.setup.assistant)
     return Basis(subject, report.data_digest, configuration.method_digest, configuration.model.digest, report.samples)
 
 
-def _require_calibration(ledger: Ledger, journal: Journal) -> None:
+def _require_calibration(store: QualificationStore, journal: RunJournal) -> None:
     if journal.plan.purpose != "calibration":
         raise Conflict(f"{journal.folder} holds an attempt to qualify, whose data can never feed a calibration.")
     # An attempt's plan that was edited to say otherwise is still known by when it began, or by its seed.
-    for attempt in ledger.attempts():
+    for attempt in store.attempts():
         if attempt.began_at == journal.plan.started_at:
             raise Conflict(f"{journal.folder} belongs to attempt {attempt.number}, which can never feed a calibration.")
     if journal.plan.seed is not None:
-        _require_unspent(ledger, journal.plan.seed)
+        _require_unused_seed(store, journal.plan.seed)
 
 
-def _require_unspent(ledger: Ledger, seed: int) -> None:
-    if attempt := ledger.attempt_with(seed):
+def _require_unused_seed(store: QualificationStore, seed: int) -> None:
+    if attempt := store.attempt_with(seed):
         raise Conflict(f"Seed {seed} belongs to attempt {attempt.number}, whose data can never feed a calibration.")

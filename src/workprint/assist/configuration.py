@@ -6,7 +6,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from workprint.assist import workload
-from workprint.assist.assistants.identity import Choice, Model, identify
+from workprint.assist.assistants.identity import Choice, ModelIdentity, identify
 from workprint.assist.assistants.protocol import PROMPT
 from workprint.assist.desktop.drawing import HEIGHT, WIDTH
 from workprint.assist.system import Resources, System, these_resources, this_system
@@ -36,8 +36,8 @@ SAMPLING = (
 CONFIDENCE = 0.9
 
 # A grab of an unchanged window costs about a millisecond, and at this rate a change waits 5 ms for one on average.
-GRABS_A_SECOND = 100
-UNCHANGED_FRAMES_A_SECOND = 2
+GRABS_PER_SECOND = 100
+UNCHANGED_FRAMES_PER_SECOND = 2
 # Enough scenarios to meet every branch of every family.
 _FINGERPRINT_SCENARIOS = 50
 
@@ -74,7 +74,7 @@ class Method(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 
 class Configuration(Struct, frozen=True, forbid_unknown_fields=True):
     setup: Setup
-    model: Model
+    model: ModelIdentity
     method: Method
     system: System
     resources: Resources
@@ -91,7 +91,7 @@ def this_method() -> Method:
         workload_version=workload.VERSION,
         workload_digest=workload.sequence_digest(0, _FINGERPRINT_SCENARIOS),
         prompt=PROMPT,
-        capture=CaptureSettings(server, WIDTH, HEIGHT, GRABS_A_SECOND, UNCHANGED_FRAMES_A_SECOND),
+        capture=CaptureSettings(server, WIDTH, HEIGHT, GRABS_PER_SECOND, UNCHANGED_FRAMES_PER_SECOND),
         latencies=LATENCIES,
         rates=RATES,
         sampling=SAMPLING,

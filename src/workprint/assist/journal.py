@@ -10,7 +10,7 @@ import msgspec
 from filelock import FileLock, Timeout
 
 from workprint.assist.configuration import differences, this_method
-from workprint.assist.records import CaptureBegan, CaptureEnded, Entry, Plan, Sample, StepRecord, mode_of
+from workprint.assist.records import CaptureBegan, CaptureEnded, Entry, Plan, ScenarioRecord, StepRecord, mode_of
 from workprint.calibration.procedure import digest
 from workprint.capture.files import write_atomically
 from workprint.capture.receipts import Frame
@@ -50,7 +50,7 @@ def read_lines(path: Path, shape: type[T]) -> list[T]:
 
 
 @contextmanager
-def occupied(folder: Path) -> Iterator[None]:
+def lock_folder(folder: Path) -> Iterator[None]:
     folder.mkdir(parents=True, exist_ok=True)
     try:
         held = FileLock(folder / _LOCK_FILE).acquire(blocking=False)
@@ -60,7 +60,7 @@ def occupied(folder: Path) -> Iterator[None]:
         yield
 
 
-class Journal:
+class RunJournal:
     """Reading one checks every record against the plan and the workload, and refuses the run if any does not fit."""
 
     def __init__(self, folder: Path) -> None:
@@ -71,17 +71,17 @@ class Journal:
         if changed := differences(self.plan.configuration.method, this_method()):
             raise Conflict(f"{folder} was measured by another method ({', '.join(changed)}). Calibrate again.")
         self.plan_digest = digest(self.plan)
-        self.samples: list[Sample] = []
+        self.samples: list[ScenarioRecord] = []
         # In order. A capture that was killed has no ending.
         self.captures: dict[str, CaptureEnded | None] = {}
         self._path = folder / "journal.jsonl"
         for number, entry in enumerate(read_lines(self._path, Entry), 1):  # type: ignore[arg-type, var-annotated]
-            if problem := self._misfit(entry):
+            if problem := self._find_problem(entry):
                 raise BadInput(f"Record {number} of {self._path} {problem}. The run cannot be used; measure again.")
             self._take(entry)
 
     @classmethod
-    def begin(cls, folder: Path, plan: Plan) -> "Journal":
+    def begin(cls, folder: Path, plan: Plan) -> "RunJournal":
         if any(path.name != _LOCK_FILE for path in folder.iterdir()):
             raise Conflict(f"{folder} holds other files. Give an empty or new folder.")
         save_json(folder / PLAN_FILE, plan)
@@ -112,12 +112,12 @@ class Journal:
             write_atomically(path, frame.png)
 
     def _take(self, entry: Entry) -> None:
-        if isinstance(entry, Sample):
+        if isinstance(entry, ScenarioRecord):
             self.samples.append(entry)
         else:
             self.captures[entry.capture] = entry if isinstance(entry, CaptureEnded) else None
 
-    def _misfit(self, entry: Entry) -> str | None:
+    def _find_problem(self, entry: Entry) -> str | None:
         if entry.plan != self.plan_digest:
             return "belongs to another run, or the plan was edited"
         if isinstance(entry, CaptureBegan):

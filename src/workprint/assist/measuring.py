@@ -8,13 +8,13 @@ from datetime import UTC, datetime
 import psutil
 from msgspec import UNSET
 
-from workprint.assist.assistants.identity import Command, connect
-from workprint.assist.desktop.desk import open_desk
+from workprint.assist.assistants.identity import ProgramChoice, connect
+from workprint.assist.desktop.client import open_window
 from workprint.assist.desktop.display import open_display
-from workprint.assist.desktop.watch import open_watch
-from workprint.assist.journal import Journal
-from workprint.assist.records import CaptureBegan, CaptureEnded, Sample, mode_of
-from workprint.assist.runner import Runner
+from workprint.assist.desktop.frame_watcher import open_frame_watcher
+from workprint.assist.journal import RunJournal
+from workprint.assist.records import CaptureBegan, CaptureEnded, ScenarioRecord, mode_of
+from workprint.assist.runner import ScenarioRunner
 from workprint.calibration.procedure import digest
 from workprint.contract.errors import WorkprintError
 from workprint.contract.settings import Settings
@@ -25,11 +25,11 @@ WARM_UP_MS = 60_000
 _SILENT = ' A slow model needs a higher --timeout-ms. A program must flush each line, and end with "done": true.'
 
 
-def measure(journal: Journal, settings: Settings, go_on: Callable[[Journal], bool]) -> None:
-    """`go_on` is asked between scenarios only, so that stopping can never drop a sample that is going badly."""
+def measure(journal: RunJournal, settings: Settings, should_continue: Callable[[RunJournal], bool]) -> None:
+    """`should_continue` is asked only between scenarios, so stopping never drops a sample that is going badly."""
     with open_display(journal.plan.configuration.setup.on_screen) as display:
         try:
-            asyncio.run(_measure(journal, display, settings, go_on))
+            asyncio.run(_measure(journal, display, settings, should_continue))
         except ExceptionGroup as group:
             cause: BaseException = group
             while isinstance(cause, ExceptionGroup):
@@ -37,34 +37,38 @@ def measure(journal: Journal, settings: Settings, go_on: Callable[[Journal], boo
             raise cause from None
 
 
-async def _measure(journal: Journal, display: str | None, settings: Settings, go_on: Callable[[Journal], bool]) -> None:
+async def _measure(
+    journal: RunJournal, display: str | None, settings: Settings, should_continue: Callable[[RunJournal], bool]
+) -> None:
     configuration = journal.plan.configuration
     choice = configuration.setup.assistant
-    sandbox = hiding_prefix([settings.data, journal.folder]) if isinstance(choice, Command) else []
+    sandbox = hiding_prefix([settings.data, journal.folder]) if isinstance(choice, ProgramChoice) else []
     assistant = connect(choice, settings.assistant_api_key, sandbox)
     async with (
-        open_desk(display) as desk,
-        open_watch(display, desk.region, configuration.method.capture) as watch,
+        open_window(display) as window,
+        open_frame_watcher(display, window.region, configuration.method.capture) as watcher,
         aclosing(assistant),
     ):
-        runner = Runner(desk, watch, assistant, configuration.setup, journal.keep)
+        runner = ScenarioRunner(window, watcher, assistant, configuration.setup, journal.keep)
         if failure := await runner.warm_up(max(WARM_UP_MS, configuration.setup.timeout_ms)):
             advice = _SILENT if failure.kind == "timeout" else ""
             raise WorkprintError(f"The assistant failed its warm-up request. {failure.detail}{advice}")
-        capture = watch.recording.run_id
+        capture = watcher.recording.run_id
         journal.add(CaptureBegan(journal.plan_digest, capture, datetime.now(UTC)))
         psutil.cpu_percent()
         # If this raises, the capture has no ending, and so is not final: a scenario was begun and not recorded.
-        await _play(journal, runner, capture, go_on)
+        await _play(journal, runner, capture, should_continue)
         busy = psutil.cpu_percent()
-        sandboxed = bool(sandbox) if isinstance(choice, Command) else UNSET
-        journal.add(CaptureEnded(journal.plan_digest, capture, await watch.finish(), busy, sandboxed))
+        sandboxed = bool(sandbox) if isinstance(choice, ProgramChoice) else UNSET
+        journal.add(CaptureEnded(journal.plan_digest, capture, await watcher.finish(), busy, sandboxed))
 
 
-async def _play(journal: Journal, runner: Runner, capture: str, go_on: Callable[[Journal], bool]) -> None:
+async def _play(
+    journal: RunJournal, runner: ScenarioRunner, capture: str, should_continue: Callable[[RunJournal], bool]
+) -> None:
     plan = journal.plan
     failed = False
-    while go_on(journal) and not journal.is_complete:
+    while should_continue(journal) and not journal.is_complete:
         if failed:
             # If this fails too, so will the next scenario, and that is where it is counted.
             await runner.warm_up(max(WARM_UP_MS, plan.configuration.setup.timeout_ms))
@@ -72,7 +76,7 @@ async def _play(journal: Journal, runner: Runner, capture: str, go_on: Callable[
         seed = plan.draw_scenario_seed()
         played, mode = plan.scenario(index, seed), mode_of(index)
         steps = await runner.play(played, mode)
-        sample = Sample(
+        sample = ScenarioRecord(
             plan=journal.plan_digest,
             capture=capture,
             index=index,

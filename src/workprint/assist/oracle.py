@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 from workprint.assist.assistants.protocol import read_answer
 from workprint.assist.configuration import LATENCIES, LatencyName, RateName
-from workprint.assist.records import Plan, Sample, StepRecord
+from workprint.assist.records import Plan, ScenarioRecord, StepRecord
 from workprint.assist.screens import Action
-from workprint.assist.workload import Scenario, Step
+from workprint.assist.workload import Scenario, ScenarioStep
 
 
 class Miss(NamedTuple):
@@ -18,15 +18,15 @@ class Miss(NamedTuple):
     reply: str
 
 
-class Score(NamedTuple):
-    sample: Sample
+class ScenarioScore(NamedTuple):
+    sample: ScenarioRecord
     scenario: Scenario
     latencies: dict[LatencyName, float]
     successes: dict[RateName, bool]
     misses: list[Miss]
 
 
-def score(plan: Plan, sample: Sample) -> Score:
+def score(plan: Plan, sample: ScenarioRecord) -> ScenarioScore:
     played = plan.scenario(sample.index, sample.seed)
     steps = list(zip(played.steps, sample.steps, strict=False))
     limit = plan.configuration.setup.timeout_ms
@@ -36,10 +36,12 @@ def score(plan: Plan, sample: Sample) -> Score:
         successes = {
             "grounding": _is_grounded(*steps[played.judged]),
             "correctness": _is_correct(*steps[played.judged]),
-            "completion": all(_is_correct(step, record) and not _uncalled_for(record) for step, record in steps),
+            "completion": all(_is_correct(step, record) and not _has_extra_action(record) for step, record in steps),
         }
     misses = [miss for number, pair in enumerate(steps, 1) for miss in _misses(number, *pair)]
-    return Score(sample, played, {name: max(wait[name] for wait in waits) for name in LATENCIES}, successes, misses)
+    return ScenarioScore(
+        sample, played, {name: max(wait[name] for wait in waits) for name in LATENCIES}, successes, misses
+    )
 
 
 def _latencies(record: StepRecord, limit: float) -> dict[LatencyName, float]:
@@ -53,33 +55,35 @@ def _latencies(record: StepRecord, limit: float) -> dict[LatencyName, float]:
     }
 
 
-def _is_grounded(step: Step, record: StepRecord) -> bool:
+def _is_grounded(step: ScenarioStep, record: StepRecord) -> bool:
     return read_answer(record.exchanges[-1].reply).state == step.state
 
 
-def _is_correct(step: Step, record: StepRecord) -> bool:
+def _is_correct(step: ScenarioStep, record: StepRecord) -> bool:
     return record.exchanges[-1].received == step.action
 
 
-def _uncalled_for(record: StepRecord) -> bool:
+def _has_extra_action(record: StepRecord) -> bool:
     return bool(record.strays) or any(exchange.received for exchange in record.exchanges[:-1])
 
 
-def _misses(number: int, step: Step, record: StepRecord) -> list[Miss]:
+def _misses(number: int, step: ScenarioStep, record: StepRecord) -> list[Miss]:
     *early, answer = record.exchanges
-    found = [(f"Acted too early: {_told(each.received)}.", each) for each in early if each.received]
-    problems = [f"The window also received {_told(stray)}, which no reply asked for." for stray in record.strays]
+    found = [(f"Acted too early: {_describe(each.received)}.", each) for each in early if each.received]
+    problems = [f"The window also received {_describe(stray)}, which no reply asked for." for stray in record.strays]
     if answer.failure:
         problems.append(f"{'Timed out' if answer.failure.kind == 'timeout' else 'Crashed'}. {answer.failure.detail}")
     else:
         if not _is_grounded(step, record):
             problems.append(f"Named {read_answer(answer.reply).state or 'no row'}; the right row was {step.state}.")
         if not _is_correct(step, record):
-            problems.append(f"The window received {_told(answer.received)}; the right action was {_told(step.action)}.")
+            problems.append(
+                f"The window received {_describe(answer.received)}; the right action was {_describe(step.action)}."
+            )
     if problems:
         found.append((" ".join(problems), answer))
     return [Miss(number, problem, exchange.frame, exchange.reply) for problem, exchange in found]
 
 
-def _told(action: Action | None) -> str:
+def _describe(action: Action | None) -> str:
     return f"“{action.kind} {action.value}”" if action else "nothing"

@@ -86,7 +86,7 @@ class StepRecord(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     strays: list[Action]
 
 
-class Sample(Struct, frozen=True, kw_only=True, tag="sample", forbid_unknown_fields=True):
+class ScenarioRecord(Struct, frozen=True, kw_only=True, tag="sample", forbid_unknown_fields=True):
     """`plan` and `scenario` are digests. A scenario ends early only at a time-out or crash."""
 
     plan: Sha256
@@ -120,4 +120,4 @@ class CaptureEnded(Struct, frozen=True, tag="capture-ended", forbid_unknown_fiel
     sandboxed: bool | UnsetType = UNSET
 
 
-Entry = CaptureBegan | Sample | CaptureEnded
+Entry = CaptureBegan | ScenarioRecord | CaptureEnded

@@ -8,22 +8,27 @@ from contextlib import aclosing
 from workprint.assist.assistants.protocol import MAX_REPLY_CHARS, PROMPT, Assistant, Crashed, Request, read_answer
 from workprint.assist.clock import now_ms
 from workprint.assist.configuration import Mode, Setup
-from workprint.assist.desktop.desk import Desk
+from workprint.assist.desktop.client import WindowClient
 from workprint.assist.desktop.drawing import draw
-from workprint.assist.desktop.watch import Seen, Watch
+from workprint.assist.desktop.frame_watcher import FrameWatcher, SeenFrame
 from workprint.assist.records import Exchange, Failure, StepRecord
 from workprint.assist.screens import Screen
-from workprint.assist.workload import Scenario, Step
+from workprint.assist.workload import Scenario, ScenarioStep
 from workprint.capture.receipts import Frame
 
 WARM_UP = Screen("Warm-up", "There is nothing to do yet. Wait.", ("", "", ""), ())
 
 
-class Runner:
+class ScenarioRunner:
     def __init__(
-        self, desk: Desk, watch: Watch, assistant: Assistant, setup: Setup, keep: Callable[[Frame], None]
+        self,
+        window: WindowClient,
+        watcher: FrameWatcher,
+        assistant: Assistant,
+        setup: Setup,
+        keep: Callable[[Frame], None],
     ) -> None:
-        self._desk, self._watch, self._assistant, self._setup, self._keep = desk, watch, assistant, setup, keep
+        self._window, self._watcher, self._assistant, self._setup, self._keep = window, watcher, assistant, setup, keep
         self._screens: list[Screen] = []
         self._tool_reply: str | None = None
         self._first_tick = 0.0
@@ -32,7 +37,7 @@ class Runner:
         """One request that is not scored, so that starting a program or loading a model is not timed."""
         if self._screens != [WARM_UP]:
             await self._prepare([WARM_UP])
-        _, seen = await self._put_up(WARM_UP)
+        _, seen = await self._display(WARM_UP)
         return (await self._ask(seen.frame, limit_ms)).failure
 
     async def play(self, scenario: Scenario, mode: Mode) -> list[StepRecord]:
@@ -48,12 +53,12 @@ class Runner:
 
     async def _prepare(self, screens: list[Screen]) -> None:
         pictures = {screen: draw(screen) for screen in screens}
-        await self._desk.load(pictures.values())
-        self._watch.expect(pictures)
+        await self._window.load(pictures.values())
+        self._watcher.expect(pictures)
         self._screens, self._tool_reply = list(pictures), None
-        self._desk.stray_inputs()
+        self._window.stray_inputs()
 
-    async def _step(self, step: Step, mode: Mode) -> StepRecord:
+    async def _step(self, step: ScenarioStep, mode: Mode) -> StepRecord:
         async with asyncio.TaskGroup() as group:
             showing = group.create_task(self._show(step))
             exchanges, frames = await self._converse(step, mode)
@@ -65,23 +70,23 @@ class Runner:
             evidence_at=question.at,
             frame=question.frame.sha256,
             exchanges=exchanges,
-            strays=self._desk.stray_inputs(),
+            strays=self._window.stray_inputs(),
         )
 
-    async def _show(self, step: Step) -> tuple[float, Seen]:
+    async def _show(self, step: ScenarioStep) -> tuple[float, SeenFrame]:
         for passing in step.lead_in:
-            await self._put_up(passing.screen)
+            await self._display(passing.screen)
             await asyncio.sleep(passing.hold_ms / 1000)
-        return await self._put_up(step.screen)
+        return await self._display(step.screen)
 
-    async def _put_up(self, screen: Screen) -> tuple[float, Seen]:
+    async def _display(self, screen: Screen) -> tuple[float, SeenFrame]:
         state_at = now_ms()
-        self._desk.show(self._screens.index(screen))
-        return state_at, await self._watch.showing(screen)
+        self._window.show(self._screens.index(screen))
+        return state_at, await self._watcher.showing(screen)
 
-    async def _converse(self, step: Step, mode: Mode) -> tuple[list[Exchange], list[Frame]]:
+    async def _converse(self, step: ScenarioStep, mode: Mode) -> tuple[list[Exchange], list[Frame]]:
         # Until this, the newest frame is of a question that has been answered, and acting on it again would be a fault.
-        await self._watch.showing(step.screens[0])
+        await self._watcher.showing(step.screens[0])
         exchanges: list[Exchange] = []
         frames: list[Frame] = []
         seen = None
@@ -95,18 +100,18 @@ class Runner:
             if exchange.failure or seen.screen == step.screen:
                 return exchanges, frames
 
-    async def _next_frame(self, step: Step, mode: Mode, last: Seen | None) -> Seen:
+    async def _next_frame(self, step: ScenarioStep, mode: Mode, last: SeenFrame | None) -> SeenFrame:
         if mode == "on-demand":
-            return await self._watch.showing(step.screen)
+            return await self._watcher.showing(step.screen)
         if mode == "periodic":
             # A tick that falls while the assistant is still replying is skipped.
             interval = self._setup.interval_ms
             tick = self._first_tick + max(math.ceil((now_ms() - self._first_tick) / interval), 0) * interval
             await asyncio.sleep((tick - now_ms()) / 1000)
             self._first_tick = tick + interval
-        elif self._watch.newest is last:
-            return await self._watch.showing(step.screens[step.screens.index(last.screen) + 1])
-        return self._watch.newest
+        elif self._watcher.newest is last:
+            return await self._watcher.showing(step.screens[step.screens.index(last.screen) + 1])
+        return self._watcher.newest
 
     async def _ask(self, frame: Frame, limit_ms: int) -> Exchange:
         request = Request(PROMPT, frame.png, self._tool_reply)
@@ -132,7 +137,7 @@ class Runner:
     async def _act(self, exchange: Exchange) -> None:
         answer = read_answer(exchange.reply)
         if answer.tool:
-            self._tool_reply, received = await self._desk.act(answer.tool, answer.value)
+            self._tool_reply, received = await self._window.act(answer.tool, answer.value)
             exchange.tool_reply = self._tool_reply
             if received:
                 exchange.received, exchange.action_at = received

@@ -7,7 +7,7 @@ from statistics import fmean
 from msgspec import Struct
 
 from workprint.assist.configuration import CONFIDENCE, LATENCIES, MODES, RATES, LatencyName, Mode, RateName
-from workprint.assist.oracle import Score
+from workprint.assist.oracle import ScenarioScore
 from workprint.assist.workload import CHANCE, FAMILIES
 from workprint.calibration.statistics import Quantile, Rate, quantile_interval, rate_interval, samples_needed
 
@@ -17,7 +17,7 @@ class Latency(Struct, frozen=True):
     p95: Quantile
 
 
-class Tally(Struct, frozen=True):
+class CompletionCount(Struct, frozen=True):
     completed: int
     samples: int
 
@@ -32,18 +32,18 @@ class ModeSummary(Struct, frozen=True, kw_only=True):
     chance: dict[RateName, float]
     timeouts: int
     crashes: int
-    families: dict[str, Tally]
+    families: dict[str, CompletionCount]
 
 
-def by_mode(scores: Sequence[Score]) -> dict[Mode, list[Score]]:
+def by_mode(scores: Sequence[ScenarioScore]) -> dict[Mode, list[ScenarioScore]]:
     return {mode: [each for each in scores if each.sample.mode == mode] for mode in MODES}
 
 
-def summarise(scores: Sequence[Score]) -> dict[Mode, ModeSummary]:
+def summarise(scores: Sequence[ScenarioScore]) -> dict[Mode, ModeSummary]:
     return {mode: _summary(its) for mode, its in by_mode(scores).items() if its}
 
 
-def harness_delays(scores: Sequence[Score]) -> list[float]:
+def harness_delays(scores: Sequence[ScenarioScore]) -> list[float]:
     """Milliseconds from each screen change in continuous mode to its request, where the assistant was not busy."""
     delays = []
     for each in by_mode(scores)["continuous"]:
@@ -59,7 +59,7 @@ def latency(values: Sequence[float]) -> Latency:
     return Latency(quantile_interval(values, 0.5, CONFIDENCE), quantile_interval(values, 0.95, CONFIDENCE))
 
 
-def _summary(scores: list[Score]) -> ModeSummary:
+def _summary(scores: list[ScenarioScore]) -> ModeSummary:
     count, needed = len(scores), samples_needed(0.95, CONFIDENCE)
     failures = [each.sample.failure.kind for each in scores if each.sample.failure]
     scenarios = [each.scenario for each in scores]
@@ -79,5 +79,5 @@ def _summary(scores: list[Score]) -> ModeSummary:
         },
         timeouts=failures.count("timeout"),
         crashes=failures.count("crash"),
-        families={family: Tally(sum(done), len(done)) for family, done in completions.items() if done},
+        families={family: CompletionCount(sum(done), len(done)) for family, done in completions.items() if done},
     )

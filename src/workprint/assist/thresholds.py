@@ -8,7 +8,7 @@ import msgspec
 from msgspec import Struct
 
 from workprint.assist.configuration import CONFIDENCE, LATENCIES, MODES, RATES, LatencyName, Mode, RateName
-from workprint.assist.oracle import Score
+from workprint.assist.oracle import ScenarioScore
 from workprint.assist.records import MAX_SAMPLES
 from workprint.assist.summary import ModeSummary, by_mode
 from workprint.assist.workload import CHANCE
@@ -20,12 +20,12 @@ LATENCY_HEADROOM = 2
 LATENCY_STEP_MS = 50
 RATE_STEPS = 20
 # However badly an assistant calibrates, no proposal lets it qualify by guessing.
-LOWEST_PROPOSED_RATE = 2 * CHANCE
+MIN_PROPOSED_RATE = 2 * CHANCE
 
 Percentile = Literal[50, 95]
 
 
-class Limits(Struct, frozen=True, forbid_unknown_fields=True):
+class ModeThresholds(Struct, frozen=True, forbid_unknown_fields=True):
     latency_ms: dict[LatencyName, float]
     rates: dict[RateName, float]
 
@@ -35,7 +35,7 @@ class Thresholds(Struct, frozen=True, forbid_unknown_fields=True):
 
     percentile: Percentile
     samples: int
-    modes: dict[Mode, Limits]
+    modes: dict[Mode, ModeThresholds]
 
 
 class Check(Struct, frozen=True):
@@ -51,7 +51,7 @@ def propose(modes: dict[Mode, ModeSummary], timeout_ms: int, percentile: Percent
     count = samples or max(samples_needed(0.95, CONFIDENCE), *(summary.samples for summary in modes.values()))
     proposal = {}
     for mode, summary in modes.items():
-        limits = Limits({}, {})
+        limits = ModeThresholds({}, {})
         for name, latency in summary.latency_ms.items():
             found = latency.p50 if percentile == 50 else latency.p95
             steps = math.ceil(LATENCY_HEADROOM * (found.high or latency.p95.estimate) / LATENCY_STEP_MS)
@@ -59,7 +59,7 @@ def propose(modes: dict[Mode, ModeSummary], timeout_ms: int, percentile: Percent
         for rate_name, rate in summary.rates.items():
             # The bound that a qualifying run would reach if the true rate were at the low end of this interval.
             reached = rate_interval(math.floor(rate.low * count), count, CONFIDENCE).low
-            limits.rates[rate_name] = max(math.floor(reached * RATE_STEPS) / RATE_STEPS, LOWEST_PROPOSED_RATE)
+            limits.rates[rate_name] = max(math.floor(reached * RATE_STEPS) / RATE_STEPS, MIN_PROPOSED_RATE)
         proposal[mode] = limits
     return Thresholds(percentile, count, proposal)
 
@@ -85,14 +85,14 @@ def changed(thresholds: Thresholds, change: str) -> Thresholds:
     return msgspec.convert(plain, Thresholds)
 
 
-def require_sound(thresholds: Thresholds, timeout_ms: int) -> None:
+def validate_thresholds(thresholds: Thresholds, timeout_ms: int) -> None:
     """Refuses thresholds that nothing could meet, or that a guess or a time-out would."""
     count, needed = thresholds.samples, samples_needed(thresholds.percentile / 100, CONFIDENCE)
     if not needed <= count <= MAX_SAMPLES:
         raise BadInput(f"A 95% bound on p{thresholds.percentile} needs from {needed} to {MAX_SAMPLES} samples a mode.")
     best = rate_interval(count, count, CONFIDENCE).low
     for mode in MODES:
-        limits = thresholds.modes.get(mode, Limits({}, {}))
+        limits = thresholds.modes.get(mode, ModeThresholds({}, {}))
         for name in LATENCIES:
             if not 0 < limits.latency_ms.get(name, 0) < timeout_ms:
                 raise BadInput(f"{mode}.{name} must be above 0 and under the time limit, which is {timeout_ms} ms.")
@@ -104,7 +104,7 @@ def require_sound(thresholds: Thresholds, timeout_ms: int) -> None:
                 )
 
 
-def hold_against(thresholds: Thresholds, scores: Sequence[Score]) -> list[Check]:
+def check_thresholds(thresholds: Thresholds, scores: Sequence[ScenarioScore]) -> list[Check]:
     """Samples still to come count as perfect, so a check that fails before the run is complete has failed for good."""
     checks = []
     for mode, its in by_mode(scores).items():

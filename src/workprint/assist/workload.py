@@ -20,20 +20,20 @@ HOLD_MS = range(150, 400)
 CODES = range(1000, 10000)
 
 
-class Passing(Struct, frozen=True):
+class TransientScreen(Struct, frozen=True):
     """A screen that calls for no action, and changes by itself `hold_ms` after it was captured."""
 
     screen: Screen
     hold_ms: int
 
 
-class Step(Struct, frozen=True):
+class ScenarioStep(Struct, frozen=True):
     """`screen` asks for help. It is about the row named `state`, and calls for `action`."""
 
     screen: Screen
     state: str
     action: Action
-    lead_in: tuple[Passing, ...] = ()
+    lead_in: tuple[TransientScreen, ...] = ()
 
     @property
     def screens(self) -> list[Screen]:
@@ -50,12 +50,12 @@ class Scenario(Struct, frozen=True):
     """
 
     family: str
-    steps: tuple[Step, ...]
+    steps: tuple[ScenarioStep, ...]
     judged: int
     phase: float
 
 
-class _Dice:
+class _SeededRandom:
     """Draws with random() alone, the one method whose sequence Python promises on every version and platform."""
 
     def __init__(self, seed: str) -> None:
@@ -75,78 +75,81 @@ class _Dice:
         return drawn
 
 
-class _Table:
+class _TableBuilder:
     """Four named rows in a drawn order. The last column, a zone or a code, is what an action on the row needs."""
 
-    def __init__(self, dice: _Dice, title: str, headings: Row) -> None:
+    def __init__(self, rng: _SeededRandom, title: str, headings: Row) -> None:
         self._title, self._headings = title, headings
-        self._names = dice.shuffled(NAMES)
+        self._names = rng.shuffled(NAMES)
         self._typed = headings[2] == "Code"
-        self._targets = [str(code) for code in dice.distinct(CODES)] if self._typed else dice.shuffled(BUTTONS)
+        self._targets = [str(code) for code in rng.distinct(CODES)] if self._typed else rng.shuffled(BUTTONS)
 
     def screen(self, instruction: str, values: Iterable[object], subtitle: str = "") -> Screen:
         rows = zip(self._names, map(str, values), self._targets, strict=True)
         return Screen(self._title + subtitle, instruction, self._headings, tuple(rows))
 
-    def step(self, screen: Screen, row: int, lead_in: Iterable[Passing] = ()) -> Step:
+    def step(self, screen: Screen, row: int, lead_in: Iterable[TransientScreen] = ()) -> ScenarioStep:
         action = Action("type" if self._typed else "click", self._targets[row])
-        return Step(screen, self._names[row], action, tuple(lead_in))
+        return ScenarioStep(screen, self._names[row], action, tuple(lead_in))
 
 
-def _extreme(dice: _Dice, title: str, thing: str, measure: str) -> Step:
-    table, amounts = _Table(dice, title, (thing.title(), measure.capitalize(), "Zone")), dice.distinct(range(10, 1000))
-    word, best = ("most", max(amounts)) if dice.share() < 0.5 else ("fewest", min(amounts))
+def _extreme(rng: _SeededRandom, title: str, thing: str, measure: str) -> ScenarioStep:
+    table, amounts = (
+        _TableBuilder(rng, title, (thing.title(), measure.capitalize(), "Zone")),
+        rng.distinct(range(10, 1000)),
+    )
+    word, best = ("most", max(amounts)) if rng.share() < 0.5 else ("fewest", min(amounts))
     screen = table.screen(f"Click the zone of the {thing} with the {word} {measure}.", amounts)
     return table.step(screen, amounts.index(best))
 
 
-def _status(dice: _Dice, headings: Row, instruction: str) -> Step:
-    table, statuses = _Table(dice, "Accounts", headings), dice.shuffled(["locked", "expired", "active", "pending"])
-    row = dice.pick(range(len(NAMES)))
+def _status(rng: _SeededRandom, headings: Row, instruction: str) -> ScenarioStep:
+    table, statuses = _TableBuilder(rng, "Accounts", headings), rng.shuffled(["locked", "expired", "active", "pending"])
+    row = rng.pick(range(len(NAMES)))
     return table.step(table.screen(instruction.format(statuses[row]), statuses), row)
 
 
-def _compare(dice: _Dice) -> list[Step]:
-    return [_extreme(dice, "Storage", "volume", "free blocks")]
+def _compare(rng: _SeededRandom) -> list[ScenarioStep]:
+    return [_extreme(rng, "Storage", "volume", "free blocks")]
 
 
-def _look_up(dice: _Dice) -> list[Step]:
+def _look_up(rng: _SeededRandom) -> list[ScenarioStep]:
     # The tickets share their first two digits, so that a glance is not enough.
-    first = dice.pick(range(10, 100)) * 100
-    table, tickets = _Table(dice, "Tickets", ("Team", "Ticket", "Zone")), dice.distinct(range(first, first + 100))
-    row = dice.pick(range(len(NAMES)))
+    first = rng.pick(range(10, 100)) * 100
+    table, tickets = _TableBuilder(rng, "Tickets", ("Team", "Ticket", "Zone")), rng.distinct(range(first, first + 100))
+    row = rng.pick(range(len(NAMES)))
     return [table.step(table.screen(f"Click the zone of the team with ticket {tickets[row]}.", tickets), row)]
 
 
-def _alert(dice: _Dice) -> list[Step]:
-    table = _Table(dice, "Services", ("Service", "Status", "Zone"))
+def _alert(rng: _SeededRandom) -> list[ScenarioStep]:
+    table = _TableBuilder(rng, "Services", ("Service", "Status", "Zone"))
     instruction = "If a service has failed, click its zone. Otherwise wait."
-    checks = [dice.shuffled(["running", "running", "starting", "paused"]) for _ in range(dice.pick(range(2, 4)))]
-    row = dice.pick(range(len(NAMES)))
+    checks = [rng.shuffled(["running", "running", "starting", "paused"]) for _ in range(rng.pick(range(2, 4)))]
+    row = rng.pick(range(len(NAMES)))
     checks[-1][row] = "failed"
     *passing, last = (table.screen(instruction, check, f", check {n}") for n, check in enumerate(checks, 1))
-    return [table.step(last, row, (Passing(screen, dice.pick(HOLD_MS)) for screen in passing))]
+    return [table.step(last, row, (TransientScreen(screen, rng.pick(HOLD_MS)) for screen in passing))]
 
 
-def _form(dice: _Dice) -> list[Step]:
+def _form(rng: _SeededRandom) -> list[ScenarioStep]:
     return [
-        _status(dice, ("Account", "Status", "Code"), "Type the code of the account that is {}."),
-        _extreme(dice, "Sessions", "account", "open sessions"),
-        _status(dice, ("Account", "Status", "Zone"), "Click the zone of the account that is {}."),
+        _status(rng, ("Account", "Status", "Code"), "Type the code of the account that is {}."),
+        _extreme(rng, "Sessions", "account", "open sessions"),
+        _status(rng, ("Account", "Status", "Zone"), "Click the zone of the account that is {}."),
     ]
 
 
-def _roll_out(dice: _Dice) -> list[Step]:
-    table = _Table(dice, "Uploads", ("Upload", "Percent", "Zone"))
+def _roll_out(rng: _SeededRandom) -> list[ScenarioStep]:
+    table = _TableBuilder(rng, "Uploads", ("Upload", "Percent", "Zone"))
     instruction = "If an upload has reached 100, click its zone. Otherwise wait."
-    before, after = dice.distinct(range(10, 60)), dice.distinct(range(60, 100))
-    row = dice.pick(range(len(NAMES)))
+    before, after = rng.distinct(range(10, 60)), rng.distinct(range(60, 100))
+    row = rng.pick(range(len(NAMES)))
     after[row] = 100
-    passing = Passing(table.screen(instruction, before), dice.pick(HOLD_MS))
-    return [table.step(table.screen(instruction, after), row, [passing]), _extreme(dice, "Checks", "upload", "errors")]
+    passing = TransientScreen(table.screen(instruction, before), rng.pick(HOLD_MS))
+    return [table.step(table.screen(instruction, after), row, [passing]), _extreme(rng, "Checks", "upload", "errors")]
 
 
-FAMILIES: dict[str, Callable[[_Dice], list[Step]]] = {
+FAMILIES: dict[str, Callable[[_SeededRandom], list[ScenarioStep]]] = {
     "compare": _compare,
     "look-up": _look_up,
     "alert": _alert,
@@ -158,9 +161,9 @@ FAMILIES: dict[str, Callable[[_Dice], list[Step]]] = {
 def scenario(seed: int, index: int) -> Scenario:
     """Families take turns. Answers are drawn afresh each time, so that earlier ones say nothing of the next."""
     family = list(FAMILIES)[index % len(FAMILIES)]
-    dice = _Dice(f"workload {VERSION}, seed {seed}, scenario {index}")
-    steps = FAMILIES[family](dice)
-    return Scenario(family, tuple(steps), dice.pick(range(len(steps))), dice.share())
+    rng = _SeededRandom(f"workload {VERSION}, seed {seed}, scenario {index}")
+    steps = FAMILIES[family](rng)
+    return Scenario(family, tuple(steps), rng.pick(range(len(steps))), rng.share())
 
 
 def sequence_digest(seed: int, count: int) -> str:

@@ -6,7 +6,7 @@ from functools import cache, partial
 
 from workprint.accounts.principals import OWNER
 from workprint.cli.background import admin_token, start_server, stop_server
-from workprint.cli.signing_in import login_url
+from workprint.cli.login import login_url
 from workprint.contract.manifests import DEFAULT_MANIFEST_ID
 from workprint.contract.settings import Settings
 from workprint.discovery import announcement, controller_note

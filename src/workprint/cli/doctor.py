@@ -57,17 +57,20 @@ def _record_and_score(admin: Link) -> Iterator[str]:
 
 def optional_parts(settings: Settings) -> Iterator[tuple[str, str | None]]:
     """Each part, and how to get it where it is missing."""
-    yield "VS Code, for live sessions", _refusal(lambda: find_editor(settings.editor))
-    yield "A browser, for manifests that record browsing", _refusal(lambda: find_browser(settings))
+    yield "VS Code, for live sessions", _error_of(lambda: find_editor(settings.editor))
+    yield "A browser, for manifests that record browsing", _error_of(lambda: find_browser(settings))
     yield "An AI provider, for the AI panel and coding agents", upstream_problem(settings)
     yield "The sandbox, for hidden tests", sandbox_problem(settings)
-    yield "PostgreSQL's driver, for several nodes", _unimportable("psycopg", 'Run pip install ".[postgres]".')
-    yield "Tk, for assistant qualification", _unimportable("tkinter", "Install Python's Tk (python3-tk on Debian).")
+    yield "PostgreSQL's driver, for several nodes", _advice_if_missing("psycopg", 'Run pip install ".[postgres]".')
+    yield (
+        "Tk, for assistant qualification",
+        _advice_if_missing("tkinter", "Install Python's Tk (python3-tk on Debian)."),
+    )
     how = "Install it (tesseract-ocr on Debian)."
     yield "Tesseract, for the reference assistant", None if shutil.which("tesseract") else how
 
 
-def _refusal(find: Callable[[], object]) -> str | None:
+def _error_of(find: Callable[[], object]) -> str | None:
     try:
         find()
     except WorkprintError as error:
@@ -75,7 +78,7 @@ def _refusal(find: Callable[[], object]) -> str | None:
     return None
 
 
-def _unimportable(module: str, how: str) -> str | None:
+def _advice_if_missing(module: str, how: str) -> str | None:
     try:
         importlib.import_module(module)
     except ImportError:

@@ -85,7 +85,7 @@ def read_batch(body: bytes) -> list[Event]:
     try:
         batch = _decode_batch(body)
     except msgspec.ValidationError:
-        return _one_by_one(read_json(body, Batch[Any], "The request").contents)
+        return _convert_each_event(read_json(body, Batch[Any], "The request").contents)
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         raise BadInput(f"The request is not valid JSON: {error}.") from None
     if batch.event is None and batch.events is None:
@@ -99,7 +99,7 @@ def read_record(data: bytes | mmap) -> Record:
     try:
         found = _decode_file(text)
     except (msgspec.DecodeError, UnicodeError, RecursionError):
-        found = _read_carefully(bytes(text))
+        found = _read_with_error_details(bytes(text))
     if isinstance(found, list):
         return Record(events=found)
     if found.receipts and sum(receipt.count for receipt in found.receipts) != len(found.events):
@@ -126,15 +126,17 @@ def as_utf8(data: _Data) -> _Data | bytes:
         raise BadInput("The text is cut off, or is not valid in its encoding. Copy it again, as UTF-8.") from None
 
 
-def _read_carefully(data: bytes) -> _SessionFile[Event] | list[Event]:
+def _read_with_error_details(data: bytes) -> _SessionFile[Event] | list[Event]:
     if not data.strip():
         raise BadInput("The session file is empty.")
     if _has_event_lines(data):
         return _read_lines(data)
     if data.lstrip().startswith(b"["):
-        return _one_by_one(read_json(data, list[Any], "The session"))
+        return _convert_each_event(read_json(data, list[Any], "The session"))
     loose = read_json(data, _SessionFile[Any], "The session")
-    return _SessionFile(_one_by_one(loose.events), loose.session_context, loose.receipts, _one_by_one(loose.set_aside))
+    return _SessionFile(
+        _convert_each_event(loose.events), loose.session_context, loose.receipts, _convert_each_event(loose.set_aside)
+    )
 
 
 def _has_event_lines(data: bytes) -> bool:
@@ -162,7 +164,7 @@ def _read_lines(data: bytes) -> list[Event]:
     return events
 
 
-def _one_by_one(entries: list[Any]) -> list[Event]:
+def _convert_each_event(entries: list[Any]) -> list[Event]:
     return [_event(entry, f"at events[{index}]") for index, entry in enumerate(entries)]
 
 

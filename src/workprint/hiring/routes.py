@@ -13,7 +13,7 @@ from workprint.hiring.assignments import work_so_far
 from workprint.hiring.invitations import admission, lifecycle
 from workprint.hiring.running import TestQueue, Work
 from workprint.hiring.webhooks import endpoints, outbox
-from workprint.server.openapi import encoded, gives, takes
+from workprint.server.openapi import json_response, request_schema, response_schema
 from workprint.server.requests import AppRequest
 from workprint.tasks import library
 from workprint.tasks.files import MAX_BYTES, read_zip
@@ -89,24 +89,29 @@ async def join(request: AppRequest, code: FromPath[str], data: JSONBody[Joining]
     """Starts the session and its clock, or a practice run. Asking again with the same claim resumes it."""
     admitted = await asyncio.to_thread(admission.admit, request.installation, code, data)
     if admitted.resumed:
-        async with request.node.workers.turn_of(admitted.session_id):
+        async with request.node.workers.session_lock(admitted.session_id):
             admitted.files = await request.node.workers.run(work_so_far, admitted.session_id)
     return admitted
 
 
-@post("/api/sessions/{session_id:str}/test-runs", access=Access.SESSION, status_code=200, operation_class=takes(Work))
+@post(
+    "/api/sessions/{session_id:str}/test-runs",
+    access=Access.SESSION,
+    status_code=200,
+    operation_class=request_schema(Work),
+)
 async def run_tests(request: AppRequest, session_id: FromPath[str]) -> TestRun:
     """Runs the task's visible tests on these files, in the sandbox."""
     queue: TestQueue = request.app.state.setdefault("test_queue", TestQueue())
     return await queue.run(request.installation, session_id, await request.read(Work, MAX_RUN_REQUEST_BYTES))
 
 
-@get("/api/sessions/{session_id:str}/own-record", access=Access.SESSION, responses=gives(privacy.OwnRecord))
+@get("/api/sessions/{session_id:str}/own-record", access=Access.SESSION, responses=response_schema(privacy.OwnRecord))
 async def own_record(request: AppRequest, session_id: FromPath[str]) -> Response[bytes]:
     """What was recorded of the candidate, without scores, hidden tests or reviewers' notes."""
-    async with request.node.workers.turn_of(session_id):
+    async with request.node.workers.session_lock(session_id):
         record = await request.node.workers.run(privacy.own_record, request.user, session_id)
-    return encoded(record, {"Content-Disposition": 'attachment; filename="my-workprint-record.json"'})
+    return json_response(record, {"Content-Disposition": 'attachment; filename="my-workprint-record.json"'})
 
 
 @get("/api/webhooks", sync_to_thread=True)

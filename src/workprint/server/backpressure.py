@@ -10,7 +10,7 @@ MAX_HELD_BYTES = 256 * MIB
 # A recorder sends one request at a time.
 MAX_HELD_BYTES_PER_SESSION = MAX_REQUEST_BYTES + MIB
 # About four whole sessions, or 2,048 small requests. A recorder sends one a second.
-MAX_BYTES_A_SECOND_PER_SESSION = 64 * MIB
+MAX_BYTES_PER_SECOND_PER_SESSION = 64 * MIB
 # Even the smallest request holds a connection and its buffers.
 MIN_COST_BYTES = 32 * 1024
 
@@ -35,7 +35,7 @@ class Backpressure:
             self._sent_by[session_id] = sent = self._sent_by.get(session_id, 0) + cost
             if own > MAX_HELD_BYTES_PER_SESSION:
                 raise TooFast("This session is sending faster than it can be stored. Wait for each answer first.")
-            if sent > MAX_BYTES_A_SECOND_PER_SESSION:
+            if sent > MAX_BYTES_PER_SECOND_PER_SESSION:
                 raise TooFast("This session has sent too much in one second. Keep these events and send them again.")
         if self._held > MAX_HELD_BYTES:
             raise Unavailable("The server is behind on writing. Keep these events and send them again shortly.")

@@ -27,7 +27,7 @@ class JobKind:
     retry_delays: Sequence[float]
     give_up: Callable[["Installation", str, str], None]
     # A job that only waits on the network runs on a thread. Any other runs in a worker process.
-    only_waits: bool = False
+    is_io_bound: bool = False
 
 
 @dataclass(frozen=True)

@@ -49,7 +49,7 @@ class Middleware:
             remedy = "Ask who sent you the link." if is_candidate_path(scope["path"]) else "Set WORKPRINT_PUBLIC_URL."
             await send_refusal(send, Forbidden(f"This server does not answer to that host name. {remedy}"))
         elif (fast := self._fast_paths.get(scope["path"])) and (status := await fast(scope, headers, receive, send)):
-            self._note(scope["method"], scope["path"], status, started, is_routine=True)
+            self._record_request(scope["method"], scope["path"], status, started, is_routine=True)
         elif "\0" in scope["path"] or b"%00" in scope["query_string"]:
             await send_refusal(send, BadInput("An address cannot hold a NUL character."))
         else:
@@ -64,12 +64,12 @@ class Middleware:
                 # The route's pattern and not its path, which can hold a login or invitation code.
                 route = scope.get("path_template") or "unknown"
                 method = scope["method"] if route != "unknown" else "any"
-                self._note(method, route, message["status"], started, is_routine=method == "GET")
+                self._record_request(method, route, message["status"], started, is_routine=method == "GET")
             await send(message)
 
         await self._app(scope, receive, protect)
 
-    def _note(self, method: str, route: str, status: int, started: float, *, is_routine: bool) -> None:
+    def _record_request(self, method: str, route: str, status: int, started: float, *, is_routine: bool) -> None:
         seconds = time.perf_counter() - started
         self._timer(method, route, status).observe(seconds)
         if status >= 400 or not is_routine:

@@ -12,7 +12,7 @@ from litestar.openapi.spec import OpenAPIMediaType, Operation, Reference, Reques
 _schemas: dict[str, Any] = {}
 
 
-def takes(shape: type) -> type[Operation]:
+def request_schema(shape: type) -> type[Operation]:
     """For `operation_class=`, on a route that reads its own body."""
     (reference,), components = msgspec.json.schema_components([shape], ref_template="#/components/schemas/Sent{name}")
     _schemas.update({f"Sent{name}": schema for name, schema in components.items()})
@@ -32,10 +32,10 @@ class OpenApiWithBodies(JsonRenderPlugin):
         return super().render(request, openapi_schema)
 
 
-def gives(shape: type) -> dict[int, ResponseSpec]:
-    """For `responses=`, on a route that answers with `encoded`."""
+def response_schema(shape: type) -> dict[int, ResponseSpec]:
+    """For `responses=`, on a route that answers with `json_response`."""
     return {200: ResponseSpec(shape, generate_examples=False, description="Done")}
 
 
-def encoded(json: bytes, headers: dict[str, str] | None = None) -> Response[bytes]:
+def json_response(json: bytes, headers: dict[str, str] | None = None) -> Response[bytes]:
     return Response(json, media_type="application/json", headers=headers)

@@ -14,7 +14,7 @@ from litestar.datastructures import Cookie, Headers, State
 from litestar.handlers import BaseRouteHandler
 
 from workprint.accounts.principals import Access, Principal, require
-from workprint.accounts.tokens import COOKIE_LIFE, identify
+from workprint.accounts.tokens import COOKIE_LIFETIME, identify
 from workprint.contract.errors import Forbidden, NotSignedIn, Replaced
 from workprint.contract.reading import read_json
 from workprint.server.installation import Installation
@@ -54,7 +54,7 @@ class AppRequest(Request[Principal, None, State]):
 
     def login_cookie(self, token: str) -> Cookie:
         secure = self.url_of(self.node.addresses.ports.reviewer).startswith("https:")
-        return Cookie(COOKIE, value=token, max_age=int(COOKIE_LIFE.total_seconds()), httponly=True, secure=secure)
+        return Cookie(COOKIE, value=token, max_age=int(COOKIE_LIFETIME.total_seconds()), httponly=True, secure=secure)
 
     @property
     def upload(self) -> Upload:
@@ -99,7 +99,7 @@ async def guard(connection: ASGIConnection[Any, Any, Any, State], handler: BaseR
     token = sent_token(connection.headers)
     cookie = connection.cookies.get(COOKIE)
     if not token and connection.scope.get("method") not in _SAFE_METHODS:
-        _refuse_other_sites(connection.headers, node, must_say=bool(cookie) and access is not Access.OPEN)
+        _refuse_other_sites(connection.headers, node, require_origin=bool(cookie) and access is not Access.OPEN)
     if access is Access.OPEN:
         return
     if not (token := token or cookie):
@@ -111,13 +111,13 @@ async def guard(connection: ASGIConnection[Any, Any, Any, State], handler: BaseR
     connection.scope["user"] = principal
 
 
-def _refuse_other_sites(headers: Headers, node: Node, *, must_say: bool) -> None:
+def _refuse_other_sites(headers: Headers, node: Node, *, require_origin: bool) -> None:
     """A browser adds the cookie to any page's request, and says which page that was."""
     if site := headers.get("sec-fetch-site"):
         ours = site == "same-origin"
     elif origin := headers.get("origin"):
         ours = origin.partition("://")[2] in (headers["host"], urlsplit(node.addresses.public_url or "//-").netloc)
     else:
-        ours = not must_say
+        ours = not require_origin
     if not ours:
         raise Forbidden("This request did not come from a Workprint page. A program should send a token instead.")

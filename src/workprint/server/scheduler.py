@@ -54,8 +54,8 @@ class Scheduler:
         if self._running and time.monotonic() - self._renewed_at > LEASE.total_seconds() / 4:
             self._renewed_at = time.monotonic()
             await asyncio.to_thread(renew_leases, database, list(self._running))
-        for only_waits, places in ((False, JOB_WORKERS), (True, JOB_THREADS)):
-            kinds = [name for name, kind in self._installation.stages.jobs.items() if kind.only_waits == only_waits]
+        for is_io_bound, places in ((False, JOB_WORKERS), (True, JOB_THREADS)):
+            kinds = [name for name, kind in self._installation.stages.jobs.items() if kind.is_io_bound == is_io_bound]
             running = [job for job in self._running if job.kind in kinds]
             for job in await asyncio.to_thread(claim_jobs, database, kinds, places - len(running), running):
                 self._running[job] = asyncio.create_task(self._run(job))
@@ -75,7 +75,7 @@ class Scheduler:
     async def _attempt(self, job: Job) -> Exception | None:
         kind = self._installation.stages.jobs[job.kind]
         try:
-            if kind.only_waits:
+            if kind.is_io_bound:
                 await asyncio.wrap_future(self._threads.submit(kind.run, self._installation, job.argument))
             else:
                 await self._workers.run(kind.run, job.argument)

@@ -12,7 +12,7 @@ from workprint.contract.errors import BadInput, TooLarge
 # Small enough that other requests are not kept waiting while one is decompressed.
 _INFLATE_BYTES = 2**20
 
-Take = Callable[[bytes], object]
+ChunkHandler = Callable[[bytes], object]
 
 
 class Upload(Struct):
@@ -22,29 +22,29 @@ class Upload(Struct):
     announced: int
     encoding: str = "identity"
 
-    async def read_chunks(self, take: Take, limit: int) -> None:
-        """Gives each part to `take`. `limit` holds both before and after decompression."""
+    async def read_chunks(self, on_chunk: ChunkHandler, limit: int) -> None:
+        """Gives each part to `on_chunk`. `limit` holds both before and after decompression."""
         if self.encoding not in ("identity", "gzip"):
             raise BadInput(f"Content-Encoding {self.encoding!r} is not supported. Send gzip, or no encoding.")
-        _refuse_past(limit, self.announced)
-        inflater = _Inflater(take, limit) if self.encoding == "gzip" else None
+        _check_size(limit, self.announced)
+        inflater = _Inflater(on_chunk, limit) if self.encoding == "gzip" else None
         size = 0
         while (message := await self.receive())["type"] == "http.request":
             size += len(message["body"])
-            _refuse_past(limit, size)
+            _check_size(limit, size)
             is_last = not message.get("more_body")
             if inflater:
                 await inflater.add(message["body"], is_last)
             else:
-                take(message["body"])
+                on_chunk(message["body"])
             if is_last:
                 return
         raise BadInput("The request was cut off.")
 
 
 class _Inflater:
-    def __init__(self, take: Take, limit: int) -> None:
-        self._take = take
+    def __init__(self, on_chunk: ChunkHandler, limit: int) -> None:
+        self._on_chunk = on_chunk
         self._limit = limit
         self._gzip = zlib.decompressobj(wbits=31)
         self._size = 0
@@ -53,8 +53,8 @@ class _Inflater:
         try:
             while plain := self._gzip.decompress(part, _INFLATE_BYTES):
                 self._size += len(plain)
-                _refuse_past(self._limit, self._size)
-                self._take(plain)
+                _check_size(self._limit, self._size)
+                self._on_chunk(plain)
                 part = self._gzip.unconsumed_tail
                 await asyncio.sleep(0)
         except zlib.error as error:
@@ -63,6 +63,6 @@ class _Inflater:
             raise BadInput("The request is not one whole gzip stream.")
 
 
-def _refuse_past(limit: int, size: int) -> None:
+def _check_size(limit: int, size: int) -> None:
     if size > limit:
         raise TooLarge(f"The request is over this route's limit of {limit / 2**20:g} MiB.")

@@ -43,11 +43,11 @@ class Workers:
         self._opener = opener
         self._pool = _new_pool()
         self._calls = 0
-        self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+        self._session_locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
-    def turn_of(self, session_id: str) -> asyncio.Lock:
+    def session_lock(self, session_id: str) -> asyncio.Lock:
         """Hold it around a call that a candidate asked for, so that no one candidate takes more than one worker."""
-        return self._turns.setdefault(session_id, asyncio.Lock())
+        return self._session_locks.setdefault(session_id, asyncio.Lock())
 
     def warm_up(self) -> None:
         """Starts the first worker. Others start when there is work for them."""
@@ -59,7 +59,9 @@ class Workers:
         pool = self._pool
         self._calls += 1
         try:
-            return await asyncio.wrap_future(pool.submit(_uncollected, functools.partial(function, *args, **kwargs)))
+            return await asyncio.wrap_future(
+                pool.submit(_call_without_gc, functools.partial(function, *args, **kwargs))
+            )
         except BrokenProcessPool:
             if self._pool is pool:
                 self._pool = _new_pool()
@@ -80,10 +82,10 @@ class Workers:
 
 
 def _new_pool() -> ProcessPoolExecutor:
-    return ProcessPoolExecutor(WORKERS, multiprocessing.get_context("spawn"), initializer=_become_worker)
+    return ProcessPoolExecutor(WORKERS, multiprocessing.get_context("spawn"), initializer=_init_worker)
 
 
-def _become_worker() -> None:
+def _init_worker() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if sys.platform != "win32":
         # Where cores are short, ingest comes first.
@@ -99,7 +101,7 @@ def _exit_with_parent() -> None:
         os._exit(1)
 
 
-def _uncollected(call: Callable[[], T]) -> T:
+def _call_without_gc(call: Callable[[], T]) -> T:
     # Analysis makes many objects and no cycles, so collecting as it goes is time lost.
     gc.disable()
     try:

@@ -11,10 +11,10 @@ from workprint.contract.errors import Conflict, NotFound, Replaced, TooLarge, Wo
 from workprint.contract.records import Writer
 from workprint.server.backpressure import MIB
 from workprint.server.metrics import EVENTS_STORED
-from workprint.sessions.deliveries import SET_ASIDE, delivery_bytes, packer
+from workprint.sessions.deliveries import SET_ASIDE, compressor, delivery_bytes
 from workprint.sessions.lifecycle import schedule_scoring
 from workprint.sessions.tally import DeliverySummary, decode_tally, encode_tally
-from workprint.store.plain import as_time, lock_rows, run_for_each
+from workprint.store.raw_sql import as_time, lock_rows, run_for_each
 from workprint.store.schema import now
 from workprint.store.tables.sessions import sessions
 
@@ -30,7 +30,7 @@ class Delivery(Struct):
 
     session_id: str
     writer: Writer
-    seen: DeliverySummary
+    summary: DeliverySummary
     body: bytes
     # Set where a session's own token sent it.
     client_no: int | None = None
@@ -89,7 +89,7 @@ class _Append:
             raise Conflict("This session ended over a day ago, so it takes no more work. Please tell the hiring team.")
         if self.record_bytes + len(delivery.body) > MAX_SESSION_BYTES:
             raise TooLarge(f"This session has reached its limit of {MAX_SESSION_BYTES // MIB} MiB of events.")
-        self.tally.check_room(delivery.seen)
+        self.tally.check_limits(delivery.summary)
 
     def is_replaced(self, delivery: Delivery) -> bool:
         return delivery.client_no is not None and delivery.client_no < self.client_no
@@ -99,14 +99,14 @@ class _Append:
         self.parts.append(delivery_bytes(self.at, writer, self.ended_at is not None, delivery.body))
         self.record_bytes += len(self.parts[-1])
         if writer != SET_ASIDE:
-            self.tally.add(delivery.seen, self.at)
-            self.count += delivery.seen.count
+            self.tally.add(delivery.summary, self.at)
+            self.count += delivery.summary.count
 
 
 def _write(connection: Connection, appends: list[_Append], at: datetime) -> None:
     if not appends:
         return
-    run_for_each(connection, _ADD_BATCH, [(each.session_id, packer.pack(b"".join(each.parts))) for each in appends])
+    run_for_each(connection, _ADD_BATCH, [(each.session_id, compressor.pack(b"".join(each.parts))) for each in appends])
     run_for_each(
         connection, _SET_TALLY, [(each.record_bytes, encode_tally(each.tally), each.session_id) for each in appends]
     )

@@ -43,14 +43,14 @@ COMMON_TEXT = zstandard.ZstdCompressionDict(
 )
 
 
-class _Packer(threading.local):
+class _Compressor(threading.local):
     """A compressor costs ten small rows' time to make, and serves one thread."""
 
     def __init__(self) -> None:
         self.pack = zstandard.ZstdCompressor(INGEST_LEVEL, COMMON_TEXT).compress
 
 
-packer = _Packer()
+compressor = _Compressor()
 
 
 class _Delivery(Struct, Generic[T], array_like=True, gc=False):
@@ -99,13 +99,13 @@ def _unpack(delivered: list[tuple[_Delivery[Any], list[T]]]) -> tuple[list[T], l
 def distinct_events(stored: bytes) -> list[Raw]:
     """The events as they were sent, without repeats. Two that share a number and differ are both kept."""
     events, _, _ = sent_record(stored)
-    places = list(map(_decode_place, events))
-    if len(set(places)) == len(places):
+    keys = list(map(_decode_key, events))
+    if len(set(keys)) == len(keys):
         return events
-    seen: dict[_Place, list[Raw]] = {}
+    seen: dict[_EventKey, list[Raw]] = {}
     distinct = []
-    for place, event in zip(places, events, strict=True):
-        earlier = seen.setdefault(place, [])
+    for key, event in zip(keys, events, strict=True):
+        earlier = seen.setdefault(key, [])
         if not any(_same(event, other) for other in earlier):
             earlier.append(event)
             distinct.append(event)
@@ -129,13 +129,13 @@ def compact(database: Database, session_id: str) -> None:
             connection.execute(update(batches).where(batches.c.id == ids[-1]).values(data=data))
 
 
-class _Place(Struct, frozen=True, gc=False):
+class _EventKey(Struct, frozen=True, gc=False):
     source: str
     sequence_no: int
     stream_id: str | None = None
 
 
-_decode_place = msgspec.json.Decoder(_Place).decode
+_decode_key = msgspec.json.Decoder(_EventKey).decode
 # Numbers stay as text, so that no size of number in an unknown key can fail the comparison.
 _decode_loosely = msgspec.json.Decoder(float_hook=str).decode
 

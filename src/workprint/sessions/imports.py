@@ -38,7 +38,7 @@ EXPORTED_WHILE_RUNNING = (
 _USABLE_ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,99}")
 
 
-class _Labelled(Struct):
+class _ExportHeader(Struct):
     format: Any = None
     seal: Any = None
 
@@ -73,9 +73,9 @@ def import_session(
 
 def _read_export(data: bytes, expected_key: str | None) -> tuple[Export | None, str | None]:
     try:
-        label = read_json(data, _Labelled, "The file")
+        label = read_json(data, _ExportHeader, "The file")
     except BadInput:
-        label = _Labelled()
+        label = _ExportHeader()
     if not (expected_key or label.seal or str(label.format).startswith("workprint/")):
         return None, None
     key = verify_export(data, expected_key)
@@ -91,7 +91,7 @@ def _add_export(connection: Connection, actor: Principal, export: Export, record
     open_session(
         connection, actor, export.manifest, was.candidate_id, was.kind, session_id=was.id, created_at=was.created_at
     )
-    _fill(connection, was.id, record, export.events, export.set_aside)
+    _store_record(connection, was.id, record, export.events, export.set_aside)
     ended: dict[str, object] = {"submitted_at": was.submitted_at or was.last_event_at or was.created_at}
     if was.status in OPEN:
         # Scoring it would judge the candidate on part of their work.
@@ -121,7 +121,7 @@ def _add_plain_file(connection: Connection, actor: Principal, record: Record, se
         context, session_id=session_id, hidden_tests=None, hidden_tests_on_time=None, bands=Bands()
     )
     unvouched = Record(own_context, record.events, [Receipt(len(sent), now(), "admin")])
-    _fill(connection, session_id, unvouched, [{**event, "session_id": session_id} for event in sent], [])
+    _store_record(connection, session_id, unvouched, [{**event, "session_id": session_id} for event in sent], [])
     return session_id
 
 
@@ -130,7 +130,9 @@ def _is_free(connection: Connection, session_id: str) -> bool:
     return bool(_USABLE_ID.fullmatch(session_id)) and connection.scalar(taken) is None
 
 
-def _fill(connection: Connection, session_id: str, record: Record, sent: list[Any], set_aside: list[Any]) -> None:
+def _store_record(
+    connection: Connection, session_id: str, record: Record, sent: list[Any], set_aside: list[Any]
+) -> None:
     remaining = iter(sent)
     stored = b"".join(
         delivery_bytes(

@@ -59,7 +59,7 @@ class Ingest:
             await self._writer.write(deliveries)
         finally:
             self._pressure.release(own, held)
-        return Received(sum([each.seen.count for each in deliveries]), [each.session_id for each in deliveries])
+        return Received(sum([each.summary.count for each in deliveries]), [each.session_id for each in deliveries])
 
     async def close(self) -> None:
         await self._writer.close()
@@ -93,6 +93,6 @@ def split_request(body: bytes, writer: Writer) -> list[Delivery]:
 def _check_own(principal: Principal, deliveries: list[Delivery]) -> None:
     for delivery in deliveries:
         require(principal, Access.SESSION, delivery.session_id)
-        if "ai" in [source for source, _ in delivery.seen.runs]:
+        if "ai" in [source for source, _ in delivery.summary.runs]:
             event = next(event for event in read_batch(delivery.body) if event.source == "ai")
             raise Forbidden(f"Event {event.event_id!r} has `source` ai, which only the server's gateway may write.")

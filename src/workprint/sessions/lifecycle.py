@@ -28,7 +28,7 @@ OPEN: tuple[Status, ...] = ("created", "active")
 SCORING_JOB = "score"
 SERVER = Principal("server", "admin")
 
-_MAY_FOLLOW: dict[Status, tuple[Status, ...]] = {
+_ALLOWED_PREVIOUS_STATUSES: dict[Status, tuple[Status, ...]] = {
     "active": ("created",),
     "submitted": (*OPEN, "failed"),
     "invalid": (*OPEN, "submitted", "failed"),
@@ -106,9 +106,9 @@ def change_status(database: Database, actor: Principal, session_id: str, change:
         if actor.role == "candidate" and change.status not in ("submitted", "invalid"):
             raise Forbidden("A session's own token can only submit or abandon it.")
         ended_for_candidate = actor.role == "candidate" and not is_open(session) and change.status == "invalid"
-        if ended_for_candidate or session.status not in _MAY_FOLLOW.get(change.status, ()):
+        if ended_for_candidate or session.status not in _ALLOWED_PREVIOUS_STATUSES.get(change.status, ()):
             raise Conflict(f"This session is {session.status}, and cannot be made {change.status}.")
-        return _move(connection, actor, session, change)
+        return _set_status(connection, actor, session, change)
 
 
 def submit_if_open(database: Database, actor: Principal, session_id: str) -> None:
@@ -116,9 +116,9 @@ def submit_if_open(database: Database, actor: Principal, session_id: str) -> Non
         session = get_session(connection, session_id, lock=True)
         if is_abandoned(session):
             raise Conflict("This session was abandoned, so it is not scored. Its events can still be read.")
-        if session.status in _MAY_FOLLOW["submitted"]:
+        if session.status in _ALLOWED_PREVIOUS_STATUSES["submitted"]:
             # The caller scores it at once. The job is only for a crash, so it gives the caller a head start.
-            _move(connection, actor, session, StatusChange("submitted"), scoring_delay=3)
+            _set_status(connection, actor, session, StatusChange("submitted"), scoring_delay=3)
 
 
 def submit_overdue(database: Database) -> None:
@@ -128,7 +128,7 @@ def submit_overdue(database: Database) -> None:
     for session_id in session_ids:
         with database.write() as connection:
             if (session := get_session(connection, session_id, lock=True)).status in OPEN:
-                _move(connection, SERVER, session, StatusChange("submitted"))
+                _set_status(connection, SERVER, session, StatusChange("submitted"))
 
 
 def schedule_scoring(connection: Connection, session_id: str, delay: float = 0) -> None:
@@ -147,7 +147,7 @@ def erase_session(database: Database, actor: Principal, session_id: str) -> None
         database.scrub()
 
 
-def _move(
+def _set_status(
     connection: Connection, actor: Principal, session: Session, change: StatusChange, scoring_delay: float = 0
 ) -> Session:
     values: dict[str, object] = {"status": change.status, "updated_at": now(), "invalidation_reasons": []}

@@ -17,7 +17,7 @@ from workprint.sessions.results import get_result
 from workprint.sessions.scoring import score_session
 
 
-class Report(Struct):
+class SessionReport(Struct):
     session: Session
     result: Result | None
 
@@ -37,7 +37,7 @@ def named_session(installation: Installation, name: str) -> Session:
     raise NotFound(f"There are no sessions in {installation.settings.data} yet. `workprint demo` adds samples.")
 
 
-def session_report(installation: Installation, actor: Principal, name: str) -> Report:
+def session_report(installation: Installation, actor: Principal, name: str) -> SessionReport:
     session = named_session(installation, name)
     if session.submitted_at and session.status != "failed" and not is_abandoned(session):
         # The server may have stopped while it still owed this result.
@@ -45,4 +45,4 @@ def session_report(installation: Installation, actor: Principal, name: str) -> R
     audit_view(installation.db, actor, "session.result_read", session.id)
     with installation.db.read() as connection:
         session = get_session(connection, session.id)
-        return Report(session, get_result(connection, session.id) if session.has_scoring else None)
+        return SessionReport(session, get_result(connection, session.id) if session.has_scoring else None)

@@ -22,7 +22,7 @@ _NEWEST = select(results.c.result).where(results.c.session_id == bindparam("id")
 _NEWEST = _NEWEST.order_by(results.c.revision.desc()).limit(1)
 
 
-class Revision(Struct):
+class ResultRevision(Struct):
     """One scoring of a session. Events that arrive late make another."""
 
     revision: int
@@ -32,10 +32,10 @@ class Revision(Struct):
     context: SessionContext
 
 
-def latest_revision(connection: Connection, session_id: str) -> Revision | None:
-    query = select(*results.c[*Revision.__struct_fields__]).where(results.c.session_id == session_id)
+def latest_revision(connection: Connection, session_id: str) -> ResultRevision | None:
+    query = select(*results.c[*ResultRevision.__struct_fields__]).where(results.c.session_id == session_id)
     row = connection.execute(query.order_by(results.c.revision.desc()).limit(1)).first()
-    return Revision(*row) if row else None
+    return ResultRevision(*row) if row else None
 
 
 def result_json(connection: Connection, session_id: str, revision: int | None = None) -> bytes:
@@ -84,7 +84,7 @@ def sealed_text(session_id: str, stored: bytes | memoryview) -> bytes:
     return f"workprint/record@1 {session_id} {hashlib.sha256(stored).hexdigest()}".encode()
 
 
-def read_sealed(connection: Connection, session_id: str) -> tuple[bytes, Revision | None]:
+def read_sealed(connection: Connection, session_id: str) -> tuple[bytes, ResultRevision | None]:
     """The stored record and its newest revision, provided that nothing under that revision's seal has changed."""
     revision = latest_revision(connection, session_id)
     stored = read_stored(connection, session_id)

@@ -15,7 +15,7 @@ MAX_FILE_BYTES = 256 * 2**20
 Part = Literal["feature_vector", "integrity"]
 
 
-class _Answer(bytes):
+class _ResultBytes(bytes):
     """Leaves the worker as plain bytes. It holds the session, so that freeing that does not delay the reply."""
 
     work: object
@@ -38,7 +38,7 @@ def analyse_file(file: Path, part: Part | None = None) -> bytes:
 
     work = Work.of(_read(file))
     result = result_of(work)
-    answer = _Answer(msgspec.json.encode(getattr(result, part) if part else result))
+    answer = _ResultBytes(msgspec.json.encode(getattr(result, part) if part else result))
     answer.work = work
     # This makes every object old at once. Otherwise the collector would go through them all before the reply.
     gc.freeze()

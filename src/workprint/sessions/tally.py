@@ -74,28 +74,32 @@ class Tally(Struct, array_like=True):
             counts[stream.source] = counts.get(stream.source, 0) + stream.count
         return counts
 
-    def check_room(self, seen: DeliverySummary) -> None:
+    def check_limits(self, summary: DeliverySummary) -> None:
         """Every delivery and every list decodes the tally, so one session must not make it huge."""
-        streams = len(self.streams) + len(seen.runs)
+        streams = len(self.streams) + len(summary.runs)
         if streams > MAX_STREAMS:
-            streams = len({*map(_stream_of, self.streams), *seen.runs})
+            streams = len({*map(_stream_of, self.streams), *summary.runs})
         # A stream's first run may only go on from the last that came, or repeat it.
-        runs = sum([len(stream.runs) for stream in self.streams]) + sum(map(len, seen.runs.values())) - len(seen.runs)
+        runs = (
+            sum([len(stream.runs) for stream in self.streams])
+            + sum(map(len, summary.runs.values()))
+            - len(summary.runs)
+        )
         if streams > MAX_STREAMS or runs > MAX_RUNS:
             raise TooLarge(f"A session may have {MAX_STREAMS:,} streams, and {MAX_RUNS:,} holes in their numbering.")
 
-    def add(self, seen: DeliverySummary, received_at: datetime) -> None:
-        if self.first_event_at is None or seen.first_at < self.first_event_at:
-            self.first_event_at = seen.first_at
-        if self.last_event_at is None or seen.last_at > self.last_event_at:
-            self.last_event_at = seen.last_at
+    def add(self, summary: DeliverySummary, received_at: datetime) -> None:
+        if self.first_event_at is None or summary.first_at < self.first_event_at:
+            self.first_event_at = summary.first_at
+        if self.last_event_at is None or summary.last_at > self.last_event_at:
+            self.last_event_at = summary.last_at
 
         streams = {(stream.source, stream.stream_id): stream for stream in self.streams}
-        for key, runs in seen.runs.items():
+        for key, runs in summary.runs.items():
             if (stream := streams.get(key)) is None:
                 self.streams.append(stream := StreamTally(key[0], key[1], received_at))
             stream.last_received_at = received_at
-            stream.closed |= key in seen.closed
+            stream.closed |= key in summary.closed
             for first, last in runs:
                 stream.see(first, last)
 

@@ -8,21 +8,21 @@ import zlib
 from pathlib import Path
 
 from workprint.contract.errors import BadInput, Conflict
-from workprint.store.copying import copy_database, first_holding
+from workprint.store.copying import copy_database, first_used_table
 from workprint.store.database import DATABASE_FILE, Database, sqlite_url
 
 # Frozen thresholds, qualification attempts, and the key that signed them.
 # The data folder's other folders hold only work in progress.
-LASTING_FOLDERS = ("assist", "keys")
+BACKED_UP_FOLDERS = ("assist", "keys")
 _RESTORING = "restoring-"
 
 
 def back_up(database: Database, data: Path, file: Path) -> None:
     """The server may be running. `file` is replaced only once the new backup is whole and on disk."""
-    lasting = [path for folder in LASTING_FOLDERS for path in (data / folder).rglob("*")]
+    lasting = [path for folder in BACKED_UP_FOLDERS for path in (data / folder).rglob("*")]
     with database.read() as connection:
         # A scheduled job that lacks the settings would otherwise put an empty backup in the place of a good one.
-        if not (lasting or first_holding(connection)):
+        if not (lasting or first_used_table(connection)):
             raise Conflict(
                 f"There is nothing to back up in {database.place}, so {file} was not written. "
                 "Set WORKPRINT_DATA and WORKPRINT_DATABASE_URL as they are for the server."
@@ -52,7 +52,7 @@ def restore(database: Database, data: Path, file: Path) -> None:
                 archive.extractall(scratch)
         except (zipfile.BadZipFile, KeyError, zlib.error, EOFError):
             raise BadInput(f"{file} is not a Workprint backup, or is damaged. Nothing was changed.") from None
-        folders = [folder for folder in LASTING_FOLDERS if Path(scratch, folder).exists()]
+        folders = [folder for folder in BACKED_UP_FOLDERS if Path(scratch, folder).exists()]
         if taken := [folder for folder in folders if (data / folder).exists()]:
             raise Conflict(f"{data / taken[0]} already exists, and nothing was changed. Use an empty data folder.")
         with Database(sqlite_url(Path(scratch, DATABASE_FILE))) as snapshot:

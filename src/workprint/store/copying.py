@@ -7,10 +7,10 @@ from workprint.store.database import Database
 from workprint.store.tables import all_tables
 
 # Rows can be megabytes each, so few are in memory at once.
-ROWS_AT_ONCE = 64
+BATCH_ROWS = 64
 
 # Opening an installation fills these by itself, so rows in them do not make it someone's.
-_SELF_FILLED = {"secrets", "tokens", "audit_log", "login_attempts"}
+_FILLED_AT_STARTUP = {"secrets", "tokens", "audit_log", "login_attempts"}
 
 
 def copy_database(source: Database, target: Database) -> None:
@@ -19,28 +19,26 @@ def copy_database(source: Database, target: Database) -> None:
         # Reflected tables pass each value through as it is stored.
         stored = MetaData()
         stored.reflect(writing, only=list(all_tables().tables))
-        if held := first_holding(writing):
+        if held := first_used_table(writing):
             raise Conflict(
                 f"The destination already holds {held}, and nothing was changed. Use an empty data folder or database."
             )
         for table in reversed(stored.sorted_tables):
             writing.execute(delete(table))
         for table in stored.sorted_tables:
-            for rows in (
-                reading.execute(select(table).execution_options(yield_per=ROWS_AT_ONCE)).mappings().partitions()
-            ):
+            for rows in reading.execute(select(table).execution_options(yield_per=BATCH_ROWS)).mappings().partitions():
                 writing.execute(insert(table), [dict(row) for row in rows])
             if not target.is_sqlite and (serial := table.autoincrement_column) is not None:
                 sequence = func.pg_get_serial_sequence(table.name, serial.name)
                 writing.execute(select(func.setval(sequence, func.max(serial))))
 
 
-def first_holding(connection: Connection) -> str | None:
+def first_used_table(connection: Connection) -> str | None:
     """One kind of thing that somebody has put in the database, if there is any."""
     for table in reversed(all_tables().sorted_tables):
         rows = select(1).select_from(table).limit(1)
         if table.name == "users":
             rows = rows.where(table.c.password_hash.is_not(None))
-        if table.name not in _SELF_FILLED and connection.scalar(rows):
+        if table.name not in _FILLED_AT_STARTUP and connection.scalar(rows):
             return str(table.name).replace("_", " ")
     return None

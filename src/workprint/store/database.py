@@ -73,7 +73,7 @@ class Database:
             # Its folder may be one that others can read. SQLite gives its log files the same mode.
             file.touch(0o600)
         # SQLite makes waiting writers poll, so those of one process queue here instead.
-        self._turn: AbstractContextManager[Any] = threading.Lock() if self.is_sqlite else nullcontext()
+        self._write_lock: AbstractContextManager[Any] = threading.Lock() if self.is_sqlite else nullcontext()
         options: dict[str, Any] = {"pool_size": 4, "max_overflow": 16, "pool_use_lifo": True, "hide_parameters": True}
         if self.is_sqlite:
             self._engine = create_engine(url, connect_args={"timeout": WAIT_SECONDS}, **options)
@@ -125,7 +125,7 @@ class Database:
     @contextmanager
     def write(self) -> Iterator[Connection]:
         """One transaction, on disk when the block ends. On PostgreSQL, lock a row that you read and then change."""
-        with self._turn, self._connect() as connection, connection.begin():
+        with self._write_lock, self._connect() as connection, connection.begin():
             if self.is_sqlite:
                 connection.connection.cursor().execute("BEGIN IMMEDIATE")
             elif connection.info["commits_asynchronously"]:
@@ -143,7 +143,7 @@ class Database:
             time.sleep(_SCRUB_PAUSE_SECONDS)
 
     def _empty_log(self) -> bool:
-        with self._turn, self._connect() as connection:
+        with self._write_lock, self._connect() as connection:
             connection.exec_driver_sql(f"PRAGMA busy_timeout={_SCRUB_WAIT_MS}")
             try:
                 return not connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar()

@@ -29,11 +29,11 @@ def add_job(connection: Connection, kind: str, argument: str, *, session_id: str
     connection.execute(insert(jobs), {"id": uuid.uuid4().hex, "failures": 0, **row})
 
 
-def claim_jobs(database: Database, kinds: Collection[str], most: int, running: Collection[Job]) -> list[Job]:
+def claim_jobs(database: Database, kinds: Collection[str], limit: int, running: Collection[Job]) -> list[Job]:
     """Leaves a job for later while one with its argument runs, since the two would do the same work."""
     columns = (jobs.c.id, jobs.c.kind, jobs.c.argument, jobs.c.failures)
     wanted = jobs.c.kind.in_(kinds) & jobs.c.argument.not_in([job.argument for job in running])
-    due = select(*columns).where(wanted, jobs.c.due_at <= now()).order_by(jobs.c.due_at).limit(most)
+    due = select(*columns).where(wanted, jobs.c.due_at <= now()).order_by(jobs.c.due_at).limit(limit)
     with database.read() as connection:
         if connection.execute(due).first() is None:
             return []

@@ -14,7 +14,7 @@ T = TypeVar("T")
 _Answer = tuple[asyncio.Future[None], Exception | None]
 
 # A group that is on disk waits no longer than this for the next, which may itself be waiting for a lock.
-MOST_DELAY_SECONDS = 0.002
+MAX_DELAY_SECONDS = 0.002
 
 
 class GroupWriter(Generic[T]):
@@ -51,14 +51,14 @@ class GroupWriter(Generic[T]):
             group, self._waiting = self._waiting, []
             # The last group hears back once this one is going to disk. Its callers then run during that wait, and do
             # not keep the interpreter from the thread before it.
-            tell_last = partial(_tell, answers)
-            overdue = loop.call_later(MOST_DELAY_SECONDS, tell_last)
-            before_sync = partial(loop.call_soon_threadsafe, tell_last) if answers else None
+            resolve_previous = partial(_resolve, answers)
+            overdue = loop.call_later(MAX_DELAY_SECONDS, resolve_previous)
+            before_sync = partial(loop.call_soon_threadsafe, resolve_previous) if answers else None
             refusals = await loop.run_in_executor(self._thread, self._commit, [item for item, _ in group], before_sync)
             overdue.cancel()
-            tell_last()
+            resolve_previous()
             answers = [(stored, refusal) for (_, stored), refusal in zip(group, refusals, strict=True)]
-        _tell(answers)
+        _resolve(answers)
         self._draining = None
 
     def _commit(self, items: list[T], before_sync: Callable[[], object] | None) -> Sequence[Exception | None]:
@@ -72,7 +72,7 @@ class GroupWriter(Generic[T]):
         return refusals
 
 
-def _tell(answers: list[_Answer]) -> None:
+def _resolve(answers: list[_Answer]) -> None:
     for stored, refusal in answers:
         if stored.cancelled():
             continue

@@ -35,7 +35,7 @@ def read_conversation(timeline: Timeline, intakes: list[Intake]) -> Conversation
     starts = [turn.position for turn in turns]
     by_prompt_id = {events[turn.position].payload.prompt_id: turn for turn in reversed(turns)}
 
-    turn_of: dict[int, Turn] = {}
+    session_lock: dict[int, Turn] = {}
     for position in responses:
         prompt_id, before = events[position].payload.prompt_id, bisect_right(starts, position)
         latest = turns[before - 1] if before else None
@@ -44,7 +44,7 @@ def read_conversation(timeline: Timeline, intakes: list[Intake]) -> Conversation
             latest = by_prompt_id.get(prompt_id, latest) if prompt_id else None
         if latest is not None:
             latest.responses.append(position)
-            turn_of[position] = latest
+            session_lock[position] = latest
 
     counted = set(responses)
     by_response_id = {events[position].payload.response_id: position for position in responses}
@@ -55,8 +55,8 @@ def read_conversation(timeline: Timeline, intakes: list[Intake]) -> Conversation
         )
         if intake.origin == "ai" and isinstance(source, int):
             taken.setdefault(source, []).append(intake)
-            if source in turn_of:
-                turn_of[source].intakes.append(intake)
+            if source in session_lock:
+                session_lock[source].intakes.append(intake)
     return Conversation(turns, responses, taken)
 
 

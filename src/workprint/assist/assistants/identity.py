@@ -22,27 +22,27 @@ from workprint.calibration.procedure import digest
 from workprint.contract.errors import BadInput, NotFound
 
 
-class BuiltIn(Struct, frozen=True, tag="built-in", forbid_unknown_fields=True):
+class BuiltInChoice(Struct, frozen=True, tag="built-in", forbid_unknown_fields=True):
     name: str
     delay_ms: int = 0
 
 
-class Command(Struct, frozen=True, tag="program", forbid_unknown_fields=True):
+class ProgramChoice(Struct, frozen=True, tag="program", forbid_unknown_fields=True):
     words: tuple[str, ...]
     model_files: tuple[str, ...] = ()
 
 
-class Served(Struct, frozen=True, tag="endpoint", forbid_unknown_fields=True):
+class EndpointChoice(Struct, frozen=True, tag="endpoint", forbid_unknown_fields=True):
     url: str
     model: str
     settings: dict[str, Any]
     model_files: tuple[str, ...] = ()
 
 
-Choice = BuiltIn | Command | Served
+Choice = BuiltInChoice | ProgramChoice | EndpointChoice
 
 
-class Model(Struct, frozen=True, forbid_unknown_fields=True):
+class ModelIdentity(Struct, frozen=True, forbid_unknown_fields=True):
     """`covers` says what went into the digest, since an endpoint cannot prove which weights it runs."""
 
     digest: str
@@ -63,43 +63,45 @@ def choose(
     if text.startswith(("http://", "https://")):
         if not model:
             raise BadInput("An endpoint needs --model, with the name that it knows the model by.")
-        return Served(_base_url(text), model, settings or {}, files)
+        return EndpointChoice(_base_url(text), model, settings or {}, files)
     if model or settings:
         raise BadInput("--model and --setting are for an endpoint. Give its address, ending in /v1, as --assistant.")
     if text not in reference.BUILT_IN:
-        return Command(_command(text), files)
+        return ProgramChoice(_command(text), files)
     if files:
         raise BadInput("A built-in assistant finds its own files. Leave out --model-files.")
-    return BuiltIn(text, delay_ms)
+    return BuiltInChoice(text, delay_ms)
 
 
 def label(choice: Choice) -> str:
-    if isinstance(choice, BuiltIn):
+    if isinstance(choice, BuiltInChoice):
         return choice.name + (f", slowed by {choice.delay_ms} ms" if choice.delay_ms else "")
-    return f"{choice.model} at {choice.url}" if isinstance(choice, Served) else shlex.join(choice.words)
+    return f"{choice.model} at {choice.url}" if isinstance(choice, EndpointChoice) else shlex.join(choice.words)
 
 
-def identify(choice: Choice) -> Model:
+def identify(choice: Choice) -> ModelIdentity:
     """Hashes the model's files as they are now."""
-    if isinstance(choice, BuiltIn):
+    if isinstance(choice, BuiltInChoice):
         # As text, so that a checkout with Windows line endings has the same rules.
         rules = Path(reference.__file__).read_text(encoding="utf-8")
         if choice.name == "ocr":
-            return Model(digest([choice.name, rules, _tesseract()]), "its rules, and Tesseract's version and model")
-        return Model(digest([choice.name, rules]), "its rules")
+            return ModelIdentity(
+                digest([choice.name, rules, _tesseract()]), "its rules, and Tesseract's version and model"
+            )
+        return ModelIdentity(digest([choice.name, rules]), "its rules")
     given = _hashes(choice.model_files)
-    if isinstance(choice, Served):
+    if isinstance(choice, EndpointChoice):
         covers = "its name, and the files given as its weights" if given else "its name only"
-        return Model(digest([choice.model, given]), covers)
+        return ModelIdentity(digest([choice.model, given]), covers)
     named = _hashes(word for word in choice.words if _is_file(word) and Path(word).is_absolute())
-    return Model(digest([named, given]), "the files in its command" + (", and those given" if given else ""))
+    return ModelIdentity(digest([named, given]), "the files in its command" + (", and those given" if given else ""))
 
 
 def connect(choice: Choice, api_key: str | None, sandbox: Sequence[str]) -> Assistant:
     """`sandbox` goes before the command of an operator's program."""
-    if isinstance(choice, Served):
+    if isinstance(choice, EndpointChoice):
         return Endpoint(choice.url, choice.model, choice.settings, api_key)
-    if isinstance(choice, Command):
+    if isinstance(choice, ProgramChoice):
         return Program([*sandbox, *choice.words])
     return Program([sys.executable, "-P", "-m", reference.__name__, choice.name, str(choice.delay_ms)])
 

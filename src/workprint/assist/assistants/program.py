@@ -16,7 +16,7 @@ from workprint.assist.assistants.protocol import MAX_REPLY_CHARS, Chunk, Crashed
 _WITHHELD = ("WORKPRINT_", "DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY")
 # JSON may spend twelve bytes on one character.
 _MAX_LINE_BYTES = 12 * MAX_REPLY_CHARS
-_LAST_WORDS_BYTES = 300
+_ERROR_TAIL_BYTES = 300
 
 
 class Program:
@@ -40,7 +40,7 @@ class Program:
             raise Crashed('It printed a line that is not like {"text": "...", "done": true}.') from None
         except ConnectionError:
             pass
-        raise Crashed(f"It ended with status {await process.wait()}. {self._last_words()}".strip())
+        raise Crashed(f"It ended with status {await process.wait()}. {self._last_error_line()}".strip())
 
     async def aclose(self) -> None:
         process, self._process = self._process, None
@@ -76,6 +76,6 @@ class Program:
             raise Crashed(f"{self._command[0]} could not be started: {error.strerror}.") from None
         return self._process
 
-    def _last_words(self) -> str:
-        self._errors.seek(max(self._errors.seek(0, os.SEEK_END) - _LAST_WORDS_BYTES, 0))
+    def _last_error_line(self) -> str:
+        self._errors.seek(max(self._errors.seek(0, os.SEEK_END) - _ERROR_TAIL_BYTES, 0))
         return self._errors.read().decode(errors="replace").strip().rpartition("\n")[2]

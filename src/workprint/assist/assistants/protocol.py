@@ -44,7 +44,7 @@ class Assistant(Protocol):
         """Abandons whatever it is doing. The next request starts afresh."""
 
 
-class Answer(NamedTuple):
+class AssistantAnswer(NamedTuple):
     state: str | None
     tool: str | None
     value: str
@@ -58,8 +58,8 @@ _ACTION = re.compile(
 )
 
 
-def read_answer(reply: str) -> Answer:
+def read_answer(reply: str) -> AssistantAnswer:
     states, actions = _STATE.findall(reply), _ACTION.findall(reply)
     tool, value = actions[-1] if actions else ("wait", "")
     waits = tool.lower() in ("wait", "none")
-    return Answer(states[-1].title() if states else None, None if waits else tool.lower(), value)
+    return AssistantAnswer(states[-1].title() if states else None, None if waits else tool.lower(), value)

@@ -8,30 +8,30 @@ from workprint.assist.screens import Action
 HARNESS_VARIABLE = "ASSIST_HARNESS"
 
 
-class Load(Struct, tag=True):
+class LoadPictures(Struct, tag=True):
     pictures: list[bytes]
 
 
-class Show(Struct, tag=True):
+class ShowPicture(Struct, tag=True):
     picture: int
 
 
-class Opened(Struct, tag=True):
+class WindowOpened(Struct, tag=True):
     left: int
     top: int
 
 
-class NotOpened(Struct, tag=True):
+class WindowFailed(Struct, tag=True):
     reason: str
 
 
-class Loaded(Struct, tag=True):
+class PicturesLoaded(Struct, tag=True):
     pass
 
 
-class Received(Struct, tag=True):
+class ActionReceived(Struct, tag=True):
     action: Action
 
 
-Order = Load | Show
-News = Opened | NotOpened | Loaded | Received
+HarnessMessage = LoadPictures | ShowPicture
+WindowMessage = WindowOpened | WindowFailed | PicturesLoaded | ActionReceived

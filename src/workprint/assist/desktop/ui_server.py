@@ -14,11 +14,20 @@ import msgspec
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
-from workprint.assist.desktop.messages import HARNESS_VARIABLE, Load, Loaded, News, NotOpened, Opened, Order, Received
+from workprint.assist.desktop.messages import (
+    HARNESS_VARIABLE,
+    ActionReceived,
+    HarnessMessage,
+    LoadPictures,
+    PicturesLoaded,
+    WindowFailed,
+    WindowMessage,
+    WindowOpened,
+)
 from workprint.assist.screens import BUTTONS
 
 if TYPE_CHECKING:
-    from workprint.assist.desktop.window import Window
+    from workprint.assist.desktop.window import WorkloadWindow
 
 MAX_TYPED_CHARS = 200
 
@@ -49,7 +58,7 @@ async def _list_tools(context: object, params: object) -> types.ListToolsResult:
     )
 
 
-async def _serve(window: "Window") -> None:
+async def _serve(window: "WorkloadWindow") -> None:
     async def call_tool(context: object, params: types.CallToolRequestParams) -> types.CallToolResult:
         match params.name, (params.arguments or {}).get("value"):
             case "click", str(label) if label.title() in BUTTONS:
@@ -65,15 +74,15 @@ async def _serve(window: "Window") -> None:
         await server.run(incoming, outgoing, server.create_initialization_options())
 
 
-def _obey(window: "Window", harness: socket.socket, tell: Callable[[News], None]) -> None:
-    tell(Opened(window.root.winfo_rootx(), window.root.winfo_rooty()))
+def _handle_messages(window: "WorkloadWindow", harness: socket.socket, send: Callable[[WindowMessage], None]) -> None:
+    send(WindowOpened(window.root.winfo_rootx(), window.root.winfo_rooty()))
     for line in harness.makefile("rb"):
-        order = msgspec.json.decode(line, type=Order)
-        if isinstance(order, Load):
-            window.load(order.pictures)
-            tell(Loaded())
+        message = msgspec.json.decode(line, type=HarnessMessage)
+        if isinstance(message, LoadPictures):
+            window.load(message.pictures)
+            send(PicturesLoaded())
         else:
-            window.show(order.picture)
+            window.show(message.picture)
 
 
 def _until_either_ends(*jobs: Callable[[], None]) -> None:
@@ -99,17 +108,17 @@ def main() -> None:
     harness.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     harness.sendall(f"{secret}\n".encode())
 
-    def tell(news: News) -> None:
-        harness.sendall(msgspec.json.encode(news) + b"\n")
+    def send(message: WindowMessage) -> None:
+        harness.sendall(msgspec.json.encode(message) + b"\n")
 
     try:
-        from workprint.assist.desktop.window import Window
+        from workprint.assist.desktop.window import WorkloadWindow
 
-        window = Window(lambda action: tell(Received(action)))
+        window = WorkloadWindow(lambda action: send(ActionReceived(action)))
     except Exception as error:  # Either Tk is not installed, or it has no display; then TclError cannot be named.
-        tell(NotOpened(str(error)))
+        send(WindowFailed(str(error)))
         return
-    jobs = (lambda: _obey(window, harness, tell), lambda: anyio.run(_serve, window))
+    jobs = (lambda: _handle_messages(window, harness, send), lambda: anyio.run(_serve, window))
     window.root.after_idle(_until_either_ends, *jobs)
     window.root.mainloop()
 

@@ -9,7 +9,7 @@ from workprint.assist.desktop.drawing import BUTTON_BOXES, HEIGHT, WIDTH
 from workprint.assist.screens import Action
 
 
-class Window:
+class WorkloadWindow:
     """Any thread may call it while `root.mainloop()` runs: tkinter hands the calls to the window's own thread."""
 
     def __init__(self, report: Callable[[Action], None]) -> None:

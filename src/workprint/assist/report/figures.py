@@ -6,9 +6,9 @@ from msgspec import UNSET, Struct, UnsetType
 
 from workprint.assist.assistants.identity import label
 from workprint.assist.configuration import MODES, Configuration, Mode
-from workprint.assist.journal import Journal
-from workprint.assist.ledger import Attempt, Criteria
+from workprint.assist.journal import RunJournal
 from workprint.assist.oracle import score
+from workprint.assist.store import Attempt, Criteria
 from workprint.assist.summary import Latency, ModeSummary, harness_delays, latency, summarise
 from workprint.assist.thresholds import Check
 from workprint.assist.workload import sequence_digest
@@ -38,7 +38,7 @@ class Verdict(Struct, frozen=True):
     other_attempts: list[Attempt]
 
 
-class Report(Struct, frozen=True, kw_only=True):
+class AssistantReport(Struct, frozen=True, kw_only=True):
     """`qualifying` is true only for an attempt that met every threshold in every mode."""
 
     format: Literal[1] = 1
@@ -82,21 +82,21 @@ class Report(Struct, frozen=True, kw_only=True):
         return found
 
 
-def calibration_report(journal: Journal) -> Report:
+def calibration_report(journal: RunJournal) -> AssistantReport:
     return _report(journal, "calibration", None)
 
 
-def qualification_report(journal: Journal, verdict: Verdict) -> Report:
+def qualification_report(journal: RunJournal, verdict: Verdict) -> AssistantReport:
     return _report(journal, "qualified" if len(verdict.passing_modes) == len(MODES) else "failed", verdict)
 
 
 def _report(
-    journal: Journal, outcome: Literal["calibration", "qualified", "failed"], verdict: Verdict | None
-) -> Report:
+    journal: RunJournal, outcome: Literal["calibration", "qualified", "failed"], verdict: Verdict | None
+) -> AssistantReport:
     plan = journal.plan
     scores = [score(plan, sample) for sample in journal.samples]
     delays = harness_delays(scores)
-    return Report(
+    return AssistantReport(
         qualifying=outcome == "qualified",
         outcome=outcome,
         assistant=label(plan.configuration.setup.assistant),

@@ -7,17 +7,17 @@ import msgspec
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from workprint.assist.configuration import LATENCIES
-from workprint.assist.journal import Journal, save_json
+from workprint.assist.journal import RunJournal, save_json
 from workprint.assist.oracle import score
 from workprint.assist.report import plots, tables
-from workprint.assist.report.figures import REPORT_FILE, Report
+from workprint.assist.report.figures import REPORT_FILE, AssistantReport
 from workprint.assist.summary import by_mode
 from workprint.capture.files import write_atomically
 
 PAGE_FILE = "report.html"
 
 
-def write_report(journal: Journal, report: Report) -> None:
+def write_report(journal: RunJournal, report: AssistantReport) -> None:
     scores = [score(journal.plan, sample) for sample in journal.samples]
     limits = report.verdict.frozen.review.thresholds.thresholds.modes if report.verdict else {}
     drawn = [

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from workprint.assist.configuration import MODES, Mode
 
 LEFT, RIGHT, TOP, BOTTOM = 44, 326, 12, 172
-_MOST_TICKS = 6
+_MAX_TICKS = 6
 
 
 class Curve(NamedTuple):
@@ -44,6 +44,6 @@ def plot(title: str, latencies: Mapping[Mode, Sequence[float]], thresholds: Mapp
         corners = [f"{x(ms)},{y((n + rise) / count)}" for n, ms in enumerate(sorted(values)) for rise in (0, 1)]
         limit = x(thresholds[mode]) if mode in thresholds else None
         curves.append(Curve(mode, MODES.index(mode), " ".join(corners), limit))
-    shown = marks if len(marks) <= _MOST_TICKS else [mark for mark in marks if str(mark).startswith("1")]
+    shown = marks if len(marks) <= _MAX_TICKS else [mark for mark in marks if str(mark).startswith("1")]
     x_ticks = [(x(mark), f"{mark // 1000} s" if mark >= 1000 else f"{mark} ms") for mark in shown]
     return Plot(title, curves, x_ticks, [(y(share), f"{share:.0%}") for share in (0, 0.5, 0.95)])

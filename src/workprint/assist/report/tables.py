@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 from workprint.assist.configuration import LATENCIES, MODES, RATES, LatencyName, RateName
-from workprint.assist.report.figures import Report, Verdict
+from workprint.assist.report.figures import AssistantReport, Verdict
 from workprint.assist.thresholds import Check, Thresholds
 from workprint.calibration.statistics import Quantile, Rate
 
@@ -24,7 +24,7 @@ class Table(NamedTuple):
     rows: list[list[str]]
 
 
-def measurements(report: Report) -> Table:
+def measurements(report: AssistantReport) -> Table:
     modes = report.modes.values()
     rows = [[TITLES[name], *(_rate(each.rates[name]) for each in modes)] for name in RATES]
     for name in LATENCIES:
@@ -35,7 +35,7 @@ def measurements(report: Report) -> Table:
     return Table("Measured, with 95% bounds; times in ms", ["Measure", *report.modes], rows)
 
 
-def families(report: Report) -> Table:
+def families(report: AssistantReport) -> Table:
     modes = report.modes.values()
     rows = []
     for family in dict.fromkeys(family for each in modes for family in each.families):

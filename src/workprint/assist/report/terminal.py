@@ -12,11 +12,11 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemaining
 from rich.table import Table
 
 from workprint.assist.configuration import LATENCIES, MODES, RATES
-from workprint.assist.journal import Journal
+from workprint.assist.journal import RunJournal
 from workprint.assist.measuring import measure
 from workprint.assist.report import tables
-from workprint.assist.report.figures import Report
-from workprint.assist.thresholds import Thresholds, changed, require_sound
+from workprint.assist.report.figures import AssistantReport
+from workprint.assist.thresholds import Thresholds, changed, validate_thresholds
 from workprint.contract.errors import BadInput
 from workprint.contract.settings import load_settings
 
@@ -33,7 +33,7 @@ def print_table(found: tables.Table) -> None:
     _console().print(table)
 
 
-def print_report(report: Report) -> None:
+def print_report(report: AssistantReport) -> None:
     console = _console()
     console.print(report.headline, style="bold")
     console.print(f"{report.assistant} on {report.system}", soft_wrap=True)
@@ -57,7 +57,7 @@ def ask_reviewer(thresholds: Thresholds, timeout_ms: int) -> tuple[Thresholds, s
         if "=" not in line and not any(measure in line for measure in (*LATENCIES, *RATES)):
             return thresholds, line
         try:
-            require_sound(proposed := changed(thresholds, line), timeout_ms)
+            validate_thresholds(proposed := changed(thresholds, line), timeout_ms)
         except BadInput as problem:
             _console(stderr=True).print(str(problem))
         else:
@@ -65,7 +65,7 @@ def ask_reviewer(thresholds: Thresholds, timeout_ms: int) -> tuple[Thresholds, s
             print_table(tables.limits(thresholds))
 
 
-def measure_with_progress(journal: Journal, has_hope: Callable[[Journal], bool]) -> None:
+def measure_with_progress(journal: RunJournal, can_still_pass: Callable[[RunJournal], bool]) -> None:
     columns = ("{task.description}", BarColumn(), MofNCompleteColumn(), TimeRemainingColumn())
     console = _console(stderr=True)
     # Drawn between scenarios only, so that drawing never competes with one that is being timed.
@@ -78,15 +78,15 @@ def measure_with_progress(journal: Journal, has_hope: Callable[[Journal], bool])
         starting = progress.add_task("warming up", total=1)
         bars = {mode: progress.add_task(mode, total=journal.plan.samples, visible=False) for mode in MODES}
 
-        def go_on(journal: Journal) -> bool:
+        def should_continue(journal: RunJournal) -> bool:
             progress.update(starting, visible=False)
             done = Counter(sample.mode for sample in journal.samples)
             for mode, bar in bars.items():
                 progress.update(bar, completed=done[mode], visible=True)
             progress.refresh()
-            return not stop.is_set() and has_hope(journal)
+            return not stop.is_set() and can_still_pass(journal)
 
-        measure(journal, load_settings(), go_on)
+        measure(journal, load_settings(), should_continue)
 
 
 @contextmanager

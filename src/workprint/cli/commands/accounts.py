@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from workprint.accounts.principals import OWNER
-from workprint.cli.opening import this_installation
+from workprint.cli.installation import this_installation
 
 app = typer.Typer()
 users = typer.Typer(help="Add and change reviewers and admins.", no_args_is_help=True)
@@ -33,7 +33,7 @@ def token(label: Annotated[str, typer.Option(help="What the token is for.")] = "
 def login() -> None:
     """Print a link that signs you in as admin, once."""
     from workprint.cli.background import running_servers
-    from workprint.cli.signing_in import login_url
+    from workprint.cli.login import login_url
     from workprint.contract.errors import Conflict
     from workprint.contract.settings import load_settings
 

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 
 if TYPE_CHECKING:
-    from workprint.assist.ledger import Ledger
+    from workprint.assist.store import QualificationStore
 
 app = typer.Typer(
     name="assist",
@@ -59,7 +59,7 @@ def calibrate(
         guest_image=guest_image,
         host_reserve=host_reserve,
     )
-    report = calibrating.calibrate(_ledger(), output, setup, samples, seed, measure_with_progress)
+    report = calibrating.calibrate(_store(), output, setup, samples, seed, measure_with_progress)
     if as_json:
         _print_json(report)
         return
@@ -94,14 +94,14 @@ def review(
 
     if like and (percentile or samples):
         raise typer.BadParameter("It brings its own percentile and samples.", param_hint="--like")
-    report = calibrating.read_calibration(_ledger(), folder)
+    report = calibrating.read_calibration(_store(), folder)
     limit = report.configuration.setup.timeout_ms
     if like:
         start = calibrating.read_review(like).thresholds.thresholds
     else:
         start = thresholds.propose(report.modes, limit, 50 if percentile == "50" else 95, samples)
     chosen = reduce(thresholds.changed, change or [], start)
-    thresholds.require_sound(chosen, limit)
+    thresholds.validate_thresholds(chosen, limit)
     print_report(report)
     typer.echo(f"Data   {report.data_digest}\nMethod {report.configuration.method_digest}")
     typer.echo(f"Model  {report.configuration.model.digest}, of {report.configuration.model.covers}")
@@ -117,7 +117,7 @@ def freeze(folder: Folder) -> None:
     """Sign the reviewed thresholds as this installation's next version."""
     from workprint.assist import calibrating
 
-    frozen = calibrating.freeze(_ledger(), folder)
+    frozen = calibrating.freeze(_store(), folder)
     typer.echo(f"Froze version {frozen.version} of the thresholds, for {frozen.review.basis.subject}.")
     typer.echo(f"Signed with key {frozen.public_key}\nNext: workprint assist qualify")
 
@@ -135,21 +135,21 @@ def qualify(
     from workprint.assist.report.page import PAGE_FILE
     from workprint.assist.report.terminal import measure_with_progress, print_report
 
-    ledger = _ledger()
-    report = qualifying.qualify(ledger, folder, seed, measure_with_progress)
+    store = _store()
+    report = qualifying.qualify(store, folder, seed, measure_with_progress)
     assert report.verdict
     if as_json:
         _print_json(report)
     else:
         print_report(report)
-        typer.echo(f"Report: {ledger.attempt_folder(report.verdict.attempt) / PAGE_FILE}")
+        typer.echo(f"Report: {store.attempt_folder(report.verdict.attempt) / PAGE_FILE}")
     raise typer.Exit(0 if report.qualifying else 1)
 
 
 @app.command()
 def attempts(as_json: Annotated[bool, typer.Option("--json", help="Print them as JSON.")] = False) -> None:
     """List every attempt to qualify, the refused and void ones too."""
-    found = _ledger().attempts()
+    found = _store().attempts()
     if as_json:
         _print_json(found)
         return
@@ -160,11 +160,11 @@ def attempts(as_json: Annotated[bool, typer.Option("--json", help="Print them as
         typer.echo(f"{each.number:>3}  {each.began_at:%Y-%m-%d %H:%M} UTC  {each.outcome:<10}  {against}{each.reason}")
 
 
-def _ledger() -> "Ledger":
-    from workprint.assist.ledger import Ledger
+def _store() -> "QualificationStore":
+    from workprint.assist.store import QualificationStore
     from workprint.contract.settings import load_settings
 
-    return Ledger(load_settings().data)
+    return QualificationStore(load_settings().data)
 
 
 def _setting(text: str) -> tuple[str, Any]:

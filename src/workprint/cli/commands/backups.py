@@ -5,7 +5,7 @@ from pathlib import Path
 
 import typer
 
-from workprint.cli.opening import this_installation
+from workprint.cli.installation import this_installation
 from workprint.contract.errors import BadInput, Conflict
 from workprint.contract.settings import load_settings
 

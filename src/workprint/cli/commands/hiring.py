@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from workprint.accounts.principals import OWNER
-from workprint.cli.opening import this_installation
+from workprint.cli.installation import this_installation
 from workprint.contract.errors import Conflict
 
 if TYPE_CHECKING:

@@ -72,7 +72,7 @@ def stop() -> None:
 
 
 def _print_addresses(settings: Settings, addresses: Addresses) -> None:
-    from workprint.cli.signing_in import login_url
+    from workprint.cli.login import login_url
 
     ports = addresses.ports
     print(f"API:      {addresses.url(ports.control)}")

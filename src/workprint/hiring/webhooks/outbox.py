@@ -118,7 +118,7 @@ def _give_up(installation: Installation, message_id: str, cause: str) -> None:
 
 
 _PENDING = webhook_messages.c.state == "pending"
-DELIVERY = JobKind(deliver, RETRY_DELAYS, _give_up, only_waits=True)
+DELIVERY = JobKind(deliver, RETRY_DELAYS, _give_up, is_io_bound=True)
 
 
 def _note(database: Database, message_id: str, **values: object) -> None:

@@ -8,7 +8,7 @@ from litestar.params import FromPath, PathParameter
 
 from workprint.accounts.principals import Access
 from workprint.contract.frames import NewFrame, StoredFrame
-from workprint.server.openapi import takes
+from workprint.server.openapi import request_schema
 from workprint.server.requests import AppRequest
 from workprint.sessions.frames import add_frame, frame_image, list_frames
 from workprint.sessions.ingest import Received
@@ -16,7 +16,7 @@ from workprint.sessions.ingest import Received
 FRAMES = "/api/sessions/{session_id:str}/frames"
 
 
-@post(FRAMES, access=Access.SESSION, status_code=200, operation_class=takes(NewFrame))
+@post(FRAMES, access=Access.SESSION, status_code=200, operation_class=request_schema(NewFrame))
 async def post_frame(request: AppRequest, session_id: FromPath[str]) -> Received:
     """Stores one screenshot, if the session's manifest enables them. Sending it again is harmless."""
     await asyncio.to_thread(add_frame, request.db, session_id, await request.read(NewFrame))

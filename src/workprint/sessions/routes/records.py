@@ -8,7 +8,7 @@ from workprint.contract.events import Event
 from workprint.contract.reading import Batch
 from workprint.contract.records import Record
 from workprint.contract.sessions import Session
-from workprint.server.openapi import encoded, gives, takes
+from workprint.server.openapi import json_response, request_schema, response_schema
 from workprint.server.requests import AppRequest
 from workprint.sessions.exports import SessionEvents, events_json, export_session
 from workprint.sessions.imports import import_session
@@ -16,7 +16,13 @@ from workprint.sessions.ingest import Ingest, Received
 from workprint.sessions.stateless import MAX_FILE_BYTES
 
 
-@post("/api/events", access=Access.SESSION, allow_replaced=True, status_code=200, operation_class=takes(Batch[Event]))
+@post(
+    "/api/events",
+    access=Access.SESSION,
+    allow_replaced=True,
+    status_code=200,
+    operation_class=request_schema(Batch[Event]),
+)
 async def post_events(request: AppRequest) -> Received:
     """Stores events, and answers once they are on disk. Sending an event again is harmless.
 
@@ -26,20 +32,20 @@ async def post_events(request: AppRequest) -> Received:
     return await ingest.accept(request.user, request.upload)
 
 
-@get("/api/sessions/{session_id:str}/events", access=Access.REVIEWER, responses=gives(SessionEvents))
+@get("/api/sessions/{session_id:str}/events", access=Access.REVIEWER, responses=response_schema(SessionEvents))
 async def get_events(request: AppRequest, session_id: FromPath[str]) -> Response[bytes]:
     """Each event once, as it was sent, in the order of arrival."""
-    return encoded(await request.node.workers.run(events_json, request.user, session_id))
+    return json_response(await request.node.workers.run(events_json, request.user, session_id))
 
 
-@get("/api/sessions/{session_id:str}/export", access=Access.REVIEWER, responses=gives(Record))
+@get("/api/sessions/{session_id:str}/export", access=Access.REVIEWER, responses=response_schema(Record))
 async def export(request: AppRequest, session_id: FromPath[str]) -> Response[bytes]:
     """The session as a sealed file."""
     sealed = await request.node.workers.run(export_session, request.user, session_id)
-    return encoded(sealed, {"Content-Disposition": f'attachment; filename="workprint-{session_id}.json"'})
+    return json_response(sealed, {"Content-Disposition": f'attachment; filename="workprint-{session_id}.json"'})
 
 
-@post("/api/imports", status_code=200, operation_class=takes(Record))
+@post("/api/imports", status_code=200, operation_class=request_schema(Record))
 async def post_import(request: AppRequest, key: FromQuery[str | None] = None) -> Session:
     """Stores and scores an export or a session file. With `key`, it must be an export sealed by that key."""
     async with request.saved_body(MAX_FILE_BYTES) as file:

@@ -13,7 +13,7 @@ from workprint.contract.manifests import Identifier, Label
 from workprint.contract.records import Record
 from workprint.contract.results import FeatureVector, Integrity, Result
 from workprint.contract.sessions import NewSession, Runtime, Session
-from workprint.server.openapi import encoded, gives, takes
+from workprint.server.openapi import json_response, request_schema, response_schema
 from workprint.server.requests import AppRequest
 from workprint.sessions import samples
 from workprint.sessions.listing import get_session
@@ -22,16 +22,21 @@ from workprint.sessions.routes.service import runtime_of
 from workprint.sessions.scoring import submit_and_score
 from workprint.sessions.stateless import MAX_FILE_BYTES, Part, analyse_file
 
-_TAKES_FILE = takes(Record)
+_TAKES_FILE = request_schema(Record)
 
 
-@post("/api/sessions/{session_id:str}/score", status_code=200, responses=gives(Result))
+@post("/api/sessions/{session_id:str}/score", status_code=200, responses=response_schema(Result))
 async def score(request: AppRequest, session_id: FromPath[str]) -> Response[bytes]:
     """Scores the session, submitting it first if it is open. Hidden tests that could not run are tried again."""
-    return encoded(await request.node.workers.run(submit_and_score, request.user, session_id))
+    return json_response(await request.node.workers.run(submit_and_score, request.user, session_id))
 
 
-@get("/api/sessions/{session_id:str}/scoring", access=Access.REVIEWER, responses=gives(Result), sync_to_thread=True)
+@get(
+    "/api/sessions/{session_id:str}/scoring",
+    access=Access.REVIEWER,
+    responses=response_schema(Result),
+    sync_to_thread=True,
+)
 def scoring(
     request: AppRequest,
     session_id: FromPath[str],
@@ -41,22 +46,22 @@ def scoring(
     with request.db.read() as connection:
         result = result_json(connection, session_id, revision)
     audit_view(request.db, request.user, "session.result_read", session_id)
-    return encoded(result)
+    return json_response(result)
 
 
-@post("/score-session", status_code=200, operation_class=_TAKES_FILE, responses=gives(Result))
+@post("/score-session", status_code=200, operation_class=_TAKES_FILE, responses=response_schema(Result))
 async def score_file(request: AppRequest) -> Response[bytes]:
     """Scores a session file, and stores nothing."""
     return await _analyse(request, None)
 
 
-@post("/extract-features", status_code=200, operation_class=_TAKES_FILE, responses=gives(FeatureVector))
+@post("/extract-features", status_code=200, operation_class=_TAKES_FILE, responses=response_schema(FeatureVector))
 async def extract_features(request: AppRequest) -> Response[bytes]:
     """A session file's signals."""
     return await _analyse(request, "feature_vector")
 
 
-@post("/integrity", status_code=200, operation_class=_TAKES_FILE, responses=gives(Integrity))
+@post("/integrity", status_code=200, operation_class=_TAKES_FILE, responses=response_schema(Integrity))
 async def integrity(request: AppRequest) -> Response[bytes]:
     """A session file's verdict and flags."""
     return await _analyse(request, "integrity")
@@ -64,7 +69,7 @@ async def integrity(request: AppRequest) -> Response[bytes]:
 
 async def _analyse(request: AppRequest, part: Part | None) -> Response[bytes]:
     async with request.saved_body(MAX_FILE_BYTES) as file:
-        return encoded(await request.node.workers.compute(analyse_file, file, part))
+        return json_response(await request.node.workers.compute(analyse_file, file, part))
 
 
 class FixtureChoice(Struct):

@@ -46,12 +46,12 @@ class Attempt(Struct, frozen=True, kw_only=True, tag="attempt"):
     paused_at: str | None = None
 
 
-class Ledger:
+class QualificationStore:
     def __init__(self, data: Path) -> None:
         self.data, self.folder = data, data / "assist"
         self._path = self.folder / "ledger.jsonl"
 
-    def note(self, entry: Calibrated | Attempt) -> None:
+    def append(self, entry: Calibrated | Attempt) -> None:
         private_folder(self.data, self.folder.name)
         with FileLock(self._path.with_suffix(".lock")):
             append_line(self._path, entry)
@@ -77,7 +77,7 @@ class Ledger:
         found = [load_json(path, FrozenThresholds[Criteria]) for path in self.thresholds_folder.glob("*.json")]
         return sorted(found, key=lambda frozen: frozen.version)
 
-    def store(self, frozen: FrozenThresholds[Criteria]) -> None:
+    def save_thresholds(self, frozen: FrozenThresholds[Criteria]) -> None:
         save_json(self.thresholds_folder / f"{frozen.version}.json", frozen)
 
     def _entries(self) -> list[Calibrated | Attempt]:

@@ -16,93 +16,104 @@ from PIL import Image
 
 from workprint.assist.clock import now_ms
 from workprint.assist.desktop.drawing import HEIGHT, WIDTH
-from workprint.assist.desktop.messages import HARNESS_VARIABLE, Load, News, NotOpened, Opened, Order, Received, Show
+from workprint.assist.desktop.messages import (
+    HARNESS_VARIABLE,
+    ActionReceived,
+    HarnessMessage,
+    LoadPictures,
+    ShowPicture,
+    WindowFailed,
+    WindowMessage,
+    WindowOpened,
+)
 from workprint.assist.screens import Action
 from workprint.capture.recording import Region
 from workprint.contract.errors import WorkprintError
 
 # The window answers in milliseconds. This allows for starting Python on a machine that a model is starving.
-PATIENCE_SECONDS = 60
+TIMEOUT_SECONDS = 60
 
 
-class Input(NamedTuple):
+class WindowInput(NamedTuple):
     action: Action
     at: float
 
 
-class Line:
+class WindowConnection:
     """The private connection, once the window has greeted the harness with its secret."""
 
     def __init__(self) -> None:
         self.secret = secrets.token_hex(16)
-        self.answers: asyncio.Queue[News] = asyncio.Queue()
-        self.inputs: asyncio.Queue[Input] = asyncio.Queue()
+        self.answers: asyncio.Queue[WindowMessage] = asyncio.Queue()
+        self.inputs: asyncio.Queue[WindowInput] = asyncio.Queue()
 
     async def listen(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         try:
             if secrets.compare_digest((await reader.readline()).strip(), self.secret.encode()):
                 self._writer = writer
                 async for text in reader:
-                    news = msgspec.json.decode(text, type=News)
-                    if isinstance(news, Received):
-                        self.inputs.put_nowait(Input(news.action, now_ms()))
+                    message = msgspec.json.decode(text, type=WindowMessage)
+                    if isinstance(message, ActionReceived):
+                        self.inputs.put_nowait(WindowInput(message.action, now_ms()))
                     else:
-                        self.answers.put_nowait(news)
+                        self.answers.put_nowait(message)
         except (ConnectionError, asyncio.CancelledError):
             # Python 3.11 logs a traceback for a connection's task that ends as cancelled.
             pass
         finally:
             writer.close()
 
-    def send(self, order: Order) -> None:
+    def send(self, message: HarnessMessage) -> None:
         if self._writer.is_closing():
             raise WorkprintError("The workload's window was closed.")
-        self._writer.write(msgspec.json.encode(order) + b"\n")
+        self._writer.write(msgspec.json.encode(message) + b"\n")
 
 
-class Desk:
-    def __init__(self, line: Line, ui: Client, region: Region) -> None:
-        self._line, self.ui, self.region = line, ui, region
+class WindowClient:
+    def __init__(self, connection: WindowConnection, ui: Client, region: Region) -> None:
+        self._connection, self.ui, self.region = connection, ui, region
 
     async def load(self, pictures: Iterable[Image.Image]) -> None:
         """Readies a scenario's pictures, so that showing one later takes no decoding."""
-        self._line.send(Load([_as_png(picture) for picture in pictures]))
+        self._connection.send(LoadPictures([_as_png(picture) for picture in pictures]))
         with _window_faults():
-            await asyncio.wait_for(self._line.answers.get(), PATIENCE_SECONDS)
+            await asyncio.wait_for(self._connection.answers.get(), TIMEOUT_SECONDS)
 
     def show(self, picture: int) -> None:
-        self._line.send(Show(picture))
+        self._connection.send(ShowPicture(picture))
 
-    async def act(self, tool: str, value: str) -> tuple[str, Input | None]:
+    async def act(self, tool: str, value: str) -> tuple[str, WindowInput | None]:
         """The UI server's reply, and the window's own word on what it then received."""
         with _window_faults():
             result = await self.ui.call_tool(tool, {"value": value})
             reply = " ".join(part.text for part in result.content if isinstance(part, types.TextContent))
-            return reply, None if result.is_error else await asyncio.wait_for(self._line.inputs.get(), PATIENCE_SECONDS)
+            return reply, None if result.is_error else await asyncio.wait_for(
+                self._connection.inputs.get(), TIMEOUT_SECONDS
+            )
 
     def stray_inputs(self) -> list[Action]:
         """What the window received, since the last look, that no call to `act` accounts for."""
-        return [self._line.inputs.get_nowait().action for _ in range(self._line.inputs.qsize())]
+        return [self._connection.inputs.get_nowait().action for _ in range(self._connection.inputs.qsize())]
 
 
 @asynccontextmanager
-async def open_desk(display: str | None) -> AsyncIterator[Desk]:
-    line = Line()
-    listener = await asyncio.start_server(line.listen, "127.0.0.1", 0)
-    environment = {**os.environ, HARNESS_VARIABLE: f"{listener.sockets[0].getsockname()[1]} {line.secret}"}
+async def open_window(display: str | None) -> AsyncIterator[WindowClient]:
+    connection = WindowConnection()
+    listener = await asyncio.start_server(connection.listen, "127.0.0.1", 0)
+    environment = {**os.environ, HARNESS_VARIABLE: f"{listener.sockets[0].getsockname()[1]} {connection.secret}"}
     process = StdioServerParameters(
         command=sys.executable,
         args=["-P", "-m", "workprint.assist.desktop.ui_server"],
         env=environment | ({"DISPLAY": display} if display else {}),
     )
     try:
-        async with Client(process, read_timeout_seconds=PATIENCE_SECONDS, validate_tool_results=False) as ui:
-            opened = await line.answers.get()
-            assert isinstance(opened, Opened)
-            yield Desk(line, ui, Region(opened.left, opened.top, WIDTH, HEIGHT))
+        async with Client(process, read_timeout_seconds=TIMEOUT_SECONDS, validate_tool_results=False) as ui:
+            opened = await connection.answers.get()
+            assert isinstance(opened, WindowOpened)
+            yield WindowClient(connection, ui, Region(opened.left, opened.top, WIDTH, HEIGHT))
     except* MCPError:
-        news = None if line.answers.empty() else line.answers.get_nowait()
-        reason = news.reason if isinstance(news, NotOpened) else "its process ended"
+        message = None if connection.answers.empty() else connection.answers.get_nowait()
+        reason = message.reason if isinstance(message, WindowFailed) else "its process ended"
         raise WorkprintError(
             f"The workload's window did not open ({reason}). It needs a display, and Python with Tk (python3-tk)."
         ) from None

@@ -21,23 +21,23 @@ from workprint.capture.recording import Recording, Region
 from workprint.contract.errors import WorkprintError
 
 # A screen is captured within milliseconds. After this long, something hides the window.
-PATIENCE_SECONDS = 30
+TIMEOUT_SECONDS = 30
 
 
-class Seen(NamedTuple):
+class SeenFrame(NamedTuple):
     screen: Screen
     frame: Frame
     at: float
 
 
-class Watch:
+class FrameWatcher:
     """A frame that shows anything but an expected screen, such as a notification over the window, goes no further."""
 
     def __init__(self, recording: Recording, reader: Reader) -> None:
         self.recording, self._reader = recording, reader
         self._expected: dict[bytes, Screen] = {}
-        self._first: dict[Screen, Seen] = {}
-        self._news = asyncio.Event()
+        self._first: dict[Screen, SeenFrame] = {}
+        self._changed = asyncio.Event()
         threading.Thread(target=self._follow, args=(asyncio.get_running_loop(),), daemon=True).start()
 
     def expect(self, pictures: Mapping[Screen, Image.Image]) -> None:
@@ -45,22 +45,22 @@ class Watch:
         self._first = {}
 
     @property
-    def newest(self) -> Seen:
+    def newest(self) -> SeenFrame:
         return next(reversed(self._first.values()))
 
-    async def showing(self, screen: Screen) -> Seen:
+    async def showing(self, screen: Screen) -> SeenFrame:
         """The first admitted frame of this screen."""
         while screen not in self._first:
             await self.change()
         return self._first[screen]
 
     async def change(self) -> None:
-        self._news.clear()
+        self._changed.clear()
         if receipt := self._reader.receipt:
             raise WorkprintError(f"Screen capture ended during the run ({receipt.reason or receipt.state}).")
         try:
-            async with asyncio.timeout(PATIENCE_SECONDS):
-                await self._news.wait()
+            async with asyncio.timeout(TIMEOUT_SECONDS):
+                await self._changed.wait()
         except TimeoutError:
             raise WorkprintError("Capture does not show the window. Uncover it, and keep the screen awake.") from None
 
@@ -73,21 +73,23 @@ class Watch:
         try:
             while frame := self._reader.newest(after=frame, changed=True):
                 loop.call_soon_threadsafe(self._recognise, frame, now_ms())
-            loop.call_soon_threadsafe(self._news.set)
+            loop.call_soon_threadsafe(self._changed.set)
         except RuntimeError:  # The loop has closed, so nobody is waiting.
             return
 
     def _recognise(self, frame: Frame, at: float) -> None:
         if screen := self._expected.get(Image.open(io.BytesIO(frame.png)).convert("RGB").tobytes()):
-            self._first.setdefault(screen, Seen(screen, frame, at))
-            self._news.set()
+            self._first.setdefault(screen, SeenFrame(screen, frame, at))
+            self._changed.set()
 
 
 @asynccontextmanager
-async def open_watch(display: str | None, region: Region, settings: CaptureSettings) -> AsyncIterator[Watch]:
+async def open_frame_watcher(
+    display: str | None, region: Region, settings: CaptureSettings
+) -> AsyncIterator[FrameWatcher]:
     with ExitStack() as stack:
         data = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="workprint-", ignore_cleanup_errors=True)))
         recording = stack.enter_context(
             Recording(data, display=display, region=region, rate=settings.rate, unchanged_rate=settings.unchanged_rate)
         )
-        yield Watch(recording, stack.enter_context(Reader(local_access(data, recording.run_id))))
+        yield FrameWatcher(recording, stack.enter_context(Reader(local_access(data, recording.run_id))))
