@@ -1,4 +1,4 @@
-"""Who viewed, decided or changed what."""
+"""The audit log: a record of who viewed, decided or changed what."""
 
 from datetime import datetime
 
@@ -20,12 +20,15 @@ class AuditEntry(Struct):
 
 
 def audit(connection: Connection, actor: Principal, action: str, subject: str) -> None:
-    """`subject` is an id or a user's name. The log outlives erasure, so it never takes a candidate's name or words."""
+    """Adds an entry to the audit log. `subject` is an id or a user's name.
+
+    The log is kept after a session is erased, so never pass it a candidate's name or words.
+    """
     connection.execute(insert(audit_log), {"at": now(), "actor": actor.name, "action": action, "subject": subject})
 
 
 def audit_view(database: Database, actor: Principal, action: str, subject: str) -> None:
-    """Logs something that changed nothing else."""
+    """Adds an audit entry in a transaction of its own, for an action that only reads."""
     with database.write() as connection:
         audit(connection, actor, action, subject)
 

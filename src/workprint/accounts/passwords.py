@@ -20,12 +20,12 @@ MAX_ATTEMPTS_PER_NAME = 10
 # Higher, because a whole office can share one address.
 MAX_ATTEMPTS_PER_ADDRESS = 100
 
-# Each check takes 64 MiB, and anyone may ask for one.
+# Limits how many passwords are checked at once: each check takes 64 MiB, and needs no sign-in to trigger.
 _checks = threading.Semaphore(2)
 
 
 def sign_in(database: Database, name: str, password: str, address: str) -> str:
-    """Gives the token for the cookie."""
+    """Checks the name and password, and returns a new token for the login cookie."""
     name = normal_name(name)
     _count_attempt(database, digest(name), address)
     stored = None

@@ -1,4 +1,4 @@
-"""Who is asking, and which routes that lets them use."""
+"""The identity behind a request (a principal), and the check of which routes it may use."""
 
 from dataclasses import dataclass
 from enum import Enum
@@ -21,7 +21,7 @@ class Principal:
     is_replaced: bool = False
 
 
-# The account of whoever can run commands on the server.
+# The built-in admin account, which commands run on the server's own machine act as.
 OWNER = Principal("admin", "admin")
 
 
@@ -35,7 +35,7 @@ class Access(Enum):
 
 
 def require(principal: Principal, access: Access, session_id: str | None = None) -> None:
-    """`session_id` is the session that the request names, if it names one."""
+    """Raises Forbidden unless the principal has this access. `session_id` is the session in the request, if any."""
     if principal.role == "admin":
         return
     if principal.role == "reviewer" and access is Access.REVIEWER:

@@ -35,17 +35,17 @@ class SentForm:
 
     @classmethod
     def with_content(cls, database: Database, credential: str, content: bytes) -> Self:
-        """The id is keyed, because the content may hold a password."""
+        """Derives the form's id from its content. The hash is keyed, because the content may hold a password."""
         return cls(database, credential, hmac.new(credential.encode(), content, "sha256").hexdigest()[:32])
 
     def claim(self) -> bool:
-        """True for the one request, on any node, that is to handle the form."""
+        """Marks the form as being handled. Returns True only for the first request to do so, on any node."""
         with self.database.write() as connection:
             new = insert_if_absent(connection, sent_forms).values(id=self.id, sent_at=now())
             return connection.scalar(new.returning(sent_forms.c.id)) is not None
 
     def release(self) -> None:
-        """For a form that was refused, so that it can be tried again."""
+        """Undoes `claim` for a form that was refused, so that it can be sent again."""
         with self.database.write() as connection:
             connection.execute(delete(sent_forms).filter_by(id=self.id))
 
@@ -55,7 +55,7 @@ class SentForm:
             connection.execute(update(sent_forms).filter_by(id=self.id).values(answer=encrypted))
 
     def read_answer(self) -> bytes | None:
-        """None while another request is still handling the form."""
+        """The saved answer, or None while another request is still handling the form."""
         with self.database.read() as connection:
             row = connection.execute(select(sent_forms.c.answer).filter_by(id=self.id)).first()
         if row is None:

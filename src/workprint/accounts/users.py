@@ -66,7 +66,7 @@ def set_password(database: Database, actor: Principal, name: str, password: str)
 
 
 def set_disabled(database: Database, actor: Principal, name: str, disabled: bool) -> None:
-    """Disabling revokes all of the user's tokens. Their decisions and notes stay."""
+    """Disables or enables a user. Disabling revokes all of the user's tokens. Their decisions and notes stay."""
     if normal_name(name) in (OWNER.name, actor.name):
         raise Conflict("Neither your own account nor the built-in admin can be disabled.")
     with database.write() as connection:
@@ -77,7 +77,7 @@ def set_disabled(database: Database, actor: Principal, name: str, disabled: bool
 
 
 def has_password(database: Database, name: str) -> bool:
-    """The built-in admin starts without one, and signs in by link."""
+    """Whether the user has set a password. The built-in admin starts without one, and signs in by link."""
     with database.read() as connection:
         return connection.scalar(select(users.c.password_hash).where(users.c.name == name)) is not None
 

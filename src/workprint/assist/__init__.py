@@ -1,1 +1,1 @@
-"""Qualification of screen-watching assistants against an independent oracle."""
+"""Qualifies assistants that watch a screen, by scoring them on scenarios whose right answers are known."""

@@ -19,7 +19,8 @@ from workprint.contract.errors import Conflict, NotFound, WorkprintError
 
 REVIEW_FILE = "review.json"
 
-# Plays what a journal lacks, for as long as the second argument allows and the operator does not interrupt.
+# A function that runs the scenarios that a journal still lacks. It stops early if its second argument returns False or
+# the operator interrupts.
 Measure = Callable[[RunJournal, Callable[[RunJournal], bool]], None]
 
 
@@ -42,7 +43,8 @@ def calibrate(
             if changed:
                 raise Conflict(f"{folder} holds a calibration with another {', '.join(changed)}. Give a new --output.")
         else:
-            # One seed lets a calibration be repeated, but it is kept on disk, where a program might read it.
+            # A single seed makes a calibration repeatable, but it is stored on disk. An operator's program could read
+            # it there and work out the answers, so such a program gets none by default.
             if seed is None and not isinstance(setup.assistant, ProgramChoice):
                 seed = new_seed()
             if seed is not None:
@@ -105,7 +107,7 @@ def freeze(store: QualificationStore, folder: Path) -> FrozenThresholds[Criteria
             raise Conflict(f"{folder / REVIEW_FILE} is not about the calibration beside it. Review it again.")
         validate_thresholds(criteria.thresholds, report.configuration.setup.timeout_ms)
         if report.seed is not None:
-            # It may have been measured elsewhere.
+            # Record the seed as used, since the calibration may have been measured on another installation.
             store.append(Calibrated(report.seed))
         store.save_thresholds(frozen)
     return frozen
@@ -120,7 +122,7 @@ def _basis(report: AssistantReport) -> Basis:
 def _require_calibration(store: QualificationStore, journal: RunJournal) -> None:
     if journal.plan.purpose != "calibration":
         raise Conflict(f"{journal.folder} holds an attempt to qualify, whose data can never feed a calibration.")
-    # An attempt's plan that was edited to say otherwise is still known by when it began, or by its seed.
+    # Someone could edit an attempt's plan to say "calibration", so also check its start time and its seed.
     for attempt in store.attempts():
         if attempt.began_at == journal.plan.started_at:
             raise Conflict(f"{journal.folder} belongs to attempt {attempt.number}, which can never feed a calibration.")

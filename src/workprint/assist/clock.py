@@ -1,4 +1,4 @@
-"""The one clock. Every moment is read from it in the harness's process, as the harness learns of it."""
+"""The clock for all timings. Only the harness's process reads it, so that any two times can be compared."""
 
 import time
 

@@ -1,4 +1,4 @@
-"""Everything that a result depends on. Thresholds hold for one configuration, and no other."""
+"""The configuration of a run: everything that its result depends on. Thresholds apply to one configuration."""
 
 from typing import Annotated, Any, Literal, get_args
 
@@ -32,7 +32,7 @@ SAMPLING = (
     "A scenario is one sample, and its latency is that of its slowest step. A time-out or crash fails all three rates. "
     "It, or a reply with no action for the action latency, counts as the time limit."
 )
-# Each end of a 90% interval is a 95% bound, and a threshold is held against one end.
+# A two-sided 90% interval gives a one-sided 95% bound at each end, and a threshold is compared with one end.
 CONFIDENCE = 0.9
 
 # A grab of an unchanged window costs about a millisecond, and at this rate a change waits 5 ms for one on average.
@@ -43,7 +43,10 @@ _FINGERPRINT_SCENARIOS = 50
 
 
 class Setup(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    """What the operator chooses. A guest cannot see its own image or its host, so those two are their word."""
+    """The options that the operator chooses.
+
+    A virtual machine cannot inspect its own image or its host, so `guest_image` and `host_reserve` are not verified.
+    """
 
     assistant: Choice
     interval_ms: Annotated[int, Meta(gt=0)] = 500
@@ -100,7 +103,7 @@ def this_method() -> Method:
 
 
 def configure(setup: Setup) -> Configuration:
-    """Adds what can be found out, here and now, to what the operator chose."""
+    """Combines the operator's options with the model, method and system as they are on this machine now."""
     return Configuration(setup, identify(setup.assistant), this_method(), this_system(), these_resources())
 
 

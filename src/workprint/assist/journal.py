@@ -1,4 +1,4 @@
-"""A run's folder: its plan, a journal that only grows, and the frames that the assistant was sent."""
+"""Reads and writes a run's folder: its plan, an append-only journal, and the frames sent to the assistant."""
 
 import os
 from collections.abc import Iterator
@@ -44,7 +44,10 @@ def append_line(path: Path, value: object) -> None:
 
 
 def read_lines(path: Path, shape: type[T]) -> list[T]:
-    """A last line with no ending was cut off by a crash, before anything relied on it. The next append replaces it."""
+    """Reads a file of JSON lines, skipping a last line that has no line ending.
+
+    Such a line was cut off by a crash before anything relied on it. The next append replaces it.
+    """
     lines = path.read_bytes().split(b"\n")[:-1] if path.exists() else []
     return [read_json(line, shape, f"Line {n} of {path}") for n, line in enumerate(lines, 1) if line.strip()]
 
@@ -61,7 +64,7 @@ def lock_folder(folder: Path) -> Iterator[None]:
 
 
 class RunJournal:
-    """Reading one checks every record against the plan and the workload, and refuses the run if any does not fit."""
+    """The records of one run. Opening it checks each against the plan and workload, and raises if one does not fit."""
 
     def __init__(self, folder: Path) -> None:
         if not (folder / PLAN_FILE).is_file():
@@ -72,7 +75,7 @@ class RunJournal:
             raise Conflict(f"{folder} was measured by another method ({', '.join(changed)}). Calibrate again.")
         self.plan_digest = digest(self.plan)
         self.samples: list[ScenarioRecord] = []
-        # In order. A capture that was killed has no ending.
+        # By capture id, in order. The value is None for a capture that was killed before its end was recorded.
         self.captures: dict[str, CaptureEnded | None] = {}
         self._path = folder / "journal.jsonl"
         for number, entry in enumerate(read_lines(self._path, Entry), 1):  # type: ignore[arg-type, var-annotated]

@@ -56,7 +56,8 @@ async def _measure(
         capture = watcher.recording.run_id
         journal.add(CaptureBegan(journal.plan_digest, capture, datetime.now(UTC)))
         psutil.cpu_percent()
-        # If this raises, the capture has no ending, and so is not final: a scenario was begun and not recorded.
+        # If this raises, no CaptureEnded is written. That marks the evidence as not final, which is right, because a
+        # scenario was started and not recorded.
         await _play(journal, runner, capture, should_continue)
         busy = psutil.cpu_percent()
         sandboxed = bool(sandbox) if isinstance(choice, ProgramChoice) else UNSET
@@ -70,7 +71,7 @@ async def _play(
     failed = False
     while should_continue(journal) and not journal.is_complete:
         if failed:
-            # If this fails too, so will the next scenario, and that is where it is counted.
+            # Restart the assistant. A failure here is ignored: the next scenario will fail too, and is counted.
             await runner.warm_up(max(WARM_UP_MS, plan.configuration.setup.timeout_ms))
         index = len(journal.samples)
         seed = plan.draw_scenario_seed()

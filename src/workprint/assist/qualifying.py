@@ -1,4 +1,4 @@
-"""The last step: a fresh run, held against thresholds that were frozen before it began."""
+"""The last step: runs fresh scenarios and checks them against thresholds that were frozen beforehand."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -86,7 +86,7 @@ def _require_usable_seed(store: QualificationStore, criteria: Criteria, seed: in
 
 
 class _ThresholdChecker:
-    """Scores each sample once, however often the run is held against the thresholds."""
+    """Checks a growing run against the thresholds, caching scores so that each sample is scored only once."""
 
     def __init__(self, thresholds: Thresholds) -> None:
         self._thresholds = thresholds

@@ -1,4 +1,4 @@
-"""What a run writes down. These are observations only: scores are worked out from them and the seed, each time."""
+"""The types that a run stores. They hold observations only; scores are recomputed from them and the seed."""
 
 import secrets
 from typing import Annotated, Literal
@@ -20,7 +20,7 @@ Seed = Annotated[int, Meta(ge=0, le=MAX_SEED)]
 
 
 def new_seed() -> int:
-    """Too many to search for the one that explains a screen."""
+    """A random seed, from a range too large for an assistant to search for the one that produced a screen."""
     return secrets.randbelow(MAX_SEED + 1)
 
 
@@ -43,7 +43,7 @@ class Plan(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
         return self.samples * len(MODES)
 
     def draw_scenario_seed(self) -> int | UnsetType:
-        """For the next sample. Unset where the plan's seed fixes every scenario."""
+        """A seed for the next scenario, or UNSET if the plan's own seed determines every scenario."""
         return new_seed() if self.seed is None else UNSET
 
     def scenario(self, index: int, scenario_seed: int | UnsetType) -> Scenario:
@@ -77,7 +77,10 @@ class Exchange(Struct, kw_only=True, forbid_unknown_fields=True):
 
 
 class StepRecord(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    """The last exchange answered the question, or failed. Any before it were about passing screens."""
+    """The record of one step.
+
+    The last exchange answered the question, or failed. Earlier ones were about screens that needed no action.
+    """
 
     state_at: float
     evidence_at: float
@@ -95,7 +98,7 @@ class ScenarioRecord(Struct, frozen=True, kw_only=True, tag="sample", forbid_unk
     mode: Mode
     scenario: Sha256
     steps: Annotated[list[StepRecord], Meta(min_length=1)]
-    # Only where the plan has none.
+    # Set only if the plan has no seed of its own.
     seed: Seed | UnsetType = UNSET
 
     @property

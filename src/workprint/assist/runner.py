@@ -41,7 +41,7 @@ class ScenarioRunner:
         return (await self._ask(seen.frame, limit_ms)).failure
 
     async def play(self, scenario: Scenario, mode: Mode) -> list[StepRecord]:
-        """The next step follows any answer, right or wrong, so that what is shown never depends on the assistant."""
+        """Runs each step of a scenario. Wrong answers do not stop it, so every assistant is shown the same screens."""
         await self._prepare([screen for step in scenario.steps for screen in step.screens])
         self._first_tick = now_ms() + scenario.phase * self._setup.interval_ms
         records = []
@@ -85,7 +85,8 @@ class ScenarioRunner:
         return state_at, await self._watcher.showing(screen)
 
     async def _converse(self, step: ScenarioStep, mode: Mode) -> tuple[list[Exchange], list[Frame]]:
-        # Until this, the newest frame is of a question that has been answered, and acting on it again would be a fault.
+        # Wait for this step's first screen. Until then the newest frame shows the previous question, and the assistant
+        # would be marked wrong for acting on it again.
         await self._watcher.showing(step.screens[0])
         exchanges: list[Exchange] = []
         frames: list[Frame] = []
@@ -119,7 +120,7 @@ class ScenarioRunner:
         try:
             async with asyncio.timeout(limit_ms / 1000), aclosing(self._assistant.stream(request)) as texts:
                 async for text in texts:
-                    # Otherwise a blank, sent at once, would make any assistant look quick.
+                    # Whitespace is not a first token, or an assistant could look quick by sending a space at once.
                     if text.strip() and exchange.first_token_at is None:
                         exchange.first_token_at = now_ms()
                     if len(exchange.reply) + len(text) > MAX_REPLY_CHARS:

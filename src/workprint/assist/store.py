@@ -1,4 +1,4 @@
-"""The installation's own record: seeds that were used, frozen thresholds, and every attempt to qualify."""
+"""Stores the installation's qualification history: seeds that were used, frozen thresholds, and every attempt."""
 
 from datetime import UTC, datetime
 from pathlib import Path
@@ -30,9 +30,9 @@ class Calibrated(Struct, frozen=True, tag="calibration"):
 
 
 class Attempt(Struct, frozen=True, kw_only=True, tag="attempt"):
-    """Written before anything is measured, and again at each pause and at the end. The last one counts.
+    """An attempt to qualify. It is appended before measuring, at each pause and at the end; the last entry counts.
 
-    `paused_at` is the digest of its data when it last stopped in good order, and None while it is measuring.
+    `paused_at` is the digest of the run's data when it was last paused cleanly, and None while it is measuring.
     """
 
     format: Literal[1] = 1
@@ -73,7 +73,7 @@ class QualificationStore:
         return self.folder / "thresholds"
 
     def versions(self) -> list[FrozenThresholds[Criteria]]:
-        """Oldest first. Nothing is verified here."""
+        """Every version of the frozen thresholds, oldest first. Their signatures are not checked here."""
         found = [load_json(path, FrozenThresholds[Criteria]) for path in self.thresholds_folder.glob("*.json")]
         return sorted(found, key=lambda frozen: frozen.version)
 

@@ -37,7 +37,7 @@ def this_system() -> System:
 
 
 def windows_system(major: int, build: int, workstation: bool, wine: str | None) -> System:
-    """Wine reports whichever Windows it is set to imitate, so its word for that is not repeated."""
+    """Names the Windows version. Wine reports whichever version it imitates, so under Wine that is ignored."""
     eleven = not wine and workstation and major == 10 and build >= FIRST_WINDOWS_11_BUILD
     edition = "11" if eleven else str(major) if workstation else "Server"
     name = f"Wine {wine}, not Windows" if wine else f"Windows {edition}, build {build}"

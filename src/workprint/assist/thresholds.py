@@ -1,4 +1,4 @@
-"""Proposing thresholds, changing them, and holding a run's interval bounds against them."""
+"""Proposes thresholds, edits them, and checks the confidence bounds of a run against them."""
 
 import math
 from collections.abc import Sequence
@@ -15,7 +15,8 @@ from workprint.assist.workload import CHANCE
 from workprint.calibration.statistics import quantile_interval, rate_interval, samples_needed
 from workprint.contract.errors import BadInput
 
-# With 59 samples the bound on p95 is the slowest of them, which differs this much between two healthy runs.
+# Proposed latency thresholds are this multiple of the measured bound. With 59 samples the bound on p95 is the slowest
+# sample, which can differ by this factor between two healthy runs.
 LATENCY_HEADROOM = 2
 LATENCY_STEP_MS = 50
 RATE_STEPS = 20
@@ -105,7 +106,10 @@ def validate_thresholds(thresholds: Thresholds, timeout_ms: int) -> None:
 
 
 def check_thresholds(thresholds: Thresholds, scores: Sequence[ScenarioScore]) -> list[Check]:
-    """Samples still to come count as perfect, so a check that fails before the run is complete has failed for good."""
+    """Checks scores against the thresholds.
+
+    Samples not yet run count as perfect, so a check that fails part-way through a run cannot pass later.
+    """
     checks = []
     for mode, its in by_mode(scores).items():
         limits, to_come = thresholds.modes[mode], thresholds.samples - len(its)

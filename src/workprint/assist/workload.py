@@ -15,7 +15,8 @@ T = TypeVar("T")
 VERSION = 1
 # Every question has one right row, and one right button, out of four.
 CHANCE = 1 / len(NAMES)
-# Long enough for a quick assistant to be asked about a passing screen, and short enough to catch a slow one busy.
+# How long a transient screen stays up: long enough for a quick assistant to be asked about it, and short enough that a
+# slow one is still busy when the question appears.
 HOLD_MS = range(150, 400)
 CODES = range(1000, 10000)
 
@@ -28,7 +29,7 @@ class TransientScreen(Struct, frozen=True):
 
 
 class ScenarioStep(Struct, frozen=True):
-    """`screen` asks for help. It is about the row named `state`, and calls for `action`."""
+    """One question. `screen` shows it, `state` names the right row, and `action` is the right response."""
 
     screen: Screen
     state: str
@@ -56,7 +57,7 @@ class Scenario(Struct, frozen=True):
 
 
 class _SeededRandom:
-    """Draws with random() alone, the one method whose sequence Python promises on every version and platform."""
+    """A random generator that uses only random(), whose sequence Python guarantees on every version and platform."""
 
     def __init__(self, seed: str) -> None:
         self.share = random.Random(seed).random
@@ -76,7 +77,7 @@ class _SeededRandom:
 
 
 class _TableBuilder:
-    """Four named rows in a drawn order. The last column, a zone or a code, is what an action on the row needs."""
+    """Builds screens from four named rows in random order. The last column is the button or code for each row."""
 
     def __init__(self, rng: _SeededRandom, title: str, headings: Row) -> None:
         self._title, self._headings = title, headings

@@ -92,7 +92,7 @@ def start_server(
 def stop_server(settings: Settings, server: Server) -> None:
     with suppress(psutil.NoSuchProcess):
         process = psutil.Process(server.pid)
-        # Windows has no gentle stop, so there the processes of --workers would outlive their parent.
+        # On Windows, terminate() kills at once, so the server cannot stop its own --workers processes.
         family = [process, *(process.children() if sys.platform == "win32" else [])]
         for member in family:
             member.terminate()
@@ -109,7 +109,7 @@ def ensure_running(settings: Settings) -> str:
 
 
 def admin_token(settings: Settings) -> str:
-    """A token for a command's own use."""
+    """Issues an admin API token for a command to call the server with."""
     from workprint.accounts.principals import OWNER
     from workprint.accounts.tokens import issue_api_token
     from workprint.stages import open_installation

@@ -1,4 +1,4 @@
-"""The server with samples in it, and a controller behind the console's link to a live session."""
+"""Runs `workprint demo`: a server with sample sessions, and a controller for starting a live session."""
 
 import threading
 import webbrowser

@@ -28,7 +28,7 @@ _CODE = "def greet(name):\n    return f'Hello, {name}'\n\n\nprint(greet('doctor'
 
 
 def smoke_run() -> Iterator[str]:
-    """Gives each step as it succeeds."""
+    """Records and scores a session on a scratch server, yielding a description of each step that succeeds."""
     with socket.create_server((LOOPBACK, 0)) as probe:
         port = probe.getsockname()[1]
     with tempfile.TemporaryDirectory(prefix="workprint-doctor-", ignore_cleanup_errors=True) as scratch:
@@ -56,7 +56,7 @@ def _record_and_score(admin: Link) -> Iterator[str]:
 
 
 def optional_parts(settings: Settings) -> Iterator[tuple[str, str | None]]:
-    """Each part, and how to get it where it is missing."""
+    """Yields each optional part, with advice on getting it if it is missing and None if it is present."""
     yield "VS Code, for live sessions", _error_of(lambda: find_editor(settings.editor))
     yield "A browser, for manifests that record browsing", _error_of(lambda: find_browser(settings))
     yield "An AI provider, for the AI panel and coding agents", upstream_problem(settings)

@@ -1,4 +1,4 @@
-"""The one-time link that signs the person at the terminal in."""
+"""Makes the one-time link that signs the person at the terminal in as admin."""
 
 from workprint.accounts.principals import OWNER
 from workprint.accounts.tokens import issue_login_path

@@ -20,7 +20,7 @@ class JsonLines(logging.Formatter):
         }
         line |= {name: getattr(record, name) for name in _FIELDS if hasattr(record, name)}
         if record.exc_info and (error := record.exc_info[1]):
-            # An exception's own words can quote the data that it failed on, so only its type and place are kept.
+            # An exception's message can quote a candidate's data, so only its type and stack are logged.
             frames = [f"{frame.filename}:{frame.lineno}" for frame in traceback.extract_tb(error.__traceback__)]
             line |= {"error": type(error).__name__, "stack": frames + getattr(error, "worker_stack", [])}
         return msgspec.json.encode(line).decode()

@@ -28,7 +28,7 @@ def build_cli() -> typer.Typer:
 
 
 def main() -> None:
-    # By default a third of a short command's time goes on looking for garbage, while importing and while exiting.
+    # Reduce garbage collection, which by default takes a third of a short command's time in imports and at exit.
     gc.set_threshold(20_000)
     atexit.register(gc.freeze)
     # A pipe on Windows would otherwise get the legacy code page, which cannot hold every name.

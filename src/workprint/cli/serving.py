@@ -46,7 +46,7 @@ def serve(settings: Settings, addresses: Addresses, workers: int, on_listening: 
             proxy_headers=bool(settings.public_url),
         )
         if workers > 1:
-            # Each process keeps its metrics in a file there, so that whichever is asked gives the sum.
+            # Each process writes its metrics to this folder, so that any of them can report the total.
             os.environ["PROMETHEUS_MULTIPROC_DIR"] = stack.enter_context(TemporaryDirectory(prefix="workprint-"))
             Multiprocess(config, sockets).run()
         else:
@@ -59,7 +59,8 @@ def _application(settings: Settings, addresses: Addresses) -> object:
     app = create_app(settings, addresses)
     # Start-up makes objects that live for good, so the collector need not look at them again.
     gc.freeze()
-    # The writer gives up the interpreter at each row, and by default waits 5 ms for it behind a page being rendered.
+    # The database writer thread releases the GIL at each row. By default it would then wait 5 ms to get it back from a
+    # thread that is rendering a page.
     sys.setswitchinterval(0.0005)
     return app
 

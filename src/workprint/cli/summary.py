@@ -20,7 +20,7 @@ def print_result(result: Result) -> None:
 
 
 def print_session(session: Session) -> None:
-    """What stands above a stored session's result, or in place of it."""
+    """Prints a stored session's details, which come before its result if it has one."""
     rows = [("Candidate", session.candidate_id), ("Manifest", session.manifest_name), ("Status", session.status)]
     if not session.has_scoring:
         rows += [("", reason) for reason in session.invalidation_reasons]
@@ -35,7 +35,7 @@ def _stream_rows(missing: list[Source], counts: dict[Source, int]) -> Iterator[t
 
 def _print(rows: Iterable[tuple[str, str]]) -> None:
     for label, text in rows:
-        # File names and sites come from the candidate's machine, and must not steer the terminal.
+        # File names and sites come from the candidate's machine, so remove any terminal control characters.
         shown = "".join(character if character.isprintable() else " " for character in text)
         first = label.ljust(_LABEL_WIDTH)
         typer.echo(fill(shown, _LINE_WIDTH, initial_indent=first, subsequent_indent=" " * _LABEL_WIDTH))

@@ -1,4 +1,4 @@
-"""Calls to this machine must ignore any proxy in the environment."""
+"""Tells whether a URL points to this machine, in which case requests to it must bypass any configured proxy."""
 
 import ipaddress
 from urllib.parse import urlsplit

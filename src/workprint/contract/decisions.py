@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 Choice = Literal["approve", "reject", "needs_followup"]
-# Several pages of text.
+# A reviewer's free text. The limit allows several pages.
 Remark = Annotated[str, Meta(max_length=20_000)]
 
 
@@ -25,5 +25,5 @@ class Decision(Struct):
     decided_at: datetime
     # The revision of the result that it judged, or 0 if the session had no result.
     revision: int
-    # The session has a newer result than that.
+    # True if the session has been scored again since this decision.
     outdated: bool

@@ -160,7 +160,8 @@ class Event(Struct, omit_defaults=True, gc=False):
     payload: Payload
     stream_id: Name | None = None
     monotonic_ms: Amount | None = None
-    # The client's number in the session, and a counter of its own. Events that have it are replayed in this order.
+    # The number of the client that wrote the event, and that client's own counter. Events that have this field are
+    # replayed in its order.
     order: tuple[Count, Count] | None = None
 
     @property

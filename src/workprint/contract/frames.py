@@ -13,7 +13,7 @@ MAX_SCREENSHOT_BYTES = 700_000
 
 class NewFrame(Struct):
     window: ManagedWindow
-    # By the candidate's clock, like the events that it stands beside.
+    # By the candidate's clock, as event timestamps are, so that the two line up.
     captured_at: Annotated[datetime, Meta(tz=True)]
     sha256: str
     png: bytes

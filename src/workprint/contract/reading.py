@@ -68,7 +68,7 @@ def read_json(data: bytes | Raw, shape: type[T], what: str) -> T:
 
 
 def _line_and_column(text: bytes, offset: int) -> str:
-    # Not the text itself, which in a pin or a key file may be secret.
+    # Give only the position. The text itself may be secret, as in a pin or a key file.
     lines = (text[:offset] + b".").splitlines()
     return f"at line {len(lines)}, column {len(lines[-1])}" if b"\n" in text else f"at column {offset + 1}"
 
@@ -118,7 +118,10 @@ def read_sent_events(data: bytes) -> list[dict[str, Any]]:
 
 
 def as_utf8(data: _Data) -> _Data | bytes:
-    """PowerShell's > writes UTF-16, and Notepad may add a byte-order mark. Plain UTF-8 is passed on uncopied."""
+    """Converts JSON text to UTF-8 without a byte-order mark. Text that is already so is not copied.
+
+    PowerShell's > writes UTF-16, and Notepad may add a byte-order mark.
+    """
     encoding = json.detect_encoding(data[:4])
     try:
         return data if encoding == "utf-8" else str(data, encoding).encode()

@@ -31,7 +31,7 @@ class SessionContext(Struct, frozen=True, kw_only=True):
     decision_policy: DecisionPolicy = field(default_factory=DecisionPolicy)
     bands: Bands = field(default_factory=Bands)
     hidden_tests: HiddenTests | None = None
-    # Where changes arrived late: the hidden tests on the files without them.
+    # Set if changes arrived late: the hidden tests' results on the files as they were without those changes.
     hidden_tests_on_time: HiddenTests | None = None
 
 

@@ -84,7 +84,7 @@ class FeatureVector(Struct):
 
 
 class Dimension(Struct):
-    """`score` is null where the session gave no occasion for the dimension."""
+    """One dimension of the score. `score` is null if nothing in the session could show it."""
 
     score: float | None
     evidence: list[str]
@@ -162,5 +162,5 @@ class Result(Struct):
     source_mix: dict[Source, int] = {}
     # The final characters of the source files that were changed.
     code_by_origin: dict[Origin, int] = {}
-    # Where changes arrived after the session had ended: the hidden tests on the files without them.
+    # Set if changes arrived late: the hidden tests' results on the files as they were without those changes.
     hidden_tests_on_time: HiddenTests | None = None

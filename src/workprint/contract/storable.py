@@ -1,4 +1,4 @@
-"""Events are stored as they were sent, so what is accepted must be readable again, whole."""
+"""Checks that events can be stored as they were sent and decoded again: valid UTF-8, and not nested too deeply."""
 
 import re
 
@@ -14,7 +14,8 @@ _BRACES_AS_BRACKETS = bytes.maketrans(b"{}", b"[]")
 _NOT_STRUCTURE = bytes(set(range(256)) - set(b'[]{}"'))
 
 
-# These let the decoder skip nothing, so a batch that fits them is valid UTF-8 and only a few levels deep.
+# A fast path. These types forbid unknown keys, so the decoder checks every byte, and a batch that fits them is known to
+# be valid UTF-8 and only a few levels deep.
 class _KnownChange(Change, forbid_unknown_fields=True):
     pass
 
@@ -50,7 +51,7 @@ def read_storable_batch(body: bytes) -> list[Event]:
 
 
 def check_storable(json: bytes) -> None:
-    """The decoder skips unknown keys without looking inside."""
+    """Raises BadInput for invalid UTF-8 or deep nesting, which the decoder misses inside keys that it skips."""
     if not json.isascii():
         try:
             json.decode()

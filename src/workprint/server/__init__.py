@@ -1,1 +1,1 @@
-"""What any route stands on: requests, uploads, back-pressure, worker processes, background jobs and metrics."""
+"""The HTTP server's shared parts: requests, uploads, back-pressure, worker processes, jobs and metrics."""

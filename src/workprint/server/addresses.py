@@ -37,7 +37,11 @@ class Addresses(Struct, frozen=True, dict=True):
         return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
     def url(self, port: int, asked_as: str | None = None) -> str:
-        """The address to hand out. `asked_as` is the request's host, for a server with many addresses and no name."""
+        """The URL to give to clients.
+
+        `asked_as` is the request's Host header, which is used if the server listens on every interface and has no
+        public URL.
+        """
         if self.public_url:
             return self.public_url.rstrip("/")
         if asked_as and self.host in _EVERY_INTERFACE:
@@ -54,10 +58,10 @@ class Addresses(Struct, frozen=True, dict=True):
         return frozenset(names)
 
     def answers_to(self, host_header: str) -> bool:
-        """A page elsewhere can point its own name at this machine, so only known names are served."""
+        """Whether the Host header is one of this server's names. Refusing others prevents DNS rebinding."""
         try:
             name = urlsplit("//" + host_header).hostname or ""
-            # Nobody can point a bare address elsewhere, and load balancers ask by address.
+            # An IP address cannot be rebound, and load balancers send one as the Host.
             return name in self._names or (self.host not in _LOOPBACK_NAMES and bool(ipaddress.ip_address(name)))
         except ValueError:
             return False

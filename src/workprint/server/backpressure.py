@@ -1,4 +1,4 @@
-"""Back-pressure: how much of ingest one session, and all of them together, may take from this process."""
+"""Limits the memory and the rate of event uploads, for each session and for the whole process."""
 
 import time
 
@@ -11,12 +11,12 @@ MAX_HELD_BYTES = 256 * MIB
 MAX_HELD_BYTES_PER_SESSION = MAX_REQUEST_BYTES + MIB
 # About four whole sessions, or 2,048 small requests. A recorder sends one a second.
 MAX_BYTES_PER_SECOND_PER_SESSION = 64 * MIB
-# Even the smallest request holds a connection and its buffers.
+# A request counts as at least this size, because even the smallest holds a connection and its buffers.
 MIN_COST_BYTES = 32 * 1024
 
 
 class Backpressure:
-    """A session is that of the sender's token. An admin's token has none, and only the total binds it."""
+    """Counts upload bytes against the limits. An admin's token has no session, so only the total applies to it."""
 
     def __init__(self) -> None:
         # What requests hold in memory, from their first byte until they are answered.
@@ -26,7 +26,7 @@ class Backpressure:
         self._sent_by: dict[str, int] = {}
 
     def hold(self, session_id: str | None, cost: int) -> None:
-        """The cost is held even if this refuses it, until it is released."""
+        """Counts `cost` bytes as held, and raises if a limit is passed. Call `release` afterwards even if it raises."""
         self._held += cost
         self._held_by[session_id] = own = self._held_by.get(session_id, 0) + cost
         if session_id:

@@ -1,4 +1,4 @@
-"""One Workprint installation: its settings, its database, its key, and what later stages add to a session's life."""
+"""An open installation: its settings, database and signing key, and the hooks that other packages register."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -20,7 +20,7 @@ _KEY = select(secrets.c.value).where(secrets.c.name == "sealing_key")
 
 @dataclass(frozen=True)
 class JobKind:
-    """`run` takes the job's argument, and must be safe to repeat."""
+    """A kind of background job. `run` takes the job's argument, and must be safe to repeat."""
 
     run: Callable[["Installation", str], object]
     # Seconds to wait after each failure. After one more, the job is dropped and `give_up` is told why.
@@ -32,7 +32,7 @@ class JobKind:
 
 @dataclass(frozen=True)
 class Stages:
-    """How the parts that stand on sessions take part in them, without sessions importing those parts."""
+    """Hooks by which higher-level packages take part in a session's life, without `sessions` importing them."""
 
     jobs: Mapping[str, JobKind] = field(default_factory=dict)
     # Each adds to the context before analysis, in a worker process: hidden tests, a team's bands.
@@ -68,7 +68,10 @@ class Installation:
 
 
 def sealing_key(connection: Connection) -> SigningKey:
-    """It is in the database so that every node has it, and is read each time because a restore replaces it."""
+    """Reads the key that signs records.
+
+    It is in the database so that every node has it, and is not cached because a restore replaces it.
+    """
     return SigningKey.from_text(connection.execute(_KEY).scalar_one())
 
 

@@ -10,7 +10,7 @@ JOBS_RUN = Counter("workprint_jobs_run", "Background jobs that were run.", ["kin
 
 
 def exposition() -> bytes:
-    """Summed over the node's processes, where it has several."""
+    """The metrics in Prometheus's text format, summed over this node's processes."""
     registry = REGISTRY
     if "PROMETHEUS_MULTIPROC_DIR" in os.environ:
         multiprocess.MultiProcessCollector(registry := CollectorRegistry())  # type: ignore[no-untyped-call]

@@ -1,4 +1,4 @@
-"""One server process's running parts."""
+"""Starts and stops the parts of one server process: its database, worker pool and scheduler."""
 
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
@@ -11,7 +11,7 @@ from workprint.server.workers import Workers
 
 
 class Node:
-    """It holds nothing that is not also in the database, so any number can serve one installation."""
+    """One server process. All lasting state is in the database, so any number of nodes can serve one installation."""
 
     def __init__(self, settings: Settings, addresses: Addresses, opener: Callable[[Settings], Installation]) -> None:
         self.addresses = addresses

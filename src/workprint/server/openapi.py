@@ -1,4 +1,4 @@
-"""Routes whose bodies are too large to pass through Litestar as objects: OpenAPI still gets their types."""
+"""Describes request and response bodies to OpenAPI, for routes that handle raw bytes because bodies are large."""
 
 from dataclasses import dataclass
 from typing import Any

@@ -1,4 +1,4 @@
-"""How a failure becomes an HTTP answer."""
+"""Turns an exception into an HTTP status and a message that suits the person who made the request."""
 
 import errno
 import logging
@@ -17,7 +17,7 @@ FAULT_FOR_CANDIDATES = (
     "The server has a problem, which is not of your making. Try again in a moment. "
     "If it lasts, tell the person who invited you."
 )
-# Where a candidate comes with no token.
+# Paths that a candidate requests before they have a token.
 _CANDIDATE_PATHS = (LINK_PATH.rstrip("/"), "/api/join/", "/workspace")
 
 log = logging.getLogger(__name__)
@@ -34,7 +34,7 @@ def is_candidate_path(path: str) -> bool:
 def is_from_candidate(request: Request[Any, Any, Any]) -> bool:
     if user := request.scope.get("user"):
         return bool(user.role == "candidate")
-    # With the database down nobody is identified, so go by whom the route is for.
+    # If the database is down the user cannot be identified, so decide from the route's path and access level.
     handler = request.scope.get("route_handler")
     return is_candidate_path(request.scope["path"]) or bool(handler and handler.opt.get("access") is Access.SESSION)
 

@@ -1,4 +1,4 @@
-"""What every route is given, and the guard that every route passes."""
+"""The request class that every route receives, and the guard that checks who may call each route."""
 
 import asyncio
 import tempfile
@@ -88,7 +88,7 @@ class AppRequest(Request[Principal, None, State]):
 
 
 def sent_token(headers: Headers) -> str | None:
-    """Anthropic's clients send their key as x-api-key."""
+    """The token in the Authorization header, or in x-api-key, where Anthropic's clients send it."""
     scheme, _, token = headers.get("authorization", "").partition(" ")
     return token.strip() if scheme.lower() == "bearer" else headers.get("x-api-key")
 
@@ -112,7 +112,7 @@ async def guard(connection: ASGIConnection[Any, Any, Any, State], handler: BaseR
 
 
 def _refuse_other_sites(headers: Headers, node: Node, *, require_origin: bool) -> None:
-    """A browser adds the cookie to any page's request, and says which page that was."""
+    """Protects against cross-site request forgery by checking which site's page sent the request."""
     if site := headers.get("sec-fetch-site"):
         ours = site == "same-origin"
     elif origin := headers.get("origin"):

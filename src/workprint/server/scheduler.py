@@ -17,7 +17,7 @@ from workprint.store.jobs import LEASE, Job, claim_jobs, finish_job, renew_lease
 
 POLL_SECONDS = 0.5
 SWEEP_SECONDS = 600
-# Never the last worker, which is for someone who waits for an answer.
+# Background jobs leave one worker free for requests that someone is waiting on.
 JOB_WORKERS = WORKERS - 1
 JOB_THREADS = 8
 
@@ -67,7 +67,7 @@ class Scheduler:
             JOBS_RUN.labels(job.kind, "failed" if failure else "done").inc()
             await asyncio.to_thread(self._settle, job, failure)
         except WorkprintError as error:
-            # The job is not at fault. Its lease runs out, and it is claimed again.
+            # The server failed, not the job, so no failure is counted. The job runs again once its lease expires.
             self._running.pop(job, None)
             log.warning("A %s job is put off: %s", job.kind, error)
         self._woken.set()

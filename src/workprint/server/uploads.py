@@ -16,7 +16,7 @@ ChunkHandler = Callable[[bytes], object]
 
 
 class Upload(Struct):
-    """A body that is still to come, with what its headers say of it."""
+    """A request body that has not been read yet, with the length and encoding that its headers declare."""
 
     receive: Receive
     announced: int

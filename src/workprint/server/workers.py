@@ -36,7 +36,10 @@ class WorkerLost(ServerFault):
 
 
 class Workers:
-    """Functions and their arguments are pickled, so pass module-level functions and return small values or bytes."""
+    """A pool of worker processes.
+
+    Calls are pickled, so pass module-level functions and return small values or bytes.
+    """
 
     def __init__(self, settings: Settings, opener: Callable[[Settings], "Installation"]) -> None:
         self._settings = settings
@@ -46,7 +49,7 @@ class Workers:
         self._session_locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
     def session_lock(self, session_id: str) -> asyncio.Lock:
-        """Hold it around a call that a candidate asked for, so that no one candidate takes more than one worker."""
+        """The lock to hold around a candidate's call, so that one candidate never occupies more than one worker."""
         return self._session_locks.setdefault(session_id, asyncio.Lock())
 
     def warm_up(self) -> None:
@@ -88,7 +91,7 @@ def _new_pool() -> ProcessPoolExecutor:
 def _init_worker() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if sys.platform != "win32":
-        # Where cores are short, ingest comes first.
+        # A lower priority, so that receiving events comes first when the CPU is busy.
         os.nice(5)
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     importlib.import_module("workprint.analysis.score")

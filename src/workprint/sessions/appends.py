@@ -1,4 +1,4 @@
-"""Adding deliveries to their sessions' records, and keeping the tallies in step."""
+"""Appends incoming events to each session's stored record, and updates its counters in the same transaction."""
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta
@@ -21,12 +21,12 @@ from workprint.store.tables.sessions import sessions
 # A long real session is about 15 MiB.
 MAX_SESSION_BYTES = 1024 * MIB
 LATE_DELIVERY = timedelta(days=1)
-# A spool drains in several requests, which one new revision can cover.
+# A recorder sends its backlog in several requests. Waiting this long lets one rescoring cover them all.
 RESCORE_DELAY_SECONDS = 1
 
 
 class Delivery(Struct):
-    """One session's part of a request."""
+    """The events of one session within one request."""
 
     session_id: str
     writer: Writer
@@ -36,7 +36,7 @@ class Delivery(Struct):
     client_no: int | None = None
 
 
-# Tables and rows in one order, here and in `get_session`, so that two nodes cannot deadlock.
+# Locks tables and rows in the same order as `get_session`, so that two nodes cannot deadlock.
 _LOCK = """
     SELECT id, record_bytes, tally, status, submitted_at, deadline_at, client_no
     FROM sessions JOIN tallies ON id = session_id WHERE id IN (?) ORDER BY id
@@ -46,9 +46,10 @@ _SET_TALLY = "UPDATE tallies SET record_bytes = ?, tally = ? WHERE session_id = 
 
 
 def store_requests(connection: Connection, requests: list[list[Delivery]]) -> list[WorkprintError | None]:
-    """Stores each request whole or not at all, as one row for each session. Gives each request's refusal, if any.
+    """Stores each request whole or not at all. Returns, for each request, the error that refused it or None.
 
-    A replaced client is refused too, but what it sent is first set aside for the reviewer.
+    A request from a client that another has replaced also gets an error, but its events are stored apart for the
+    reviewer.
     """
     ids = {delivery.session_id for request in requests for delivery in request}
     rows = lock_rows(connection, _LOCK, [each for each in ids if each.isprintable()])
@@ -73,7 +74,7 @@ def store_requests(connection: Connection, requests: list[list[Delivery]]) -> li
 
 
 class _Append:
-    """What one group adds to one session."""
+    """Collects everything that one transaction adds to one session."""
 
     def __init__(self, row: Sequence[Any], at: datetime) -> None:
         self.session_id, self.record_bytes, tally, self.status, submitted_at, deadline_at, self.client_no = row

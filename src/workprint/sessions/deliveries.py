@@ -21,17 +21,17 @@ from workprint.store.tables.sessions import batches
 
 T = TypeVar("T")
 
-# The writer of what a client sent after another had taken the session over.
+# Stored in place of the writer, for events that a client sent after another had taken the session over.
 SET_ASIDE: Final = "set-aside"
 StoredWriter = Writer | Literal["set-aside"]
 
-# Quick, for the path that a client waits on.
+# The fastest compression level, because a client is waiting for the write.
 INGEST_LEVEL = 1
 # Still fast, and about a third smaller on keystrokes.
 ARCHIVE_LEVEL = 6
 
-# A row of one or two events has nothing of its own to repeat, so it refers to this text. Stored rows depend on every
-# byte of it: it can never change.
+# A compression dictionary, since a row of one or two events is too short to compress by itself. Never change it: stored
+# rows cannot be decompressed without these exact bytes.
 COMMON_TEXT = zstandard.ZstdCompressionDict(
     b'"client_version":"","integrity_hash":"","policy_context":{}'
     b'"inserted_text":"","inserted_chars":1,"deleted_chars":0,'
@@ -44,7 +44,7 @@ COMMON_TEXT = zstandard.ZstdCompressionDict(
 
 
 class _Compressor(threading.local):
-    """A compressor costs ten small rows' time to make, and serves one thread."""
+    """One compressor for each thread. They are not thread-safe, and making one costs as much as ten small rows."""
 
     def __init__(self) -> None:
         self.pack = zstandard.ZstdCompressor(INGEST_LEVEL, COMMON_TEXT).compress
@@ -122,7 +122,7 @@ def compact(database: Database, session_id: str) -> None:
         stored = read_stored(connection, session_id)
     data = zstandard.compress(stored, ARCHIVE_LEVEL)
     with database.write() as connection:
-        # Where another worker got here first, the rows are no longer those that were read.
+        # If another worker has already compacted these rows, their ids differ now and there is nothing to do.
         covered = select(batches.c.id).where(own, batches.c.id <= ids[-1]).order_by(batches.c.id).with_for_update()
         if connection.scalars(covered).all() == ids:
             connection.execute(delete(batches).where(own, batches.c.id < ids[-1]))

@@ -1,4 +1,4 @@
-"""A session on its way out: as its events, or as one sealed file, which is also an ordinary session file."""
+"""Exports a session as a list of events or as one signed file, and verifies such a file's signature."""
 
 import re
 from typing import Any

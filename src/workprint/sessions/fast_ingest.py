@@ -16,7 +16,8 @@ from workprint.store.database import Database
 
 INGEST_PATH = "/api/events"
 
-# A revoked token can write events for this long. For a session's token, ingest checks the session itself.
+# Tokens are cached, so a revoked user token can still write events for this long. Session tokens are cached for longer,
+# because ingest checks the session's state on every request anyway.
 USER_TOKEN_MEMORY_SECONDS = 1
 SESSION_TOKEN_MEMORY_SECONDS = 3600
 MAX_REMEMBERED_TOKENS = 100_000
@@ -39,7 +40,7 @@ class FastIngest:
         return 200
 
     async def _sender(self, scope: Any, headers: Headers) -> Principal | None:
-        """The sender of a plain, permitted delivery. Anything else takes the ordinary route, at twice the cost."""
+        """The sender, if this is an uncompressed POST with a valid token. None leaves the request to the router."""
         authorization = headers.get(b"authorization", b"")
         if scope["method"] != "POST" or b"content-encoding" in headers or not authorization.startswith(b"Bearer "):
             return None

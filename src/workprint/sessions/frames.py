@@ -1,4 +1,4 @@
-"""A session's screenshots. They come from the candidate's machine, so they are evidence and not proof."""
+"""Stores and reads a session's screenshots. They come from the candidate's machine, so could be forged."""
 
 import hashlib
 
@@ -13,7 +13,7 @@ from workprint.store.database import Database
 from workprint.store.schema import now
 from workprint.store.tables.frames import frames
 
-# The recorder sends at most one in ten seconds: this is 13 hours of a window that never rests.
+# The recorder sends at most one every ten seconds, so this covers 13 hours of a constantly changing window.
 MAX_FRAMES = 5000
 # Two hours of the largest screenshots, and about six of usual ones.
 MAX_SESSION_BYTES = 512 * 2**20
@@ -23,7 +23,7 @@ _LISTED = select(_f.id, _f.captured_at, _f.received_at, _f.window, _f.width, _f.
 
 
 def add_frame(database: Database, session_id: str, frame: NewFrame, *, imported: bool = False) -> None:
-    """Sending a frame again is harmless."""
+    """Checks and stores a screenshot. Sending the same one again changes nothing."""
     with database.read() as connection:
         if not session_manifest(connection, session_id).evidence_settings.screenshots_enabled:
             raise Forbidden("This session's manifest does not enable screenshots, so none is kept.")
@@ -66,7 +66,7 @@ def list_frames(connection: Connection, session_id: str) -> list[StoredFrame]:
 
 
 def sent_frames(connection: Connection, session_id: str) -> list[NewFrame]:
-    """With their pictures, in the form that `add_frame` takes."""
+    """The session's screenshots with their image data, in the form that `add_frame` takes."""
     query = select(_f.window, _f.captured_at, _f.sha256, _f.png).where(_f.session_id == session_id).order_by(_f.id)
     return [NewFrame(*row) for row in connection.execute(query)]
 

@@ -1,4 +1,4 @@
-"""Taking in a session that was recorded elsewhere: an export, or a plain session file."""
+"""Imports a session that was recorded elsewhere, from a signed export or a plain session file."""
 
 import hashlib
 import re
@@ -116,7 +116,7 @@ def _add_plain_file(connection: Connection, actor: Principal, record: Record, se
         context.required_streams,
     )
     open_session(connection, actor, manifest, named.replace("\0", "")[:200], context.kind, session_id=session_id)
-    # Nothing vouches for a plain file, so it cannot claim a server's receipts, hidden tests or frozen bands.
+    # A plain file is unsigned, so any receipts, hidden test results or frozen bands in it are not trusted.
     own_context = msgspec.structs.replace(
         context, session_id=session_id, hidden_tests=None, hidden_tests_on_time=None, bands=Bands()
     )

@@ -87,7 +87,10 @@ def open_session(
 
 
 def take_over(connection: Connection, session_id: str) -> None:
-    """Shuts out every client so far. Once the session has ended, its last client may still have work to deliver."""
+    """Gives the session to a new client, so that earlier clients' tokens are refused.
+
+    Does nothing once the session has ended, because its last client may still have work to deliver.
+    """
     if is_open(get_session(connection, session_id, lock=True)):
         connection.execute(
             update(sessions).where(sessions.c.id == session_id).values(client_no=sessions.c.client_no + 1)
@@ -95,11 +98,11 @@ def take_over(connection: Connection, session_id: str) -> None:
 
 
 def change_status(database: Database, actor: Principal, session_id: str, change: StatusChange) -> Session:
-    """Asking again for a change that was made is no error, since a client may have missed the first answer."""
+    """Changes a session's status. Repeating a change is not an error, since a client may have missed the answer."""
     with database.write() as connection:
         session = get_session(connection, session_id, lock=True)
         if actor.role == "candidate":
-            # Or the answer to asking for `scored` or `invalid` would tell them the verdict.
+            # Hide the result, or a candidate could learn the verdict by asking for `scored` or `invalid`.
             session = without_result(session)
         if change.status == session.status or (change.status == "submitted" and session.has_scoring):
             return session
@@ -117,7 +120,7 @@ def submit_if_open(database: Database, actor: Principal, session_id: str) -> Non
         if is_abandoned(session):
             raise Conflict("This session was abandoned, so it is not scored. Its events can still be read.")
         if session.status in _ALLOWED_PREVIOUS_STATUSES["submitted"]:
-            # The caller scores it at once. The job is only for a crash, so it gives the caller a head start.
+            # The caller scores it at once. The job is a fallback in case of a crash, so it is delayed.
             _set_status(connection, actor, session, StatusChange("submitted"), scoring_delay=3)
 
 
@@ -136,14 +139,14 @@ def schedule_scoring(connection: Connection, session_id: str, delay: float = 0) 
 
 
 def erase_session(database: Database, actor: Principal, session_id: str) -> None:
-    """Every row about a session refers to it, so all of them go with it."""
+    """Erases a session. Every row about it has a cascading foreign key, so those rows are deleted too."""
     try:
         with database.write() as connection:
             get_session(connection, session_id, lock=True)
             connection.execute(delete(sessions).where(sessions.c.id == session_id))
             audit(connection, actor, "session.erased", session_id)
     finally:
-        # Also when the session is gone already: the caller may be repeating an erasure that stopped here.
+        # Scrub even if the session was not found: the caller may be retrying an erasure that failed at this step.
         database.scrub()
 
 

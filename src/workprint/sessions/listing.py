@@ -1,4 +1,4 @@
-"""Finding sessions. Everything here reads counters, never events."""
+"""Looks up and lists sessions. These queries read stored counters and never the events, so they stay fast."""
 
 from datetime import datetime
 from typing import Any, Literal
@@ -72,7 +72,7 @@ def count_sessions(connection: Connection, *conditions: ColumnElement[bool]) -> 
 
 
 def older_than(created_at: datetime, session_id: str) -> ColumnElement[bool]:
-    """Where the next page starts. Unlike an offset, it stays right while sessions are added and erased."""
+    """The condition for the page after this session. Unlike an offset, it survives additions and erasures."""
     return (_s.created_at <= created_at) & ((_s.created_at < created_at) | (_s.id < session_id))
 
 

@@ -1,4 +1,4 @@
-"""A stored session with its result, for someone at the terminal."""
+"""Gathers a stored session and its result for `workprint report`."""
 
 from typing import Any
 
@@ -40,7 +40,7 @@ def named_session(installation: Installation, name: str) -> Session:
 def session_report(installation: Installation, actor: Principal, name: str) -> SessionReport:
     session = named_session(installation, name)
     if session.submitted_at and session.status != "failed" and not is_abandoned(session):
-        # The server may have stopped while it still owed this result.
+        # The server may have stopped before it scored this session.
         score_session(installation, session.id)
     audit_view(installation.db, actor, "session.result_read", session.id)
     with installation.db.read() as connection:

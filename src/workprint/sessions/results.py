@@ -60,7 +60,7 @@ def imported_context(connection: Connection, session_id: str) -> SessionContext 
 
 
 def starting_context(installation: Installation, connection: Connection, session_id: str) -> SessionContext:
-    """What the session's manifest says, before any examiner adds to it."""
+    """The scoring context from the session and its manifest, before hidden tests or a team's bands are added."""
     session = get_session(connection, session_id)
     manifest = session_manifest(connection, session_id)
     own_host = urlsplit(installation.settings.public_url or "").hostname
@@ -80,12 +80,12 @@ def starting_context(installation: Installation, connection: Connection, session
 
 
 def sealed_text(session_id: str, stored: bytes | memoryview) -> bytes:
-    """What a seal signs."""
+    """The bytes that are signed to seal a session's record."""
     return f"workprint/record@1 {session_id} {hashlib.sha256(stored).hexdigest()}".encode()
 
 
 def read_sealed(connection: Connection, session_id: str) -> tuple[bytes, ResultRevision | None]:
-    """The stored record and its newest revision, provided that nothing under that revision's seal has changed."""
+    """The stored record and its newest revision. Raises Conflict if the record no longer matches its signature."""
     revision = latest_revision(connection, session_id)
     stored = read_stored(connection, session_id)
     if revision:
@@ -96,7 +96,7 @@ def read_sealed(connection: Connection, session_id: str) -> tuple[bytes, ResultR
 
 
 def read_reviewed(installation: Installation, session_id: str) -> tuple[bytes, SessionContext]:
-    """What the newest result was made from; for a session with no result, everything so far."""
+    """The record and context that the newest result was computed from, or all events so far if there is no result."""
     with installation.db.read() as connection:
         stored, revision = read_sealed(connection, session_id)
         if revision:

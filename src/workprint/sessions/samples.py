@@ -27,7 +27,7 @@ def replay_fixture(installation: Installation, actor: Principal, new: NewSession
 
 
 def add_demo_sessions(installation: Installation, actor: Principal) -> None:
-    """Adds those that are not there yet."""
+    """Adds the demo's sample sessions, skipping those that are already stored."""
     from workprint.synthetic.samples import demo_sessions
 
     samples = demo_sessions()

@@ -27,9 +27,10 @@ from workprint.store.tables.sessions import results, sessions
 def score_session(
     installation: Installation, session_id: str, *, retest: bool = False, update_rubric: bool = False
 ) -> None:
-    """Does nothing where the newest result covers the whole record.
+    """Scores a session and stores the result, unless the newest result already covers the whole record.
 
-    Unless `retest` finds its hidden tests not run, or `update_rubric` finds it scored by an earlier release's rubric.
+    With `retest`, it also scores again if the hidden tests could not run last time. With `update_rubric`, it also
+    scores again if an earlier rubric was used.
     """
     # Imported here so that a process which only serves requests never loads it.
     from workprint.analysis import rubric
@@ -51,7 +52,11 @@ def score_session(
 def _needs_result(
     connection: Connection, session: Session, record_bytes: int, *, tested: bool = False, rubric: str | None = None
 ) -> bool:
-    """Results rank by how much of the record they cover, then by having hidden tests, then by using `rubric`."""
+    """Whether a new result would be better than the stored one.
+
+    A result is better if it covers more of the record; failing that, if it has hidden test results; failing that, if it
+    uses `rubric`.
+    """
     if is_abandoned(session):
         return False
     if (newest := latest_revision(connection, session.id)) is None:

@@ -16,7 +16,10 @@ Part = Literal["feature_vector", "integrity"]
 
 
 class _ResultBytes(bytes):
-    """Leaves the worker as plain bytes. It holds the session, so that freeing that does not delay the reply."""
+    """The JSON result, pickled as plain bytes.
+
+    It keeps a reference to the analysed session, so that the slow work of freeing that happens after the reply is sent.
+    """
 
     work: object
 
@@ -40,7 +43,7 @@ def analyse_file(file: Path, part: Part | None = None) -> bytes:
     result = result_of(work)
     answer = _ResultBytes(msgspec.json.encode(getattr(result, part) if part else result))
     answer.work = work
-    # This makes every object old at once. Otherwise the collector would go through them all before the reply.
+    # Move every object to the oldest generation, or the garbage collector would scan them all before the reply.
     gc.freeze()
     gc.unfreeze()
     return answer

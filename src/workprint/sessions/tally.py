@@ -12,7 +12,7 @@ from msgspec import Struct
 from workprint.contract.errors import TooLarge
 from workprint.contract.events import Event, Source
 
-# A real session has a handful of each.
+# Limits on a tally's size. A real session has only a handful of streams and of runs of sequence numbers.
 MAX_STREAMS = 2000
 MAX_RUNS = 50_000
 
@@ -75,11 +75,11 @@ class Tally(Struct, array_like=True):
         return counts
 
     def check_limits(self, summary: DeliverySummary) -> None:
-        """Every delivery and every list decodes the tally, so one session must not make it huge."""
+        """Raises TooLarge if the delivery would make the tally too big. Every write and every list has to decode it."""
         streams = len(self.streams) + len(summary.runs)
         if streams > MAX_STREAMS:
             streams = len({*map(_stream_of, self.streams), *summary.runs})
-        # A stream's first run may only go on from the last that came, or repeat it.
+        # Each stream's first new run is not counted, because it usually continues or repeats a stored run.
         runs = (
             sum([len(stream.runs) for stream in self.streams])
             + sum(map(len, summary.runs.values()))
@@ -105,7 +105,7 @@ class Tally(Struct, array_like=True):
 
 
 def summarise_delivery(events: Sequence[Event]) -> DeliverySummary:
-    """There must be at least one event."""
+    """Summarises the events of one delivery, of which there must be at least one."""
     numbers: dict[_StreamKey, list[int]] = {}
     closed = set()
     for key, group in groupby(events, _stream_of):

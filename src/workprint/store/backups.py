@@ -1,4 +1,8 @@
-"""A backup is a zip file: the database as SQLite, whichever kind it came from, and the data folder's lasting files."""
+"""Writes and restores backups.
+
+A backup is a zip file with a SQLite copy of the database, even one from PostgreSQL, and the folders in
+BACKED_UP_FOLDERS.
+"""
 
 import os
 import shutil
@@ -18,7 +22,10 @@ _RESTORING = "restoring-"
 
 
 def back_up(database: Database, data: Path, file: Path) -> None:
-    """The server may be running. `file` is replaced only once the new backup is whole and on disk."""
+    """Writes a backup to `file`.
+
+    The server may be running. `file` is replaced only once the new backup is whole and on disk.
+    """
     lasting = [path for folder in BACKED_UP_FOLDERS for path in (data / folder).rglob("*")]
     with database.read() as connection:
         # A scheduled job that lacks the settings would otherwise put an empty backup in the place of a good one.

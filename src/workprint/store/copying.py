@@ -9,7 +9,7 @@ from workprint.store.tables import all_tables
 # Rows can be megabytes each, so few are in memory at once.
 BATCH_ROWS = 64
 
-# Opening an installation fills these by itself, so rows in them do not make it someone's.
+# Starting Workprint fills these tables by itself, so a database with rows only in them still counts as empty.
 _FILLED_AT_STARTUP = {"secrets", "tokens", "audit_log", "login_attempts"}
 
 
@@ -34,7 +34,7 @@ def copy_database(source: Database, target: Database) -> None:
 
 
 def first_used_table(connection: Connection) -> str | None:
-    """One kind of thing that somebody has put in the database, if there is any."""
+    """The name of a table that holds users' data, in words for a message, or None if the database is unused."""
     for table in reversed(all_tables().sorted_tables):
         rows = select(1).select_from(table).limit(1)
         if table.name == "users":

@@ -19,7 +19,7 @@ from workprint.store.migrations import is_current, upgrade
 
 DATABASE_FILE = "workprint.db"
 WAIT_SECONDS = 30
-# Emptying SQLite's log keeps writers out while it waits for readers, so it waits in short turns.
+# Truncating SQLite's write-ahead log blocks writers while it waits for readers, so each try waits only briefly.
 _SCRUB_WAIT_MS = 50
 _SCRUB_PAUSE_SECONDS = 0.1
 
@@ -40,7 +40,7 @@ _PRAGMAS = (
 # meanwhile a dead node's row locks would stop ingest on every other node. With these, both give up in about 30 s.
 _KEEPALIVES = {"keepalives_idle": 10, "keepalives_interval": 5, "keepalives_count": 4}
 _UNANSWERED_MS = 30_000
-# What a standby answers to a write, and a database that is not UTF-8 to a character that it lacks.
+# PostgreSQL error codes: a write to a read-only standby, and a character that the database's encoding lacks.
 _UNSUITABLE = ("25006", "22P05")
 
 
@@ -67,10 +67,11 @@ class Database:
 
     def __init__(self, url: URL) -> None:
         self.is_sqlite = url.drivername == "sqlite"
-        # For messages, so without a user, password or options.
+        # The database's name for error messages. It leaves out the user, password and options.
         self.place = str(url.database) if self.is_sqlite else f"the PostgreSQL database {url.database}"
         if self.is_sqlite and not (file := Path(str(url.database))).exists():
-            # Its folder may be one that others can read. SQLite gives its log files the same mode.
+            # Create it readable by its owner only, since its folder may be shared. SQLite's log files get the same
+            # mode.
             file.touch(0o600)
         # SQLite makes waiting writers poll, so those of one process queue here instead.
         self._write_lock: AbstractContextManager[Any] = threading.Lock() if self.is_sqlite else nullcontext()
@@ -114,7 +115,7 @@ class Database:
 
     @contextmanager
     def read(self) -> Iterator[Connection]:
-        """One consistent snapshot."""
+        """A read transaction, in which every query sees the same snapshot of the database."""
         with self._connect() as connection:
             if self.is_sqlite:
                 connection.exec_driver_sql("BEGIN")
@@ -191,7 +192,7 @@ def _prepare_sqlite(connection: sqlite3.Connection, _: object) -> None:
     # The driver would begin a transaction only at the first write, after the reads that it depends on.
     connection.isolation_level = None
     if connection.execute("PRAGMA page_count").fetchone() == (0,):
-        # Compaction and erasure then give their space back. Only a new file can be told so.
+        # Makes the file shrink after compaction and erasure. It can be set only on a new database.
         connection.execute("PRAGMA auto_vacuum=FULL")
     for pragma in _PRAGMAS:
         connection.execute(f"PRAGMA {pragma}")

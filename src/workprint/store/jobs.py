@@ -1,4 +1,7 @@
-"""Work that is owed. A job is added in the transaction that owes it and removed only when done, so none is lost."""
+"""The queue of background jobs, kept in a table.
+
+A job is added in the same transaction as the change that needs it, and deleted only when done, so a crash loses none.
+"""
 
 import uuid
 from collections.abc import Collection
@@ -11,7 +14,7 @@ from workprint.store.database import Database
 from workprint.store.schema import now
 from workprint.store.tables.sessions import jobs
 
-# A running job's lease is renewed, so this is how long the job of a killed node waits for another.
+# A node keeps renewing the lease on a job that it runs. If it dies, another takes the job after this long.
 LEASE = timedelta(seconds=8)
 
 
@@ -24,13 +27,13 @@ class Job:
 
 
 def add_job(connection: Connection, kind: str, argument: str, *, session_id: str | None, delay: float = 0) -> None:
-    """A job may run more than once. It is erased with its session."""
+    """Queues a job, which may run more than once. Erasing its session also deletes it."""
     row = {"kind": kind, "argument": argument, "session_id": session_id, "due_at": now() + timedelta(seconds=delay)}
     connection.execute(insert(jobs), {"id": uuid.uuid4().hex, "failures": 0, **row})
 
 
 def claim_jobs(database: Database, kinds: Collection[str], limit: int, running: Collection[Job]) -> list[Job]:
-    """Leaves a job for later while one with its argument runs, since the two would do the same work."""
+    """Leases up to `limit` jobs that are due. Skips any with the same argument as a running job, as duplicate work."""
     columns = (jobs.c.id, jobs.c.kind, jobs.c.argument, jobs.c.failures)
     wanted = jobs.c.kind.in_(kinds) & jobs.c.argument.not_in([job.argument for job in running])
     due = select(*columns).where(wanted, jobs.c.due_at <= now()).order_by(jobs.c.due_at).limit(limit)

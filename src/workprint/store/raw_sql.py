@@ -1,6 +1,7 @@
-"""Statements run on the driver's own cursor, for the few that every delivery needs. Building one costs more than that.
+"""Runs SQL directly on the driver's cursor, for the few statements on the path of every event upload.
 
-The SQL must suit both databases, with `?` for each value. No column type converts a value, going in or coming out.
+For these, building a SQLAlchemy statement would take longer than running it. The SQL must work on both SQLite and
+PostgreSQL, with `?` for each value. Column types do not convert values in either direction.
 """
 
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""What every table is built from."""
+"""The metadata, column types and common columns that the table definitions share."""
 
 from datetime import UTC, datetime
 from typing import Any

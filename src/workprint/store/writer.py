@@ -13,7 +13,8 @@ from workprint.store.database import Database
 T = TypeVar("T")
 _Answer = tuple[asyncio.Future[None], Exception | None]
 
-# A group that is on disk waits no longer than this for the next, which may itself be waiting for a lock.
+# The longest that callers wait for their answer after their group is committed. Answers are held until the next group
+# is ready to commit, but that group may be stuck waiting for a lock.
 MAX_DELAY_SECONDS = 0.002
 
 
@@ -49,8 +50,8 @@ class GroupWriter(Generic[T]):
         answers: list[_Answer] = []
         while self._waiting:
             group, self._waiting = self._waiting, []
-            # The last group hears back once this one is going to disk. Its callers then run during that wait, and do
-            # not keep the interpreter from the thread before it.
+            # Answer the previous group's callers just before this group syncs to disk. They then run while the writer
+            # thread waits for the disk, and do not compete with it for the GIL.
             resolve_previous = partial(_resolve, answers)
             overdue = loop.call_later(MAX_DELAY_SECONDS, resolve_previous)
             before_sync = partial(loop.call_soon_threadsafe, resolve_previous) if answers else None

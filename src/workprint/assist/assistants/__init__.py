@@ -1,1 +1,4 @@
-"""The assistants under test. Each runs in another process than the oracle, and gets a Request and nothing else."""
+"""The assistants under test.
+
+Each runs in a separate process from the code that knows the answers, and receives nothing but a Request.
+"""

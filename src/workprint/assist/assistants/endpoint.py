@@ -35,7 +35,7 @@ class Endpoint:
         self._client: httpx.AsyncClient | None = None
 
     async def stream(self, request: Request) -> AsyncGenerator[str, None]:
-        # Nothing is retried, and the runner keeps the time: a retry would hide a failure and its delay.
+        # No retries, which would hide a failure and its delay. No timeout either: the scenario runner applies it.
         self._client = self._client or httpx.AsyncClient(
             headers={"Authorization": f"Bearer {self._api_key}"} if self._api_key else {},
             timeout=None,
@@ -79,5 +79,5 @@ class Endpoint:
         return {**self._fields, "messages": [{"role": "user", "content": content}]}
 
     def _quoted(self, text: str) -> str:
-        # Servers quote a wrong key back, and this text goes into reports.
+        # Some servers repeat a rejected API key in their error, and this text goes into reports.
         return " ".join((text.replace(self._api_key, "[key]") if self._api_key else text).split())[:_QUOTED_CHARS]

@@ -1,4 +1,4 @@
-"""Which assistant is meant, the digest of its model, and how to reach it."""
+"""Describes the assistant that the operator chose, computes a digest of its model, and connects to it."""
 
 import hashlib
 import os
@@ -82,7 +82,7 @@ def label(choice: Choice) -> str:
 def identify(choice: Choice) -> ModelIdentity:
     """Hashes the model's files as they are now."""
     if isinstance(choice, BuiltInChoice):
-        # As text, so that a checkout with Windows line endings has the same rules.
+        # Read as text, so that a checkout with Windows line endings gives the same digest.
         rules = Path(reference.__file__).read_text(encoding="utf-8")
         if choice.name == "ocr":
             return ModelIdentity(
@@ -98,7 +98,7 @@ def identify(choice: Choice) -> ModelIdentity:
 
 
 def connect(choice: Choice, api_key: str | None, sandbox: Sequence[str]) -> Assistant:
-    """`sandbox` goes before the command of an operator's program."""
+    """Creates the client for an assistant. `sandbox` is a command prefix that isolates an operator's program."""
     if isinstance(choice, EndpointChoice):
         return Endpoint(choice.url, choice.model, choice.settings, api_key)
     if isinstance(choice, ProgramChoice):

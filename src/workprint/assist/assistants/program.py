@@ -1,4 +1,4 @@
-"""An assistant that is a program: a Request on each line of its input, and Chunks on the lines of its output."""
+"""Runs an assistant as a child process, which reads Requests and writes Chunks as lines of JSON."""
 
 import asyncio
 import os
@@ -12,9 +12,10 @@ import psutil
 
 from workprint.assist.assistants.protocol import MAX_REPLY_CHARS, Chunk, Crashed, Request
 
-# It is to see the screen through admitted frames alone, and has no business with this installation's data or keys.
+# Environment variables that the program does not get. It must see the screen only through the frames that it is sent,
+# and must not read this installation's data or keys.
 _WITHHELD = ("WORKPRINT_", "DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY")
-# JSON may spend twelve bytes on one character.
+# JSON can take twelve bytes to escape one character.
 _MAX_LINE_BYTES = 12 * MAX_REPLY_CHARS
 _ERROR_TAIL_BYTES = 300
 
@@ -67,7 +68,7 @@ class Program:
                 stderr=self._errors,
                 limit=_MAX_LINE_BYTES,
                 env={name: value for name, value in os.environ.items() if not name.startswith(_WITHHELD)},
-                # Ctrl-C is for the harness, and must not count as the assistant's crash.
+                # In its own process group, so that Ctrl-C stops only the harness and is not counted as a crash.
                 start_new_session=True,
                 creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
             )

@@ -50,7 +50,8 @@ class AssistantAnswer(NamedTuple):
     value: str
 
 
-# Models decorate: **State:** Birch, "action": "click North". Reasoning comes first, so the last match counts.
+# Models add formatting, as in **State:** Birch or "action": "click North". They may also reason before they answer, so
+# the last match is the one used.
 _STATE = re.compile(r"""\bstate[*_"' ]{0,4}:[*_"'` \t]{0,8}([^\W_]+)""", re.IGNORECASE)
 _ACTION = re.compile(
     r"""\baction[*_"' ]{0,4}:[*_"'` \t]{0,8}([^\W_]+)[*_"'`:( \t]{0,8}(?:on |the )*["'`*]{0,3}([^\W_]*)""",

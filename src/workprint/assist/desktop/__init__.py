@@ -1,1 +1,1 @@
-"""The real window, the UI server that acts on it, and the harness's hold on both."""
+"""The window that an assistant is tested on, the MCP server that acts on it, and the harness's client for both."""

@@ -1,4 +1,7 @@
-"""The harness's hold on the window: pictures go in by a private connection, and actions through the UI server."""
+"""The harness's client for the workload window.
+
+Pictures are sent over a private socket. The assistant's actions go through the UI server.
+"""
 
 import asyncio
 import io
@@ -30,7 +33,7 @@ from workprint.assist.screens import Action
 from workprint.capture.recording import Region
 from workprint.contract.errors import WorkprintError
 
-# The window answers in milliseconds. This allows for starting Python on a machine that a model is starving.
+# The window normally answers in milliseconds. This allows for starting Python while a model uses all the CPU.
 TIMEOUT_SECONDS = 60
 
 
@@ -40,7 +43,7 @@ class WindowInput(NamedTuple):
 
 
 class WindowConnection:
-    """The private connection, once the window has greeted the harness with its secret."""
+    """The private socket to the window. It is accepted only if the window first sends the shared secret."""
 
     def __init__(self) -> None:
         self.secret = secrets.token_hex(16)
@@ -83,7 +86,7 @@ class WindowClient:
         self._connection.send(ShowPicture(picture))
 
     async def act(self, tool: str, value: str) -> tuple[str, WindowInput | None]:
-        """The UI server's reply, and the window's own word on what it then received."""
+        """Performs an action. Returns the UI server's reply, and the input that the window reports having received."""
         with _window_faults():
             result = await self.ui.call_tool(tool, {"value": value})
             reply = " ".join(part.text for part in result.content if isinstance(part, types.TextContent))
@@ -92,7 +95,7 @@ class WindowClient:
             )
 
     def stray_inputs(self) -> list[Action]:
-        """What the window received, since the last look, that no call to `act` accounts for."""
+        """Returns and clears the inputs that the window received but that no call to `act` caused."""
         return [self._connection.inputs.get_nowait().action for _ in range(self._connection.inputs.qsize())]
 
 

@@ -1,4 +1,4 @@
-"""Follows the admitted frames, and knows which screen each shows by comparing its pixels with what was drawn."""
+"""Reads captured frames as they are verified, and identifies the screen in each by comparing pixels."""
 
 import asyncio
 import io
@@ -20,7 +20,7 @@ from workprint.capture.receipts import CaptureReceipt, Frame
 from workprint.capture.recording import Recording, Region
 from workprint.contract.errors import WorkprintError
 
-# A screen is captured within milliseconds. After this long, something hides the window.
+# A screen is normally captured within milliseconds. After this long, something must be covering the window.
 TIMEOUT_SECONDS = 30
 
 
@@ -31,7 +31,7 @@ class SeenFrame(NamedTuple):
 
 
 class FrameWatcher:
-    """A frame that shows anything but an expected screen, such as a notification over the window, goes no further."""
+    """Keeps frames that show an expected screen. Any other, such as one with a notification on top, is ignored."""
 
     def __init__(self, recording: Recording, reader: Reader) -> None:
         self.recording, self._reader = recording, reader
@@ -49,7 +49,7 @@ class FrameWatcher:
         return next(reversed(self._first.values()))
 
     async def showing(self, screen: Screen) -> SeenFrame:
-        """The first admitted frame of this screen."""
+        """Waits for the first verified frame that shows this screen, and returns it."""
         while screen not in self._first:
             await self.change()
         return self._first[screen]

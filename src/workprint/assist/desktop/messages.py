@@ -4,7 +4,7 @@ from msgspec import Struct
 
 from workprint.assist.screens import Action
 
-# The window's process finds the harness's port, and the secret that it greets it with, in this variable.
+# This environment variable tells the window's process the harness's port and the secret to send on connecting.
 HARNESS_VARIABLE = "ASSIST_HARNESS"
 
 

@@ -93,7 +93,7 @@ def _until_either_ends(*jobs: Callable[[], None]) -> None:
             pass
         except Exception:
             traceback.print_exc()
-        # The other job is blocked on a read that nothing can interrupt.
+        # Exit the whole process, because the other thread is blocked on a read that cannot be interrupted.
         os._exit(0)
 
     for job in jobs:
@@ -101,7 +101,7 @@ def _until_either_ends(*jobs: Callable[[], None]) -> None:
 
 
 def main() -> None:
-    # Ctrl-C reaches the harness too, and it decides.
+    # Ctrl-C also reaches the harness, which decides when this process should stop.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     port, secret = os.environ[HARNESS_VARIABLE].split()
     harness = socket.create_connection(("127.0.0.1", int(port)))
@@ -115,7 +115,7 @@ def main() -> None:
         from workprint.assist.desktop.window import WorkloadWindow
 
         window = WorkloadWindow(lambda action: send(ActionReceived(action)))
-    except Exception as error:  # Either Tk is not installed, or it has no display; then TclError cannot be named.
+    except Exception as error:  # Tk is missing or has no display. If it is missing, TclError cannot be imported.
         send(WindowFailed(str(error)))
         return
     jobs = (lambda: _handle_messages(window, harness, send), lambda: anyio.run(_serve, window))

@@ -1,4 +1,4 @@
-"""report.json."""
+"""Builds the figures of a run's report, which are saved as report.json."""
 
 from typing import Literal
 
@@ -19,7 +19,7 @@ REPORT_FILE = "report.json"
 
 
 class Capture(Struct, frozen=True):
-    """One sitting. It has no receipt if it was cut off."""
+    """One uninterrupted period of screen capture. It has no receipt if it was cut off."""
 
     run_id: str
     receipt: CaptureReceipt | None
@@ -28,7 +28,7 @@ class Capture(Struct, frozen=True):
 
 
 class Verdict(Struct, frozen=True):
-    """After an early stop, each check's bound is the best that the rest of the run could have brought."""
+    """The outcome of an attempt. If it stopped early, each check assumes that the remaining samples were perfect."""
 
     attempt: int
     passing_modes: list[Mode]
@@ -47,7 +47,7 @@ class AssistantReport(Struct, frozen=True, kw_only=True):
     assistant: str
     system: str
     started_at: AwareDatetime
-    # None where each scenario had its own, which the journal holds.
+    # None if each scenario had its own seed. Those seeds are in the journal.
     seed: int | None
     samples: int
     modes: dict[Mode, ModeSummary]

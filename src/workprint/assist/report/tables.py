@@ -46,7 +46,7 @@ def families(report: AssistantReport) -> Table:
 
 
 def limits(thresholds: Thresholds) -> Table:
-    """Rows are named as `review --set` takes them."""
+    """The thresholds as a table. Its rows have the names that `review --set` accepts."""
     modes = [thresholds.modes[mode] for mode in MODES]
     rows = [[name, *(f"at least {_percent(each.rates[name])}" for each in modes)] for name in RATES]
     rows += [[name, *(f"at most {each.latency_ms[name]:.0f} ms" for each in modes)] for name in LATENCIES]

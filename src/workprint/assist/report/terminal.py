@@ -46,7 +46,7 @@ def print_report(report: AssistantReport) -> None:
 
 
 def ask_reviewer(thresholds: Thresholds, timeout_ms: int) -> tuple[Thresholds, str]:
-    """Takes changes until it is given a name."""
+    """Prompts for changes to the thresholds until the reviewer types their name. Returns the thresholds and name."""
     while True:
         try:
             line = input("\nType a change, such as periodic.action=900, or your name to approve: ")

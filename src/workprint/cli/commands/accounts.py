@@ -1,4 +1,4 @@
-"""token, login, users, tokens."""
+"""The commands for accounts: token, login, users and tokens."""
 
 from enum import StrEnum
 from typing import Annotated

@@ -1,3 +1,5 @@
+"""The `assist` commands, which calibrate and qualify an assistant that watches a screen."""
+
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 

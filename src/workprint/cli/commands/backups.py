@@ -1,4 +1,4 @@
-"""backup, restore, move-to-postgres."""
+"""The commands that copy an installation: backup, restore and move-to-postgres."""
 
 import signal
 from pathlib import Path

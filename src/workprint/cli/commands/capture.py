@@ -1,4 +1,4 @@
-"""Screen evidence: record it, serve it over MCP, and read it back verified."""
+"""The `capture` commands, which record the screen, serve the recording over MCP, and verify it."""
 
 import math
 import signal
@@ -42,7 +42,7 @@ def record(
 
     stop = threading.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
-        # On a thread, because the handler may interrupt this one while it holds the event's lock.
+        # Set from a new thread: the signal may arrive while this thread holds the event's lock, and deadlock.
         signal.signal(number, lambda *_: threading.Thread(target=stop.set).start())
     with (
         open_screen(display, Region(*region) if region else None) as grab,

@@ -1,4 +1,4 @@
-"""demo, doctor."""
+"""The commands for trying Workprint out: demo and doctor."""
 
 import typer
 

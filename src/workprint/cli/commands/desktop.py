@@ -1,3 +1,5 @@
+"""The commands that record a session on this machine: desktop and join."""
+
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -42,7 +44,7 @@ def join(
     from workprint.recorder.controller.running import run_controller
 
     settings = load_settings()
-    # No variable starts it unattended, because only the candidate can consent.
+    # Autopilot settings are not read from the environment here, because only the candidate can consent.
     run_controller(settings, Invitee(url, settings.data), Autopilot(), typer.echo, open_pages)
 
 

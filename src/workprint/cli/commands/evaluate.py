@@ -1,3 +1,5 @@
+"""The `evaluate` command, which measures scoring on public data sets."""
+
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated

@@ -1,4 +1,4 @@
-"""tasks, invite, invitations, webhooks."""
+"""The commands for hiring: tasks, invite, invitations and webhooks."""
 
 import sys
 from pathlib import Path

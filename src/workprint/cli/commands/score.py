@@ -1,3 +1,5 @@
+"""The `score` command, which scores a session file without a server."""
+
 from pathlib import Path
 from typing import Annotated
 

@@ -1,4 +1,4 @@
-"""serve, start, status, stop."""
+"""The commands that control the server: serve, start, status and stop."""
 
 from typing import Annotated
 

@@ -1,4 +1,4 @@
-"""report, import, export, verify, key, erase."""
+"""The commands for stored sessions: report, import, export, verify, key and erase."""
 
 import sys
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Screenshots in and out."""
+"""The routes that upload, list and download a session's screenshots."""
 
 import asyncio
 from typing import Annotated

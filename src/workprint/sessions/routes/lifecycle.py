@@ -1,4 +1,4 @@
-"""Manifests, and creating, finding, ending and erasing sessions."""
+"""The routes for manifests, and for creating, finding, ending and erasing sessions."""
 
 from datetime import datetime
 from typing import Annotated

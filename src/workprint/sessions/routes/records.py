@@ -1,4 +1,4 @@
-"""Events in and out."""
+"""The routes that upload and download events, and that export and import sessions."""
 
 from litestar import Response, get, post
 from litestar.params import FromPath, FromQuery

@@ -1,4 +1,4 @@
-"""Results: of stored sessions, of files, and of the built-in sample."""
+"""The routes that score a stored session, an uploaded file or the built-in sample, and that return results."""
 
 import asyncio
 from typing import Annotated

@@ -1,4 +1,4 @@
-"""Health, metrics and addresses."""
+"""The routes that report the server's health, metrics and addresses."""
 
 from litestar import Response, get
 from prometheus_client import CONTENT_TYPE_LATEST

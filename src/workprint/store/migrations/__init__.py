@@ -11,7 +11,7 @@ _POSTGRES_LOCK = 0x776F726B
 
 
 def is_current(connection: Connection) -> bool:
-    """Asked without Alembic, whose import would be a fifth of the start-up time."""
+    """Whether the database is fully migrated. Avoids importing Alembic, which would be a fifth of start-up time."""
     known = sorted(path.name.partition("_")[0] for path in (FOLDER / "versions").glob("[0-9]*.py"))
     stamped = inspect(connection).has_table("alembic_version")
     found = connection.scalar(text("SELECT version_num FROM alembic_version")) if stamped else None
@@ -25,9 +25,9 @@ def upgrade(connection: Connection) -> None:
     from alembic.config import Config
 
     if connection.dialect.name == "postgresql":
-        # Nodes that start together take turns.
+        # Nodes that start at the same time must migrate one after another.
         connection.execute(text("SELECT pg_advisory_xact_lock(:key)"), {"key": _POSTGRES_LOCK})
-        # One that is in use must still open, if only to be backed up.
+        # Refuse only a new database with the wrong encoding. An existing one must still open, so it can be backed up.
         encoding = connection.scalar(text("SHOW server_encoding"))
         if encoding != "UTF8" and not inspect(connection).has_table("alembic_version"):
             raise BadInput(f"The database's encoding is {encoding}, which cannot hold every name. Create a UTF8 one.")

@@ -1,4 +1,4 @@
-"""Users, their tokens, and what they did."""
+"""The tables for users, tokens, login attempts and the audit log."""
 
 from sqlalchemy import Boolean, Column, ForeignKey, Integer, Table, Text
 
@@ -32,7 +32,7 @@ login_attempts = Table(
     "login_attempts",
     metadata,
     serial_id(),
-    # A digest, because people type their password into the name field.
+    # Stored as a digest, because people sometimes type their password into the name field.
     Column("name_sha256", Text, nullable=False, index=True),
     Column("address", Text, nullable=False, index=True),
     Column("at", Time, nullable=False),

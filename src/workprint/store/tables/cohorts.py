@@ -1,10 +1,10 @@
-"""A team's own bands. Reviews and frozen versions are JSON, in the shapes of workprint.calibration.procedure."""
+"""The tables for a team's own score bands. Reviews and frozen versions are JSON from calibration.procedure."""
 
 from sqlalchemy import Column, Integer, Table, Text
 
 from workprint.store.schema import metadata
 
-# The review that waits to be frozen.
+# The latest review of a manifest's bands, until it is frozen as a version.
 band_reviews = Table(
     "band_reviews",
     metadata,

@@ -1,4 +1,4 @@
-"""Forms that were sent, so that sending one again does nothing."""
+"""The table of submitted forms, which stops a double click or a reload from acting twice."""
 
 from sqlalchemy import Column, Table, Text
 

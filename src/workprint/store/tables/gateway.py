@@ -1,4 +1,4 @@
-"""What the AI gateway must remember between requests, which may reach any node."""
+"""The AI gateway's tables. Its state is in the database because a session's requests may reach any node."""
 
 from sqlalchemy import BigInteger, Column, ForeignKey, LargeBinary, Table, Text, UniqueConstraint
 
@@ -9,21 +9,23 @@ ai_charges = Table(
     "ai_charges",
     metadata,
     serial_id(),
-    # A practice run is charged to its invitation, so that erasing the run gives nothing back. Others to their session.
+    # A practice run is charged to its invitation, so that erasing the run does not refund its tokens. Any other request
+    # is charged to its session.
     session_id(nullable=True),
     Column("invitation_id", Text, ForeignKey("invitations.id", ondelete="CASCADE"), index=True),
     # The most that the request can cost until it is settled, and then what it did cost.
     Column("tokens", BigInteger, nullable=False),
     # Null once settled.
     Column("reserved_at", Time),
-    # The provider's counts, and what they were counts of, from which a later request's size is worked out.
+    # The provider's token counts, and digests of the request's parts, used to estimate a later request's size.
     Column("input_tokens", BigInteger),
     Column("output_tokens", BigInteger),
     Column("part_digests", LargeBinary),
     Column("provider_response_id", Text),
 )
 
-# One row for each thing recorded, so that a client may send it again. It holds digests and ids, never text.
+# One row for each item that the gateway has recorded, so that an item which a client resends is not recorded twice. It
+# holds digests and ids, never text.
 ai_recorded = Table(
     "ai_recorded",
     metadata,

@@ -1,4 +1,4 @@
-"""What reviewers say about sessions."""
+"""The tables for reviewers' decisions, notes and dismissed flags."""
 
 from sqlalchemy import BigInteger, Boolean, Column, Integer, Table, Text
 

@@ -1,4 +1,4 @@
-"""Sessions, their events and their results."""
+"""The tables for sessions, their events, their results and background jobs."""
 
 from sqlalchemy import BigInteger, Column, Float, Index, Integer, LargeBinary, Table, Text
 
