@@ -48,6 +48,7 @@ WITNESSES = {
 KINDS = {
     "synthetic": "A program made this session as a sample. No person took part.",
     "supervised": "The server ran under the candidate's own account, so nothing here is authoritative.",
+    "trial": "The task's author tried it as a candidate. It is in no queue or cohort.",
     "imported": "This session came from a file. This server saw none of it happen.",
 }
 RECOMMENDATIONS = {

@@ -12,8 +12,11 @@ from workprint.contract.results import Archetype, Recommendation, Verdict
 Status = Literal["created", "active", "submitted", "scored", "invalid", "failed"]
 
 # remote: the server is out of the candidate's reach. supervised: it ran under the candidate's own account.
-# synthetic: made by a program, as a sample. practice: a candidate's trial run, which nobody reviews.
-Kind = Literal["remote", "supervised", "synthetic", "practice"]
+# synthetic: made by a program, as a sample. practice: a candidate's warm-up, which nobody reviews.
+# trial: a task's author trying it as a candidate.
+Kind = Literal["remote", "supervised", "synthetic", "practice", "trial"]
+# These stay out of the review queue and its counts.
+UNREVIEWED_KINDS = ("practice", "trial")
 
 
 class NewSession(Struct):

@@ -16,10 +16,10 @@ from workprint.sessions.deliveries import as_record, read_stored
 from workprint.sessions.listing import get_session, session_manifest
 from workprint.sessions.results import starting_context
 from workprint.store.database import insert_if_absent
-from workprint.store.tables.hiring import hidden_runs, invitations, tasks
+from workprint.store.tables.hiring import hidden_runs, invitations
 from workprint.tasks.files import path_problem
 from workprint.tasks.judge import SandboxFailed, run_hidden_tests
-from workprint.tasks.leftovers import without_leftovers
+from workprint.tasks.library import get_task
 from workprint.tasks.reading import practice_task, task_languages
 
 # Half of the sandbox's disk and files, which leaves the program room to write.
@@ -27,14 +27,13 @@ MAX_WORK_BYTES = SandboxLimits.disk_bytes // 2
 MAX_WORK_FILES = SandboxLimits.files // 4
 
 
-def assigned_task(connection: Connection, session: Session) -> Task | None:
+def assigned_task(connection: Connection, session: Session, *, keep_leftovers: bool = False) -> Task | None:
     if session.kind == "practice":
         language = session_manifest(connection, session.id).language
         return practice_task(language if language in task_languages() else "python")
-    task: Task | None = connection.scalar(
-        select(tasks.c.task).join(invitations).where(invitations.c.session_id == session.id)
-    )
-    return task
+    invited = select(invitations.c.task_id, invitations.c.task_version).filter_by(session_id=session.id)
+    row = connection.execute(invited).first()
+    return get_task(connection, row.task_id, row.task_version, keep_leftovers=keep_leftovers) if row else None
 
 
 def work_so_far(installation: Installation, session_id: str) -> dict[str, str]:
@@ -42,8 +41,7 @@ def work_so_far(installation: Installation, session_id: str) -> dict[str, str]:
     with installation.db.read() as connection:
         task = assigned_task(connection, get_session(connection, session_id))
         record = as_record(read_stored(connection, session_id), starting_context(installation, connection, session_id))
-    # Candidates are given these files. Hidden tests keep the whole stored starter, which an older task may rely on.
-    return _files_of(record, without_leftovers(task).starter if task else {})
+    return _files_of(record, task.starter if task else {})
 
 
 def add_hidden_tests(installation: Installation, session: Session, record: Record) -> SessionContext:
@@ -51,7 +49,7 @@ def add_hidden_tests(installation: Installation, session: Session, record: Recor
     from workprint.analysis.lateness import on_time_part
 
     with installation.db.read() as connection:
-        task = None if session.kind == "practice" else assigned_task(connection, session)
+        task = None if session.kind == "practice" else assigned_task(connection, session, keep_leftovers=True)
     if task is None:
         return record.session_context
     files, on_time = _files_of(record, task.starter), on_time_part(record)

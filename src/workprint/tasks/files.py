@@ -50,7 +50,7 @@ def read_path(path: Path) -> dict[str, File]:
 
 def read_zip(source: bytes | Path) -> dict[str, File]:
     if (len(source) if isinstance(source, bytes) else source.stat().st_size) > MAX_BYTES:
-        raise _too_large_error()
+        raise too_large_error()
     try:
         with zipfile.ZipFile(io.BytesIO(source) if isinstance(source, bytes) else source) as archive:
             files = read_entries(_zip_entries(archive))
@@ -77,7 +77,17 @@ def path_problem(path: str, others: Collection[str]) -> str | None:
     return None
 
 
-def _is_skipped(path: str) -> bool:
+def name_problem(name: str, lower_case_names: Collection[str]) -> str | None:
+    """Why a task cannot hold a file with this path, beside those that it already has."""
+    devices = _WINDOWS_DEVICES & {part.partition(".")[0] for part in name.lower().split("/")}
+    if devices or _WINDOWS_FORBIDDEN_CHARS & set(name):
+        return f"{name!r} cannot be saved on Windows, which some candidates use. Rename it."
+    if name.casefold() in lower_case_names:
+        return f"There are two files named {name!r}, where capitals make no difference. Rename one."
+    return path_problem(name, ())
+
+
+def is_skipped(path: str) -> bool:
     """Whether it is never read. Folders such as node_modules alone would pass the limits on a task's size."""
     *folders, name = path.split("/")
     return _SYSTEM_FILES.match_file(name) or any(map(_is_skipped_folder, folders))
@@ -91,8 +101,8 @@ def _is_skipped_folder(name: str) -> bool:
 
 def _folder_entries(root: Path) -> Iterator[Entry]:
     for folder, folders, names in os.walk(root):
-        folders[:] = [name for name in folders if not _is_skipped(f"{name}/")]
-        for path in (Path(folder, name) for name in (*folders, *names) if not _is_skipped(name)):
+        folders[:] = [name for name in folders if not is_skipped(f"{name}/")]
+        for path in (Path(folder, name) for name in (*folders, *names) if not is_skipped(name)):
             name = path.relative_to(root).as_posix()
             status = path.lstat()
             if stat.S_ISLNK(status.st_mode):
@@ -108,7 +118,7 @@ def _zip_entries(archive: zipfile.ZipFile) -> Iterator[Entry]:
         # macOS writes UTF-8 names without saying so, and Windows PowerShell writes backslashes.
         name = entry.filename if entry.flag_bits & _ZIP_UTF8_FLAG else entry.filename.encode("cp437").decode()
         name = name.replace("\\", "/").removeprefix("./")
-        if not name or name.endswith("/") or _is_skipped(name):
+        if not name or name.endswith("/") or is_skipped(name):
             continue
         # For other methods zipfile ignores the size asked for, so a small zip could expand and fill the memory.
         if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
@@ -120,16 +130,13 @@ def read_entries(entries: Iterable[Entry]) -> dict[str, File]:
     """Sizes are added up before anything is read, so that too much is refused at once."""
     listed = list(islice(entries, MAX_FILES + 1))
     if len(listed) > MAX_FILES or sum(entry.size for entry in listed) > MAX_BYTES:
-        raise _too_large_error()
+        raise too_large_error()
     files: dict[str, File] = {}
     lower_case_names: set[str] = set()
     for name, mode, size, opener in listed:
         name = unicodedata.normalize("NFC", name)
-        devices = _WINDOWS_DEVICES & {part.partition(".")[0] for part in name.lower().split("/")}
-        if devices or _WINDOWS_FORBIDDEN_CHARS & set(name):
-            raise BadInput(f"{name!r} cannot be saved on Windows, which some candidates use. Rename it.")
-        if name.casefold() in lower_case_names:
-            raise BadInput(f"There are two files named {name!r}, where capitals make no difference. Rename one.")
+        if problem := name_problem(name, lower_case_names):
+            raise BadInput(problem)
         lower_case_names.add(name.casefold())
         with opener() as file:
             files[name] = File(file.read(size + 1), mode)
@@ -141,5 +148,5 @@ def file_mode(unix_mode: int) -> FileMode:
     return "link" if stat.S_ISLNK(unix_mode) else "executable" if unix_mode & stat.S_IXUSR else "file"
 
 
-def _too_large_error() -> TooLarge:
+def too_large_error() -> TooLarge:
     return TooLarge(f"A task may hold {MAX_FILES:,} files and {MAX_BYTES // 2**20} MiB. Leave out what is not needed.")

@@ -10,14 +10,16 @@ from workprint.accounts.principals import Principal
 from workprint.contract.errors import BadInput, Conflict, NotFound
 from workprint.contract.settings import Settings
 from workprint.contract.tasks import Task, Terms
+from workprint.filetree import tree_sha256
 from workprint.sandbox.isolation import require_sandbox, sandbox_problem
 from workprint.server.installation import Installation
-from workprint.store.database import insert_if_absent
+from workprint.store.database import Database, insert_if_absent
 from workprint.store.schema import now
 from workprint.store.tables.hiring import tasks
 from workprint.tasks.judge import run_hidden_tests, run_visible_tests
 from workprint.tasks.leftovers import describe_left_out, without_leftovers
 from workprint.tasks.reading import solved_files
+from workprint.tasks.starters import load_starter, store_starter
 
 
 class TaskVersion(Struct):
@@ -28,6 +30,7 @@ class TaskVersion(Struct):
     hidden_tests: int
     # How many of them the untouched starter passes. Null if the task could not be checked.
     starter_passes: int | None
+    archived: bool = False
 
 
 _VERSIONS = select(*tasks.c[*TaskVersion.__struct_fields__])
@@ -53,12 +56,15 @@ def check_task(settings: Settings, task: Task) -> int:
 
 
 def add_task(installation: Installation, actor: Principal, task: Task) -> TaskVersion:
-    """Stores the task as the next version of its id, unless it is the same as the newest version."""
+    """Stores the task as the next version of its id, unless it is the same as the newest. It is no longer archived."""
     settings, task_id = installation.settings, task.terms.id
     starter_passes = None if sandbox_problem(settings) else check_task(settings, task)
+    store_starter(installation.db, task.starter_sha256, task.starter)
+    task = structs.replace(task, starter={})
     with installation.db.write() as connection:
+        connection.execute(update(tasks).filter_by(id=task_id).values(archived=False))
         version = connection.scalar(select(func.max(tasks.c.version)).where(tasks.c.id == task_id)) or 0
-        if version and get_task(connection, task_id, version) == task:
+        if version and _without_starter(connection, task_id, version) == task:
             if starter_passes is not None:
                 connection.execute(
                     update(tasks).filter_by(id=task_id, version=version), {"starter_passes": starter_passes}
@@ -70,6 +76,14 @@ def add_task(installation: Installation, actor: Principal, task: Task) -> TaskVe
             raise Conflict(f"Someone else added a version of {task_id} just now. Add yours again to follow it.")
         audit(connection, actor, "task.added", f"{task_id} version {added.version}")
     return added
+
+
+def set_archived(database: Database, actor: Principal, task_id: str, archived: bool) -> None:
+    """Nobody new can be invited to an archived task. Its invitations and sessions carry on."""
+    with database.write() as connection:
+        if newest_version(connection, task_id).archived != archived:
+            connection.execute(update(tasks).filter_by(id=task_id).values(archived=archived))
+            audit(connection, actor, "task.archived" if archived else "task.unarchived", task_id)
 
 
 def list_tasks(connection: Connection) -> list[TaskVersion]:
@@ -89,8 +103,27 @@ def newest_version(connection: Connection, task_id: str) -> TaskVersion:
     return list_versions(connection, task_id)[0]
 
 
-def get_task(connection: Connection, task_id: str, version: int) -> Task:
-    task: Task | None = connection.scalar(select(tasks.c.task).where(tasks.c.id == task_id, tasks.c.version == version))
+def get_task(connection: Connection, task_id: str, version: int, *, keep_leftovers: bool = False) -> Task:
+    """`keep_leftovers` is for hidden tests. Those of an earlier release's task may need files that candidates lack."""
+    task = _read_row(connection, task_id, version)
+    if not task.starter:
+        return structs.replace(task, starter=load_starter(connection, task.starter_sha256))
+    task = structs.replace(task, starter_sha256=tree_sha256(task.starter))
+    return task if keep_leftovers else without_leftovers(task)
+
+
+def get_terms(connection: Connection, task_id: str, version: int) -> Terms:
+    terms: Terms = connection.execute(select(tasks.c.terms).filter_by(id=task_id, version=version)).scalar_one()
+    return terms
+
+
+def _without_starter(connection: Connection, task_id: str, version: int) -> Task:
+    task = _read_row(connection, task_id, version)
+    return structs.replace(get_task(connection, task_id, version), starter={}) if task.starter else task
+
+
+def _read_row(connection: Connection, task_id: str, version: int) -> Task:
+    task: Task | None = connection.scalar(select(tasks.c.task).filter_by(id=task_id, version=version))
     if task is None:
         raise NotFound(f"Task {task_id!r} has no version {version}.")
-    return without_leftovers(task)
+    return task

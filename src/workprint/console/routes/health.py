@@ -4,6 +4,7 @@ from litestar import get
 
 from workprint.console.pages import Page, names_for, page
 from workprint.console.recorders import recorders
+from workprint.contract.sessions import UNREVIEWED_KINDS
 from workprint.server.requests import AppRequest
 from workprint.sessions.lifecycle import OPEN
 from workprint.sessions.listing import count_sessions, list_sessions, stream_health
@@ -15,7 +16,7 @@ SHOWN = 100
 
 @get("/admin", sync_to_thread=True)
 def overview(request: AppRequest) -> Page:
-    status, real = sessions.c.status, sessions.c.kind != "practice"
+    status, real = sessions.c.status, sessions.c.kind.not_in(UNREVIEWED_KINDS)
     groups = {
         "live": status.in_(OPEN),
         "scoring": status == "submitted",

@@ -25,7 +25,7 @@ from workprint.sessions.lifecycle import is_open, open_session, take_over
 from workprint.sessions.listing import current_client_no, get_session, session_manifest
 from workprint.store.schema import now
 from workprint.store.tables.hiring import invitations, practice_runs
-from workprint.tasks.library import get_task
+from workprint.tasks.library import get_task, get_terms
 from workprint.tasks.reading import practice_task
 
 CANDIDATE = Principal("candidate", "candidate")
@@ -39,7 +39,7 @@ _WORKPLACE_PHRASES: dict[Workplace | None, str] = {"browser": "in the browser", 
 def read_notice(installation: Installation, code: str) -> Notice:
     with installation.db.read() as connection:
         found = get_by_code(connection, code)
-        terms = get_task(connection, found.task_id, found.task_version).terms
+        terms = get_terms(connection, found.task_id, found.task_version)
     sections = {place: notice_sections(installation.settings, terms, place) for place in terms.workplaces}
     task = (terms.name, terms.language, found.minutes)
     return Notice(found.candidate, *task, found.expires_at, found.state, sections, found.workplace)
@@ -51,10 +51,10 @@ def admit(installation: Installation, code: str, joining: Joining) -> Admission:
         raise BadInput("Nothing is recorded without your consent, so the task cannot start without it.")
     # Anyone may call this, so a wrong code is refused before the database's write lock is taken.
     with installation.db.read() as connection:
-        get_by_code(connection, code)
+        invitation = get_by_code(connection, code)
+        task = get_task(connection, invitation.task_id, invitation.task_version)
     with installation.db.write() as connection:
         invitation = get_by_code(connection, code, lock=True)
-        task = get_task(connection, invitation.task_id, invitation.task_version)
         if invitation.state == "expired":
             raise Conflict("This invitation has expired. Ask the person who sent it for a new link.")
         if joining.workplace not in task.terms.workplaces:
@@ -71,7 +71,8 @@ def _start_session(
     connection: Connection, settings: Settings, invitation: Invitation, task: Task, joining: Joining
 ) -> Admission:
     erase_practice(connection, invitation.id)
-    admission = _open_session(connection, task, joining.workplace, invitation.candidate, "remote", invitation.minutes)
+    kind: Kind = "trial" if invitation.is_trial else "remote"
+    admission = _open_session(connection, task, joining.workplace, invitation.candidate, kind, invitation.minutes)
     _update_invitation(
         connection,
         invitation,

@@ -68,6 +68,7 @@ class Invitation(InviteeDetails, frozen=True, kw_only=True):
     days: int
     session_id: str | None
     workplace: Workplace | None
+    is_trial: bool
     minutes: int
     state: InvitationState
 
@@ -78,13 +79,17 @@ _INVITATIONS = select(
 ).select_from(invitations.join(tasks).outerjoin(sessions))
 
 
-def invite(database: Database, actor: Principal, new: NewInvitations, server_url: str) -> list[InvitationLink]:
+def invite(
+    database: Database, actor: Principal, new: NewInvitations, server_url: str, *, is_trial: bool = False
+) -> list[InvitationLink]:
     """Invites people to the task's newest version. If one cannot be invited, none is."""
     created_at = now()
     expires_at = created_at + timedelta(days=new.days)
     rows, links = [], []
     with database.write() as connection:
         task = newest_version(connection, new.task_id)
+        if task.archived and not is_trial:
+            raise Conflict(f"{task.id} is archived, so nobody new can be invited to it. Unarchive it first.")
         # On PostgreSQL, two requests at once could otherwise both find that an address is not yet invited.
         connection.execute(select(tasks.c.id).filter_by(id=task.id, version=1).with_for_update(key_share=True))
         _, repeated = split_already_invited(connection, task.id, new.invitees)
@@ -103,10 +108,22 @@ def invite(database: Database, actor: Principal, new: NewInvitations, server_url
                 )
             )
             own = {"id": invitation_id, "code_sha256": digest(code), **structs.asdict(each)}
-            rows.append({**own, **shared, "days": new.days, "practice_runs": 0})
+            rows.append({**own, **shared, "days": new.days, "practice_runs": 0, "is_trial": is_trial})
         connection.execute(insert(invitations), rows)
         audit(connection, actor, "invitations.made", links[0].id if len(links) == 1 else f"{len(links)} to {task.id}")
     return links
+
+
+def invite_author(database: Database, actor: Principal, task_id: str, server_url: str) -> InvitationLink:
+    """A link with which to try the task as a candidate would. Its session is scored, and enters no queue or cohort."""
+    return invite(database, actor, NewInvitations(task_id, [InviteeDetails("Trial")]), server_url, is_trial=True)[0]
+
+
+def list_trials(connection: Connection, task_id: str) -> list[Invitation]:
+    """Those that were started, newest first."""
+    started = invitations.c.is_trial & (invitations.c.task_id == task_id) & invitations.c.session_id.is_not(None)
+    rows = connection.execute(_INVITATIONS.where(started).order_by(invitations.c.created_at.desc()))
+    return [_from_row(row) for row in rows]
 
 
 def split_already_invited(
@@ -128,7 +145,8 @@ def split_already_invited(
 def list_invitations(
     connection: Connection, *, search: str = "", limit: int | None = None, offset: int = 0
 ) -> list[Invitation]:
-    query = _INVITATIONS.order_by(invitations.c.created_at.desc(), invitations.c.candidate, invitations.c.id)
+    query = _INVITATIONS.where(~invitations.c.is_trial)
+    query = query.order_by(invitations.c.created_at.desc(), invitations.c.candidate, invitations.c.id)
     if words := search.strip():
         searched = invitations.c["candidate", "email", "task_id"]
         query = query.where(or_(*(column.icontains(words, autoescape=True) for column in searched)))

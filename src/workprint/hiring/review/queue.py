@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, Connection, exists, func, select, true
 
 from workprint.accounts.principals import Principal
 from workprint.contract.results import Archetype, Verdict
-from workprint.contract.sessions import Session
+from workprint.contract.sessions import UNREVIEWED_KINDS, Session
 from workprint.hiring.review.blind import has_decided
 from workprint.hiring.review.decisions import IS_OUTDATED, Panel, panels
 from workprint.hiring.review.headlines import Headline, headlines
@@ -22,7 +22,7 @@ View = Literal["waiting", "decided", "live", "all"]
 PAGE_SIZE = 50
 
 _s = sessions.c
-_REVIEWED = _s.kind != "practice"
+_REVIEWED = _s.kind.not_in(UNREVIEWED_KINDS)
 
 
 class QueueQuery(Struct, frozen=True, omit_defaults=True):

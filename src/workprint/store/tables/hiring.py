@@ -1,7 +1,8 @@
 """Tasks, invitations and webhooks."""
 
-from sqlalchemy import Boolean, Column, ForeignKey, ForeignKeyConstraint, Integer, Table, Text
+from sqlalchemy import Boolean, Column, ForeignKey, ForeignKeyConstraint, Integer, LargeBinary, Table, Text, false
 
+from workprint.contract.files import FileMode
 from workprint.contract.invitations import NoticeSection
 from workprint.contract.results import HiddenTests
 from workprint.contract.tasks import Task, Terms
@@ -19,7 +20,40 @@ tasks = Table(
     Column("hidden_tests", Integer, nullable=False),
     # Null where the task was added while the sandbox was off.
     Column("starter_passes", Integer),
+    # Without its starter, which is in `starters`. A task from an earlier release still holds its own.
     Column("task", Json(Task), nullable=False),
+    # The same in every version of a task.
+    Column("archived", Boolean, nullable=False, server_default=false()),
+)
+
+starters = Table(
+    "starters",
+    metadata,
+    Column("sha256", Text, primary_key=True),
+    # By path, each file's mode and its key in `starter_files`.
+    Column("listing", Json(dict[str, tuple[FileMode, str]]), nullable=False),
+)
+
+# Shared by all tasks and versions. `data` is compressed with Zstandard.
+starter_files = Table(
+    "starter_files",
+    metadata,
+    Column("sha256", Text, primary_key=True),
+    Column("data", LargeBinary, nullable=False),
+)
+
+# A task that is being added from the Tasks page. Any node can show how far it has got.
+task_additions = Table(
+    "task_additions",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("label", Json(str), nullable=False),
+    Column("updated_at", Time, nullable=False),
+    Column("steps", Json(list[str]), nullable=False),
+    Column("notes", Json(list[str]), nullable=False),
+    # One of these two is set when it ends.
+    Column("task_id", Text),
+    Column("problem", Json(str)),
 )
 
 # It holds the candidate's name and address, so it is erased with their session.
@@ -37,6 +71,8 @@ invitations = Table(
     Column("expires_at", Time, nullable=False),
     Column("days", Integer, nullable=False, server_default="7"),
     Column("practice_runs", Integer, nullable=False),
+    # Made for a task's author to try it.
+    Column("is_trial", Boolean, nullable=False, server_default=false()),
     session_id(nullable=True),
     Column("claim_sha256", Text),
     Column("workplace", Text),

@@ -11,8 +11,37 @@ def upgrade() -> None:
     _upgrade_review()
     _upgrade_ai_budgets()
     _upgrade_invitations()
+    _upgrade_tasks()
     for table in ("sessions", "tokens"):
         op.add_column(table, sa.Column("client_no", sa.Integer, nullable=False, server_default="0"))
+
+
+def _upgrade_tasks() -> None:
+    op.add_column("tasks", sa.Column("archived", sa.Boolean, nullable=False, server_default=sa.false()))
+    op.add_column("invitations", sa.Column("is_trial", sa.Boolean, nullable=False, server_default=sa.false()))
+    op.create_table(
+        "starters",
+        sa.Column("sha256", sa.Text, nullable=False),
+        sa.Column("listing", sa.Text, nullable=False),
+        sa.PrimaryKeyConstraint("sha256", name=op.f("pk_starters")),
+    )
+    op.create_table(
+        "starter_files",
+        sa.Column("sha256", sa.Text, nullable=False),
+        sa.Column("data", sa.LargeBinary, nullable=False),
+        sa.PrimaryKeyConstraint("sha256", name=op.f("pk_starter_files")),
+    )
+    op.create_table(
+        "task_additions",
+        sa.Column("id", sa.Text, nullable=False),
+        sa.Column("label", sa.Text, nullable=False),
+        sa.Column("updated_at", sa.DateTime, nullable=False),
+        sa.Column("steps", sa.Text, nullable=False),
+        sa.Column("notes", sa.Text, nullable=False),
+        sa.Column("task_id", sa.Text),
+        sa.Column("problem", sa.Text),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_task_additions")),
+    )
 
 
 def _upgrade_invitations() -> None:
