@@ -163,6 +163,14 @@ def test_edits_that_a_window_could_not_spool_arrive_as_the_whole_file(session, r
     assert any("lost edits to a.py" in note for note in notes(work))
 
 
+def test_lost_edits_that_a_later_window_opens_count_as_typed_even_in_a_file_that_is_no_starter(session, received):
+    session.saved.inherited = ["a.py"]
+    types(session, full=["spool"], last=" and a good deal more than the few keys that any replay may lose")
+    types(session)
+    submits(session)
+    assert replayed(received)["a.py"].result.chars_by_origin["external"] == 0
+
+
 def test_the_ending_lists_every_file_and_carries_those_that_differ_from_the_starter(session, received):
     types(session)
     workspace, long = session.recording.workspace, "é😀" * 30_000
@@ -297,7 +305,7 @@ def test_an_ending_resumed_long_after_the_deadline_keeps_the_work_that_it_recove
     receipts = [Receipt(in_time, ended, "session"), Receipt(len(received) - in_time, later, "session", late=True)]
     record = Record(context, record_of(received).events, receipts)
     assert replay(build_timeline(record)).files["b.py"].text == "final answer"
-    assert analyse(record).integrity.flags == []
+    assert analyse(record).integrity.flags == ["work_arrived_late"]
 
 
 def test_a_silent_server_neither_holds_up_the_ending_nor_lets_later_work_in(session, received, monkeypatch):

@@ -9,7 +9,7 @@ import os
 import random
 import signal
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from datetime import timedelta
 
 import pytest
@@ -18,9 +18,9 @@ from sqlalchemy import update
 
 from tests.support.editor import PATIENCE_MS, controlling
 from tests.support.hiring import STARTER, TASK, invite
+from tests.support.network import Network
 from tests.support.parts import eventually
 from tests.support.server import serving
-from tests.support.slow_link import slow_link_to
 from workprint.hiring.assignments import work_so_far
 from workprint.recorder.controller.deadline import ASK_EVERY_SECONDS
 from workprint.store.schema import now
@@ -64,7 +64,7 @@ class Candidate:
     def __init__(self, stack, context, company, folder, seed=0):
         self.stack, self.context, self.company, self.folder = stack, context, company, folder
         self.random = random.Random(seed)
-        self.network = stack.enter_context(slow_link_to(company))
+        self.network = stack.enter_context(closing(Network(company.port)))
         self.files = dict(FILES)
         self.machines = 0
         self.clock = folder / "clock" / "offset"
@@ -88,10 +88,10 @@ class Candidate:
         self._shows(self.files[path])
 
     def slows_the_link(self):
-        self.network.delay_seconds = self.random.uniform(0.3, 1.5)
+        self.network.request_delay = self.network.answer_delay = self.random.uniform(0.3, 1.5)
 
     def goes_offline(self):
-        self.network.is_cut = True
+        self.network.is_down = True
 
     def sets_the_clock(self):
         draft = self.clock.with_name("draft")
@@ -133,7 +133,7 @@ class Candidate:
         """With work that only this machine has."""
         self.controller.kill()
         self.types()
-        self.network.is_cut = False
+        self.network.is_down = False
         self.controller.arguments = ("join", self._through_network(self._renewed_link()))
         (unused := self.workspace.with_name("unused")).mkdir(exist_ok=True)
         self.controller.launch().start(unused)
@@ -143,16 +143,16 @@ class Candidate:
 
     def renews_on_another_machine(self):
         """The first machine is offline meanwhile, and what is typed there afterwards must not count."""
-        self.network.is_cut = False
+        self.network.is_down = False
         eventually(lambda: self.tested_files() == self.files)
         first, editor, workspace, network = self.controller, self.editor, self.workspace, self.network
-        network.is_cut = True
-        self.network = self.stack.enter_context(slow_link_to(self.company))
+        network.is_down = True
+        self.network = self.stack.enter_context(closing(Network(self.company.port)))
         self._join_on_a_new_machine(self._renewed_link())
         editor.open("notes.txt")
         editor.keyboard.type("#:000")
         editor.shows("#:000")
-        network.is_cut = False
+        network.is_down = False
         first.wait_for("ended")
         expect(first.page.locator("#outcome")).to_have_text("This task was continued elsewhere")
         assert (workspace / "notes.txt").read_text() == self.files["notes.txt"] + "#:000"
@@ -161,11 +161,11 @@ class Candidate:
 
     def submits(self):
         self.types()
-        self.network.is_cut = False
+        self.network.is_down = False
         self.controller.end()
 
     def runs_out_of_time(self):
-        self.network.is_cut, self.network.delay_seconds = False, 0
+        self.network.mend()
         # Long enough for the controller to hear of it.
         deadline = now() + timedelta(seconds=ASK_EVERY_SECONDS + 5)
         with self.company.installation.db.write() as connection:

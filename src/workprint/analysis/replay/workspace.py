@@ -241,17 +241,16 @@ class Workspace:
             self.editor.replace(file, position, text, STARTER)
             return
 
-        # A window that opens the file before it is resent already shows what the lost events did.
-        recovered = position in self._endings or (
-            path in self._resent_paths and (payload.resent or event.event_type == "ide.document.opened")
-        )
+        # A recorder that counts its events opens a file with the text that it has on record, so any difference is
+        # what lost events did. The same goes for a file that is resent later.
+        is_resent = path in self._resent_paths
+        reopened = event.event_type == "ide.document.opened" and (is_resent or (event.order is not None and not is_new))
+        recovered = position in self._endings or reopened or (is_resent and payload.resent)
         lost = recovered or not file.known or (not is_new and (file.drifted or event.event_type == "ide.snapshot"))
         if lost and file.known and text != file.document.text:
             self.editor.drift(file, position, resynced=True)
         arrival = self._arrival(position, path, "resync" if lost else "disk", payload)
-        if recovered and (
-            payload.change_source == "paste" or (position in self._endings and path in self._lost_pastes)
-        ):
+        if recovered and (payload.change_source == "paste" or (not payload.resent and path in self._lost_pastes)):
             arrival.kind = "paste"
         elif recovered:
             # The recorder failed to say how this text came, which is no reason to hold it against the candidate.
