@@ -3,7 +3,7 @@
 from workprint.contract.settings import Settings
 from workprint.hiring.assignments import add_hidden_tests
 from workprint.hiring.cohorts.bands import add_team_bands
-from workprint.hiring.privacy import erase_what_is_due
+from workprint.hiring.privacy import erase_expired
 from workprint.hiring.webhooks import outbox
 from workprint.sandbox.isolation import check_sandbox
 from workprint.server.installation import Installation, Stages
@@ -21,7 +21,7 @@ STAGES = Stages(
     on_scored=[outbox.announce_scored],
     on_decided=[outbox.announce_decided],
     ticks=[submit_overdue],
-    sweeps=[_check_sandbox, erase_what_is_due],
+    sweeps=[_check_sandbox, erase_expired],
 )
 
 

@@ -9,7 +9,7 @@ import pytest
 from tests.support.pages import NAVIGATING
 from tests.support.server import PASSWORD
 from workprint.console import recorders
-from workprint.console.pages import own_path
+from workprint.console.pages import safe_next_path
 from workprint.sessions.listing import get_session, stream_health
 from workprint.store.schema import now
 from workprint.synthetic.builder import SessionBuilder
@@ -55,7 +55,7 @@ def test_a_login_link_works_once(site):
 
 @pytest.mark.parametrize("elsewhere", ["//example.com", "https://example.com", "/\\example.com", "/\t/example.com", ""])
 def test_signing_in_never_leads_to_another_site(elsewhere):
-    assert own_path(elsewhere) == "/sessions"
+    assert safe_next_path(elsewhere) == "/sessions"
 
 
 def test_changing_a_password_needs_the_old_one_and_signs_other_browsers_out(site):

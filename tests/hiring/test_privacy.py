@@ -18,7 +18,7 @@ from tests.support.server import serving
 from tests.support.upstream import scripted_upstream
 from workprint.accounts.principals import OWNER
 from workprint.contract.frames import NewFrame
-from workprint.hiring.privacy import erase_what_is_due
+from workprint.hiring.privacy import erase_expired
 from workprint.hiring.review.remarks import NewDismissal, NewNote, add_note, dismiss_flag
 from workprint.sessions.deliveries import COMMON_TEXT
 from workprint.stages import open_installation
@@ -124,10 +124,10 @@ def test_retention_erases_what_is_old_and_only_that(server):
         found = [server.admin.get(f"/api/sessions/{key}").is_success for key in (old_id, recent_id, practice_id)]
         return found, len(server.admin.get("/api/invitations", params={"search": old}).json())
 
-    erase_what_is_due(server.installation)
+    erase_expired(server.installation)
     assert left() == ([True, True, False], 2)
     with open_installation(msgspec.structs.replace(server.settings, retention_days=3000)) as installation:
-        erase_what_is_due(installation)
+        erase_expired(installation)
     assert left() == ([False, True, False], 0)
 
 

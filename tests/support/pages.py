@@ -22,7 +22,7 @@ NAVIGATING = {"Accept": "text/html"}
 _SEEK = """async (hash) => {
   const { EditorView } = await import("/static/vendor/viewer.js");
   const { shading } = await import("/static/js/session/shading.js");
-  const { ORIGINS } = await import("/static/js/session/tape.js");
+  const { ORIGINS } = await import("/static/js/session/replay-state.js");
   const link = Object.assign(document.createElement("a"), { href: hash });
   document.getElementById("player").append(link);
   const started = performance.now();

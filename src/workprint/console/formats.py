@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from markupsafe import Markup
 
-from workprint.console.prose import blocks, markdown
+from workprint.console.markdown import blocks, markdown
 from workprint.console.words import ORIGINS
 from workprint.store.schema import now
 
@@ -32,7 +32,7 @@ def clock(ms: float) -> str:
     return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}" if minutes >= 60 else f"{minutes}:{seconds:02}"
 
 
-def length(seconds: float) -> str:
+def duration(seconds: float) -> str:
     minutes = round(seconds / 60)
     if seconds < 60:
         return f"{max(seconds, 0):.0f} s"
@@ -42,7 +42,7 @@ def length(seconds: float) -> str:
 
 
 def ago(moment: datetime) -> str:
-    return f"{length((now() - moment).total_seconds())} ago"
+    return f"{duration((now() - moment).total_seconds())} ago"
 
 
 def number(value: float) -> str:
@@ -54,7 +54,7 @@ def measured(value: float, unit: str) -> str:
     if unit == "share":
         return f"{value:.0%}"
     if unit == "seconds" and value >= 90:
-        return length(value)
+        return duration(value)
     return f"{number(value)} {_UNITS.get(unit, '')}".rstrip()
 
 
@@ -62,8 +62,8 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def clipped(text: str, most: int) -> str:
-    return text if len(text) <= most else text[:most].rstrip() + "…"
+def clipped(text: str, limit: int) -> str:
+    return text if len(text) <= limit else text[:limit].rstrip() + "…"
 
 
 class Share(NamedTuple):
@@ -100,7 +100,7 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "blocks": blocks,
     "markdown": markdown,
     "clock": clock,
-    "lasting": length,
+    "duration": duration,
     "ago": ago,
     "number": number,
     "measured": measured,

@@ -5,30 +5,30 @@ from typing import NamedTuple
 from workprint.accounts.principals import Principal
 
 
-class Link(NamedTuple):
+class NavigationLink(NamedTuple):
     label: str
     path: str
     admins_only: bool = False
 
 
 LINKS = [
-    Link("Queue", "/sessions"),
-    Link("Cohorts", "/cohorts"),
-    Link("Tasks", "/tasks", admins_only=True),
-    Link("Invitations", "/invitations", admins_only=True),
-    Link("Admin", "/admin", admins_only=True),
+    NavigationLink("Queue", "/sessions"),
+    NavigationLink("Cohorts", "/cohorts"),
+    NavigationLink("Tasks", "/tasks", admins_only=True),
+    NavigationLink("Invitations", "/invitations", admins_only=True),
+    NavigationLink("Admin", "/admin", admins_only=True),
 ]
 # The tabs of the pages that extend admin/frame.html.
 ADMIN_LINKS = [
-    Link("Health", "/admin"),
-    Link("Manifests", "/admin/manifests"),
-    Link("Users", "/admin/users"),
-    Link("Webhooks", "/admin/webhooks"),
-    Link("Audit log", "/admin/audit"),
+    NavigationLink("Health", "/admin"),
+    NavigationLink("Manifests", "/admin/manifests"),
+    NavigationLink("Users", "/admin/users"),
+    NavigationLink("Webhooks", "/admin/webhooks"),
+    NavigationLink("Audit log", "/admin/audit"),
 ]
 
 
-def links_for(user: Principal | None) -> list[Link]:
+def links_for(user: Principal | None) -> list[NavigationLink]:
     if user is None:
         return []
     return [link for link in LINKS if user.role == "admin" or not link.admins_only]

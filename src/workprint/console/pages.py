@@ -22,20 +22,20 @@ Page = Response[str]
 Form = URLEncodedBody[dict[str, str]]
 
 HOME = "/sessions"
-_SAID = "workprint-said"
+_FLASH_COOKIE = "workprint-said"
 _HEADINGS = {401: "You are not signed in", 403: "You cannot open this", 404: "Nothing is here"}
 
 
 def page(request: AppRequest, template: str, /, *, status: int = 200, **values: Any) -> Page:
-    return drawn(request, render(template, **frame(request) | values), status)
+    return html_response(request, render(template, **base_context(request) | values), status)
 
 
-def frame(request: AppRequest) -> dict[str, Any]:
+def base_context(request: AppRequest) -> dict[str, Any]:
     """What every template is given."""
     user: Principal | None = request.scope.get("user")
     if user and user.role == "candidate":
         user = None
-    said = request.cookies.get(_SAID)
+    said = request.cookies.get(_FLASH_COOKIE)
     return {
         "user": user,
         "links": links_for(user),
@@ -48,8 +48,12 @@ def frame(request: AppRequest) -> dict[str, Any]:
     }
 
 
-def drawn(request: AppRequest, html: str, status: int = 200) -> Page:
-    cookies = [Cookie(_SAID, value="", max_age=0)] if _SAID in request.cookies and is_navigation(request) else []
+def html_response(request: AppRequest, html: str, status: int = 200) -> Page:
+    cookies = (
+        [Cookie(_FLASH_COOKIE, value="", max_age=0)]
+        if _FLASH_COOKIE in request.cookies and is_navigation(request)
+        else []
+    )
     return Response(html, status_code=status, media_type=MediaType.HTML, cookies=cookies)
 
 
@@ -65,11 +69,11 @@ def names_for(request: AppRequest) -> names.Names:
 def redirect(path: str, *cookies: Cookie, said: str | None = None) -> Page:
     """`said` shows once, at the top of the next page. It travels in a cookie, so it takes no secret."""
     if said:
-        cookies = (*cookies, Cookie(_SAID, value=quote(said), max_age=30, httponly=True))
+        cookies = (*cookies, Cookie(_FLASH_COOKIE, value=quote(said), max_age=30, httponly=True))
     return Response("", status_code=303, headers={"Location": path}, media_type=MediaType.HTML, cookies=cookies)
 
 
-def own_path(asked: str | None) -> str:
+def safe_next_path(asked: str | None) -> str:
     """Where a form asks to go next, provided that it is on this site."""
     return asked if asked and re.fullmatch(r"/(?![/\\])[!-~]*", asked) else HOME
 

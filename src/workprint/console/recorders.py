@@ -11,10 +11,10 @@ from workprint.store.schema import now
 State = Literal["missing", "gaps", "closed", "silent", "recording"]
 
 # Four heartbeats. Only the desktop sends any: a quiet editor is someone thinking.
-SILENCE = timedelta(seconds=60)
+MAX_SILENCE = timedelta(seconds=60)
 
 
-class Recorder(NamedTuple):
+class RecorderStatus(NamedTuple):
     source: Source
     state: State
     events: int = 0
@@ -22,7 +22,7 @@ class Recorder(NamedTuple):
     last_heard: datetime | None = None
 
 
-def recorders(session: Session, streams: list[StreamTally]) -> list[Recorder]:
+def recorders(session: Session, streams: list[StreamTally]) -> list[RecorderStatus]:
     """One for each source, however often its client has restarted."""
     found = []
     for source in session.present_streams:
@@ -33,7 +33,7 @@ def recorders(session: Session, streams: list[StreamTally]) -> list[Recorder]:
             state = "gaps"
         elif source != "ai" and all(stream.closed for stream in own):
             state = "closed"
-        elif source == "desktop" and now() - heard > SILENCE:
+        elif source == "desktop" and now() - heard > MAX_SILENCE:
             state = "silent"
-        found.append(Recorder(source, state, session.event_counts_by_source[source], awaited, heard))
-    return found + [Recorder(source, "missing") for source in session.missing_streams]
+        found.append(RecorderStatus(source, state, session.event_counts_by_source[source], awaited, heard))
+    return found + [RecorderStatus(source, "missing") for source in session.missing_streams]

@@ -19,7 +19,7 @@ from workprint.store.schema import now
 from workprint.store.tables.hiring import invitations
 from workprint.store.tables.sessions import sessions
 
-PRACTICE_LIFE = timedelta(days=1)
+PRACTICE_LIFETIME = timedelta(days=1)
 
 
 class OwnRecord(Struct):
@@ -50,10 +50,10 @@ def own_record(installation: Installation, actor: Principal, session_id: str) ->
     return msgspec.json.encode(record)
 
 
-def erase_what_is_due(installation: Installation) -> None:
+def erase_expired(installation: Installation) -> None:
     """Practice runs after a day. After the retention period, sessions and the invitations that nobody used."""
     database, days = installation.db, installation.settings.retention_days
-    due = (sessions.c.kind == "practice") & (sessions.c.created_at < now() - PRACTICE_LIFE)
+    due = (sessions.c.kind == "practice") & (sessions.c.created_at < now() - PRACTICE_LIFETIME)
     if days:
         cutoff = now() - timedelta(days=days)
         last_used = func.coalesce(sessions.c.submitted_at, sessions.c.deadline_at, sessions.c.updated_at)

@@ -8,13 +8,15 @@ from hypothesis import strategies as st
 from workprint.contract.results import Bands
 from workprint.hiring.cohorts.agreement import HIGH_APPROVED, approval_by_band, concordance, suggest
 from workprint.hiring.cohorts.bands import Cuts
-from workprint.hiring.cohorts.outcomes import Outcome
+from workprint.hiring.cohorts.outcomes import DecisionOutcome
 
 SCORES = st.lists(st.integers(0, 1000).map(lambda tenths: tenths / 10), min_size=1, max_size=40)
 
 
 def outcomes(approved, rejected):
-    return [Outcome("", score, True) for score in approved] + [Outcome("", score, False) for score in rejected]
+    return [DecisionOutcome("", score, True) for score in approved] + [
+        DecisionOutcome("", score, False) for score in rejected
+    ]
 
 
 @given(SCORES, SCORES)

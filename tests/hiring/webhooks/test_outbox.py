@@ -8,7 +8,7 @@ from standardwebhooks import Webhook, WebhookVerificationError
 from tests.support.hiring import invite, join, receiving, submit
 from tests.support.parts import eventually
 from workprint.contract.errors import Forbidden
-from workprint.hiring.webhooks import door
+from workprint.hiring.webhooks import client
 from workprint.hiring.webhooks.outbox import RETRY_DELAYS
 from workprint.store.schema import now
 from workprint.store.tables.sessions import jobs
@@ -83,18 +83,18 @@ def test_a_private_address_is_refused_when_added_and_again_when_called(server):
             url = f"https://{host}:{receiver.server_port}/"
             assert "private address" in server.admin.post("/api/webhooks", json={"url": url}).json()["error"]
         with pytest.raises(Forbidden):
-            door.post(receiver.url, b"{}", {}, allow_private=False)
+            client.post(receiver.url, b"{}", {}, allow_private=False)
     assert receiver.requests == []
     assert server.admin.post("/api/webhooks", json={"url": "file:///x", "allow_private": True}).status_code == 400
 
 
 @pytest.mark.parametrize("address", ["10.0.0.1", "100.64.0.1", "0.0.0.0", "::1", "fd00::1", "fe80::1", "fec0::1"])
 def test_private_ranges_are_known(address):
-    assert not door.is_public(address)
+    assert not client.is_public(address)
 
 
 def test_an_ipv4_address_inside_an_ipv6_one_is_judged_as_itself():
-    assert [door.is_public(each) for each in ("64:ff9b::a00:1", "2002:a00:1::", "64:ff9b::b00:1")] == [
+    assert [client.is_public(each) for each in ("64:ff9b::a00:1", "2002:a00:1::", "64:ff9b::b00:1")] == [
         False,
         False,
         True,
@@ -105,12 +105,12 @@ def test_the_call_goes_to_the_address_that_was_checked_and_past_any_proxy(monkey
     with receiving() as receiver, receiving() as proxy:
         monkeypatch.setenv("HTTP_PROXY", proxy.url)
         monkeypatch.setenv("NO_PROXY", "")
-        monkeypatch.setattr(door, "addresses_of", lambda *_, **__: ["127.0.0.1"])
-        door.post(f"http://hooks.localhost:{receiver.server_port}/", b"{}", {}, allow_private=True)
+        monkeypatch.setattr(client, "addresses_of", lambda *_, **__: ["127.0.0.1"])
+        client.post(f"http://hooks.localhost:{receiver.server_port}/", b"{}", {}, allow_private=True)
     assert (receiver.requests[0][1]["Host"], proxy.requests) == (f"hooks.localhost:{receiver.server_port}", [])
 
 
 def test_a_receiver_that_never_answers_is_given_up_on(monkeypatch):
-    monkeypatch.setattr(door, "TIMEOUT_SECONDS", 0.3)
-    with socket.create_server(("127.0.0.1", 0)) as silent, pytest.raises(door.NotDelivered):
-        door.post(f"http://127.0.0.1:{silent.getsockname()[1]}/", b"{}", {}, allow_private=True)
+    monkeypatch.setattr(client, "TIMEOUT_SECONDS", 0.3)
+    with socket.create_server(("127.0.0.1", 0)) as silent, pytest.raises(client.NotDelivered):
+        client.post(f"http://127.0.0.1:{silent.getsockname()[1]}/", b"{}", {}, allow_private=True)

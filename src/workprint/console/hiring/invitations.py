@@ -28,12 +28,12 @@ MAX_PREVIEW_ROWS = 500
 MAX_LIST_FORM_BYTES = 3 * roster.MAX_ROSTER_BYTES
 
 
-class Asked(Struct):
+class ListQuery(Struct):
     search: str = ""
     offset: Annotated[int, Meta(ge=0, le=2**31 - 1)] = 0
 
 
-class Typed(Struct):
+class InvitationForm(Struct):
     task: Identifier | None = None
     days: lifecycle.Days = lifecycle.DEFAULT_DAYS
     name: str = ""
@@ -47,20 +47,20 @@ class ConfirmedList(Struct):
 
 @get("/invitations", sync_to_thread=True)
 def invitations(request: AppRequest) -> Page:
-    return _invitations(request, read_fields(dict(request.query_params), Typed))
+    return _invitations(request, read_fields(dict(request.query_params), InvitationForm))
 
 
 @post("/invitations")
 @once
 def invite_one(request: AppRequest, data: Form) -> Page:
-    typed = read_fields(data, Typed)
+    typed = read_fields(data, InvitationForm)
     return _invite(request, typed, lambda minutes: [roster.new_invitee(typed.name, typed.email, typed.extra, minutes)])
 
 
 @post("/invitations/preview", request_max_body_size=roster.MAX_ROSTER_BYTES + MAX_BODY_BYTES)
 async def preview_list(request: AppRequest) -> Page:
     file, fields = await read_upload(request)
-    return await asyncio.to_thread(_preview, request, read_fields(fields, Typed), file)
+    return await asyncio.to_thread(_preview, request, read_fields(fields, InvitationForm), file)
 
 
 @post("/invitations/list", request_max_body_size=MAX_LIST_FORM_BYTES)
@@ -68,7 +68,7 @@ async def preview_list(request: AppRequest) -> Page:
 def invite_list(request: AppRequest, data: Form) -> Page:
     """The preview's form carries the people that it showed, so exactly those are invited."""
     people = read_json(data.get("invitees", "").encode(), ConfirmedList, "The list").invitees
-    return _invite(request, read_fields(data, Typed), lambda _: people)
+    return _invite(request, read_fields(data, InvitationForm), lambda _: people)
 
 
 @post("/invitations/{invitation_id:str}/link")
@@ -84,7 +84,7 @@ def withdraw_invitation(request: AppRequest, invitation_id: FromPath[str]) -> Pa
     return redirect("/invitations", said="The invitation is withdrawn.")
 
 
-def _preview(request: AppRequest, typed: Typed, file: bytes) -> Page:
+def _preview(request: AppRequest, typed: InvitationForm, file: bytes) -> Page:
     try:
         with request.db.read() as connection:
             task = newest_version(connection, typed.task or "")
@@ -105,7 +105,9 @@ def _preview(request: AppRequest, typed: Typed, file: bytes) -> Page:
     )
 
 
-def _invite(request: AppRequest, typed: Typed, read_people: Callable[[int], list[lifecycle.InviteeDetails]]) -> Page:
+def _invite(
+    request: AppRequest, typed: InvitationForm, read_people: Callable[[int], list[lifecycle.InviteeDetails]]
+) -> Page:
     """`read_people` is given the task's minutes."""
     try:
         with request.db.read() as connection:
@@ -123,8 +125,8 @@ def _links(request: AppRequest, links: list[lifecycle.InvitationLink]) -> Page:
     return page(request, "hiring/links.html", made=len(links), shown=links[:PAGE], file=file, local=local)
 
 
-def _invitations(request: AppRequest, typed: Typed, status: int = 200, problem: str | None = None) -> Page:
-    asked = read_fields(dict(request.query_params), Asked)
+def _invitations(request: AppRequest, typed: InvitationForm, status: int = 200, problem: str | None = None) -> Page:
+    asked = read_fields(dict(request.query_params), ListQuery)
     with request.db.read() as connection:
         tasks = {each.id: each.terms.name for each in list_tasks(connection)}
         found = lifecycle.list_invitations(connection, search=asked.search, limit=PAGE + 1, offset=asked.offset)

@@ -16,7 +16,7 @@ from workprint.analysis.timeline import Timeline
 from workprint.console.masking.text import MASK, NameMask
 
 # How far to each side of an edit a name that it completes can reach.
-REACH = 80
+SEARCH_RADIUS = 80
 
 
 def mask_replay(mask: NameMask, timeline: Timeline, replayed: Replay) -> Replay:
@@ -80,7 +80,7 @@ def _unit_spans(mask: NameMask, units: str) -> Iterator[tuple[int, int]]:
 
 
 @dataclass
-class _Run:
+class _KeystrokeRun:
     """Keystrokes that follow one another at one place. They have touched the text from `start` to `caret`."""
 
     path: str
@@ -101,7 +101,7 @@ class _NameFinder:
     # By character number.
     hidden: bytearray = field(default_factory=bytearray)
     _documents: defaultdict[str, Document] = field(default_factory=lambda: defaultdict(Document))
-    _run: _Run | None = None
+    _run: _KeystrokeRun | None = None
 
     def follow(self, change: Splice | Rename) -> None:
         if not self._continues(change):
@@ -115,7 +115,7 @@ class _NameFinder:
             self.hidden.extend(bytes(len(numbers)))
             self._documents[change.path].splice(change.offset, change.deleted, change.text, numbers)
             start = min(change.offset, self._run.start) if self._run else change.offset
-            self._run = _Run(change.path, start, change.offset + len(change.text), deleting=not change.text)
+            self._run = _KeystrokeRun(change.path, start, change.offset + len(change.text), deleting=not change.text)
 
     def search(self) -> None:
         """Ends the current run, and looks for names around it."""
@@ -123,7 +123,7 @@ class _NameFinder:
         if run is None:
             return
         document = self._documents[run.path]
-        start, end = max(run.start - REACH, 0), min(run.caret + REACH, document.length)
+        start, end = max(run.start - SEARCH_RADIUS, 0), min(run.caret + SEARCH_RADIUS, document.length)
         near = document.read(start, end - start)
         for first, last in _unit_spans(self.mask, near.text):
             # The window's edge may cut a longer word down to a name.

@@ -8,7 +8,7 @@ from litestar import Response, get
 
 from workprint.accounts.principals import Access
 from workprint.console.pages import Page, names_for, page
-from workprint.console.routes.session import MOST_COMPARED
+from workprint.console.routes.session import MAX_COMPARED
 from workprint.contract.reading import read_fields
 from workprint.hiring.review.queue import QueueQuery, queue_page
 from workprint.hiring.review.spreadsheet import results_csv
@@ -26,7 +26,7 @@ def queue(request: AppRequest) -> Page:
         query=query,
         queue=found,
         changed=partial(_changed, query),
-        most_compared=MOST_COMPARED,
+        max_compared=MAX_COMPARED,
         mask_remark=names_for(request).remark_mask(request.db),
     )
 

@@ -11,10 +11,10 @@ from litestar.response import Stream
 
 from workprint.accounts.audit import audit_view
 from workprint.accounts.principals import Access
-from workprint.console.pages import Page, drawn, frame, names_for, page, redirect
+from workprint.console.pages import Page, base_context, html_response, names_for, page, redirect
 from workprint.console.rendering import render
 from workprint.console.session import drawing
-from workprint.console.session.opinions import read_opinions, view
+from workprint.console.session.opinions import read_opinions, record_view
 from workprint.contract.errors import BadInput
 from workprint.hiring.review.decisions import Panel, panels
 from workprint.server.refusals import explain
@@ -23,14 +23,14 @@ from workprint.sessions.lifecycle import erase_session
 from workprint.sessions.scoring import submit_and_score
 
 # More columns than this are too narrow to read.
-MOST_COMPARED = 4
+MAX_COMPARED = 4
 REDRAW_SECONDS = 20
 
 
 @get("/sessions/{session_id:str}", access=Access.REVIEWER)
 async def session_page(request: AppRequest, session_id: FromPath[str]) -> Stream:
     """The top is sent at once, so that the browser loads the replay's scripts while a worker replays the session."""
-    values = await asyncio.to_thread(_viewing, request, session_id)
+    values = await asyncio.to_thread(_session_context, request, session_id)
     shell = await asyncio.to_thread(page, request, "session/page.html", **values)
     top, _, bottom = shell.content.partition("<!--body-->")
 
@@ -48,10 +48,12 @@ async def session_page(request: AppRequest, session_id: FromPath[str]) -> Stream
 @get("/sessions/{session_id:str}/replay", access=Access.REVIEWER)
 async def replay_so_far(request: AppRequest, session_id: FromPath[str], seen: FromQuery[str] = "") -> Page:
     """The parts of a running session's page that change, or 204 if nothing has since `seen`."""
-    values = await asyncio.to_thread(_viewing, request, session_id)
+    values = await asyncio.to_thread(_session_context, request, session_id)
     if values["seen"] == seen:
         return Response("", status_code=204, media_type=MediaType.HTML)
-    return drawn(request, await request.node.workers.run(drawing.draw, "session/so_far.html", session_id, values))
+    return html_response(
+        request, await request.node.workers.run(drawing.draw, "session/so_far.html", session_id, values)
+    )
 
 
 @get("/sessions/{session_id:str}/line", access=Access.REVIEWER)
@@ -62,15 +64,15 @@ async def line(
     number: FromQuery[int],
     ms: Annotated[int, QueryParameter(ge=0, le=2**53)],
 ) -> Page:
-    await asyncio.to_thread(view, request.db, request.user, session_id)
-    html = await request.node.workers.run(drawing.draw_line, session_id, file, number, ms, frame(request))
-    return drawn(request, html)
+    await asyncio.to_thread(record_view, request.db, request.user, session_id)
+    html = await request.node.workers.run(drawing.draw_line, session_id, file, number, ms, base_context(request))
+    return html_response(request, html)
 
 
 @get("/sessions/{session_id:str}/report", access=Access.REVIEWER)
 async def report(request: AppRequest, session_id: FromPath[str]) -> Page:
-    values = await asyncio.to_thread(_viewing, request, session_id)
-    answer = drawn(request, await request.node.workers.run(drawing.draw_report, session_id, values))
+    values = await asyncio.to_thread(_session_context, request, session_id)
+    answer = html_response(request, await request.node.workers.run(drawing.draw_report, session_id, values))
     await asyncio.to_thread(audit_view, request.db, request.user, "session.report_saved", session_id)
     answer.headers["Content-Disposition"] = f'attachment; filename="workprint-{session_id}.html"'
     return answer
@@ -79,10 +81,10 @@ async def report(request: AppRequest, session_id: FromPath[str]) -> Page:
 @get("/compare", access=Access.REVIEWER)
 async def compare(request: AppRequest) -> Page:
     session_ids = list(dict.fromkeys(request.query_params.getall("session", [])))
-    if not 2 <= len(session_ids) <= MOST_COMPARED:
-        raise BadInput(f"Tick 2 to {MOST_COMPARED} sessions in the queue to see them side by side.")
-    values = frame(request) | {"panels": await asyncio.to_thread(_viewing_all, request, session_ids)}
-    return drawn(request, await request.node.workers.run(drawing.draw_comparison, session_ids, values))
+    if not 2 <= len(session_ids) <= MAX_COMPARED:
+        raise BadInput(f"Tick 2 to {MAX_COMPARED} sessions in the queue to see them side by side.")
+    values = base_context(request) | {"panels": await asyncio.to_thread(_panels_for, request, session_ids)}
+    return html_response(request, await request.node.workers.run(drawing.draw_comparison, session_ids, values))
 
 
 @post("/sessions/{session_id:str}/score")
@@ -97,17 +99,17 @@ def erase(request: AppRequest, session_id: FromPath[str]) -> Page:
     return redirect("/sessions", said="The session is erased.")
 
 
-def _viewing(request: AppRequest, session_id: str) -> drawing.Values:
-    session, version = view(request.db, request.user, session_id)
+def _session_context(request: AppRequest, session_id: str) -> drawing.Values:
+    session, version = record_view(request.db, request.user, session_id)
     opinions = read_opinions(request.db, request.user, session_id, names_for(request))
     # The time is part of it so that a recorder which falls silent is seen to.
     seen = f"{session.status}-{version}-{time.time() // REDRAW_SECONDS:.0f}"
-    return frame(request) | {"opinions": opinions, "seen": seen}
+    return base_context(request) | {"opinions": opinions, "seen": seen}
 
 
-def _viewing_all(request: AppRequest, session_ids: list[str]) -> dict[str, Panel]:
+def _panels_for(request: AppRequest, session_ids: list[str]) -> dict[str, Panel]:
     for session_id in session_ids:
-        view(request.db, request.user, session_id)
+        record_view(request.db, request.user, session_id)
     with request.db.read() as connection:
         return panels(connection, request.user, session_ids)
 

@@ -34,7 +34,7 @@ from workprint.sessions.results import get_result, latest_revision, load_record
 from workprint.store.tables.hiring import invitations
 
 # Past this, formatting the answers would hold the page up for tenths of a second, so they are shown as written.
-MOST_FORMATTED_CHARS = 150_000
+MAX_FORMATTED_CHARS = 150_000
 
 
 class Witnessed(NamedTuple):
@@ -65,7 +65,7 @@ class Briefing:
         self.work = Work.of(load_record(installation, session_id))
         self._mask = NameMask([self.session.candidate_id], self.manifest.task_prompt, email) if names.hidden else None
         # Templates pass every text that comes from the record through this.
-        self.veil: Callable[[str], str] = self._mask or str
+        self.mask_text: Callable[[str], str] = self._mask or str
         if self._mask:
             # Only playback reads the history that this changes, so hiding names changes no figure or sentence.
             self.work = Work(self.work.timeline, mask_replay(self._mask, self.work.timeline, self.work.replay))
@@ -77,7 +77,7 @@ class Briefing:
         return self.result is not None and self.result.model_version != rubric.VERSION
 
     def shown_path(self, path: str) -> str:
-        return self._masked_paths.get(path, self.veil(path))
+        return self._masked_paths.get(path, self.mask_text(path))
 
     def real_path(self, shown: str) -> str:
         return next((path for path, masked in self._masked_paths.items() if masked == shown), shown)
@@ -109,9 +109,9 @@ class Briefing:
         return activity.messages(self.work, self.citations)
 
     @cached_property
-    def talkative(self) -> bool:
+    def has_long_answers(self) -> bool:
         answers = (self.work.payload(at).response_text or "" for at in self.work.conversation.responses)
-        return sum(map(len, answers)) > MOST_FORMATTED_CHARS
+        return sum(map(len, answers)) > MAX_FORMATTED_CHARS
 
     @cached_property
     def commands(self) -> list[activity.Command]:

@@ -20,7 +20,7 @@ from workprint.store.schema import now
 
 VIEWED = "session.viewed"
 # A live page asks every few seconds, and each clicked line asks too. One entry stands for that long a sitting.
-SITTING = timedelta(minutes=15)
+VIEW_AUDIT_INTERVAL = timedelta(minutes=15)
 
 
 class Opinions(Struct):
@@ -52,13 +52,13 @@ def read_opinions(database: Database, viewer: Principal, session_id: str, names:
     return found
 
 
-def view(database: Database, viewer: Principal, session_id: str) -> tuple[Session, int]:
+def record_view(database: Database, viewer: Principal, session_id: str) -> tuple[Session, int]:
     """Every page that shows a record passes here first. Gives the session and its record's version."""
     with database.read() as connection:
         session, version = get_session(connection, session_id), record_version(connection, session_id)
     if session.kind == "practice":
         raise Forbidden("This is a practice run. The candidate was promised that nobody reviews it.")
-    since = now() - SITTING
+    since = now() - VIEW_AUDIT_INTERVAL
     entries = audit_entries(database, subject=session_id)
     if not any((entry.actor, entry.action) == (viewer.name, VIEWED) and entry.at > since for entry in entries):
         audit_view(database, viewer, VIEWED, session_id)

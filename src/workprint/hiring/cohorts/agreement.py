@@ -8,11 +8,11 @@ from msgspec import Struct
 
 from workprint.calibration.statistics import Rate, rate_interval
 from workprint.contract.results import Band, Bands
-from workprint.hiring.cohorts.outcomes import Outcome
+from workprint.hiring.cohorts.outcomes import DecisionOutcome
 
 # Bands drawn from fewer decisions would follow chance, and so would those from a team that nearly always says the same.
-LEAST_OUTCOMES = 20
-LEAST_OF_EACH = 5
+MIN_OUTCOMES = 20
+MIN_OF_EACH = 5
 # The high band can advance a candidate, so nearly all in it must have been approved. Few in the low one may have been.
 HIGH_APPROVED = 0.9
 LOW_APPROVED = 0.2
@@ -36,12 +36,12 @@ class Concordance(Struct):
         return self.low > 0.5
 
 
-def is_enough(outcomes: Sequence[Outcome]) -> bool:
+def is_enough(outcomes: Sequence[DecisionOutcome]) -> bool:
     approved = sum(outcome.approved for outcome in outcomes)
-    return len(outcomes) >= LEAST_OUTCOMES and min(approved, len(outcomes) - approved) >= LEAST_OF_EACH
+    return len(outcomes) >= MIN_OUTCOMES and min(approved, len(outcomes) - approved) >= MIN_OF_EACH
 
 
-def concordance(outcomes: Sequence[Outcome]) -> Concordance | None:
+def concordance(outcomes: Sequence[DecisionOutcome]) -> Concordance | None:
     """The area under the ROC curve. Its interval is of the score type, which stays wide at perfect agreement."""
     approved, rejected = _scores(outcomes)
     if not approved or not rejected:
@@ -61,14 +61,14 @@ def concordance(outcomes: Sequence[Outcome]) -> Concordance | None:
     return Concordance(area, low / _STEPS, high / _STEPS, len(approved), len(rejected))
 
 
-def approval_by_band(outcomes: Sequence[Outcome], bands: Bands) -> dict[Band, Rate | None]:
+def approval_by_band(outcomes: Sequence[DecisionOutcome], bands: Bands) -> dict[Band, Rate | None]:
     found: dict[Band, list[bool]] = {"high": [], "medium": [], "low": []}
     for outcome in outcomes:
         found[bands.band_of(outcome.haci)].append(outcome.approved)
     return {band: rate_interval(sum(each), len(each)) if each else None for band, each in found.items()}
 
 
-def suggest(outcomes: Sequence[Outcome]) -> Bands | None:
+def suggest(outcomes: Sequence[DecisionOutcome]) -> Bands | None:
     """The widest high and low bands that the decisions bear out, if they bear any out."""
     agreement = concordance(outcomes)
     if not (is_enough(outcomes) and agreement and agreement.beats_chance):
@@ -77,7 +77,7 @@ def suggest(outcomes: Sequence[Outcome]) -> Bands | None:
 
     def share_approved(start: float, end: float) -> float | None:
         yes, no = (bisect_left(scores, end) - bisect_left(scores, start) for scores in (approved, rejected))
-        return yes / (yes + no) if yes + no >= LEAST_OF_EACH else None
+        return yes / (yes + no) if yes + no >= MIN_OF_EACH else None
 
     # The high band starts at an approved session, and the low one ends at a rejected one.
     starts = (int(score) for score in approved if score >= 2)
@@ -89,6 +89,6 @@ def suggest(outcomes: Sequence[Outcome]) -> Bands | None:
     return Bands(high, next(lows, 1))
 
 
-def _scores(outcomes: Sequence[Outcome]) -> tuple[list[float], list[float]]:
+def _scores(outcomes: Sequence[DecisionOutcome]) -> tuple[list[float], list[float]]:
     """Those of the approved and of the rejected, each in order."""
     return sorted(o.haci for o in outcomes if o.approved), sorted(o.haci for o in outcomes if not o.approved)

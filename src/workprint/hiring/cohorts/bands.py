@@ -14,9 +14,9 @@ from workprint.contract.errors import Conflict
 from workprint.contract.records import Record, SessionContext
 from workprint.contract.results import Bands
 from workprint.contract.sessions import Session
-from workprint.hiring.cohorts.agreement import LEAST_OF_EACH, LEAST_OUTCOMES, is_enough
+from workprint.hiring.cohorts.agreement import MIN_OF_EACH, MIN_OUTCOMES, is_enough
 from workprint.hiring.cohorts.members import REAL_KINDS, Cohort, get_cohort
-from workprint.hiring.cohorts.outcomes import Outcome, decided
+from workprint.hiring.cohorts.outcomes import DecisionOutcome, decided
 from workprint.server.installation import Installation, sealing_key
 from workprint.store.database import insert_if_absent
 from workprint.store.schema import now
@@ -44,13 +44,13 @@ class Proposal(Cuts, frozen=True):
     note: Annotated[str, Meta(max_length=2000)] = ""
 
 
-class Version(Struct):
+class BandVersion(Struct):
     # With no cuts, it returns the task to the default bands.
     frozen: FrozenThresholds[Cuts | None]
     frozen_by: str
 
 
-def basis_of(cohort: Cohort, outcomes: list[Outcome]) -> Basis:
+def basis_of(cohort: Cohort, outcomes: list[DecisionOutcome]) -> Basis:
     return Basis(_subject(cohort.manifest_id), digest(outcomes), digest(_METHOD), digest(cohort.rubric), len(outcomes))
 
 
@@ -61,8 +61,8 @@ def review_bands(installation: Installation, actor: Principal, manifest_id: str,
         outcomes = decided(connection, actor, cohort).outcomes
         if not is_enough(outcomes):
             raise Conflict(
-                f"Bands need {LEAST_OUTCOMES} settled sessions that you have decided, "
-                f"with {LEAST_OF_EACH} approved and {LEAST_OF_EACH} rejected. Decide more of them first."
+                f"Bands need {MIN_OUTCOMES} settled sessions that you have decided, "
+                f"with {MIN_OF_EACH} approved and {MIN_OF_EACH} rejected. Decide more of them first."
             )
         basis = basis_of(cohort, outcomes)
         if digest(basis) != proposal.seen:
@@ -115,11 +115,11 @@ def _add_version(
     return frozen.version
 
 
-def versions(connection: Connection, manifest_id: str) -> list[Version]:
+def versions(connection: Connection, manifest_id: str) -> list[BandVersion]:
     """The newest first."""
     query = select(band_versions.c.frozen, band_versions.c.frozen_by).where(band_versions.c.manifest_id == manifest_id)
     rows = connection.execute(query.order_by(band_versions.c.version.desc()))
-    return [Version(msgspec.json.decode(text, type=FrozenThresholds[Cuts | None]), name) for text, name in rows]
+    return [BandVersion(msgspec.json.decode(text, type=FrozenThresholds[Cuts | None]), name) for text, name in rows]
 
 
 def bands_at(connection: Connection, manifest_id: str, rubric: str, moment: datetime) -> tuple[Bands, str | None]:

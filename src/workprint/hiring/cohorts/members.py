@@ -9,7 +9,7 @@ from workprint.sessions.imports import PLAIN_FILE_MANIFEST_ID
 from workprint.store.tables.sessions import sessions
 
 # With fewer, a middling session's interval takes in half of the scale or more.
-LEAST_FOR_PERCENTILE = 20
+MIN_FOR_PERCENTILE = 20
 REAL_KINDS = ("remote", "supervised")
 
 _s = sessions.c
@@ -75,6 +75,6 @@ def standing(connection: Connection, session_id: str) -> Standing | None:
     others, lower, tied = connection.execute(
         select(*counts).where(is_in(manifest_id, rubric), _s.id != session_id)
     ).one()
-    if others + 1 < LEAST_FOR_PERCENTILE:
+    if others + 1 < MIN_FOR_PERCENTILE:
         return Standing(manifest_id, others, None)
     return Standing(manifest_id, others, rate_interval(lower + tied // 2, others))

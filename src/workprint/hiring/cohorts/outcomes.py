@@ -12,7 +12,7 @@ from workprint.store.tables.sessions import sessions
 _d, _s = decisions.c, sessions.c
 
 
-class Outcome(Struct, frozen=True):
+class DecisionOutcome(Struct, frozen=True):
     session_id: str
     haci: float
     approved: bool
@@ -20,7 +20,7 @@ class Outcome(Struct, frozen=True):
 
 class Decided(Struct):
     # In the order of their ids. More reviewers approved each than rejected it, or the reverse.
-    outcomes: list[Outcome]
+    outcomes: list[DecisionOutcome]
     # Tied, or only marked for follow-up.
     unsettled: int
     # Decided by others, and not by the viewer.
@@ -37,5 +37,5 @@ def decided(connection: Connection, viewer: Principal, cohort: Cohort) -> Decide
     visible = select(_s.id, _s.haci_score, lead).join(decisions).where(*current, visible_to(viewer, decisions))
     rows = sorted(connection.execute(visible.group_by(_s.id, _s.haci_score)))
     everyones = connection.scalar(select(func.count(_s.id.distinct())).join(decisions).where(*current)) or 0
-    outcomes = [Outcome(session_id, haci, ahead > 0) for session_id, haci, ahead in rows if ahead]
+    outcomes = [DecisionOutcome(session_id, haci, ahead > 0) for session_id, haci, ahead in rows if ahead]
     return Decided(outcomes, len(rows) - len(outcomes), everyones - len(rows))

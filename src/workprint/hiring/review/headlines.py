@@ -11,7 +11,7 @@ from workprint.contract.results import Band, Dimensions, HiddenTests, Origin
 from workprint.store.tables.sessions import results
 
 
-class Flags(Struct):
+class HeadlineIntegrity(Struct):
     flags: list[str]
 
 
@@ -19,7 +19,7 @@ class Headline(Struct):
     haci_band: Band | None
     confidence: float
     dimensions: Dimensions
-    integrity: Flags
+    integrity: HeadlineIntegrity
     hidden_tests: HiddenTests | None
     code_by_origin: dict[Origin, int]
 

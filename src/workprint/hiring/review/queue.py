@@ -51,7 +51,7 @@ class QueueQuery(Struct, frozen=True, omit_defaults=True):
         return [*self.filters(), _in_view(self.view, viewer)]
 
 
-class Entry(Struct):
+class QueueEntry(Struct):
     session: Session
     headline: Headline | None
     panel: Panel
@@ -59,7 +59,7 @@ class Entry(Struct):
 
 
 class QueuePage(Struct):
-    entries: list[Entry]
+    entries: list[QueueEntry]
     # How many sessions pass the filters, in each view.
     counts: dict[View, int]
     number: int
@@ -82,11 +82,13 @@ def queue_page(connection: Connection, viewer: Principal, query: QueueQuery) -> 
     return QueuePage(entries_for(connection, viewer, found), counts, number, pages, tasks)
 
 
-def entries_for(connection: Connection, viewer: Principal, found: Sequence[Session]) -> list[Entry]:
+def entries_for(connection: Connection, viewer: Principal, found: Sequence[Session]) -> list[QueueEntry]:
     ids = [session.id for session in found]
     figures, decisions = headlines(connection, ids), panels(connection, viewer, ids)
     imported = imported_among(connection, ids)
-    return [Entry(session, figures.get(session.id), decisions[session.id], session.id in imported) for session in found]
+    return [
+        QueueEntry(session, figures.get(session.id), decisions[session.id], session.id in imported) for session in found
+    ]
 
 
 def imported_among(connection: Connection, session_ids: Sequence[str]) -> dict[str, str | None]:

@@ -10,7 +10,7 @@ from workprint.accounts.audit import audit_view
 from workprint.accounts.principals import Principal
 from workprint.contract.results import Dimensions, Origin
 from workprint.contract.sessions import Session
-from workprint.hiring.review.queue import Entry, QueueQuery, entries_for
+from workprint.hiring.review.queue import QueueEntry, QueueQuery, entries_for
 from workprint.server.installation import Installation
 from workprint.sessions.listing import list_sessions
 from workprint.store.database import Database
@@ -26,9 +26,9 @@ COLUMNS = (
     "your_decision_outdated",
 )
 # The most that a spreadsheet opens.
-MOST_ROWS = 2**20 - 1
+MAX_ROWS = 2**20 - 1
 # Well under either database's limit on the values in one statement.
-_AT_ONCE = 500
+_BATCH_SIZE = 500
 # A spreadsheet runs a cell that starts with one of these, or with its full-width twin.
 _FORMULA_STARTS = tuple("=+-@＝＋－＠")
 
@@ -49,10 +49,10 @@ def results_csv(installation: Installation, viewer: Principal, query: QueueQuery
     writer.writeheader()
     mask_remark = names.remark_mask(installation.db)
     with installation.db.read() as connection:
-        found = list_sessions(connection, *query.conditions(viewer), order=query.order, limit=MOST_ROWS)
-        for start in range(0, len(found), _AT_ONCE):
-            for entry in entries_for(connection, viewer, found[start : start + _AT_ONCE]):
-                cells = (*_about(entry, names, mask_remark), *_figures(entry))
+        found = list_sessions(connection, *query.conditions(viewer), order=query.order, limit=MAX_ROWS)
+        for start in range(0, len(found), _BATCH_SIZE):
+            for entry in entries_for(connection, viewer, found[start : start + _BATCH_SIZE]):
+                cells = (*_session_cells(entry, names, mask_remark), *_result_cells(entry))
                 row = dict(zip(COLUMNS, map(_as_text, cells), strict=False))
                 if own := entry.panel.own:
                     row["your_decision_outdated"] = "yes" if own.outdated else "no"
@@ -62,7 +62,7 @@ def results_csv(installation: Installation, viewer: Principal, query: QueueQuery
     return text.getvalue().encode("utf-8-sig")
 
 
-def _about(entry: Entry, names: Naming, mask_remark: Callable[[Session, str], str]) -> tuple[Cell, ...]:
+def _session_cells(entry: QueueEntry, names: Naming, mask_remark: Callable[[Session, str], str]) -> tuple[Cell, ...]:
     session, own = entry.session, entry.panel.own
     return (
         *(
@@ -83,7 +83,7 @@ def _about(entry: Entry, names: Naming, mask_remark: Callable[[Session, str], st
     )
 
 
-def _figures(entry: Entry) -> tuple[Cell, ...]:
+def _result_cells(entry: QueueEntry) -> tuple[Cell, ...]:
     if (headline := entry.headline) is None:
         return ()
     outcomes = headline.hidden_tests.outcomes if headline.hidden_tests else []

@@ -11,7 +11,7 @@ from sqlalchemy import Connection, delete, insert, select
 from workprint.accounts.audit import audit
 from workprint.accounts.principals import Principal
 from workprint.contract.errors import NotFound
-from workprint.hiring.webhooks.door import addresses_of
+from workprint.hiring.webhooks.client import addresses_of
 from workprint.store.database import Database
 from workprint.store.schema import now
 from workprint.store.tables.hiring import webhooks

@@ -14,7 +14,7 @@ from workprint.accounts.principals import Principal
 from workprint.contract.decisions import Decision
 from workprint.contract.errors import WorkprintError
 from workprint.contract.sessions import Session
-from workprint.hiring.webhooks.door import post
+from workprint.hiring.webhooks.client import post
 from workprint.hiring.webhooks.endpoints import no_webhook
 from workprint.server.installation import Installation, JobKind
 from workprint.sessions.results import latest_revision
@@ -42,7 +42,7 @@ class Message(Struct):
 
 
 def announce_scored(connection: Connection, session: Session) -> None:
-    if (listeners := _listeners(connection, session)) and (newest := latest_revision(connection, session.id)):
+    if (listeners := _webhooks_to_notify(connection, session)) and (newest := latest_revision(connection, session.id)):
         tests = newest.context.hidden_tests
         outcomes = tests.outcomes if tests else []
         result = {
@@ -55,14 +55,14 @@ def announce_scored(connection: Connection, session: Session) -> None:
             if outcomes
             else None,
         }
-        _queue(connection, listeners, "session.scored", session.id, _about(connection, session) | result)
+        _queue(connection, listeners, "session.scored", session.id, _session_fields(connection, session) | result)
 
 
 def announce_decided(connection: Connection, session: Session, decision: Decision) -> None:
     """The reviewer's note stays in Workprint."""
-    if listeners := _listeners(connection, session):
+    if listeners := _webhooks_to_notify(connection, session):
         decided = {name: getattr(decision, name) for name in ("decision", "reviewer", "decided_at", "revision")}
-        _queue(connection, listeners, "session.decided", session.id, _about(connection, session) | decided)
+        _queue(connection, listeners, "session.decided", session.id, _session_fields(connection, session) | decided)
 
 
 def send_test(database: Database, actor: Principal, webhook_id: str) -> None:
@@ -108,20 +108,20 @@ def deliver(installation: Installation, message_id: str) -> None:
     try:
         post(row.url, row.body.encode(), headers, allow_private=row.allow_private)
     except WorkprintError as error:
-        _note(installation.db, message_id, attempts=attempts, problem=str(error))
+        _update_message(installation.db, message_id, attempts=attempts, problem=str(error))
         raise
-    _note(installation.db, message_id, attempts=attempts, problem=None, state="delivered")
+    _update_message(installation.db, message_id, attempts=attempts, problem=None, state="delivered")
 
 
 def _give_up(installation: Installation, message_id: str, cause: str) -> None:
-    _note(installation.db, message_id, problem=cause, state="failed")
+    _update_message(installation.db, message_id, problem=cause, state="failed")
 
 
 _PENDING = webhook_messages.c.state == "pending"
 DELIVERY = JobKind(deliver, RETRY_DELAYS, _give_up, is_io_bound=True)
 
 
-def _note(database: Database, message_id: str, **values: object) -> None:
+def _update_message(database: Database, message_id: str, **values: object) -> None:
     with database.write() as connection:
         connection.execute(update(webhook_messages).where(webhook_messages.c.id == message_id, _PENDING).values(values))
 
@@ -131,12 +131,12 @@ def _require(connection: Connection, webhook_id: str) -> None:
         raise no_webhook(webhook_id)
 
 
-def _listeners(connection: Connection, session: Session) -> Sequence[str]:
+def _webhooks_to_notify(connection: Connection, session: Session) -> Sequence[str]:
     """Samples and practice runs are nobody's application."""
     return [] if session.kind in ("practice", "synthetic") else connection.scalars(select(webhooks.c.id)).all()
 
 
-def _about(connection: Connection, session: Session) -> dict[str, object]:
+def _session_fields(connection: Connection, session: Session) -> dict[str, object]:
     invited = select(invitations.c.id, invitations.c.email).filter_by(session_id=session.id)
     invitation_id, email = connection.execute(invited).first() or (None, None)
     who = {"candidate_id": session.candidate_id, "email": email, "invitation_id": invitation_id}

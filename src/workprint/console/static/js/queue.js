@@ -1,11 +1,11 @@
 const compare = document.getElementById("compare");
 
 function count() {
-  const most = Number(compare.dataset.most);
+  const max = Number(compare.dataset.max);
   const ticked = compare.querySelectorAll("input:checked").length;
-  compare.querySelector("button").disabled = ticked < 2 || ticked > most;
+  compare.querySelector("button").disabled = ticked < 2 || ticked > max;
   compare.querySelector("[role=status]").textContent =
-    ticked < 2 ? `Tick 2 to ${most} sessions.` : ticked > most ? `${ticked} ticked. The most is ${most}.` : `${ticked} ticked.`;
+    ticked < 2 ? `Tick 2 to ${max} sessions.` : ticked > max ? `${ticked} ticked. The most is ${max}.` : `${ticked} ticked.`;
 }
 
 if (compare) {

@@ -45,9 +45,9 @@ export class Clock {
     });
     if (!answer) return;
     // The server read its clock at some moment of the round trip, so a slow answer leaves a good offset as it is.
-    const least = Date.parse(answer.server_time) - Date.now();
-    const most = least + Math.round(performance.now() - asked);
-    this.#spool.put("notes", "clockOffset", Math.min(Math.max(this.#spool.notes.get("clockOffset"), least), most));
+    const minOffset = Date.parse(answer.server_time) - Date.now();
+    const maxOffset = minOffset + Math.round(performance.now() - asked);
+    this.#spool.put("notes", "clockOffset", Math.min(Math.max(this.#spool.notes.get("clockOffset"), minOffset), maxOffset));
     this.#spool.put("notes", "deadline", answer.deadline_at);
     this.#steadyDeadline = performance.now() + this.#leftByDate;
     this.over = !["created", "active"].includes(answer.status);

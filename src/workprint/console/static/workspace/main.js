@@ -16,7 +16,7 @@ import { takeOverFromOtherTabs } from "./tabs.js";
 const sessionId = new URLSearchParams(location.search).get("session");
 
 /** Keeps a copy of the page, so that it reloads during an outage. Browsers allow that on HTTPS and loopback only. */
-async function keepForOutages({ link, practice }) {
+async function cacheForOffline({ link, practice }) {
   if (!navigator.serviceWorker) return;
   for (const scope of ["/workspace", "/invite/"]) await navigator.serviceWorker.register("/workspace-offline.js", { scope });
   const cache = await caches.open("workprint-workspace");
@@ -27,25 +27,25 @@ async function keepForOutages({ link, practice }) {
   await cache.addAll(needed);
 }
 
-const isUnkept = (spool) => spool.failing && !spool.notes.has("ended");
+const isUnsaved = (spool) => spool.failing && !spool.notes.has("ended");
 
 function showDelivery({ spool, shipper }) {
-  const offline = shipper.trouble && !shipper.refused;
+  const offline = shipper.lastError && !shipper.refused;
   const kept = spool.failing ? ["bad", "Not saved"] : offline ? ["warn", "Offline"] : ["good", "Saved"];
   const unsent = shipper.refused || spool.notes.has("undelivered");
   const [tone, text] = unsent ? ["bad", "Not sent"] : kept;
   if ($("delivery").textContent !== text) Object.assign($("delivery"), { className: `badge ${tone}`, textContent: text });
   $("offline").hidden = !offline || spool.failing;
-  $("unkept").hidden = !isUnkept(spool);
+  $("unkept").hidden = !isUnsaved(spool);
   $("unkept-offline").hidden = !offline;
   $("unkept-online").hidden = offline;
   $("refused").hidden = !unsent;
-  if (unsent) $("refusal").textContent = shipper.refused ? shipper.trouble.message : "The text of a file was refused.";
+  if (unsent) $("refusal").textContent = shipper.refused ? shipper.lastError.message : "The text of a file was refused.";
 }
 
 /** A narrow window shows one part at a time. */
 function showPane(name) {
-  $("desk").dataset.pane = name;
+  $("workspace").dataset.pane = name;
   for (const button of $("panes").children) button.ariaCurrent = button.value === name || null;
 }
 
@@ -90,7 +90,7 @@ async function start() {
   };
   takeOverFromOtherTabs(sessionId, () => {
     stop("elsewhere");
-    session.shipper?.part();
+    session.shipper?.sendOnUnload();
   });
   const spool = await Spool.open(sessionId);
   const admission = spool.notes.get("admission");
@@ -102,13 +102,13 @@ async function start() {
 
   addEventListener("pagehide", () => {
     closeStream();
-    shipper.part();
-    spool.part();
+    shipper.sendOnUnload();
+    spool.saveFallbackCopy();
   });
   addEventListener("beforeunload", (event) => {
     // Work in progress is sent on return, but someone who has submitted may never come back.
     const sending = !document.querySelector('[data-stage="sending"]').hidden;
-    if ((spool.events.size && sending) || (isUnkept(spool) && !session.stopped)) event.preventDefault();
+    if ((spool.events.size && sending) || (isUnsaved(spool) && !session.stopped)) event.preventDefault();
   });
   shipper.addEventListener("change", () => showDelivery(session));
   $("rescue").onclick = () => {
@@ -120,7 +120,7 @@ async function start() {
   document.title = `${admission.manifest.name} · Workprint`;
 
   await clock.check();
-  keepForOutages(admission).catch(() => {});
+  cacheForOffline(admission).catch(() => {});
   const ended = spool.notes.has("submitted") || spool.notes.has("ended");
   if (clock.running && !ended && !session.stopped) await work(session);
   if (session.stopped) return;

@@ -4,21 +4,21 @@ import { ask, Refused, Replaced, Unreachable } from "./server.js";
 import { changedPaths } from "./spool.js";
 
 const PAUSE_MS = 1000;
-const LONGEST_PAUSE_MS = 8000;
+const MAX_PAUSE_MS = 8000;
 // Under the 1 MB that proxies allow by default.
 const BATCH_CHARS = 250_000;
 // What a browser will still send for a page that has closed.
-const PARTING_CHARS = 20_000;
+const UNLOAD_BATCH_CHARS = 20_000;
 // A proxy's refusal may be a passing one, so an event is offered this often, with an empty batch accepted in between.
 const TRIES = 4;
 
 // Firewalls answer 403 or 406 to content that they dislike. Workprint's own 403 is about the sender.
-const blamesTheEvents = (error) => (error instanceof Refused ? [400, 413] : [400, 403, 406, 413]).includes(error.status);
-const shapesAFile = (event) => event.event_type === "ide.document.opened" || changedPaths([event]).size > 0;
+const isCausedByEvents = (error) => (error instanceof Refused ? [400, 413] : [400, 403, 406, 413]).includes(error.status);
+const affectsFileText = (event) => event.event_type === "ide.document.opened" || changedPaths([event]).size > 0;
 
 export class Shipper extends EventTarget {
   /** Why the last delivery failed, or null. A "change" event follows each attempt. */
-  trouble = null;
+  lastError = null;
   /** The page's own stream, once it has one. */
   recording = null;
   #isReplaced = Promise.withResolvers();
@@ -38,7 +38,7 @@ export class Shipper extends EventTarget {
   }
 
   get refused() {
-    return this.trouble instanceof Refused;
+    return this.lastError instanceof Refused;
   }
 
   /** Resolves after the next attempt to deliver. */
@@ -59,9 +59,9 @@ export class Shipper extends EventTarget {
   }
 
   /** A last try as the page closes. The events stay in the spool, since nobody will hear the answer. */
-  part() {
+  sendOnUnload() {
     this.#stopped = true;
-    const events = this.#batch(PARTING_CHARS);
+    const events = this.#batch(UNLOAD_BATCH_CHARS);
     if (events.length) ask("/api/events", { token: this.#token, body: { events }, keepalive: true }).catch(() => {});
   }
 
@@ -73,9 +73,9 @@ export class Shipper extends EventTarget {
           const more = await this.#deliver();
           if (!more) break;
         }
-        [this.trouble, pause] = [null, PAUSE_MS];
+        [this.lastError, pause] = [null, PAUSE_MS];
       } catch (error) {
-        [this.trouble, pause] = [error, Math.min(pause * 2, LONGEST_PAUSE_MS)];
+        [this.lastError, pause] = [error, Math.min(pause * 2, MAX_PAUSE_MS)];
       }
       this.dispatchEvent(new Event("change"));
       await new Promise((resolve) => {
@@ -102,7 +102,7 @@ export class Shipper extends EventTarget {
       for (const event of events) this.#spool.put("events", event.event_id, null);
       return true;
     } catch (error) {
-      if (!blamesTheEvents(error)) throw error;
+      if (!isCausedByEvents(error)) throw error;
     }
     // If an empty batch is refused as well, the events are not at fault, and this throws.
     await this.#post([]);
@@ -112,7 +112,7 @@ export class Shipper extends EventTarget {
       return (await this.#send(events.slice(half))) && first;
     }
     if (tries > 1) return this.#send(events, tries - 1);
-    await this.#standInFor(events[0]);
+    await this.#sendPlaceholder(events[0]);
     if (!this.#stopped) this.#giveUpOn(events[0]);
     return false;
   }
@@ -130,15 +130,15 @@ export class Shipper extends EventTarget {
   }
 
   /** Fills the event's number. If a proxy refuses even that, the event was not at fault, and this throws. */
-  async #standInFor(event) {
+  async #sendPlaceholder(event) {
     // The second try leaves out the file's name, which a filter may refuse.
-    const refs = shapesAFile(event) ? [event.artifact_ref, "file:"] : ["session"];
+    const refs = affectsFileText(event) ? [event.artifact_ref, "file:"] : ["session"];
     const payload = event.payload.change_source === "paste" ? { change_source: "paste" } : {};
     for (const artifact_ref of refs) {
       try {
         return await this.#post([{ ...event, event_type: "stream.withheld", artifact_ref, payload }]);
       } catch (error) {
-        if (!blamesTheEvents(error) || (error instanceof Unreachable && artifact_ref === refs.at(-1))) throw error;
+        if (!isCausedByEvents(error) || (error instanceof Unreachable && artifact_ref === refs.at(-1))) throw error;
       }
     }
   }
@@ -147,7 +147,7 @@ export class Shipper extends EventTarget {
     const { events, notes } = this.#spool;
     if (event.payload.resent) {
       this.#spool.put("notes", "undelivered", true);
-    } else if (shapesAFile(event)) {
+    } else if (affectsFileText(event)) {
       // Later events build on this one, and may have moved its text to another name.
       const renames = [...events.values()].filter(({ payload }) => payload.to);
       this.#resend(new Set([event.artifact_ref.slice("file:".length), ...changedPaths(renames)]), event);

@@ -15,13 +15,13 @@ export class Spool {
   /** Whether the last write failed. Events are then kept in memory, and still sent. */
   failing = false;
   #database;
-  #partingKey;
+  #fallbackKey;
   #contents = Object.fromEntries(STORES.map((store) => [store, new Map()]));
   // Changes that are not on disk yet, by store and key. A null value is a deletion.
   #unwritten = new Map();
   #writing = null;
   // Whether localStorage holds a copy of such changes.
-  #parted = false;
+  #hasFallbackCopy = false;
   #released = false;
 
   static async open(sessionId) {
@@ -29,7 +29,7 @@ export class Spool {
     const opening = indexedDB.open(`workprint-${sessionId}`, FORMAT);
     opening.onupgradeneeded = () => STORES.forEach((store) => opening.result.createObjectStore(store));
     spool.#database = await settled(opening);
-    spool.#partingKey = `workprint-${FORMAT}-parting-${sessionId}`;
+    spool.#fallbackKey = `workprint-${FORMAT}-parting-${sessionId}`;
     await spool.#load();
     return spool;
   }
@@ -43,9 +43,9 @@ export class Spool {
         this.#contents[name] = new Map(keys.map((key, index) => [key, values[index]]));
       }),
     );
-    const parting = localStorage.getItem(this.#partingKey);
-    this.#parted = parting !== null;
-    for (const change of JSON.parse(parting ?? "[]")) this.put(...change);
+    const fallback = localStorage.getItem(this.#fallbackKey);
+    this.#hasFallbackCopy = fallback !== null;
+    for (const change of JSON.parse(fallback ?? "[]")) this.put(...change);
     await this.written();
   }
 
@@ -72,11 +72,11 @@ export class Spool {
   }
 
   /** When IndexedDB fails, or a closing page cannot wait for it, what is left goes where it can be written at once. */
-  part() {
+  saveFallbackCopy() {
     if (this.#released || !this.#unwritten.size) return;
     try {
-      localStorage.setItem(this.#partingKey, JSON.stringify([...this.#unwritten.values()]));
-      this.#parted = true;
+      localStorage.setItem(this.#fallbackKey, JSON.stringify([...this.#unwritten.values()]));
+      this.#hasFallbackCopy = true;
     } catch {
       // That is full too. An earlier copy is still newer than the database.
     }
@@ -100,17 +100,17 @@ export class Spool {
         }
         await settled(writing);
         for (const [name, change] of batch) if (this.#unwritten.get(name) === change) this.#unwritten.delete(name);
-        if (this.#parted && !this.#released) {
+        if (this.#hasFallbackCopy && !this.#released) {
           // The copy may now be older than the database, and would roll it back.
-          localStorage.removeItem(this.#partingKey);
-          this.#parted = false;
-          this.part();
+          localStorage.removeItem(this.#fallbackKey);
+          this.#hasFallbackCopy = false;
+          this.saveFallbackCopy();
         }
       }
       this.failing = false;
     } catch {
       this.failing = true;
-      this.part();
+      this.saveFallbackCopy();
       setTimeout(() => this.#released || (this.#writing ??= this.#write()), RETRY_MS);
     }
     this.#writing = null;

@@ -1,6 +1,6 @@
 // The code sits in a shadow root, which the page's style sheets do not reach. Their colour tokens do.
 import { EditorView } from "/static/vendor/viewer.js";
-import { ORIGINS } from "./tape.js";
+import { ORIGINS } from "./replay-state.js";
 
 const byOrigin = ORIGINS.slice(1).flatMap((origin) => [
   [`.from-${origin}`, { background: `var(--${origin}-wash)`, padding: "2px 0" }],

@@ -7,7 +7,7 @@ import { describe, shade, shading, shadingExtension } from "./shading.js";
 const LABEL = "The code. Up and down choose a line, and Enter shows where it came from.";
 
 /** The file on show. `onPick` is given the number of a line that the reader asks about. */
-export class Code {
+export class CodeView {
   #player;
   #onPick;
   #view;
@@ -42,7 +42,7 @@ export class Code {
   }
 
   #draw({ edited, follow, loaded }) {
-    const { path, tape } = this.#player;
+    const { path, replay } = this.#player;
     const opened = path !== this.#path;
     document.getElementById("file-name").textContent = path ?? "Code";
     document.getElementById("no-code").hidden = path !== null;
@@ -50,9 +50,9 @@ export class Code {
     this.#path = path;
     if (path === null || !(opened || edited || follow)) return;
 
-    const { text, origins } = tape.drafts.get(path).read();
+    const { text, origins } = replay.buffers.get(path).read();
     if (opened) this.#view.setState(this.#state(path, text));
-    const edit = follow && tape.latest?.path === path && tape.latest.from >= 0 ? tape.latest : null;
+    const edit = follow && replay.latest?.path === path && replay.latest.from >= 0 ? replay.latest : null;
     const effects = [shade.of({ origins, edit, ...(loaded && !follow ? {} : { line: null }) })];
     if (edit) effects.push(EditorView.scrollIntoView(edit.from));
     this.#view.dispatch({ changes: opened ? [] : difference(this.#text, text), effects });
@@ -67,7 +67,7 @@ export class Code {
       EditorView.editable.of(false),
       EditorView.contentAttributes.of({ tabindex: "0", "aria-label": LABEL }),
       EditorView.lineWrapping,
-      EditorView.scrollHandler.of(scrollAlone),
+      EditorView.scrollHandler.of(scrollEditorOnly),
       lineNumbers(),
       shadingExtension(this.#player.recording.tags),
       languageFor(path),
@@ -98,7 +98,7 @@ export class Code {
 }
 
 /** Scrolls the code, and not the page around it as CodeMirror would. */
-function scrollAlone(view, range) {
+function scrollEditorOnly(view, range) {
   const { top } = view.lineBlockAt(range.head);
   const { scrollTop, clientHeight } = view.scrollDOM;
   if (top < scrollTop || top > scrollTop + clientHeight * 0.8) view.scrollDOM.scrollTop = top - clientHeight * 0.3;

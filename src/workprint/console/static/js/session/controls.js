@@ -4,7 +4,7 @@ import { byId } from "../dom.js";
 import { clock } from "../times.js";
 import { timesOf } from "./following.js";
 import { linkToMoment } from "./links.js";
-import { openTab } from "./side.js";
+import { openTab } from "./side-panel.js";
 
 const JUMP_MS = 10_000;
 

@@ -21,7 +21,7 @@ export function showFiles(player) {
   }
 
   player.watch(() => {
-    const paths = [...player.tape.drafts.keys()].sort();
+    const paths = [...player.replay.buffers.keys()].sort();
     if (listed !== (listed = paths.join("\n"))) {
       buttons = new Map();
       byId("files").replaceChildren(branch(paths, 0));

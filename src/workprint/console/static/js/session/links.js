@@ -1,6 +1,6 @@
 // Links into the replay: #t=MILLISECONDS&file=PATH&line=NUMBER. Without t, the end.
 import { byId } from "../dom.js";
-import { openTab, showEvidence, showLine } from "./side.js";
+import { openTab, showEvidence, showLine } from "./side-panel.js";
 
 export function linkToMoment(player, code) {
   const place = new URLSearchParams({ t: Math.floor(player.ms) });
@@ -15,7 +15,7 @@ export function followLinks(player, code) {
     if (!place.has("t") && !place.has("file")) return false;
     player.goTo(place.has("t") ? Number(place.get("t")) || 0 : player.duration);
     const path = place.get("file");
-    const exists = player.tape.drafts.has(path);
+    const exists = player.replay.buffers.has(path);
     if (exists) player.open(path);
     const line = parseInt(place.get("line"));
     if (exists && line) showLine(player, code.choose(line));

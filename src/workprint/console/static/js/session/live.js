@@ -6,7 +6,7 @@ const EVERY_MS = 2000;
 const CHANGING = ["created", "active", "submitted"];
 
 /** Keeps the page of a session that is running, or being scored, up to date. */
-export async function keepUp(load) {
+export async function pollForUpdates(load) {
   const { status } = byId("recording").dataset;
   let pause = EVERY_MS;
   while (CHANGING.includes(status)) {

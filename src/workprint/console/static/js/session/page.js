@@ -1,18 +1,18 @@
 import { byId } from "../dom.js";
-import { Code } from "./code.js";
+import { CodeView } from "./code.js";
 import { runControls } from "./controls.js";
 import { showFiles } from "./files.js";
 import { followAlong, showScreenshots, timesOf } from "./following.js";
 import { sendFormsInPlace } from "./forms.js";
 import { followLinks } from "./links.js";
-import { keepUp } from "./live.js";
+import { pollForUpdates } from "./live.js";
 import { Player } from "./player.js";
-import { runTabs, showLine } from "./side.js";
+import { runTabs, showLine } from "./side-panel.js";
 import { runTimeline } from "./timeline.js";
 
 function start() {
   const player = new Player();
-  const code = new Code(player, (line) => {
+  const code = new CodeView(player, (line) => {
     player.pause();
     showLine(player, line);
   });
@@ -30,7 +30,7 @@ function start() {
   sendFormsInPlace();
   load();
   followLinks(player, code);
-  keepUp(load);
+  pollForUpdates(load);
 }
 
 // There is none where the server could not replay the session.

@@ -1,7 +1,7 @@
-import { Tape } from "./tape.js";
+import { ReplayState } from "./replay-state.js";
 
 // With idle time skipped, no wait on screen is longer than this.
-const LONGEST_WAIT_MS = 400;
+const MAX_WAIT_MS = 400;
 
 /** Which moment and file are on show. Each part of the page watches it. */
 export class Player {
@@ -11,22 +11,22 @@ export class Player {
   speed = 1;
   skipsIdle = true;
   #watchers = [];
-  #beats = [];
+  #eventTimes = [];
   #frame = 0;
 
-  /** `beats` are the times at which something other than an edit happened. A player at the end stays at the end. */
-  load(recording, beats) {
-    const first = !this.tape;
+  /** `eventTimes` are the times at which something other than an edit happened. A player at the end stays at the end. */
+  load(recording, eventTimes) {
+    const first = !this.replay;
     const atEnd = first || this.ms >= this.duration;
-    const latest = this.tape?.latest;
+    const latest = this.replay?.latest;
     this.recording = recording;
     this.duration = recording.script.duration_ms;
-    this.tape = new Tape(recording.script);
-    this.#beats = Float64Array.from([0, ...this.tape.times, ...beats, this.duration]).sort();
+    this.replay = new ReplayState(recording.script);
+    this.#eventTimes = Float64Array.from([0, ...this.replay.times, ...eventTimes, this.duration]).sort();
     if (atEnd) this.ms = this.duration;
-    this.tape.wind(this.ms);
+    this.replay.seek(this.ms);
     if (first) this.path = recording.main;
-    this.#show({ loaded: true, edited: true, follow: !first && latest?.ms !== this.tape.latest?.ms });
+    this.#show({ loaded: true, edited: true, follow: !first && latest?.ms !== this.replay.latest?.ms });
   }
 
   watch(watcher) {
@@ -35,7 +35,7 @@ export class Player {
 
   seek(ms) {
     this.ms = Math.min(Math.max(ms, 0), this.duration);
-    const edited = this.tape.wind(this.ms);
+    const edited = this.replay.seek(this.ms);
     this.#show({ edited, follow: edited });
   }
 
@@ -43,7 +43,7 @@ export class Player {
   goTo(ms) {
     this.pause();
     this.seek(ms);
-    if (this.tape.latest?.ms === this.ms) this.#show({ follow: true });
+    if (this.replay.latest?.ms === this.ms) this.#show({ follow: true });
   }
 
   open(path) {
@@ -52,7 +52,7 @@ export class Player {
   }
 
   step(direction) {
-    this.goTo(direction > 0 ? this.#nextBeat() : (this.#beats.findLast((beat) => beat < this.ms) ?? 0));
+    this.goTo(direction > 0 ? this.#nextEventTime() : (this.#eventTimes.findLast((time) => time < this.ms) ?? 0));
   }
 
   play() {
@@ -64,7 +64,7 @@ export class Player {
       // A hidden tab gets no frames, and must not leap when it comes back.
       const onward = this.ms + Math.min(now - (before ?? now), 250) * this.speed;
       before = now;
-      this.seek(this.skipsIdle ? Math.max(onward, this.#nextBeat() - LONGEST_WAIT_MS * this.speed) : onward);
+      this.seek(this.skipsIdle ? Math.max(onward, this.#nextEventTime() - MAX_WAIT_MS * this.speed) : onward);
       if (this.ms >= this.duration) this.pause();
       else this.#frame = requestAnimationFrame(advance);
     };
@@ -84,14 +84,14 @@ export class Player {
     else this.play();
   }
 
-  #nextBeat() {
-    return this.#beats.find((beat) => beat > this.ms) ?? this.duration;
+  #nextEventTime() {
+    return this.#eventTimes.find((time) => time > this.ms) ?? this.duration;
   }
 
   #show(change) {
-    const { drafts, latest } = this.tape;
-    if (change.follow && drafts.has(latest?.path)) this.path = latest.path;
-    if (!drafts.has(this.path)) this.path = drafts.keys().next().value ?? null;
+    const { buffers, latest } = this.replay;
+    if (change.follow && buffers.has(latest?.path)) this.path = latest.path;
+    if (!buffers.has(this.path)) this.path = buffers.keys().next().value ?? null;
     for (const watcher of this.#watchers) watcher(change);
   }
 }

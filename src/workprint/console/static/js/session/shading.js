@@ -1,6 +1,6 @@
 // Colours the code by origin, and names the origin beside it so that colour is never the only sign.
 import { Decoration, EditorView, GutterMarker, gutter, StateEffect, StateField, ViewPlugin } from "/static/vendor/viewer.js";
-import { ORIGINS } from "./tape.js";
+import { ORIGINS } from "./replay-state.js";
 
 /** Takes any of: `origins`, one for each unit of text; `line`, the chosen line; `edit`, the range just written. */
 export const shade = StateEffect.define();
@@ -11,7 +11,7 @@ export const shading = StateField.define({
     effects.reduce((merged, effect) => (effect.is(shade) ? { ...merged, ...effect.value } : merged), value),
 });
 
-const WASHES = ORIGINS.map((origin) => Decoration.mark({ class: `from-${origin}` }));
+const ORIGIN_MARKS = ORIGINS.map((origin) => Decoration.mark({ class: `from-${origin}` }));
 const CHOSEN = Decoration.line({ class: "chosen" });
 const EDITED = Decoration.line({ class: "edited" });
 
@@ -21,7 +21,7 @@ function decorate({ state, visibleRanges }) {
   for (const { from, to } of visibleRanges) {
     for (let start = from, end = from + 1; start < to; end++) {
       if (end < to && origins[end] === origins[start]) continue;
-      if (origins[start]) ranges.push(WASHES[origins[start]].range(start, end));
+      if (origins[start]) ranges.push(ORIGIN_MARKS[origins[start]].range(start, end));
       start = end;
     }
   }

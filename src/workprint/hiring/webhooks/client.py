@@ -11,7 +11,7 @@ from workprint.contract.errors import BadInput, Forbidden, WorkprintError
 TIMEOUT_SECONDS = 15
 
 # IPv6 ranges that carry an IPv4 address in their last 32 bits: mapped, compatible, and NAT64.
-_CARRIERS = [ipaddress.IPv6Network(each) for each in ("::ffff:0:0/96", "::/96", "64:ff9b::/96")]
+_IPV4_EMBEDDING_NETWORKS = [ipaddress.IPv6Network(each) for each in ("::ffff:0:0/96", "::/96", "64:ff9b::/96")]
 
 
 class NotDelivered(WorkprintError):
@@ -21,7 +21,7 @@ class NotDelivered(WorkprintError):
 def is_public(address: str) -> bool:
     found = ipaddress.ip_address(address)
     if isinstance(found, ipaddress.IPv6Address):
-        if any(found in carrier for carrier in _CARRIERS):
+        if any(found in carrier for carrier in _IPV4_EMBEDDING_NETWORKS):
             found = ipaddress.IPv4Address(int(found) & 0xFFFFFFFF)
         elif found.is_site_local or found.is_reserved:
             return False

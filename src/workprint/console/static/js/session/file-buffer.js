@@ -4,7 +4,7 @@ const decoder = new TextDecoder("utf-16le", { ignoreBOM: true });
  * One file during a replay. Each cell holds a UTF-16 unit, with its origin in the upper half.
  * The free space sits where the last edit was, so the next keystroke moves nothing.
  */
-export class Draft {
+export class FileBuffer {
   #cells = new Uint32Array(256);
   #gapStart = 0;
   #gapEnd = 256;

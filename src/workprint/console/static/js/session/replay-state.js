@@ -1,11 +1,11 @@
-import { Draft } from "./draft.js";
+import { FileBuffer } from "./file-buffer.js";
 
 export const ORIGINS = ["starter", "typed", "ai", "external", "tool"];
 
 /** The server's script of splices, wound forwards or backwards to any time. */
-export class Tape {
+export class ReplayState {
   /** The files that exist now, by path. */
-  drafts = new Map();
+  buffers = new Map();
   #played = 0;
   #undo = [];
   #script;
@@ -28,28 +28,28 @@ export class Tape {
   }
 
   /** Says whether any text changed. */
-  wind(ms) {
+  seek(ms) {
     const { steps } = this.#script;
     const before = this.#played;
-    while (this.#played < steps.length && steps[this.#played][0] <= ms) this.#play(steps[this.#played++]);
-    while (this.#played > 0 && steps[this.#played - 1][0] > ms) this.#unplay(steps[--this.#played]);
+    while (this.#played < steps.length && steps[this.#played][0] <= ms) this.#applyStep(steps[this.#played++]);
+    while (this.#played > 0 && steps[this.#played - 1][0] > ms) this.#undoStep(steps[--this.#played]);
     return this.#played !== before;
   }
 
-  #play([, , file, offset, deleted, text, runs]) {
+  #applyStep([, , file, offset, deleted, text, runs]) {
     const path = this.#script.paths[file];
-    const earlier = this.drafts.get(path);
-    if (offset < 0) this.drafts.delete(path);
-    else if (!earlier) this.drafts.set(path, new Draft());
-    const removed = this.drafts.get(path)?.splice(offset, deleted, this.#cells(text, runs));
+    const earlier = this.buffers.get(path);
+    if (offset < 0) this.buffers.delete(path);
+    else if (!earlier) this.buffers.set(path, new FileBuffer());
+    const removed = this.buffers.get(path)?.splice(offset, deleted, this.#cells(text, runs));
     this.#undo.push({ earlier, removed });
   }
 
-  #unplay([, , file, offset, , text]) {
+  #undoStep([, , file, offset, , text]) {
     const path = this.#script.paths[file];
     const { earlier, removed } = this.#undo.pop();
-    if (!earlier) this.drafts.delete(path);
-    else if (offset < 0) this.drafts.set(path, earlier);
+    if (!earlier) this.buffers.delete(path);
+    else if (offset < 0) this.buffers.set(path, earlier);
     else earlier.splice(offset, text.length, removed);
   }
 

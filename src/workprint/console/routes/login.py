@@ -10,7 +10,7 @@ from workprint.accounts.passwords import sign_in
 from workprint.accounts.principals import Access
 from workprint.accounts.tokens import redeem_login_link, sign_out
 from workprint.console import names
-from workprint.console.pages import HOME, Form, Page, own_path, page, redirect
+from workprint.console.pages import HOME, Form, Page, page, redirect, safe_next_path
 from workprint.contract.errors import NotSignedIn, TooFast
 from workprint.server.requests import COOKIE, AppRequest
 
@@ -26,12 +26,12 @@ async def front_page(request: AppRequest) -> Page:
 
 @get("/login", access=Access.OPEN, sync_to_thread=True)
 def login_page(request: AppRequest) -> Page:
-    return page(request, "account/login.html", next=own_path(request.query_params.get("next")), name="")
+    return page(request, "account/login.html", next=safe_next_path(request.query_params.get("next")), name="")
 
 
 @post("/login", access=Access.OPEN, sync_to_thread=True)
 def login(request: AppRequest, data: Form) -> Page:
-    name, going_to = data.get("name", ""), own_path(data.get("next"))
+    name, going_to = data.get("name", ""), safe_next_path(data.get("next"))
     try:
         token = sign_in(request.db, name, data.get("password", ""), request.client.host if request.client else "")
     except (NotSignedIn, TooFast) as error:
@@ -41,7 +41,7 @@ def login(request: AppRequest, data: Form) -> Page:
 
 @get("/login/{code:str}", access=Access.OPEN, sync_to_thread=True)
 def login_by_link(request: AppRequest, code: FromPath[str]) -> Page:
-    going_to = own_path(request.query_params.get("next"))
+    going_to = safe_next_path(request.query_params.get("next"))
     try:
         token = redeem_login_link(request.db, code)
     except NotSignedIn as error:
@@ -59,7 +59,7 @@ def logout(request: AppRequest) -> Page:
 async def switch_names(data: Form) -> Page:
     choice = "hidden" if data.get("names") == "hidden" else "shown"
     # A search is likely to be for a name, which would stay on show in its box.
-    going_to = re.sub(r"(?<=[?&])search=[^&]*&?", "", own_path(data.get("next")))
+    going_to = re.sub(r"(?<=[?&])search=[^&]*&?", "", safe_next_path(data.get("next")))
     return redirect(going_to, Cookie(names.COOKIE, value=choice, max_age=_YEAR, httponly=True))
 
 
