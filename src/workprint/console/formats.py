@@ -1,4 +1,4 @@
-"""Template filters."""
+"""The template filters that format times, durations, numbers and shares for display."""
 
 from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
@@ -20,14 +20,14 @@ _UNITS = {
 
 
 def when(moment: datetime) -> Markup:
-    """Given in UTC. The page's script changes it to the reader's own zone."""
+    """A <time> element in UTC, which the page's script converts to the reader's time zone."""
     moment = moment.astimezone(UTC)
     text = f"{moment.day} {moment:%b %Y, %H:%M} UTC"
     return Markup('<time datetime="{}">{}</time>').format(moment.isoformat(timespec="seconds"), text)
 
 
 def clock(ms: float) -> str:
-    """A moment of a recording, as a player shows it."""
+    """Formats a position in a recording as m:ss or h:mm:ss."""
     minutes, seconds = divmod(int(ms // 1000), 60)
     return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}" if minutes >= 60 else f"{minutes}:{seconds:02}"
 
@@ -76,7 +76,7 @@ class Share(NamedTuple):
 
 
 def shares(counts: Mapping[str, int]) -> list[Share]:
-    """Of the code that was added. How much starter code lies around it says nothing of the candidate."""
+    """Each origin's share of the added code. Starter code is left out, since it says nothing about the candidate."""
     added = {origin: counts[origin] for origin in ORIGINS if origin != "starter" and counts.get(origin)}
     total, start, found = sum(added.values()), 0.0, []
     for origin, chars in added.items():

@@ -1,4 +1,4 @@
-"""Markdown, as tasks and AI answers are written in."""
+"""Renders the Markdown of task statements and AI answers as safe HTML."""
 
 import functools
 import re
@@ -20,7 +20,7 @@ def _parser() -> "MarkdownIt":
 
 
 def markdown(text: str) -> Markup:
-    """Headings become the page's smallest, as they are not part of its outline."""
+    """Renders Markdown. All headings become <h4>, so that they do not disturb the page's own outline."""
     return Markup(re.sub(r"<(/?)h[1-6]>", r"<\1h4>", _parser().render(text)))
 
 

@@ -27,5 +27,5 @@ class Names:
         return f"Candidate {label[-6:].upper()}"
 
     def remark_mask(self, database: Database) -> Callable[[Session, str], str]:
-        """Gives a note or a reason about a session as this reviewer is to see it."""
+        """Returns a function that masks names in a remark about a session, or leaves it alone if names are shown."""
         return RemarkMask(database) if self.hidden else lambda _, remark: remark

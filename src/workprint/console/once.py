@@ -46,13 +46,13 @@ class SavedAnswer(Struct):
 
 
 def once(handler: Callable[..., Page | Awaitable[Page]]) -> Callable[..., Awaitable[Page]]:
-    """Goes under `@post`, which then takes no `sync_to_thread`: a handler that is not async runs on a thread."""
+    """Decorates a form's handler. Put it under `@post`, without `sync_to_thread`: it runs sync handlers on a thread."""
     handle: Callable[..., Awaitable[Any]] = ensure_async_callable(handler)
 
     @functools.wraps(handler)
     async def handle_once(request: AppRequest, **arguments: Any) -> Page:
         act: Callable[[], Awaitable[Page]] = functools.partial(handle, request, **arguments)
-        # Only a program sends no key, and it neither reloads nor clicks twice.
+        # A request without a form key comes from a program, which does not reload or double-click.
         if FORM_KEY not in await request.form():
             return await act()
         form = SentForm.with_content(request.db, _credential(request), await _content(request))
@@ -60,7 +60,7 @@ def once(handler: Callable[..., Page | Awaitable[Page]]) -> Callable[..., Awaita
         while time.monotonic() < give_up:
             if await asyncio.to_thread(form.claim):
                 return _deliver(request, form, await _handle_first(request, form, act))
-            # The first request may have been refused since, and then this one has its turn.
+            # NotFound means that the first request was refused and gave up its claim, so try to claim the form again.
             with suppress(NotFound):
                 if saved := await asyncio.to_thread(_read_answer, form):
                     return _deliver(request, form, saved.as_page())
@@ -81,7 +81,10 @@ def saved_answer(request: AppRequest, form_id: FromPath[str]) -> Page:
 
 
 async def _handle_first(request: AppRequest, form: SentForm, act: Callable[[], Awaitable[Page]]) -> Page:
-    """After an unexpected failure the claim stays, since the handler may already have made something."""
+    """Runs the handler and saves its answer. A refusal releases the claim, so that the form can be sent again.
+
+    After an unexpected error the claim is kept, since the handler may already have created something.
+    """
     try:
         answer = await act()
     except WorkprintError:
@@ -97,7 +100,7 @@ async def _handle_first(request: AppRequest, form: SentForm, act: Callable[[], A
 
 
 def _deliver(request: AppRequest, form: SentForm, answer: Page) -> Page:
-    """A page gets an address of its own, so that reloading it sends no form."""
+    """Redirects a browser to the saved answer's own URL, so that reloading the page does not send the form again."""
     return redirect(ANSWERS_PATH + form.id) if answer.status_code == 200 and is_navigation(request) else answer
 
 
@@ -111,7 +114,7 @@ def _credential(request: AppRequest) -> str:
 
 
 async def _content(request: AppRequest) -> bytes:
-    """The fields and not the body, since a browser gives each upload a new random boundary."""
+    """The form's content, for recognising a repeat. The raw body will not do: each upload has a random boundary."""
     fields = []
     for name, value in (await request.form()).multi_items():
         if isinstance(value, UploadFile):

@@ -31,7 +31,7 @@ def page(request: AppRequest, template: str, /, *, status: int = 200, **values: 
 
 
 def base_context(request: AppRequest) -> dict[str, Any]:
-    """What every template is given."""
+    """The values that every template receives."""
     user: Principal | None = request.scope.get("user")
     if user and user.role == "candidate":
         user = None
@@ -58,7 +58,7 @@ def html_response(request: AppRequest, html: str, status: int = 200) -> Page:
 
 
 def is_navigation(request: AppRequest) -> bool:
-    """A browser is opening a page. Otherwise it is a script or another program that asks."""
+    """Whether a browser is opening a page, as opposed to a script or program fetching data."""
     return "text/html" in request.headers.get("accept", "")
 
 
@@ -67,14 +67,14 @@ def names_for(request: AppRequest) -> names.Names:
 
 
 def redirect(path: str, *cookies: Cookie, said: str | None = None) -> Page:
-    """`said` shows once, at the top of the next page. It travels in a cookie, so it takes no secret."""
+    """Redirects to `path`. `said` is a message shown once on the next page; it goes in a cookie, so no secrets."""
     if said:
         cookies = (*cookies, Cookie(_FLASH_COOKIE, value=quote(said), max_age=30, httponly=True))
     return Response("", status_code=303, headers={"Location": path}, media_type=MediaType.HTML, cookies=cookies)
 
 
 def safe_next_path(asked: str | None) -> str:
-    """Where a form asks to go next, provided that it is on this site."""
+    """Returns `asked` if it is a path on this site, and otherwise the home page, to prevent open redirects."""
     return asked if asked and re.fullmatch(r"/(?![/\\])[!-~]*", asked) else HOME
 
 
@@ -83,7 +83,7 @@ def page_routes(handlers: Sequence[ControllerRouterHandler]) -> Router:
 
 
 def refuse(asked: Request[Any, Any, Any], error: Exception) -> Response[Any]:
-    """A browser gets a page, or the way to sign in. A program gets the same JSON as from the API."""
+    """Handles an error in a page route: an error page or the login page for a browser, and JSON for a program."""
     request = cast("AppRequest", asked)
     if not is_navigation(request):
         return refuse_as_json(request, error)

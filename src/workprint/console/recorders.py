@@ -1,4 +1,4 @@
-"""How each recorder of a running session is doing, from the counters alone."""
+"""Works out the status of each recorder in a running session, from stored counters and without reading events."""
 
 from datetime import datetime, timedelta
 from typing import Literal, NamedTuple
@@ -10,7 +10,7 @@ from workprint.store.schema import now
 
 State = Literal["missing", "gaps", "closed", "silent", "recording"]
 
-# Four heartbeats. Only the desktop sends any: a quiet editor is someone thinking.
+# Four missed heartbeats. It applies only to the desktop recorder, as a quiet editor may be someone thinking.
 MAX_SILENCE = timedelta(seconds=60)
 
 
@@ -23,7 +23,7 @@ class RecorderStatus(NamedTuple):
 
 
 def recorders(session: Session, streams: list[StreamTally]) -> list[RecorderStatus]:
-    """One for each source, however often its client has restarted."""
+    """One status for each source, combining its streams if the recorder has restarted."""
     found = []
     for source in session.present_streams:
         own = [stream for stream in streams if stream.source == source]

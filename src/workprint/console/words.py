@@ -97,7 +97,7 @@ FLAGS = {
 
 
 def way_of_working(archetype: str, confidence: float, verdict: str) -> str:
-    """An archetype's sentence is said of a person only on a sound record, where it is likelier than all the others."""
+    """Describes how the candidate worked, but only if the record is reliable and one archetype is over 50% likely."""
     if verdict == "invalid":
         return "The record is too unreliable to say"
     return ARCHETYPES[archetype] if confidence > 0.5 else "No one way of working stands out"

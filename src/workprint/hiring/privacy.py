@@ -1,4 +1,4 @@
-"""A candidate's own record, and the end of the retention period."""
+"""Lets candidates download their own record, and erases data once its retention period is over."""
 
 from datetime import datetime, timedelta
 from typing import Any
@@ -23,7 +23,7 @@ PRACTICE_LIFETIME = timedelta(days=1)
 
 
 class OwnRecord(Struct):
-    """What was recorded of a candidate. It names its fields one by one, so that no judgement can slip into it."""
+    """What a candidate may download. Its fields are listed explicitly, so that no score or note can get in."""
 
     session_id: str
     candidate: str
@@ -51,7 +51,7 @@ def own_record(installation: Installation, actor: Principal, session_id: str) ->
 
 
 def erase_expired(installation: Installation) -> None:
-    """Practice runs after a day. After the retention period, sessions and the invitations that nobody used."""
+    """Erases practice runs after a day, and sessions and unused invitations after the retention period."""
     database, days = installation.db, installation.settings.retention_days
     due = (sessions.c.kind == "practice") & (sessions.c.created_at < now() - PRACTICE_LIFETIME)
     if days:
@@ -68,5 +68,5 @@ def erase_expired(installation: Installation) -> None:
         with database.write() as connection:
             if connection.execute(delete(sessions).where(sessions.c.id == session_id)).rowcount:
                 audit(connection, SERVER, "session.erased", session_id)
-    # Every time, which also completes any erasure that a crash or a long read cut short.
+    # Scrub even if nothing was erased, to complete any earlier erasure that a crash or a long read cut short.
     database.scrub()

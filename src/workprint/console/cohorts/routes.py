@@ -78,7 +78,7 @@ def _after(request: AppRequest, manifest_id: str, fields: Mapping[str, str], act
 def _cohort(
     request: AppRequest, manifest_id: str, fields: Mapping[str, str], error: BadInput | Conflict | None = None
 ) -> Page:
-    """`fields` may hold cuts to try."""
+    """Renders a cohort's page. `fields` may hold band limits that the user wants to preview."""
     with request.db.read() as connection:
         found = get_cohort(connection, manifest_id)
         scores, known = scores_of(connection, found), decided(connection, request.user, found)

@@ -25,7 +25,7 @@ def workspace(request: AppRequest) -> Page:
 
 @get("/workspace-offline.js", access=Access.OPEN, sync_to_thread=True)
 def service_worker() -> Response[bytes]:
-    """Not under /static/, because a service worker may serve only the folder that it came from."""
+    """The workspace's service worker. It is not under /static/, as it may control only paths below its own."""
     return Response((STATIC / "workspace" / "offline.js").read_bytes(), media_type="text/javascript")
 
 

@@ -1,4 +1,4 @@
-"""Inviting one person or a list, and looking after their links."""
+"""The admin's pages for inviting one person or a list, and for renewing and withdrawing links."""
 
 import asyncio
 import base64
@@ -66,7 +66,7 @@ async def preview_list(request: AppRequest) -> Page:
 @post("/invitations/list", request_max_body_size=MAX_LIST_FORM_BYTES)
 @once
 def invite_list(request: AppRequest, data: Form) -> Page:
-    """The preview's form carries the people that it showed, so exactly those are invited."""
+    """Invites the people listed in the preview's form, so that exactly those who were shown are invited."""
     people = read_json(data.get("invitees", "").encode(), ConfirmedList, "The list").invitees
     return _invite(request, read_fields(data, InvitationForm), lambda _: people)
 
@@ -108,7 +108,7 @@ def _preview(request: AppRequest, typed: InvitationForm, file: bytes) -> Page:
 def _invite(
     request: AppRequest, typed: InvitationForm, read_people: Callable[[int], list[lifecycle.InviteeDetails]]
 ) -> Page:
-    """`read_people` is given the task's minutes."""
+    """Invites the people that `read_people` returns. It receives the task's minutes, to work out extra time."""
     try:
         with request.db.read() as connection:
             task = newest_version(connection, typed.task or "")
@@ -119,7 +119,7 @@ def _invite(
 
 
 def _links(request: AppRequest, links: list[lifecycle.InvitationLink]) -> Page:
-    # The links cannot be read again, so the file travels in the page. Its byte-order mark is for Excel.
+    # The links are not stored, so the CSV download is embedded in the page. Its byte-order mark is for Excel.
     file = "data:text/csv;base64," + base64.b64encode(roster.links_csv(links).encode("utf-8-sig")).decode()
     local = is_loopback(server_url(request))
     return page(request, "hiring/links.html", made=len(links), shown=links[:PAGE], file=file, local=local)

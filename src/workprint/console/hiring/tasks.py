@@ -1,4 +1,4 @@
-"""Adding tasks, and reading one."""
+"""The admin's pages for listing, adding and viewing tasks."""
 
 import asyncio
 from collections.abc import Callable

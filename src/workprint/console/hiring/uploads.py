@@ -1,4 +1,4 @@
-"""A form that carries one file."""
+"""Reads a form that includes one uploaded file."""
 
 from litestar.datastructures import UploadFile
 

@@ -1,4 +1,4 @@
-"""Webhooks, and how their messages fared."""
+"""The admin's page for adding, testing and removing webhooks, and for seeing whether messages were delivered."""
 
 from litestar import get, post
 from litestar.params import FromPath

@@ -1,4 +1,7 @@
-"""Words of everyday code and prose that are also someone's name, or an initial joined to one (Paul Rice's `price`)."""
+"""Common words in code and prose that are also names, or an initial plus a name (Paul Rice gives `price`).
+
+Name masking leaves these words alone unless the text around them shows that they are used as a name.
+"""
 
 _WORDS = """
     able add admin all and ans any arr array art ash back ball bar base bell best bill bin black block blue bond book

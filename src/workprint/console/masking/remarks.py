@@ -22,7 +22,7 @@ _EVERY_NAME = union(
 
 @dataclass
 class RemarkMask:
-    """Reads the candidates' names once, and only if there is something to mask."""
+    """Masks any candidate's name in a remark. The names are loaded from the database on first use."""
 
     database: Database
 
@@ -48,7 +48,7 @@ class RemarkMask:
 
     @cached_property
     def _parts(self) -> dict[str, set[str]]:
-        """Each part of each name, by how it reads in lower case without accents."""
+        """Every part of every candidate's name, keyed by its lower-case form without accents."""
         with self.database.read() as connection:
             parts = {part for name in connection.scalars(_EVERY_NAME) for part in name_parts(name)}
         by_folded = defaultdict(set)

@@ -1,4 +1,4 @@
-"""Masks a name throughout a replay: each character that ever spells it is a dot from the moment that it arrives."""
+"""Masks a name in a replay. Any character that is ever part of the name is shown as a dot from when it is typed."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -15,12 +15,12 @@ from workprint.analysis.replay.playback import each_change
 from workprint.analysis.timeline import Timeline
 from workprint.console.masking.text import MASK, NameMask
 
-# How far to each side of an edit a name that it completes can reach.
+# How many characters on each side of an edit are searched for a name that the edit may have completed.
 SEARCH_RADIUS = 80
 
 
 def mask_replay(mask: NameMask, timeline: Timeline, replayed: Replay) -> Replay:
-    """The same history, one keystroke at a time. Every text keeps its length, so offsets and origins still hold."""
+    """Returns the replay with names masked. Every text keeps its length, so offsets and origins stay valid."""
     history = list(each_change(timeline, replayed))
     finder = _NameFinder(mask)
     for change in history:
@@ -49,7 +49,7 @@ def masked_edits(masked: Replay) -> dict[int, str]:
 
 
 def mask_units(mask: NameMask, units: str) -> str:
-    """For a text in UTF-16 units, whose length in those units must not change."""
+    """Masks a text given in UTF-16 units, keeping its length in those units."""
     masked = list(units)
     for start, end in _unit_spans(mask, units):
         masked[start:end] = MASK * (end - start)
@@ -57,7 +57,7 @@ def mask_units(mask: NameMask, units: str) -> str:
 
 
 def mask_paths(mask: NameMask, paths: list[str]) -> dict[str, str]:
-    """What each file is called on the page. Two that would be called the same are numbered."""
+    """Maps each path to its masked name. Paths that would get the same name are numbered."""
     shown: dict[str, str] = {}
     taken = set(paths)
     for path in paths:
@@ -81,7 +81,7 @@ def _unit_spans(mask: NameMask, units: str) -> Iterator[tuple[int, int]]:
 
 @dataclass
 class _KeystrokeRun:
-    """Keystrokes that follow one another at one place. They have touched the text from `start` to `caret`."""
+    """Consecutive keystrokes at one place in a file. They have changed the text from `start` to `caret`."""
 
     path: str
     start: int
@@ -98,7 +98,7 @@ class _NameFinder:
     """
 
     mask: NameMask
-    # By character number.
+    # One flag for each inserted character, by its number: 1 if it must be masked.
     hidden: bytearray = field(default_factory=bytearray)
     _documents: defaultdict[str, Document] = field(default_factory=lambda: defaultdict(Document))
     _run: _KeystrokeRun | None = None
@@ -126,7 +126,7 @@ class _NameFinder:
         start, end = max(run.start - SEARCH_RADIUS, 0), min(run.caret + SEARCH_RADIUS, document.length)
         near = document.read(start, end - start)
         for first, last in _unit_spans(self.mask, near.text):
-            # The window's edge may cut a longer word down to a name.
+            # Skip a match at the edge of the searched text, where a longer word may have been cut to look like a name.
             if (first or not start) and (last < end - start or end == document.length):
                 for number in near.atoms[first:last]:
                     self.hidden[number] = 1
@@ -138,7 +138,7 @@ class _NameFinder:
         if change.path != run.path or change.offset + change.deleted != run.caret:
             return False
         document = self._documents[run.path]
-        # Inside a word, any key may join a name that the next key breaks.
+        # When typing inside a word, search after every key: one key may form a name that the next one breaks.
         if run.caret < document.length and document.read(run.caret, 1).text.isalnum():
             return False
         if not change.deleted or (run.deleting and not change.text):

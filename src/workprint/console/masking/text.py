@@ -14,9 +14,9 @@ from urllib.parse import quote
 from workprint.console.masking.ordinary_words import ORDINARY_WORDS
 
 MASK = "•"
-# A part this long is not met by chance, so it is masked even inside another word.
+# A part of a name this long does not occur by chance, so it is masked even inside another word.
 MIN_DISTINCT_LETTERS = 6
-# A shorter part is also a likely name for a variable.
+# A part shorter than this could well be a variable's name, so it is masked only where it is used as a name.
 MIN_UNAMBIGUOUS_LETTERS = 3
 
 _WORD = re.compile(r"[^\s\d!-/:-@\[-`{-~‘’“”–—…·・。、，]+")
@@ -36,7 +36,7 @@ _INTRODUCTIONS = ("i am ", "i'm ", "i’m ", "name is ", "author: ", "# by ", "/
 _INTRODUCED = (
     "(?:" + "|".join(rf"(?<=\b{words})" if words[0].isalpha() else f"(?<={words})" for words in _INTRODUCTIONS) + ")"
 )
-# Whatever an account is called, its home folder tells who it is.
+# A home folder's name is always masked, since it identifies the person even if it differs from their name.
 _HOME_FOLDER = r"(?<=[/\\])(?-i:(?<=[/\\]Users[/\\])|(?<=\\Users\\\\)|(?<=(?<![\w}])/home/))\w[\w.~-]{0,39}"
 
 
@@ -66,7 +66,7 @@ class NameMask:
 
 
 def name_parts(name: str) -> list[str]:
-    """Of an address, only what comes before the @."""
+    """Splits a name into words. For an email address, only the part before the @ is used."""
     return _WORD.findall(_HEX_ID.sub(" ", unicodedata.normalize("NFC", name.partition("@")[0])))
 
 
@@ -79,7 +79,7 @@ def fold(text: str) -> str:
 
 
 def without_accents(text: str) -> str:
-    """One character for each character, so that an offset means the same in both texts."""
+    """Removes accents without changing the text's length, so that offsets apply to both texts."""
     return text if text.isascii() else re.sub(r"[^\x00-\x7f]", lambda found: _base_letter(found[0]), text)
 
 
@@ -96,7 +96,7 @@ def _base_letter(letter: str) -> str:
 
 
 def _forms(name: str, ordinary: frozenset[str]) -> Iterator[str]:
-    """The longest first, since a regular expression takes the first that matches."""
+    """Yields a pattern for each way to write the name, longest first, since the first that matches is used."""
     parts = name_parts(name)
     if parts != [name] and name.strip():
         yield _START + _spelt(name.strip()) + _END
@@ -142,7 +142,7 @@ def _spelt(word: str) -> str:
 
 
 def _spellings(letter: str) -> str:
-    """With or without its accent, and as an address or JSON escapes it."""
+    """A pattern for one letter: with or without its accent, or escaped as in a URL or JSON."""
     if letter.isascii():
         return re.escape(letter) + _ACCENTS
     respelt = _RESPELLINGS.get(letter.lower())

@@ -1,4 +1,4 @@
-"""One's own password and API tokens."""
+"""The page on which users change their own password and manage their API tokens."""
 
 from datetime import timedelta
 from typing import Annotated, Any

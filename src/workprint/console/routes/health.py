@@ -10,7 +10,7 @@ from workprint.sessions.lifecycle import OPEN
 from workprint.sessions.listing import count_sessions, list_sessions, stream_health
 from workprint.store.tables.sessions import sessions
 
-# The newest of each. The queue has them all.
+# How many of the newest sessions each list shows. The queue page has them all.
 SHOWN = 100
 
 

@@ -1,4 +1,4 @@
-"""The way from the console to this machine's controller."""
+"""The /live link, which redirects to the session controller running on this machine."""
 
 from litestar import get
 

@@ -27,7 +27,7 @@ def manifest_list(request: AppRequest) -> Page:
 
 @get("/admin/manifests/edit", sync_to_thread=True)
 def edit_manifest(request: AppRequest, manifest: FromQuery[str] = "") -> Page:
-    """With no manifest named, a new one that starts from the default's rules."""
+    """The form for a manifest. Without an id it is for a new one, filled in from the default manifest."""
     with request.db.read() as connection:
         fields = _as_form(manifests.get_manifest(connection, manifest or DEFAULT_MANIFEST_ID))
     blank = {} if manifest else {"id": "", "name": "", "task_prompt": "", "new": "on"}
@@ -58,7 +58,7 @@ def _as_form(manifest: Manifest) -> dict[str, str]:
 
 
 def _from_form(form: dict[str, str], before: Manifest) -> Manifest:
-    """What the form has no field for stays as it was."""
+    """Builds a manifest from the form. Settings that the form has no field for are kept from `before`."""
     fields = to_builtins(before) | {name: form.get(name, "") for name in ("id", "name", "language", "ai_token_budget")}
     fields |= {name: re.findall(r"[^\s,;]+", form.get(name, "")) for name in _LISTS}
     fields["task_prompt"] = form.get("task_prompt", "").replace("\r\n", "\n")
@@ -70,7 +70,7 @@ def _from_form(form: dict[str, str], before: Manifest) -> Manifest:
 
 
 def _host(site: str) -> str:
-    """People paste whole addresses, which would match no site and so flag every visit."""
+    """Reduces a pasted URL to its host name. A whole URL would match no site, so every visit would be flagged."""
     try:
         return urlsplit(site if "//" in site else f"//{site}").hostname or site
     except ValueError:

@@ -1,4 +1,4 @@
-"""The queue, as a page and as CSV."""
+"""The routes for the review queue, as a page and as a CSV download."""
 
 from functools import partial
 from urllib.parse import urlencode
@@ -40,7 +40,7 @@ async def spreadsheet(request: AppRequest) -> Response[bytes]:
 
 
 def _changed(query: QueueQuery, **changes: object) -> str:
-    """The query string that keeps the reader's other choices."""
+    """The query string for the current filters with `changes` applied, starting again from the first page."""
     return "?" + urlencode(msgspec.to_builtins(msgspec.structs.replace(query, page=1)) | changes)
 
 

@@ -47,7 +47,7 @@ async def session_page(request: AppRequest, session_id: FromPath[str]) -> Stream
 
 @get("/sessions/{session_id:str}/replay", access=Access.REVIEWER)
 async def replay_so_far(request: AppRequest, session_id: FromPath[str], seen: FromQuery[str] = "") -> Page:
-    """The parts of a running session's page that change, or 204 if nothing has since `seen`."""
+    """The changing parts of a running session's page, or 204 if they are the same as in version `seen`."""
     values = await asyncio.to_thread(_session_context, request, session_id)
     if values["seen"] == seen:
         return Response("", status_code=204, media_type=MediaType.HTML)
@@ -102,7 +102,7 @@ def erase(request: AppRequest, session_id: FromPath[str]) -> Page:
 def _session_context(request: AppRequest, session_id: str) -> drawing.Values:
     session, version = record_view(request.db, request.user, session_id)
     opinions = read_opinions(request.db, request.user, session_id, names_for(request))
-    # The time is part of it so that a recorder which falls silent is seen to.
+    # The version includes the time, so that the page is redrawn and shows a recorder that has gone silent.
     seen = f"{session.status}-{version}-{time.time() // REDRAW_SECONDS:.0f}"
     return base_context(request) | {"opinions": opinions, "seen": seen}
 

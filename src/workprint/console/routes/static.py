@@ -1,4 +1,4 @@
-"""Styles, scripts and fonts."""
+"""Serves the console's static files: styles, scripts and fonts."""
 
 import re
 import zlib

@@ -1,1 +1,1 @@
-"""What the pages about one session are made from."""
+"""Gathers the data for the pages about one session, and renders those pages."""

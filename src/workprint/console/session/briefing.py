@@ -1,4 +1,4 @@
-"""Everything that a page says of one session's record. Making it replays the session, so it is made in a worker."""
+"""Gathers everything that the pages show about one session. It replays the session, so it runs in a worker."""
 
 from collections import Counter
 from collections.abc import Callable
@@ -52,7 +52,7 @@ class Briefing:
             self.result = get_result(connection, session_id) if self.revision else None
             self.standing = standing(connection, session_id)
             self.recorders = recorders(self.session, stream_health(connection, session_id))
-            # A picture cannot be masked.
+            # Screenshots cannot be masked, so they are left out while names are hidden.
             self._frames = [] if names.hidden else list_frames(connection, session_id)
             import_keys = imported_among(connection, [session_id])
             email = connection.scalar(select(invitations.c.email).filter_by(session_id=session_id))
@@ -73,7 +73,7 @@ class Briefing:
 
     @property
     def has_older_rubric(self) -> bool:
-        """The stored result is from an earlier release. What today's rubric would say of the session may not fit it."""
+        """Whether the result came from an earlier rubric, so that today's explanations may not match its scores."""
         return self.result is not None and self.result.model_version != rubric.VERSION
 
     def shown_path(self, path: str) -> str:
@@ -149,13 +149,13 @@ class Briefing:
 
     @property
     def player_json(self) -> Markup:
-        """For a script element of type JSON, which only a `<` could break out of."""
+        """The replay player's data as JSON. `<` is escaped, so that it is safe inside a script element."""
         changed = {
             path: sum(span.end - span.start for span in file.result.spans if span.origin != "starter")
             for path, file in self.work.sources.items()
         }
         main, script = max(changed, key=changed.__getitem__, default=None), self._script
-        # The player needs only a mark's origin, and a recorder may have put anything in the ids beside it.
+        # Send only each mark's origin. The player needs no more, and the ids come unchecked from the recorder.
         marks = [{"origin": mark.origin} for mark in script.marks]
         data = {
             "script": replace(script, paths=[self.shown_path(path) for path in script.paths], marks=marks),

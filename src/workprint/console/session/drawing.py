@@ -35,7 +35,7 @@ def draw_comparison(installation: Installation, session_ids: list[str], values: 
 
 
 def draw_report(installation: Installation, session_id: str, values: Values) -> str:
-    """One file, with no script and nothing to fetch. It carries its own policy, as it is opened from disk."""
+    """Renders the report as one self-contained file, with its own content security policy since no server sends one."""
     styles = "".join((STATIC / "css" / f"{name}.css").read_text("utf-8") for name in _REPORT_STYLES)
     digest = base64.b64encode(hashlib.sha256(styles.encode()).digest()).decode()
     policy = f"default-src 'none'; style-src 'sha256-{digest}'; base-uri 'none'; form-action 'none'"

@@ -1,4 +1,4 @@
-"""What reviewers have said of a session, as one of them may see it, and the record that they looked."""
+"""Reads the decisions, notes and dismissals that a reviewer may see, and logs that they viewed the session."""
 
 from datetime import timedelta
 
@@ -19,7 +19,7 @@ from workprint.store.database import Database
 from workprint.store.schema import now
 
 VIEWED = "session.viewed"
-# A live page asks every few seconds, and each clicked line asks too. One entry stands for that long a sitting.
+# A reviewer's views are logged at most this often, because a live page makes a request every few seconds.
 VIEW_AUDIT_INTERVAL = timedelta(minutes=15)
 
 
@@ -53,7 +53,10 @@ def read_opinions(database: Database, viewer: Principal, session_id: str, names:
 
 
 def record_view(database: Database, viewer: Principal, session_id: str) -> tuple[Session, int]:
-    """Every page that shows a record passes here first. Gives the session and its record's version."""
+    """Checks that a session may be viewed and logs the view. Returns the session and its record's version.
+
+    Every page that shows a record must call this first.
+    """
     with database.read() as connection:
         session, version = get_session(connection, session_id), record_version(connection, session_id)
     if session.kind == "practice":

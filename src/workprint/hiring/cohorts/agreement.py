@@ -10,10 +10,10 @@ from workprint.calibration.statistics import Rate, rate_interval
 from workprint.contract.results import Band, Bands
 from workprint.hiring.cohorts.outcomes import DecisionOutcome
 
-# Bands drawn from fewer decisions would follow chance, and so would those from a team that nearly always says the same.
+# The fewest decisions that bands may be based on, in total and of each kind. With fewer, chance would set them.
 MIN_OUTCOMES = 20
 MIN_OF_EACH = 5
-# The high band can advance a candidate, so nearly all in it must have been approved. Few in the low one may have been.
+# The minimum share of approvals in the high band, which can advance a candidate, and the maximum in the low band.
 HIGH_APPROVED = 0.9
 LOW_APPROVED = 0.2
 
@@ -23,7 +23,7 @@ _STEPS = 10_000
 
 
 class Concordance(Struct):
-    """The chance that an approved session scored above a rejected one, with its 95% interval. A coin gives a half."""
+    """The probability that an approved session scored above a rejected one, with its 95% interval. Chance is 0.5."""
 
     estimate: float
     low: float
@@ -69,7 +69,7 @@ def approval_by_band(outcomes: Sequence[DecisionOutcome], bands: Bands) -> dict[
 
 
 def suggest(outcomes: Sequence[DecisionOutcome]) -> Bands | None:
-    """The widest high and low bands that the decisions bear out, if they bear any out."""
+    """The widest high and low bands that the decisions support, or None if they support none."""
     agreement = concordance(outcomes)
     if not (is_enough(outcomes) and agreement and agreement.beats_chance):
         return None
@@ -90,5 +90,5 @@ def suggest(outcomes: Sequence[DecisionOutcome]) -> Bands | None:
 
 
 def _scores(outcomes: Sequence[DecisionOutcome]) -> tuple[list[float], list[float]]:
-    """Those of the approved and of the rejected, each in order."""
+    """The sorted scores of the approved sessions, and those of the rejected ones."""
     return sorted(o.haci for o in outcomes if o.approved), sorted(o.haci for o in outcomes if not o.approved)

@@ -28,7 +28,7 @@ Cut = Annotated[int, Meta(ge=1, le=100)]
 
 
 class Cuts(Struct, frozen=True):
-    """Whole numbers, as pages show scores."""
+    """The scores at which the high and medium bands start. They are whole numbers, as pages show scores."""
 
     high: Cut
     medium: Cut
@@ -39,13 +39,13 @@ class Cuts(Struct, frozen=True):
 
 
 class Proposal(Cuts, frozen=True):
-    # The digest of the basis whose figures the reviewer was shown.
+    # The digest of the data that the reviewer was shown, to detect that it changed before they approved.
     seen: str
     note: Annotated[str, Meta(max_length=2000)] = ""
 
 
 class BandVersion(Struct):
-    # With no cuts, it returns the task to the default bands.
+    # A version without cuts returns the task to the default bands.
     frozen: FrozenThresholds[Cuts | None]
     frozen_by: str
 
@@ -55,7 +55,7 @@ def basis_of(cohort: Cohort, outcomes: list[DecisionOutcome]) -> Basis:
 
 
 def review_bands(installation: Installation, actor: Principal, manifest_id: str, proposal: Proposal) -> None:
-    """Takes the place of any review that waits."""
+    """Records an admin's approval of these bands, replacing any earlier review that was not yet frozen."""
     with installation.db.write() as connection:
         cohort = get_cohort(connection, manifest_id)
         outcomes = decided(connection, actor, cohort).outcomes
@@ -81,7 +81,7 @@ def waiting_review(connection: Connection, manifest_id: str, *, lock: bool = Fal
 
 
 def freeze_bands(installation: Installation, actor: Principal, manifest_id: str, seen: str) -> int:
-    """`seen` is the digest of the review that the actor was shown. Gives the new version's number."""
+    """Puts the reviewed bands in force, and returns the version number. `seen` is the digest of the review shown."""
     with installation.db.write() as connection:
         cohort = get_cohort(connection, manifest_id)
         reviewed = waiting_review(connection, manifest_id, lock=True)
@@ -92,7 +92,7 @@ def freeze_bands(installation: Installation, actor: Principal, manifest_id: str,
 
 
 def withdraw_bands(installation: Installation, actor: Principal, manifest_id: str) -> int:
-    """Going back to the defaults ends auto-advance, so it needs no data."""
+    """Returns the task to the default bands. That only turns auto-advance off, so it needs no supporting decisions."""
     with installation.db.write() as connection:
         basis = basis_of(get_cohort(connection, manifest_id), [])
         history = versions(connection, manifest_id)
@@ -123,7 +123,7 @@ def versions(connection: Connection, manifest_id: str) -> list[BandVersion]:
 
 
 def bands_at(connection: Connection, manifest_id: str, rubric: str, moment: datetime) -> tuple[Bands, str | None]:
-    """The bands for a session that starts then. Where the team's cannot be used: the defaults, and why."""
+    """The bands for a session that starts at `moment`. If the team's are unusable, the defaults and the reason."""
     frozen = next((each.frozen for each in versions(connection, manifest_id) if each.frozen.frozen_at <= moment), None)
     if frozen is None or frozen.review.thresholds is None:
         return Bands(), None
@@ -138,7 +138,7 @@ def bands_at(connection: Connection, manifest_id: str, rubric: str, moment: date
 
 
 def add_team_bands(installation: Installation, session: Session, record: Record) -> SessionContext:
-    """The examiner. A session has the bands that were in force when it started, however often it is scored."""
+    """Adds to the scoring context the bands that were in force when the session started, even when it is rescored."""
     from workprint.analysis.rubric import VERSION
 
     if session.kind not in REAL_KINDS:

@@ -8,7 +8,7 @@ from workprint.contract.errors import NotFound
 from workprint.sessions.imports import PLAIN_FILE_MANIFEST_ID
 from workprint.store.tables.sessions import sessions
 
-# With fewer, a middling session's interval takes in half of the scale or more.
+# In a smaller cohort, the confidence interval of a middle percentile covers half of the scale or more.
 MIN_FOR_PERCENTILE = 20
 REAL_KINDS = ("remote", "supervised")
 

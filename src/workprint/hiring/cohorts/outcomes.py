@@ -19,7 +19,7 @@ class DecisionOutcome(Struct, frozen=True):
 
 
 class Decided(Struct):
-    # In the order of their ids. More reviewers approved each than rejected it, or the reverse.
+    # Sessions with a majority for approving or for rejecting, sorted by id.
     outcomes: list[DecisionOutcome]
     # Tied, or only marked for follow-up.
     unsettled: int
@@ -28,9 +28,10 @@ class Decided(Struct):
 
 
 def decided(connection: Connection, viewer: Principal, cohort: Cohort) -> Decided:
-    """Only sessions that the viewer has decided count.
+    """The team's decisions on a cohort, counting only sessions that the viewer has decided.
 
-    No total over the rest would be safe: "0 of 12 approved" tells twelve decisions, and a total that moves tells one.
+    Even a total over the others would break blind review: "0 of 12 approved" reveals twelve decisions, and a total that
+    changes reveals one.
     """
     current = (is_in(cohort.manifest_id, cohort.rubric), _d.current)
     lead = func.count().filter(_d.decision == "approve") - func.count().filter(_d.decision == "reject")

@@ -222,7 +222,7 @@ def _read_invitee(cells: list[str], columns: Sequence[Column], task_minutes: int
 
 
 def _whole_name(values: dict[Meaning | None, str]) -> str:
-    """Beside a column of first or of last names, a column called "Name" holds either the whole name or the rest."""
+    """Joins the name columns. Next to a first-name or last-name column, "Name" may be the whole name or the rest."""
     name, first, middle, last = (values.get(part, "") for part in _NAME_PARTS)
     if not name or (first and last):
         return name or f"{first} {middle} {last}".strip()

@@ -12,5 +12,5 @@ def has_decided(viewer: Principal, session_id: ColumnElement[str]) -> ColumnElem
 
 
 def visible_to(viewer: Principal, opinions: Table) -> ColumnElement[bool]:
-    """Every read of decisions, notes or dismissals has this condition. Admins review too, so it holds for them."""
+    """The condition that every query of decisions, notes or dismissals must include. It applies to admins too."""
     return (opinions.c.reviewer == viewer.name) | has_decided(viewer, opinions.c.session_id)

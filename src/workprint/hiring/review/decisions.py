@@ -1,4 +1,4 @@
-"""Each reviewer's decision on a session. A changed mind adds to the history."""
+"""Records and reads reviewers' decisions on sessions. A changed decision is added, and the old one is kept."""
 
 from collections import defaultdict
 from collections.abc import Collection
@@ -19,7 +19,7 @@ from workprint.store.tables.review import decisions
 from workprint.store.tables.sessions import results
 
 _d = decisions.c
-# Of a row of `decisions`: its session has been scored since.
+# True for a row of `decisions` whose session has been scored again since.
 IS_OUTDATED: ColumnElement[bool] = exists().where(
     results.c.session_id == _d.session_id, results.c.revision > _d.revision
 )
@@ -69,7 +69,7 @@ def decide(installation: Installation, actor: Principal, session_id: str, new: N
             connection.execute(
                 insert(decisions), {**{name: getattr(decision, name) for name in _STORED}, "current": True}
             )
-            # Admins read the log before they decide, so it does not say what was decided.
+            # The audit entry leaves out the decision, because admins who have yet to decide can read the log.
             audit(connection, actor, "session.decided", session_id)
             for notify in installation.stages.on_decided:
                 notify(connection, session, decision)

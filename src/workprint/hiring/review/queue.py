@@ -1,4 +1,4 @@
-"""The sessions that a reviewer works through."""
+"""Queries the review queue: its views, filters and pages."""
 
 from collections.abc import Sequence
 from typing import Annotated, Literal, get_args
@@ -73,7 +73,7 @@ def queue_page(connection: Connection, viewer: Principal, query: QueueQuery) -> 
     counting = select(*(func.count().filter(_in_view(view, viewer)) for view in views)).select_from(sessions)
     counts = dict(zip(views, connection.execute(counting.where(*query.filters())).one(), strict=True))
     pages = max(-(-counts[query.view] // PAGE_SIZE), 1)
-    # Deciding empties the last page from under the reviewer.
+    # The requested page may no longer exist, because deciding a session removes it from the view.
     number = min(query.page, pages)
     offset = (number - 1) * PAGE_SIZE
     found = list_sessions(connection, *query.conditions(viewer), order=query.order, limit=PAGE_SIZE, offset=offset)
@@ -92,13 +92,13 @@ def entries_for(connection: Connection, viewer: Principal, found: Sequence[Sessi
 
 
 def imported_among(connection: Connection, session_ids: Sequence[str]) -> dict[str, str | None]:
-    """Those that came from a file, each with the key that sealed it, if any did."""
+    """Maps each imported session among these to the key that signed its file, or to None if it was unsigned."""
     found = select(_s.id, _s.import_key).where(_s.id.in_(session_ids), _s.import_sha256.is_not(None))
     return {row.id: row.import_key for row in connection.execute(found)}
 
 
 def next_waiting(connection: Connection, viewer: Principal, after: Session) -> Session | None:
-    """Another session that the viewer has not decided: of the same task if there is one, while it is fresh in mind."""
+    """The next session for the viewer to decide. One on the same task is preferred, as that is fresh in their mind."""
     for query in (QueueQuery(task=after.manifest_id), QueueQuery()):
         if found := list_sessions(connection, *query.conditions(viewer), _s.id != after.id, limit=1):
             return found[0]

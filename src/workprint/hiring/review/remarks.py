@@ -18,7 +18,8 @@ from workprint.store.database import Database
 from workprint.store.schema import now
 from workprint.store.tables.review import dismissals, notes
 
-# One name for all of these: that a flag was dismissed is itself an opinion, and admins read the log.
+# One audit action for notes and dismissals alike. Naming a dismissal would reveal an opinion to admins who read the
+# log.
 _ACTION = "session.annotated"
 
 

@@ -16,7 +16,7 @@ _PATH = "/api/sessions/{session_id:str}/decision"
 
 
 class OwnDecision(Struct, omit_defaults=True):
-    """Only `decision`, as null, until the caller has decided. `history` is everyone's, newest first."""
+    """The caller's decision. Until they decide, it holds only `decision`, as null. `history` is newest first."""
 
     decision: Choice | None
     session_id: str | None = None

@@ -58,7 +58,7 @@ def results_csv(installation: Installation, viewer: Principal, query: QueueQuery
                     row["your_decision_outdated"] = "yes" if own.outdated else "no"
                 writer.writerow(row)
     audit_view(installation.db, viewer, "results.exported", "queue")
-    # Without the mark, Excel reads the file in the machine's old code page.
+    # Without a byte-order mark, Excel reads the file in the machine's legacy code page.
     return text.getvalue().encode("utf-8-sig")
 
 

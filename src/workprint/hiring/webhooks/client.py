@@ -1,4 +1,4 @@
-"""The one door for requests to addresses that a user gave."""
+"""Sends webhook requests. The URL comes from a user, so private addresses are refused unless they are allowed."""
 
 import asyncio
 import ipaddress
@@ -31,7 +31,7 @@ def is_public(address: str) -> bool:
 
 
 def addresses_of(url: str, *, allow_private: bool) -> list[str]:
-    """Where the URL leads, provided that every one of those addresses may be called."""
+    """Resolves the URL's host to IP addresses, and raises if any of them may not be called."""
     try:
         parts = urlsplit(url)
         if parts.scheme not in ("http", "https") or not parts.hostname or not url.isprintable():

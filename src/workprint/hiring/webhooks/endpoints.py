@@ -1,4 +1,4 @@
-"""The addresses that are told, each with its own signing secret."""
+"""Adds, lists and removes webhook endpoints, each of which has its own signing secret."""
 
 import base64
 import secrets
@@ -30,7 +30,7 @@ class Webhook(Struct):
 
 
 class CreatedWebhook(Webhook):
-    """The one answer that carries the secret."""
+    """A new webhook with its secret, which no later response includes."""
 
     secret: str
 

@@ -1,4 +1,7 @@
-"""A message is stored with the change that it tells of, and sent until its receiver takes it."""
+"""Queues and delivers webhook messages.
+
+A message is stored in the same transaction as the change that it reports, and is retried until it is accepted.
+"""
 
 import secrets
 from collections.abc import Sequence
@@ -30,7 +33,7 @@ RETRY_DELAYS = (5, 60, 300, 1800, 2 * HOUR, 5 * HOUR, 10 * HOUR, 14 * HOUR, 20 *
 
 
 class Message(Struct):
-    """It leaves out the session and the body, which would show a decision to someone who has yet to make theirs."""
+    """A message's delivery status. The session and body are left out, as they would reveal decisions to reviewers."""
 
     id: str
     webhook_id: str
@@ -59,7 +62,7 @@ def announce_scored(connection: Connection, session: Session) -> None:
 
 
 def announce_decided(connection: Connection, session: Session, decision: Decision) -> None:
-    """The reviewer's note stays in Workprint."""
+    """Queues a message about a decision. The reviewer's note is not included."""
     if listeners := _webhooks_to_notify(connection, session):
         decided = {name: getattr(decision, name) for name in ("decision", "reviewer", "decided_at", "revision")}
         _queue(connection, listeners, "session.decided", session.id, _session_fields(connection, session) | decided)
@@ -132,7 +135,10 @@ def _require(connection: Connection, webhook_id: str) -> None:
 
 
 def _webhooks_to_notify(connection: Connection, session: Session) -> Sequence[str]:
-    """Samples and practice runs are nobody's application."""
+    """The ids of the webhooks to notify.
+
+    There are none for samples and practice runs, which are not real candidates.
+    """
     return [] if session.kind in ("practice", "synthetic") else connection.scalars(select(webhooks.c.id)).all()
 
 

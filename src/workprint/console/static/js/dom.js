@@ -1,3 +1,4 @@
+// DOM shortcuts, and fetching part of a page from the server.
 export const byId = (id) => document.getElementById(id);
 
 export function element(tag, properties, ...children) {
@@ -6,7 +7,7 @@ export function element(tag, properties, ...children) {
   return made;
 }
 
-/** Asks the server for part of the page. Gives null if it has nothing new, and throws its sentence if it refuses. */
+/** Fetches part of a page. Returns null if nothing has changed, and throws the server's message on an error. */
 export async function fetchPart(address, options) {
   const answer = await fetch(address, options).catch((error) => {
     throw error.name === "AbortError" ? error : new Error("The server cannot be reached. Try again in a moment.");

@@ -1,3 +1,4 @@
+// The queue page: enables Compare for the right number of ticked sessions, and applies filters.
 const compare = document.getElementById("compare");
 
 function count() {
@@ -14,7 +15,8 @@ if (compare) {
   addEventListener("pageshow", count);
 }
 
-// With a keyboard each arrow press is a change, so there the Apply button sends the form.
+// A filter is applied at once only when chosen with a pointer. With a keyboard every arrow press fires "change", so the
+// Apply button sends the form instead.
 let pointing = false;
 addEventListener("pointerdown", () => (pointing = true));
 addEventListener("keydown", () => (pointing = false));

@@ -1,3 +1,4 @@
+// Shows short status messages, and copies text to the clipboard.
 const SHOWN_MS = 5000;
 
 /** Shows a short message at the foot of the window, and has a screen reader speak it. */

@@ -1,3 +1,4 @@
+// Replaces parts of the page with newer ones from the server.
 import { byId } from "./dom.js";
 import { localTimes } from "./times.js";
 

@@ -1,3 +1,4 @@
+// Formats dates and replay positions.
 const local = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 
 /** The server writes times in UTC. This puts them in the reader's zone. */
@@ -8,7 +9,7 @@ export function localTimes(root) {
   }
 }
 
-/** A moment of a recording, as a player shows it. */
+/** Formats a position in a recording as m:ss or h:mm:ss. */
 export function clock(ms) {
   const seconds = Math.floor(ms / 1000);
   const two = (part) => String(part % 60).padStart(2, "0");

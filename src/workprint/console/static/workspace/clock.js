@@ -37,14 +37,15 @@ export class Clock {
     return !this.over && this.msLeft > 0;
   }
 
-  /** Without an answer, the last reading stands. */
+  /** Asks the server for the deadline and status. If it does not answer, the last known values stay. */
   async check() {
     const asked = performance.now();
     const answer = await this.#api("bootstrap", { timeoutMs: QUICK_TIMEOUT_MS }).catch((error) => {
       if (error instanceof Replaced) this.#isReplaced.resolve();
     });
     if (!answer) return;
-    // The server read its clock at some moment of the round trip, so a slow answer leaves a good offset as it is.
+    // The server read its clock at some point during the round trip, which gives a range of possible offsets. Keep the
+    // current offset if it is in that range, so that a slow answer does not make it worse.
     const minOffset = Date.parse(answer.server_time) - Date.now();
     const maxOffset = minOffset + Math.round(performance.now() - asked);
     this.#spool.put("notes", "clockOffset", Math.min(Math.max(this.#spool.notes.get("clockOffset"), minOffset), maxOffset));
@@ -72,7 +73,7 @@ export class Clock {
     const seconds = Math.ceil(this.msLeft / 1000);
     const minutes = Math.ceil(seconds / 60);
     const close = minutes <= Math.max(...WARN_AT_MINUTES);
-    // Seconds that tick away for an hour help nobody.
+    // Show seconds only near the end, since a ticking clock is distracting.
     const rough = minutes >= 100 ? `${Math.floor(minutes / 60)} h ${minutes % 60} min` : `${minutes} min`;
     $("clock").textContent = `${close ? `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}` : rough} left`;
     $("clock").classList.toggle("close", close);

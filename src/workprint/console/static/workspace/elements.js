@@ -1,3 +1,4 @@
+// DOM shortcuts, and downloading a value as a JSON file.
 export const $ = (id) => document.getElementById(id);
 
 export function element(tag, properties, ...children) {

@@ -34,7 +34,8 @@ export async function finish(session) {
   if (spool.notes.has("submitted")) {
     await submit(api);
   } else {
-    // The server submits at the deadline by itself. If it has time left, this machine's clock was wrong.
+    // The server submits at the deadline by itself. If it says that time is left, this machine's clock was wrong, so
+    // reload and carry on.
     await clock.check();
     if (clock.running && !session.stopped) return location.reload();
   }

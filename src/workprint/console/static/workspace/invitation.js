@@ -7,7 +7,7 @@ const code = location.pathname.split("/").filter(Boolean).at(-1);
 const claimKey = `workprint-claim-${code}`;
 
 async function enter(practice) {
-  // Saved before asking, so that an answer lost on the way locks nobody out.
+  // Save the claim before sending it, so that the candidate can still get in if the answer is lost.
   const claim = localStorage.getItem(claimKey) ?? randomId();
   localStorage.setItem(claimKey, claim);
   const admission = await ask(`/api/join/${code}`, { body: { consent: true, workplace: "browser", claim, practice } });

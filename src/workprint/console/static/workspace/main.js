@@ -106,7 +106,8 @@ async function start() {
     spool.saveFallbackCopy();
   });
   addEventListener("beforeunload", (event) => {
-    // Work in progress is sent on return, but someone who has submitted may never come back.
+    // Warn before closing while a submission is still being sent, since the candidate may never reopen the page. Unsent
+    // work in progress needs no warning: it is sent when they return.
     const sending = !document.querySelector('[data-stage="sending"]').hidden;
     if ((spool.events.size && sending) || (isUnsaved(spool) && !session.stopped)) event.preventDefault();
   });

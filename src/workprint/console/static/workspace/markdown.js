@@ -1,3 +1,4 @@
+// Renders the task's Markdown safely.
 import { MarkdownIt } from "/static/vendor/workspace.js";
 
 // HTML in the text stays text. Images would be fetched from other hosts.

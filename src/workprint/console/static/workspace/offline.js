@@ -1,5 +1,5 @@
-// A service worker. The workspace's page and scripts come from the server, or from the kept copy when it is away.
-// For an invitation link, what is kept is a redirect to the workspace.
+// A service worker that serves the workspace from a cache when the server cannot be reached. For an invitation link,
+// the cache holds a redirect to the workspace.
 const TIMEOUT_MS = 10_000;
 
 self.addEventListener("install", () => self.skipWaiting());

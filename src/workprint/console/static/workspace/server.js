@@ -1,6 +1,6 @@
 // Every request that the workspace makes to the server, and what its failures mean to a candidate.
 
-/** The same request may work later. Like a refusal, it has the `status` of whatever answered. */
+/** A failure after which the same request may work later. `status` is the HTTP status, if there was an answer. */
 export class Unreachable extends Error {}
 
 /** The server understood, and said no. */
@@ -11,7 +11,7 @@ export class Replaced extends Refused {}
 
 const TIMEOUT_MS = 30_000;
 const UNREACHABLE = "The server cannot be reached. Check your connection, and try again.";
-// For these, the server's own words are meant for its admin.
+// Shown in place of the server's own messages for these errors, which are written for its admin.
 const SERVER_FAULT = "The server cannot do that just now. Try again in a moment.";
 const SESSION_GONE = "This task is no longer on the server.";
 

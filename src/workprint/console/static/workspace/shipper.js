@@ -7,9 +7,9 @@ const PAUSE_MS = 1000;
 const MAX_PAUSE_MS = 8000;
 // Under the 1 MB that proxies allow by default.
 const BATCH_CHARS = 250_000;
-// What a browser will still send for a page that has closed.
+// A batch small enough for the browser to finish sending after the page has closed.
 const UNLOAD_BATCH_CHARS = 20_000;
-// A proxy's refusal may be a passing one, so an event is offered this often, with an empty batch accepted in between.
+// A proxy may refuse only briefly, so a refused event is tried this many times before it is given up.
 const TRIES = 4;
 
 // Firewalls answer 403 or 406 to content that they dislike. Workprint's own 403 is about the sender.
@@ -58,7 +58,7 @@ export class Shipper extends EventTarget {
     this.#stopped = true;
   }
 
-  /** A last try as the page closes. The events stay in the spool, since nobody will hear the answer. */
+  /** Tries once more as the page closes. The events stay in the spool, because the answer will not be seen. */
   sendOnUnload() {
     this.#stopped = true;
     const events = this.#batch(UNLOAD_BATCH_CHARS);
@@ -90,7 +90,7 @@ export class Shipper extends EventTarget {
   async #deliver() {
     const events = this.#batch(BATCH_CHARS);
     const more = events.length < this.#spool.events.size;
-    // The server must never know of an edit that a crash could take from this browser's copy of the file.
+    // Write to disk before sending, so that the server never has an edit that this browser could lose in a crash.
     await this.#spool.written();
     return !(await this.#send(events)) || more;
   }
@@ -129,7 +129,10 @@ export class Shipper extends EventTarget {
     }
   }
 
-  /** Fills the event's number. If a proxy refuses even that, the event was not at fault, and this throws. */
+  /**
+   * Sends a placeholder with the event's sequence number, so that the stream has no gap. If a proxy refuses even that,
+   * the event was not the cause, and this throws.
+   */
   async #sendPlaceholder(event) {
     // The second try leaves out the file's name, which a filter may refuse.
     const refs = affectsFileText(event) ? [event.artifact_ref, "file:"] : ["session"];
@@ -158,7 +161,7 @@ export class Shipper extends EventTarget {
 
   #resend(paths, refused) {
     const live = this.recording?.closed === false;
-    // Dated with the work itself, because what is dated after the deadline does not count.
+    // Timestamp them just after the last event, because anything dated after the deadline does not count.
     const last = [...this.#spool.events.values()].reduce((at, event) => Math.max(at, Date.parse(event.timestamp_utc)), 0);
     const recording = live ? this.recording : new Recording(this.#spool, last + 1);
     for (const path of paths) recording.resend(path, refused);

@@ -71,18 +71,18 @@ export class Spool {
     await this.#writing;
   }
 
-  /** When IndexedDB fails, or a closing page cannot wait for it, what is left goes where it can be written at once. */
+  /** Copies unwritten changes to localStorage, which is synchronous, when IndexedDB fails or the page is closing. */
   saveFallbackCopy() {
     if (this.#released || !this.#unwritten.size) return;
     try {
       localStorage.setItem(this.#fallbackKey, JSON.stringify([...this.#unwritten.values()]));
       this.#hasFallbackCopy = true;
     } catch {
-      // That is full too. An earlier copy is still newer than the database.
+      // localStorage is full too. Keep any earlier copy, which is still newer than the database.
     }
   }
 
-  /** Another page has the session now, and what this one could not write must not land on its newer work. */
+  /** Stops writing, because another page has the session now and this one must not overwrite its newer work. */
   release() {
     this.#released = true;
   }

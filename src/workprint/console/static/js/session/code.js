@@ -1,3 +1,4 @@
+// The replay's code viewer.
 import {
   classHighlighter, EditorState, EditorView, languageFor, lineNumbers, syntaxHighlighting,
 } from "/static/vendor/viewer.js";
@@ -6,7 +7,7 @@ import { describe, shade, shading, shadingExtension } from "./shading.js";
 
 const LABEL = "The code. Up and down choose a line, and Enter shows where it came from.";
 
-/** The file on show. `onPick` is given the number of a line that the reader asks about. */
+/** The read-only view of the file being replayed. `onPick` receives the number of a line that the reader picks. */
 export class CodeView {
   #player;
   #onPick;
@@ -18,7 +19,7 @@ export class CodeView {
   constructor(player, onPick) {
     this.#player = player;
     this.#onPick = onPick;
-    // In a document CodeMirror adds a style element, which the content security policy forbids.
+    // In a shadow root, because otherwise CodeMirror adds a style element, which the content security policy forbids.
     const root = document.getElementById("code").attachShadow({ mode: "open" });
     this.#view = new EditorView({ parent: root, root });
     this.#view.dom.addEventListener("click", (event) => this.#clicked(event));
@@ -105,7 +106,7 @@ function scrollEditorOnly(view, range) {
   return true;
 }
 
-/** One change between two texts. Keeping the rest lets CodeMirror keep its parse and its place. */
+/** The one change that turns `before` into `after`. Unlike a full replacement, it keeps the scroll position. */
 function difference(before, after) {
   const most = Math.min(before.length, after.length);
   let head = 0;

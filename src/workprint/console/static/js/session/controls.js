@@ -66,7 +66,7 @@ export function runControls(player, code) {
     if (!action || chord || event.metaKey || takesKey || event.defaultPrevented) return;
     event.preventDefault();
     action();
-    // Going back in time can take away the very link that had the focus, and the keys with it.
+    // Seeking back can hide the focused link. Move the focus to the player, so that the shortcuts keep working.
     if (!event.target.checkVisibility() && [event.target, document.body].includes(document.activeElement)) {
       byId("player").focus({ preventScroll: true });
     }

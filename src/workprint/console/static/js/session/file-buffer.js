@@ -1,8 +1,9 @@
+// Holds one file's text and origins during a replay.
 const decoder = new TextDecoder("utf-16le", { ignoreBOM: true });
 
 /**
- * One file during a replay. Each cell holds a UTF-16 unit, with its origin in the upper half.
- * The free space sits where the last edit was, so the next keystroke moves nothing.
+ * A gap buffer with one file's text during a replay. Each cell has a UTF-16 unit in its lower half and the unit's
+ * origin in its upper half. The gap stays at the last edit, so that the next keystroke moves nothing.
  */
 export class FileBuffer {
   #cells = new Uint32Array(256);

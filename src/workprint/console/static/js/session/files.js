@@ -1,6 +1,7 @@
+// The replay's file tree.
 import { byId, element } from "../dom.js";
 
-/** The tree of the files that exist at the moment on show. */
+/** Draws the tree of the files that exist at the player's current time. */
 export function showFiles(player) {
   let listed;
   let buttons = new Map();

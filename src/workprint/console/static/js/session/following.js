@@ -1,3 +1,4 @@
+// Keeps the chat, terminal, key moments and screenshots in step with the replay's time.
 import { byId } from "../dom.js";
 import { clock } from "../times.js";
 
@@ -22,11 +23,11 @@ export function scrollToLatest(list) {
   if (latest) list.parentElement.scrollTop = latest.offsetTop - 6;
 }
 
-/** The conversation and the terminal show what had happened by the moment, and the key moments mark it. */
+/** Hides chat messages and commands that come after the player's time, and highlights the current key moment. */
 export function followAlong(player) {
   for (const id of ["conversation", "commands"]) {
     follow(player, id, (list, count, moved) => {
-      // An answer makes sense only under its question.
+      // If the latest entry is an answer, scroll to its question so that both are visible.
       const items = [...list.children];
       const latest = items[count - 1]?.matches(".prompt + .response") ? count - 2 : count - 1;
       items.forEach((item, index) => {
@@ -39,7 +40,7 @@ export function followAlong(player) {
   }
   follow(player, "moments", (list, count) => {
     list.querySelectorAll("a").forEach((link, index) => (link.ariaCurrent = index === count - 1 ? "step" : null));
-    // At the end, where the page opens, the list is best read from its start.
+    // The page opens at the end of the replay. Do not scroll then, so that the list is read from its start.
     const current = player.ms < player.duration && list.children[count - 1];
     const pane = list.parentElement;
     if (!current) return;

@@ -1,3 +1,4 @@
+// Submits the session page's forms without reloading it.
 import { byId, element, fetchPart } from "../dom.js";
 import { say } from "../say.js";
 import { swap } from "../swap.js";

@@ -1,3 +1,4 @@
+// Polls for updates while a session is running or being scored.
 import { byId, fetchPart } from "../dom.js";
 import { say } from "../say.js";
 import { swap } from "../swap.js";
@@ -21,7 +22,7 @@ export async function pollForUpdates(load) {
         return location.reload();
       }
       if (moved) return say("The session has moved on. Send what you are writing, then reload the page.");
-      // Replacing what holds the focus would throw a keyboard's user back to the top.
+      // If the update removes the focused element, focus the player, or keyboard users would land at the top.
       const held = document.activeElement;
       swap(parts.children);
       if (!held.isConnected) byId("player").focus({ preventScroll: true });
@@ -30,7 +31,7 @@ export async function pollForUpdates(load) {
       say(error.message);
       if (error.status < 500 && error.status !== 429) return;
     } finally {
-      // Each look replays the whole session, so a long one is asked for less often.
+      // Each request replays the whole session on the server, so poll less often when it is slow.
       pause = Math.max(EVERY_MS, 5 * (performance.now() - started));
     }
   }

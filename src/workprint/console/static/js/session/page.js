@@ -1,3 +1,4 @@
+// The session page's entry point, which connects the replay player to each part of the page.
 import { byId } from "../dom.js";
 import { CodeView } from "./code.js";
 import { runControls } from "./controls.js";
@@ -33,5 +34,5 @@ function start() {
   pollForUpdates(load);
 }
 
-// There is none where the server could not replay the session.
+// The page has no player if the server could not replay the session.
 if (byId("player")) start();

@@ -1,9 +1,10 @@
+// Plays, pauses and seeks the replay.
 import { ReplayState } from "./replay-state.js";
 
 // With idle time skipped, no wait on screen is longer than this.
 const MAX_WAIT_MS = 400;
 
-/** Which moment and file are on show. Each part of the page watches it. */
+/** The replay's current time and open file. The other parts of the page register with `watch` to follow them. */
 export class Player {
   ms = 0;
   path = null;
@@ -14,7 +15,7 @@ export class Player {
   #eventTimes = [];
   #frame = 0;
 
-  /** `eventTimes` are the times at which something other than an edit happened. A player at the end stays at the end. */
+  /** Loads a recording. `eventTimes` are when things other than edits happened. A player at the end stays there. */
   load(recording, eventTimes) {
     const first = !this.replay;
     const atEnd = first || this.ms >= this.duration;
@@ -39,7 +40,7 @@ export class Player {
     this.#show({ edited, follow: edited });
   }
 
-  /** Stops at a moment, and shows its edit even if the text is already that of the moment. */
+  /** Pauses at a time, and scrolls to the edit made at that time even if the text did not change. */
   goTo(ms) {
     this.pause();
     this.seek(ms);
@@ -61,7 +62,7 @@ export class Player {
     this.seek(this.ms >= this.duration ? 0 : this.ms);
     let before;
     const advance = (now) => {
-      // A hidden tab gets no frames, and must not leap when it comes back.
+      // A hidden tab gets no animation frames. Limit the step, so that the replay does not jump when the tab returns.
       const onward = this.ms + Math.min(now - (before ?? now), 250) * this.speed;
       before = now;
       this.seek(this.skipsIdle ? Math.max(onward, this.#nextEventTime() - MAX_WAIT_MS * this.speed) : onward);

@@ -1,8 +1,9 @@
+// Rebuilds the files as they were at any time in a replay.
 import { FileBuffer } from "./file-buffer.js";
 
 export const ORIGINS = ["starter", "typed", "ai", "external", "tool"];
 
-/** The server's script of splices, wound forwards or backwards to any time. */
+/** The files at one time in a replay. It applies and undoes the server's list of edits to reach any time. */
 export class ReplayState {
   /** The files that exist now, by path. */
   buffers = new Map();
@@ -27,7 +28,7 @@ export class ReplayState {
     return { ms, path: this.#script.paths[path], from: offset, to: offset + text.length };
   }
 
-  /** Says whether any text changed. */
+  /** Moves to a time, and returns whether any edit was applied or undone. */
   seek(ms) {
     const { steps } = this.#script;
     const before = this.#played;

@@ -1,3 +1,4 @@
+// The tabbed panel beside the code, which also shows a line's evidence.
 import { byId, element, fetchPart } from "../dom.js";
 import { localTimes } from "../times.js";
 import { scrollToLatest } from "./following.js";

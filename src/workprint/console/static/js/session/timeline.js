@@ -1,3 +1,4 @@
+// Pointer interaction and pins on the replay's timeline.
 import { byId, element } from "../dom.js";
 import { clock } from "../times.js";
 
