@@ -1,0 +1,6 @@
+class Initials {
+    /** The first letter of each word, in capitals. */
+    static String of(String name) {
+        return name.replaceAll("(\\S)\\S*\\s*", "$1").toUpperCase();
+    }
+}

@@ -1,0 +1,4 @@
+#[test]
+fn small_letters() {
+    assert_eq!(practice::initials("ada lovelace"), "AL");
+}

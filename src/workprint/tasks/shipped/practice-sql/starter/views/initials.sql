@@ -1,0 +1,3 @@
+-- The first letter of each word, in capitals.
+CREATE FUNCTION initials(name text) RETURNS text
+RETURN name;
