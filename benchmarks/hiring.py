@@ -42,7 +42,7 @@ def main():
         for name in shipped_names():
             task = shipped_task(name)
             solved = task.starter | task.solution
-            report(f"{name}: Run Tests", options.repeats, run_visible_tests, opened.settings, task.terms, solved)
+            report(f"{name}: Run Tests", options.repeats, run_visible_tests, opened.settings, task, solved)
             hidden = f"{name}: {len(task.hidden)} hidden tests"
             report(hidden, options.repeats, run_hidden_tests, opened.settings, task, solved)
         add_task(opened, OWNER, task)

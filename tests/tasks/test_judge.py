@@ -7,18 +7,19 @@ import pytest
 
 from tests.support.hiring import SECRET_SUM, SOLUTION, STARTER, TASK
 from tests.support.parts import eventually
+from tests.support.runners import task_from
 from workprint.contract.errors import BadInput
 from workprint.contract.settings import load_settings
 from workprint.sandbox.bubblewrap import SandboxLimits
 from workprint.sandbox.supervisor import STALL_SECONDS
+from workprint.tasks.checking import check_task
 from workprint.tasks.files import read_path
 from workprint.tasks.judge import SandboxFailed, run_hidden_tests, run_visible_tests
-from workprint.tasks.library import check_task
 from workprint.tasks.reading import read_task
 
 
 def task_with(**changed):
-    return read_task({name: text.encode() for name, text in (TASK | changed).items()})
+    return task_from(TASK | changed)
 
 
 def outcome(files, task=None):
@@ -135,7 +136,7 @@ def test_a_reviewer_sees_the_plain_value_of_a_wrong_answer():
     ["decimal-answer", "dev-stdout", "float-near-zero", "pool-manager", "prints-debug-lines", "script-test-command"],
 )
 def test_a_right_solution_is_accepted(shared, name):
-    assert check_task(load_settings(), read_task(read_path(shared / "cases/tasks" / name))) == 0
+    assert check_task(load_settings(), read_task(read_path(shared / "cases/tasks" / name))).starter_passes == 0
 
 
 def test_a_solution_that_gives_nan_for_null_is_refused(shared):
@@ -151,7 +152,7 @@ def test_a_command_is_judged_by_what_it_prints_without_trailing_space():
 
 def test_a_flood_of_output_loses_its_middle_and_fails_nothing():
     task = task_with()
-    run = run_visible_tests(load_settings(), task.terms, task.starter | {"adder.py": SOLUTION + "print('x' * 2**22)"})
+    run = run_visible_tests(load_settings(), task, task.starter | {"adder.py": SOLUTION + "print('x' * 2**22)"})
     assert run.exit_code == 0
     assert len(run.output) < 31_000
     assert "is left out" in run.output
@@ -161,7 +162,7 @@ def test_a_flood_of_output_loses_its_middle_and_fails_nothing():
 def test_a_visible_run_says_whether_the_tests_passed_failed_or_were_not_found():
     task = task_with()
     works = [task.starter | {"adder.py": SOLUTION}, task.starter, {"adder.py": SOLUTION}]
-    outcomes = [run_visible_tests(load_settings(), task.terms, files).outcome for files in works]
+    outcomes = [run_visible_tests(load_settings(), task, files).outcome for files in works]
     assert outcomes == ["passed", "failed", "no_tests"]
 
 

@@ -1,8 +1,8 @@
 import pytest
 
 from workprint.contract.settings import load_settings
+from workprint.tasks.checking import check_task
 from workprint.tasks.judge import run_hidden_tests, run_visible_tests
-from workprint.tasks.library import check_task
 from workprint.tasks.reading import practice_task, shipped_names, shipped_task
 
 # What the statement and the visible tests alone would lead to.
@@ -60,14 +60,14 @@ export function createCache({ load, ttlMs, maxEntries, now = Date.now }) {
 @pytest.mark.parametrize("name", shipped_names())
 def test_a_shipped_task_checks_out_and_a_plausible_answer_passes_only_its_visible_tests(name):
     task, settings = shipped_task(name), load_settings()
-    assert check_task(settings, task) <= 2
+    assert check_task(settings, task).starter_passes <= 2
     files = task.starter | PLAUSIBLE[name]
-    assert run_visible_tests(settings, task.terms, files).exit_code == 0
+    assert run_visible_tests(settings, task, files).exit_code == 0
     assert sum(not each.passed for each in run_hidden_tests(settings, task, files).outcomes) >= 4
 
 
 @pytest.mark.parametrize("language", ["python", "javascript"])
 def test_a_practice_task_starts_with_a_failing_test(language):
     task = practice_task(language)
-    assert check_task(load_settings(), task) == 0
-    assert run_visible_tests(load_settings(), task.terms, task.starter).exit_code == 1
+    assert check_task(load_settings(), task).starter_passes == 0
+    assert run_visible_tests(load_settings(), task, task.starter).exit_code == 1

@@ -1,6 +1,6 @@
 """A task as it is stored: what its folder said, with nothing left to interpret."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, NamedTuple
 
 from msgspec import UNSET, Meta, Struct, UnsetType, field
 
@@ -33,6 +33,8 @@ class Terms(Struct, frozen=True, forbid_unknown_fields=True):
     language: str
     minutes: Annotated[int, Meta(ge=1, le=WEEK_MINUTES)]
     test_command: Command
+    # Runs the tests with hidden/ laid over the work. By default, `test_command` does.
+    hidden_command: Command | None = None
     # From conda-forge, such as "python=3.12".
     packages: Annotated[list[PackageSpec], Meta(max_length=200)] = []
     # Run once in the starter, with the network, when the environment is built.
@@ -70,6 +72,15 @@ class HiddenTest(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=
             raise ValueError("A test needs `code` and `expect`, or `command` and an `output` that is not empty")
 
 
+class TestId(NamedTuple):
+    """One test in a test file, as its runner reports it."""
+
+    runner: str
+    # Its file, class or package, where `name` does not hold that.
+    group: str
+    name: str
+
+
 class Task(Struct, frozen=True):
     terms: Terms
     statement: str
@@ -86,4 +97,20 @@ class Task(Struct, frozen=True):
     left_out: list[str] = []
     # The versions that were chosen when the task was added, from which any node can rebuild its environment.
     lock: EnvironmentLock | None = None
+    # Found by the check: the tests that the solution passes in the hidden run, and what the author should know.
+    expected_tests: list[TestId] = []
+    notes: list[str] = []
     format: Literal["workprint/task@1"] = "workprint/task@1"
+
+    @property
+    def has_hidden_suite(self) -> bool:
+        """Whether it has hidden tests that a test runner runs, as opposed to those in hidden.toml."""
+        return bool(self.hidden_files or self.terms.hidden_command)
+
+    @property
+    def has_hidden_tests(self) -> bool:
+        return self.has_hidden_suite or bool(self.hidden)
+
+    @property
+    def hidden_test_count(self) -> int:
+        return len(self.expected_tests) + len(self.hidden)

@@ -50,7 +50,7 @@ def add_hidden_tests(installation: Installation, session: Session, record: Recor
 
     with installation.db.read() as connection:
         task = None if session.kind == "practice" else assigned_task(connection, session, keep_leftovers=True)
-    if task is None:
+    if task is None or not task.has_hidden_tests:
         return record.session_context
     files, on_time = _files_of(record, task.starter), on_time_part(record)
     files_on_time = _files_of(on_time, task.starter) if on_time else files

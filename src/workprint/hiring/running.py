@@ -12,7 +12,7 @@ from msgspec import Meta, Struct
 
 from workprint.contract.errors import Conflict, TooFast, Unavailable
 from workprint.contract.settings import Settings
-from workprint.contract.tasks import Terms
+from workprint.contract.tasks import Task
 from workprint.hiring.assignments import MAX_WORK_FILES, assigned_task
 from workprint.sandbox.bubblewrap import RunCancelled
 from workprint.sandbox.isolation import sandbox_problem
@@ -60,13 +60,13 @@ class TestQueue:
             raise Unavailable("Many people are running tests. Try again in a moment.")
         self._sessions.add(session_id)
         try:
-            terms = await asyncio.to_thread(_terms_to_run, installation, session_id, work)
-            return await self._run_in_lanes(installation.settings, terms, work.files)
+            task = await asyncio.to_thread(_task_to_run, installation, session_id, work)
+            return await self._run_in_lanes(installation.settings, task, work.files)
         finally:
             self._sessions.discard(session_id)
 
-    async def _run_in_lanes(self, settings: Settings, terms: Terms, files: dict[str, str]) -> TestRun:
-        recent = self._recent_seconds[terms.id]
+    async def _run_in_lanes(self, settings: Settings, task: Task, files: dict[str, str]) -> TestRun:
+        recent = self._recent_seconds[task.terms.id]
         slow_after = max(MIN_SLOW_SECONDS, SLOW_FACTOR * statistics.median_low(recent or [0]))
 
         def run(may_cancel: bool) -> tuple[TestRun, float]:
@@ -75,7 +75,7 @@ class TestQueue:
             def should_cancel() -> bool:
                 return may_cancel and self._in_fast_lane > AT_ONCE and time.monotonic() - started > slow_after
 
-            return run_visible_tests(settings, terms, files, should_cancel), time.monotonic() - started
+            return run_visible_tests(settings, task, files, should_cancel), time.monotonic() - started
 
         finished: tuple[TestRun, float] | None
         self._in_fast_lane += 1
@@ -93,7 +93,7 @@ class TestQueue:
         return result
 
 
-def _terms_to_run(installation: Installation, session_id: str, work: Work) -> Terms:
+def _task_to_run(installation: Installation, session_id: str, work: Work) -> Task:
     check_paths(work.files)
     with installation.db.read() as connection:
         session = get_session(connection, session_id)
@@ -102,4 +102,4 @@ def _terms_to_run(installation: Installation, session_id: str, work: Work) -> Te
         raise Conflict("Tests run only while a session from an invitation is open.")
     if sandbox_problem(installation.settings):
         raise Conflict("This server cannot run tests. Your work is still recorded. Please tell the hiring team.")
-    return task.terms
+    return task

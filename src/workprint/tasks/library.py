@@ -1,5 +1,6 @@
 """The installation's tasks: checked before they are added, and kept in every version."""
 
+from collections.abc import Callable
 from datetime import datetime
 
 from msgspec import Struct, structs
@@ -7,18 +8,16 @@ from sqlalchemy import Connection, func, select, update
 
 from workprint.accounts.audit import audit
 from workprint.accounts.principals import Principal
-from workprint.contract.errors import BadInput, Conflict, NotFound
-from workprint.contract.settings import Settings
+from workprint.contract.errors import Conflict, NotFound
 from workprint.contract.tasks import Task, Terms
 from workprint.filetree import tree_sha256
-from workprint.sandbox.isolation import require_sandbox, sandbox_problem
+from workprint.sandbox.isolation import sandbox_problem
 from workprint.server.installation import Installation
 from workprint.store.database import Database, insert_if_absent
 from workprint.store.schema import now
 from workprint.store.tables.hiring import tasks
-from workprint.tasks.judge import run_hidden_tests, run_visible_tests
-from workprint.tasks.leftovers import describe_left_out, without_leftovers
-from workprint.tasks.reading import solved_files
+from workprint.tasks.checking import check_task
+from workprint.tasks.leftovers import without_leftovers
 from workprint.tasks.starters import load_starter, store_starter
 
 
@@ -36,41 +35,24 @@ class TaskVersion(Struct):
 _VERSIONS = select(*tasks.c[*TaskVersion.__struct_fields__])
 
 
-def check_task(settings: Settings, task: Task) -> int:
-    """Refuses a task whose solution fails a test or whose starter fails none. Gives how many the starter passes."""
-    require_sandbox(settings)
-    if not task.solution:
-        return 0
-    left_out = f"\n{describe_left_out(task)}" if task.left_out else ""
-    solved = solved_files(task)
-    visible = run_visible_tests(settings, task.terms, solved)
-    if visible.exit_code:
-        raise BadInput(f"The solution fails `{visible.command}`:\n{visible.output.strip()[-1500:]}{left_out}")
-    if failed := [each for each in run_hidden_tests(settings, task, solved).outcomes if not each.passed]:
-        first = f"{failed[0].name!r}: {failed[0].detail}"
-        raise BadInput(f"The solution fails {len(failed)} of the hidden tests. {first}{left_out}")
-    untouched = run_hidden_tests(settings, task, task.starter)
-    if task.hidden and untouched.all_passed:
-        raise BadInput("The starter already passes every hidden test. Add a test that needs the candidate's work.")
-    return sum(each.passed for each in untouched.outcomes)
-
-
-def add_task(installation: Installation, actor: Principal, task: Task) -> TaskVersion:
+def add_task(
+    installation: Installation, actor: Principal, task: Task, progress: Callable[[str], None] = lambda _: None
+) -> TaskVersion:
     """Stores the task as the next version of its id, unless it is the same as the newest. It is no longer archived."""
     settings, task_id = installation.settings, task.terms.id
-    starter_passes = None if sandbox_problem(settings) else check_task(settings, task)
+    check = None if sandbox_problem(settings) else check_task(settings, task, progress)
+    task, starter_passes = (check.task, check.starter_passes) if check else (task, None)
     store_starter(installation.db, task.starter_sha256, task.starter)
     task = structs.replace(task, starter={})
     with installation.db.write() as connection:
         connection.execute(update(tasks).filter_by(id=task_id).values(archived=False))
         version = connection.scalar(select(func.max(tasks.c.version)).where(tasks.c.id == task_id)) or 0
-        if version and _without_starter(connection, task_id, version) == task:
-            if starter_passes is not None:
-                connection.execute(
-                    update(tasks).filter_by(id=task_id, version=version), {"starter_passes": starter_passes}
-                )
+        if version and _is_same(_without_starter(connection, task_id, version), task):
+            checked = {"task": task, "hidden_tests": task.hidden_test_count, "starter_passes": starter_passes}
+            # What an earlier check found stays, so that a version's candidates are all held to the same tests.
+            connection.execute(update(tasks).filter_by(id=task_id, version=version, starter_passes=None), checked)
             return newest_version(connection, task_id)
-        added = TaskVersion(task_id, version + 1, now(), task.terms, len(task.hidden), starter_passes)
+        added = TaskVersion(task_id, version + 1, now(), task.terms, task.hidden_test_count, starter_passes)
         row = structs.asdict(added) | {"task": task}
         if not connection.scalar(insert_if_absent(connection, tasks).values(row).returning(tasks.c.version)):
             raise Conflict(f"Someone else added a version of {task_id} just now. Add yours again to follow it.")
@@ -115,6 +97,12 @@ def get_task(connection: Connection, task_id: str, version: int, *, keep_leftove
 def get_terms(connection: Connection, task_id: str, version: int) -> Terms:
     terms: Terms = connection.execute(select(tasks.c.terms).filter_by(id=task_id, version=version)).scalar_one()
     return terms
+
+
+def _is_same(stored: Task, task: Task) -> bool:
+    """Apart from what the check finds. Newer packages are a difference, where both were checked."""
+    lock = task.lock if stored.lock and task.lock else stored.lock
+    return stored == structs.replace(task, lock=lock, expected_tests=stored.expected_tests, notes=stored.notes)
 
 
 def _without_starter(connection: Connection, task_id: str, version: int) -> Task:

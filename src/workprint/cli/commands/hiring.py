@@ -42,11 +42,10 @@ def new_task(
 def check_task(source: Source) -> None:
     """Check that a task's solution passes its tests and its starter does not."""
     from workprint.contract.settings import load_settings
-    from workprint.tasks.library import check_task
+    from workprint.tasks.checking import check_task
 
-    task = _task(source)
-    passes = check_task(load_settings(), task)
-    print(f"{task.terms.id}: the solution passes all {len(task.hidden)} hidden tests, and the starter {passes}.")
+    check = check_task(load_settings(), _task(source))
+    print(f"{check.task.terms.id}: {check.summary}", *check.notes, sep="\n")
 
 
 @tasks.command("add")

@@ -4,6 +4,7 @@ import re
 from typing import Literal, NamedTuple
 
 from workprint.languages.reports.cargo import CARGO_TEST
+from workprint.languages.reports.cpp import CPP_TESTS
 from workprint.languages.reports.go import GO_TEST
 from workprint.languages.reports.jest import JEST
 from workprint.languages.reports.junit import JUNIT
@@ -15,7 +16,7 @@ from workprint.languages.reports.unittest import UNITTEST
 from workprint.languages.reports.vitest import VITEST
 from workprint.languages.shell import read_repeated_line
 
-RUNNERS = (PYTEST, UNITTEST, NODE_TEST, JEST, VITEST, MOCHA, GO_TEST, CARGO_TEST, JUNIT)
+RUNNERS = (PYTEST, UNITTEST, NODE_TEST, JEST, VITEST, MOCHA, GO_TEST, CARGO_TEST, JUNIT, CPP_TESTS)
 
 # not_started: the command was mistyped or its program is missing. unknown: neither output nor exit code says.
 Outcome = Literal["passed", "failed", "no_tests", "interrupted", "not_started", "unknown"]

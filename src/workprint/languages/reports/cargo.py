@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from workprint.languages.reports.cases import read_hook_record
 from workprint.languages.reports.runner import Runner, Summary
 
 _TOTALS = re.compile(r"\ntest result: (ok|FAILED)\. (\d{1,9}) passed;")
@@ -16,4 +17,11 @@ def _summaries(output: str) -> Iterator[Summary]:
         yield Summary(error.end(), has_failures=True)
 
 
-CARGO_TEST = Runner(_summaries, usage_errors=("error: no such command: ", "error: could not find `Cargo.toml`"))
+CARGO_TEST = Runner(
+    _summaries,
+    usage_errors=("error: no such command: ", "error: could not find `Cargo.toml`"),
+    reports={"cargo": read_hook_record},
+    test_files=("tests.rs",),
+    config_files=("Cargo.toml", "Cargo.lock", ".cargo/", "rust-toolchain*"),
+    build_files=("/build.rs",),
+)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from workprint.languages.reports.cases import read_hook_record
 from workprint.languages.reports.runner import Runner, Summary
 
 _PACKAGE = re.compile(
@@ -25,5 +26,9 @@ def _summaries(output: str) -> Iterator[Summary]:
 
 
 GO_TEST = Runner(
-    _summaries, usage_errors=(": unknown command\nRun 'go help", "go.mod file not found in ", "\nno Go files in ")
+    _summaries,
+    usage_errors=(": unknown command\nRun 'go help", "go.mod file not found in ", "\nno Go files in "),
+    reports={"go": read_hook_record},
+    test_files=("*_test.go",),
+    config_files=("go.mod", "go.sum", "go.work", "/vendor/"),
 )

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from workprint.languages.reports.cases import read_jest_json
 from workprint.languages.reports.runner import Runner, Summary, count_of
 
 # A suite that does not load fails though none of its tests does.
@@ -22,4 +23,10 @@ JEST = Runner(
     usage_errors=("● Unrecognized CLI Parameter", "--watch is not supported without git"),
     watch_prompts=("\nWatch Usage",),
     coverage_errors=("Jest: Coverage for ", "coverage threshold for "),
+    reports={"jest": read_jest_json},
+    test_files=("*.spec.*", "*.snap"),
+    config_files=(
+        *("jest.config.*", "jest.setup.*", "setupTests.*", "__mocks__/"),
+        *("babel.config.*", ".babelrc*", ".swcrc"),
+    ),
 )

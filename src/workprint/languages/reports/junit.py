@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from workprint.languages.reports.cases import read_junit_xml
 from workprint.languages.reports.runner import Runner, Summary
 
 # Maven prints such a line for each class and one for all. JUnit 4 prints a shorter one, on failure alone.
@@ -30,4 +31,14 @@ def _summaries(output: str) -> Iterator[Summary]:
         yield Summary(error.end(), has_failures=True)
 
 
-JUNIT = Runner(_summaries, usage_errors=("Unknown lifecycle phase", "Error: Unable to access jarfile"))
+JUNIT = Runner(
+    _summaries,
+    usage_errors=("Unknown lifecycle phase", "Error: Unable to access jarfile"),
+    reports={"junit": read_junit_xml},
+    test_files=("*Test.java", "*Tests.java"),
+    config_files=(
+        *("pom.xml", ".mvn/", "mvnw", "gradlew"),
+        *("*.gradle", "*.gradle.kts", "gradle.properties", "/buildSrc/"),
+        *("junit-platform.properties", "org.junit.*", "**/org/junit/", "*.class"),
+    ),
+)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from workprint.languages.reports.cases import read_hook_record
 from workprint.languages.reports.runner import Runner, Summary
 
 _TOTALS = re.compile(r"\n *(\d{1,9}) passing(?: \(\w+\))?\n(?: +\d+ pending\n)?( +\d+ failing\n)?")
@@ -19,4 +20,9 @@ def _summaries(output: str) -> Iterator[Summary]:
         yield Summary(error.end(), has_failures=True)
 
 
-MOCHA = Runner(_summaries, watch_prompts=("[mocha] waiting for changes",))
+MOCHA = Runner(
+    _summaries,
+    watch_prompts=("[mocha] waiting for changes",),
+    reports={"mocha": read_hook_record},
+    config_files=(".mocharc.*", "mocha.opts"),
+)

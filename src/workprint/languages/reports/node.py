@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from workprint.languages.reports.cases import read_hook_record
 from workprint.languages.reports.runner import Runner, Summary
 
 _TOTALS = re.compile(r"\n[ℹ#] pass (\d{1,9})\n[ℹ#] fail (\d{1,9})\n(?:[ℹ#] cancelled (\d{1,9}))?")
@@ -19,4 +20,10 @@ def _summaries(output: str) -> Iterator[Summary]:
         yield Summary(output.index(_FAILURES), has_failures=True)
 
 
-NODE_TEST = Runner(_summaries, usage_errors=("\nCould not find '", "node: bad option: "))
+NODE_TEST = Runner(
+    _summaries,
+    usage_errors=("\nCould not find '", "node: bad option: "),
+    reports={"node": read_hook_record},
+    test_files=("*.test.*", "*_test.*js", "*-test.*js", "test.*js"),
+    config_files=("package.json", ".npmrc", "node.config.json", "node_modules/", "tsconfig*.json"),
+)

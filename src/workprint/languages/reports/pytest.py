@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from workprint.languages.reports.cases import read_hook_record
 from workprint.languages.reports.runner import Runner, Summary, count_of
 
 _COUNT = r"\d+ (?:subtests )?(?:passed|failed|errors?|skipped|deselected|xfailed|xpassed|warnings?|reruns?)"
@@ -30,4 +31,11 @@ PYTEST = Runner(
     ),
     watch_prompts=("pytest-watcher version", "Current runner args: "),
     coverage_errors=("Required test coverage of", "Coverage failure: total of"),
+    reports={"pytest": read_hook_record},
+    test_files=("test_*.py", "*_test.py"),
+    config_files=(
+        *("conftest.py", "pytest.ini", ".pytest.ini", "pytest.toml"),
+        *(".pytest.toml", "pyproject.toml", "tox.ini", "setup.cfg"),
+        *("/pytest.py", "/pytest/", "/_pytest/", "entry_points.txt"),
+    ),
 )

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from workprint.languages.reports.cases import read_hook_record
 from workprint.languages.reports.runner import Runner, Summary
 
 _TOTALS = re.compile(r"\nRan (\d{1,9}) tests?(?: in [\d.]+s)?\n+(OK|FAILED|NO TESTS RAN)(?: \(skipped=(\d{1,9})\))?")
@@ -22,4 +23,13 @@ def _summaries(output: str) -> Iterator[Summary]:
             yield Summary(totals.end(), totals[2] == "OK" and ran > 0, totals[2] == "FAILED")
 
 
-UNITTEST = Runner(_summaries, usage_errors=("Start directory is not importable: ", " -m unittest: error: "))
+UNITTEST = Runner(
+    _summaries,
+    usage_errors=("Start directory is not importable: ", " -m unittest: error: "),
+    reports={"unittest": read_hook_record},
+    test_files=("test.py", "tests.py"),
+    config_files=(
+        *("sitecustomize.py", "usercustomize.py", "*.pth", "*.pyc"),
+        *("/unittest.py", "/unittest/", "/.venv/"),
+    ),
+)

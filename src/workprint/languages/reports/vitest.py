@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from workprint.languages.reports.cases import read_jest_json
 from workprint.languages.reports.runner import Runner, Summary, count_of
 
 # The running totals that it shows in a terminal have one space after the label, and the final ones have two.
@@ -22,4 +23,6 @@ VITEST = Runner(
     usage_errors=("CACError: ",),
     watch_prompts=("ing for file changes...",),
     coverage_errors=("ERROR: Coverage for ",),
+    reports={"vitest": read_jest_json},
+    config_files=("vite.config.*", "vitest.*"),
 )
