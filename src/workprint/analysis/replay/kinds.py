@@ -1,7 +1,6 @@
 """Says what kind of edit each change was, where the recorder did not or could not."""
 
 import re
-from bisect import bisect_left
 from typing import cast, get_args
 
 from workprint.analysis.origins.tokens import squeeze
@@ -15,8 +14,6 @@ PHRASE_CHARS, SENTENCE_CHARS, SENTENCE_LINES = 100, 300, 3
 UNLABELLED_CHARS = 40
 # A paste's clipboard event and its change lie this close together.
 PAIRED_MS, PAIRED_EVENTS = 2_000, 8
-# A file watcher may report a write this long after the command that made it has ended.
-WATCHER_MS = 5_000
 
 _REPORTED = frozenset(get_args(EditKind)) - {"typing", "bulk"}
 _DEPENDENCY = re.compile(
@@ -34,14 +31,8 @@ def is_lock_file(path: str) -> bool:
     return bool(_LOCK_FILE.search(path))
 
 
-def is_program_output(timeline: Timeline, position: int, path: str) -> bool:
-    return bool(_DATA_FILE.search(path)) and during_command(timeline, position)
-
-
-def during_command(timeline: Timeline, position: int) -> bool:
-    started, ended = (timeline.by_type.get(f"ide.task.{moment}", []) for moment in ("started", "ended"))
-    begun, over = bisect_left(started, position), bisect_left(ended, position)
-    return begun > over or (over > 0 and timeline.ms[position] - timeline.ms[ended[over - 1]] <= WATCHER_MS)
+def is_data_file(path: str) -> bool:
+    return bool(_DATA_FILE.search(path))
 
 
 def inserted_texts(payload: Payload) -> list[str]:

@@ -182,7 +182,7 @@ class Workspace:
 
     def _arrival(self, position: int, path: str, kind: Kind, payload: Payload) -> Arrival:
         self._turns.read_ahead(position, kind)
-        output = kind == "disk" and kinds.is_program_output(self.timeline, position, path)
+        output = kind == "disk" and kinds.is_data_file(path) and any(self.editor.terminal.running_at(position))
         return Arrival(position, path, kind, payload.response_id, TOOL if output else None)
 
     def _note(self, arrival: Arrival, kind: EditKind, inserted: int, deleted: int) -> None:
