@@ -2,7 +2,6 @@
 
 from workprint.analysis import archetypes, rubric
 from workprint.analysis.integrity import check_integrity
-from workprint.analysis.lateness import LateArrivals
 from workprint.analysis.signals import measure
 from workprint.analysis.work import Work
 from workprint.contract.records import Record
@@ -64,6 +63,6 @@ def _recommend(work: Work, result: Result) -> Recommendation:
         and result.confidence >= max(policy.auto_advance_min_confidence, LEAST_CONFIDENCE)
         and (result.hidden_tests is None or result.hidden_tests.all_passed)
         and (result.feature_vector.completeness == "complete" or not policy.require_full_completeness)
-        and not LateArrivals(work.timeline, work.replay)
+        and not work.late
     )
     return "auto-advance" if advance else "human-review"

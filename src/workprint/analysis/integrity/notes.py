@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from workprint.analysis.lateness import LateArrivals
 from workprint.analysis.replay.ending import WORKSPACE_SUBMITTED
 from workprint.analysis.replay.resent import paths_with_lost_pastes
 from workprint.analysis.set_aside import undelivered_edits
@@ -20,9 +19,8 @@ def _on_trust(work: Work) -> Iterator[str]:
         yield "The server ran under the candidate's own account, so nothing here is proof unless someone watched."
     if work.context.kind == "synthetic":
         yield "This session was made by a program, as a sample."
-    late = LateArrivals(work.timeline, work.replay)
-    if late.others and not late.changes:
-        yield f"{counted(len(late.others), 'event')} reached the server after submission, and changed no file."
+    if work.late.others and not work.late.changes:
+        yield f"{counted(len(work.late.others), 'event')} reached the server after submission, and changed no file."
     if aside := undelivered_edits(work.timeline.record):
         yield (
             f"{counted(len(aside), 'edit')} came from a browser or machine after the task had been continued in "

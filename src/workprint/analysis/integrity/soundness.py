@@ -6,7 +6,6 @@ from itertools import pairwise
 
 from workprint.analysis.integrity.conduct import BULK_CHARS
 from workprint.analysis.integrity.registry import Fact, Flags
-from workprint.analysis.lateness import LateArrivals
 from workprint.analysis.replay.ending import WORKSPACE_SUBMITTED
 from workprint.analysis.timeline import WITHHELD, Stream
 from workprint.analysis.wording import counted, lasting, listed
@@ -73,7 +72,7 @@ def sequence_gap_detected(work: Work) -> Fact | None:
 def work_arrived_late(work: Work) -> Fact | None:
     """Changes to files reached the server after the session had ended, or over 15 seconds after its time ran out. They
     count, and the hidden tests are run both with and without them."""
-    if not (changes := LateArrivals(work.timeline, work.replay).changes):
+    if not (changes := work.late.changes):
         return None
     sentences = [
         f"{counted(len(changes), 'change')} to the files reached the server after the session had ended. An outage "

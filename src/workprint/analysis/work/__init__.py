@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Self
 
 from workprint.analysis.intents import classify
+from workprint.analysis.lateness import LateArrivals
 from workprint.analysis.origins.units import to_units
 from workprint.analysis.replay import replay
 from workprint.analysis.replay.kinds import inserted_texts
@@ -55,9 +56,9 @@ class Work:
     def missing_streams(self) -> list[Source]:
         return sorted(set(self.context.required_streams) - self.source_mix.keys())
 
-    @property
-    def late_events(self) -> int:
-        return sum(receipt.count for receipt in self.timeline.record.receipts if receipt.late)
+    @cached_property
+    def late(self) -> LateArrivals:
+        return LateArrivals(self.timeline, self.replay)
 
     def payload(self, position: int) -> Payload:
         return self.timeline.events[position].payload
