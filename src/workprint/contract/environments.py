@@ -34,3 +34,5 @@ class EnvironmentLock(Struct, frozen=True):
     packages: list[LockedPackage] = []
     # The lock files that `setup` wrote, such as package-lock.json, by path. A rebuild starts with them in place.
     files: dict[str, str] = {}
+    # What pip installed during `setup`, as "name==version".
+    python_packages: list[str] = []

@@ -34,6 +34,7 @@ MAX_OUTPUT_FILE_BYTES = 32 * MIB
 HOME = "/tmp"
 WORK_FOLDER = "/tmp/work"
 PACKAGES_FOLDER = "/opt/env"
+_HOME_TO_COPY = "/opt/home"
 
 _USR_FOLDERS = ("bin", "lib", "lib64", "libexec", "share", "include", "local/bin", "local/lib")
 _PACKAGE = Path(__file__).parents[1]
@@ -133,6 +134,7 @@ def run_sandboxed(
         "system_files": {_copy_in_tmp(path): text for path, text in _SYSTEM_FILES.items()},
         "seccomp": seccomp_filter(platform.machine()).hex(),
         "is_build": HOME in access.writable,
+        "copy_home_from": _HOME_TO_COPY if environment.home and not _has_overlays() else None,
         "cpu_seconds": limits.seconds,
         "idle_seconds": limits.idle_seconds,
         "memory_bytes": limits.memory_bytes,
@@ -170,7 +172,11 @@ def run_sandboxed(
         raise SandboxUnavailable(f"bubblewrap could not make a sandbox ({error_text.splitlines()[0]}).")
     if done.returncode:
         return SandboxResult(stderr=f"The sandbox ended early. {error_text.rpartition(chr(10))[2]}")
-    return msgspec.json.decode(done.stdout, type=SandboxResult)
+    result = msgspec.json.decode(done.stdout, type=SandboxResult)
+    # Every JVM announces these options, which are the sandbox's and mean nothing to a candidate.
+    if java_options := environment.variables.get("JAVA_TOOL_OPTIONS"):
+        result.stderr = result.stderr.replace(f"Picked up JAVA_TOOL_OPTIONS: {java_options}\n", "")
+    return result
 
 
 def _file_to_write(path: str, content: Content) -> File:
@@ -236,15 +242,25 @@ def _variables(settings: Settings, environment: Environment) -> dict[str, str]:
 def _home_options(disk_bytes: int, environment: Environment, access: BuildAccess) -> list[str]:
     if HOME in access.writable:
         return []
-    if environment.home:
-        # The kernel puts no size limit on an overlay's memory, so only the supervisor holds it to one.
+    if not environment.home:
+        return ["--size", str(disk_bytes), "--tmpfs", HOME]
+    # Neither of these has a size, so only the supervisor holds a run to its limit.
+    if _has_overlays():
         return ["--overlay-src", str(environment.home), "--tmp-overlay", HOME]
-    return ["--size", str(disk_bytes), "--tmpfs", HOME]
+    return ["--ro-bind", str(environment.home), _HOME_TO_COPY, "--tmpfs", HOME]
+
+
+@functools.cache
+def _has_overlays() -> bool:
+    """They came with bubblewrap 0.11, and Ubuntu 24.04 has 0.9. Without them, each run copies the home folder."""
+    return b"--tmp-overlay" in subprocess.run(["bwrap", "--help"], capture_output=True).stdout
 
 
 def _bwrap_command(settings: Settings, disk_bytes: int, environment: Environment, access: BuildAccess) -> list[str]:
     runtimes = [settings.sandbox_runtimes] if settings.sandbox_runtimes else []
     shown = [*(Path("/usr", name) for name in _USR_FOLDERS), Path("/etc/alternatives"), *runtimes]
+    # Debian keeps part of the JVM here.
+    shown += Path("/etc").glob("java-*-openjdk")
     options = [shutil.which("bwrap") or "bwrap", "--unshare-all", "--unshare-user", "--disable-userns"]
     options += ["--die-with-parent", "--new-session", "--as-pid-1", "--cap-drop", "ALL", "--hostname", "sandbox"]
     options += ["--uid", "1000", "--gid", "1000"]

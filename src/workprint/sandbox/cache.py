@@ -21,8 +21,8 @@ from workprint.sandbox.bubblewrap import NOBODY_UID
 Progress = Callable[[str], None]
 
 # Part of every key. Raise it when an entry's layout changes, so that older entries are rebuilt.
-LAYOUT_VERSION = 1
-# A build that fails with less than this free is put down to the disk, whatever its programs printed.
+LAYOUT_VERSION = 2
+# A build that ends with less than this free has failed for lack of space, whatever its programs printed.
 MIN_FREE_BYTES = 16 * 2**20
 
 
@@ -32,13 +32,17 @@ def cache_folder(settings: Settings) -> Path:
     return settings.environments or usual("workprint") / "environments"
 
 
+def entry_path(settings: Settings, kind: str, inputs: object) -> Path:
+    key = hashlib.sha256(msgspec.json.encode([LAYOUT_VERSION, inputs], order="sorted")).hexdigest()[:32]
+    return cache_folder(settings) / f"{kind}-{key}"
+
+
 def cached_entry(
     settings: Settings, kind: str, inputs: object, build: Callable[[Path], None], progress: Progress
 ) -> Path:
     """The entry for these inputs. If there is none, `build` fills an empty folder, which then becomes it."""
-    cache = cache_folder(settings)
-    key = hashlib.sha256(msgspec.json.encode([LAYOUT_VERSION, inputs], order="sorted")).hexdigest()[:32]
-    entry = cache / f"{kind}-{key}"
+    entry = entry_path(settings, kind, inputs)
+    cache = entry.parent
     if entry.is_dir():
         return entry
     try:
@@ -117,6 +121,9 @@ def _build_entry(entry: Path, build: Callable[[Path], None]) -> None:
     try:
         unfinished.chmod(0o755)
         build(unfinished)
+        # A program may have ignored a write that failed.
+        if shutil.disk_usage(cache).free < MIN_FREE_BYTES:
+            raise _disk_full(cache)
         _flush(unfinished)
         unfinished.rename(entry)
     except Exception:

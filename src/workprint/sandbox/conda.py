@@ -6,6 +6,7 @@ It reads one request on standard input, prints a line for each step, and writes 
 import asyncio
 import os
 import sys
+import threading
 from pathlib import Path
 
 import msgspec
@@ -79,15 +80,21 @@ async def _install(request: CondaRequest) -> None:
         request.folder,
         cache_dir=Path(request.downloads, "packages"),
         client=_client(request),
-        reporter=_Reporter(len(request.packages)),
+        reporter=_Reporter(len(request.packages)),  # type: ignore[abstract]
         alternative_target_prefix=PACKAGES_FOLDER,
         # They would run outside the sandbox.
         execute_link_scripts=False,
     )
 
 
+def _exit_with_parent() -> None:
+    sys.stdin.buffer.read()
+    os._exit(1)
+
+
 def main() -> None:
-    request = msgspec.json.decode(sys.stdin.buffer.read(), type=CondaRequest)
+    request = msgspec.json.decode(sys.stdin.buffer.readline(), type=CondaRequest)
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
     status = 0
     try:
         asyncio.run(_solve(request) if request.specs else _install(request))

@@ -10,7 +10,8 @@ import time
 from pathlib import Path
 
 from workprint.contract.settings import Settings
-from workprint.sandbox.bubblewrap import SandboxLimits, SandboxUnavailable, run_sandboxed
+from workprint.sandbox.bubblewrap import SandboxUnavailable, run_sandboxed
+from workprint.sandbox.limits import SandboxLimits
 from workprint.sandbox.seccomp import MACHINES
 
 log = logging.getLogger(__name__)

@@ -1,12 +1,12 @@
 """A task's `packages`: solved once, installed once, and shared by every task with the same ones."""
 
+import errno
 import importlib.util
 import os
 import platform
 import re
 import subprocess
 import sys
-import tempfile
 from pathlib import Path
 
 import msgspec
@@ -16,7 +16,7 @@ from workprint.contract.environments import LockedPackage
 from workprint.contract.errors import BadInput, ServerFault
 from workprint.contract.settings import Settings
 from workprint.sandbox.cache import Progress, cache_folder, cached_entry
-from workprint.sandbox.registries import conda_settings
+from workprint.sandbox.registries import conda_settings, without_credentials
 
 LOCK_FILE = "lock.json"
 EXIT_UNSOLVABLE = 3
@@ -63,26 +63,29 @@ def _run_conda(
         raise ServerFault("A task with `packages` needs an extra: pip install 'workprint[environments]'.")
     mirrors, variables = conda_settings()
     request = CondaRequest(str(folder), str(cache_folder(settings) / "downloads"), mirrors, specs, packages)
-    with tempfile.TemporaryFile() as request_file, tempfile.TemporaryFile() as errors:
-        request_file.write(msgspec.json.encode(request))
-        request_file.seek(0)
+    with os.fdopen(os.memfd_create("errors"), "w+b") as errors:
         with subprocess.Popen(
             [sys.executable, "-P", "-m", "workprint.sandbox.conda"],
-            stdin=request_file,
+            stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=errors,
-            text=True,
-            env=variables | dict(os.environ),
+            env=dict(os.environ) | variables,
             umask=0o022,
         ) as process:
+            assert process.stdin and process.stdout
             try:
-                for line in process.stdout or ():
-                    progress(line.strip())
+                # Its input stays open, since that is how it can tell that this process is still alive.
+                process.stdin.write(msgspec.json.encode(request) + b"\n")
+                process.stdin.flush()
+                for line in process.stdout:
+                    progress(line.decode().strip())
                 status = process.wait()
             finally:
                 process.kill()
         errors.seek(0)
-        cause = errors.read(MAX_ERROR_CHARS).decode(errors="replace").strip()
+        cause = without_credentials(errors.read().decode(errors="replace")).strip()[:MAX_ERROR_CHARS]
+    if status and os.strerror(errno.ENOSPC) in cause:
+        raise OSError(errno.ENOSPC, cause)
     if status == EXIT_UNSOLVABLE:
         raise BadInput(f"conda-forge has no set of packages that fits `packages` in task.toml.\n{cause}")
     if status < 0:

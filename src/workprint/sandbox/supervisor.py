@@ -44,6 +44,7 @@ class SandboxJob:
     seccomp: str
     # An environment is being built, on the machine's own disk and network.
     is_build: bool
+    copy_home_from: str | None
     cpu_seconds: float
     idle_seconds: float
     memory_bytes: int
@@ -98,6 +99,9 @@ def write_work(job: SandboxJob) -> None:
         else:
             with open(os.open(path, os.O_WRONLY | os.O_CREAT, 0o755 if mode == "executable" else 0o644), "wb") as file:
                 file.write(content)
+            if job.is_build:
+                # Caches that go by a file's date, some only to the second, then see any run's version as newer.
+                os.utime(path, (time.time() - 3600,) * 2)
 
 
 def read_outputs(job: SandboxJob) -> dict[str, str] | None:
@@ -158,6 +162,7 @@ class ResourceUsage:
 
     def __init__(self, job: SandboxJob) -> None:
         self.job = job
+        self.cpu_at_start = ended_cpu_seconds()
         self.disk_at_start = os.statvfs("/tmp")
         self.checked_at = time.monotonic()
         self.cpu_seconds = self.idle_seconds = 0.0
@@ -168,8 +173,7 @@ class ResourceUsage:
         gap = time.monotonic() - self.checked_at
         self.checked_at += gap
         self.stalled |= gap > STALL_SECONDS
-        ended = os.times()
-        self.cpu_seconds = ended.children_user + ended.children_system
+        self.cpu_seconds = ended_cpu_seconds() - self.cpu_at_start
         self.memory_bytes = shared_memory_bytes() + (0 if self.job.is_build else socket_bytes())
         is_idle = True
         for process in os.listdir("/proc"):
@@ -182,6 +186,11 @@ class ResourceUsage:
                     pass  # It ended meanwhile.
         if is_idle and gap <= STALL_SECONDS:
             self.idle_seconds += gap
+
+
+def ended_cpu_seconds() -> float:
+    times = os.times()
+    return times.children_user + times.children_system
 
 
 def socket_bytes() -> int:
@@ -268,6 +277,8 @@ def main() -> None:
     write("/proc/self/oom_score_adj", "1000")
     # Keeps the program out of this process's memory and descriptors.
     libc.prctl(PR_SET_DUMPABLE, ctypes.c_ulong(0))
+    if job.copy_home_from and os.spawnlp(os.P_WAIT, "cp", "cp", "-a", f"{job.copy_home_from}/.", "/tmp"):
+        sys.exit("The environment could not be copied.")
     os.makedirs("/tmp/work", exist_ok=True)
     os.chdir("/tmp/work")
     write("/tmp/.stdin", job.stdin)
