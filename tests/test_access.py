@@ -42,6 +42,8 @@ WHO_MAY = {
         GET /api/sessions/{session_id}/bootstrap
         POST /api/sessions/{session_id}/frames
         GET /api/sessions/{session_id}/own-record
+        GET /api/sessions/{session_id}/starter
+        GET /api/sessions/{session_id}/starter.zip
         POST /api/sessions/{session_id}/status
         POST /api/sessions/{session_id}/test-runs
     """,

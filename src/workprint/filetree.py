@@ -1,14 +1,27 @@
 """Combining, comparing and writing sets of files. Paths are relative, with forward slashes."""
 
 import hashlib
+import io
 import os
-from collections.abc import Iterator, Mapping
+import stat
+import sys
+import zipfile
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
+from typing import Any
 
-from workprint.contract.files import Content, File, Files
+from workprint.contract.files import Content, File, FileMode, Files
 
 # As many as Linux follows in one path.
 MAX_LINK_HOPS = 40
+ZIP_CHUNK_BYTES = 2**20
+_ZIP_UNIX_SYSTEM = 3
+# As git and zip files write them.
+UNIX_MODES: dict[FileMode, int] = {"file": 0o100644, "executable": 0o100755, "link": 0o120000}
+
+
+def file_mode(unix_mode: int) -> FileMode:
+    return "link" if stat.S_ISLNK(unix_mode) else "executable" if unix_mode & stat.S_IXUSR else "file"
 
 
 def as_file(content: Content) -> File:
@@ -107,7 +120,8 @@ def write_tree(folder: Path, files: Files) -> None:
     links = {}
     for path, content in files.items():
         file = as_file(content)
-        if file.mode == "link":
+        # Windows lets few users make links, so there it becomes a file that holds its target, as with git.
+        if file.mode == "link" and sys.platform != "win32":
             links[path] = os.fsdecode(file.data)
             continue
         (folder / path).write_bytes(file.data)
@@ -115,3 +129,32 @@ def write_tree(folder: Path, files: Files) -> None:
             (folder / path).chmod(0o755)
     for path, target in links.items():
         (folder / path).symlink_to(target)
+
+
+class _UnseekableBuffer(io.RawIOBase):
+    """Collects what zipfile writes. Since it cannot seek, zipfile never goes back to bytes that were already sent."""
+
+    def __init__(self) -> None:
+        self.written = bytearray()
+
+    def write(self, data: Any) -> int:
+        self.written += data
+        return len(data)
+
+
+def zip_chunks(files: Iterable[tuple[str, Content]]) -> Iterator[bytes]:
+    """A zip with execute bits and links, made as it is sent."""
+    output = _UnseekableBuffer()
+    with zipfile.ZipFile(output, "w") as archive:
+        for path, content in files:
+            file, entry = as_file(content), zipfile.ZipInfo(path)
+            entry.create_system, entry.external_attr = _ZIP_UNIX_SYSTEM, (UNIX_MODES[file.mode] | 0o644) << 16
+            archive.writestr(entry, file.data, zipfile.ZIP_DEFLATED, compresslevel=1)
+            if len(output.written) >= ZIP_CHUNK_BYTES:
+                yield bytes(output.written)
+                output.written.clear()
+    yield bytes(output.written)
+
+
+def read_zip_entry(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> Content:
+    return as_content(File(archive.read(entry), file_mode(entry.external_attr >> 16)))

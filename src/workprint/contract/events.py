@@ -25,6 +25,7 @@ EVENT_TYPES = frozenset(
         "os.idle",
         "os.suspended",
         "ide.workspace.opened",
+        "ide.workspace.fetched",
         "ide.workspace.submitted",
         "ide.file.submitted",
         "ide.file.created",
@@ -87,6 +88,8 @@ class Payload(Struct, omit_defaults=True, gc=False):
 
     # ide.workspace.*, ide.file.*, ide.document.opened and .saved, ide.snapshot
     files: dict[str, str] | None = None
+    # In the ending of a client that has only part of the starter. A starter file in neither list is unchanged.
+    deleted_files: list[str] | None = None
     text: str | None = None
     content: str | None = None
     to: str | None = None

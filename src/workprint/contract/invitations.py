@@ -14,6 +14,8 @@ JOIN_PATH = "/api/join/"
 
 # browser: the workspace page. desktop: `workprint join`, on the candidate's own machine.
 Workplace = Literal["browser", "desktop"]
+# large: text that is too long for the browser workspace to open.
+UnsentKind = Literal["text", "large", "binary", "link"]
 InvitationState = Literal["waiting", "started", "finished", "expired"]
 
 
@@ -55,8 +57,10 @@ class Admission(Struct, kw_only=True):
     resumed: bool
     manifest: Manifest
     # By path: the starter or, in a resumed session, the work as far as the server has received it.
-    files: dict[str, str]
+    files: dict[str, str] = {}
     starter: dict[str, str] = {}
+    # The unchanged starter files that are in neither: those that are not text, and most of a large starter.
+    unsent: dict[str, UnsentKind] = {}
     # Goes up by one each time that another browser or machine takes the session over.
     client_no: int = 0
     # Runs the visible tests, in the workspace's folder.

@@ -1,14 +1,19 @@
 """Which task a session is for, and the files that its candidate has made of it."""
 
+import codecs
 import hashlib
+from collections.abc import Mapping
+from functools import partial
 
 import msgspec
 from sqlalchemy import Connection, select
 
+from workprint.contract.files import Content, Files
 from workprint.contract.records import Record, SessionContext
 from workprint.contract.results import HiddenTests
 from workprint.contract.sessions import Session
 from workprint.contract.tasks import Task
+from workprint.filetree import as_file, changes_between, overlay
 from workprint.sandbox.bubblewrap import SandboxLimits
 from workprint.sandbox.isolation import sandbox_problem
 from workprint.server.installation import Installation
@@ -22,7 +27,7 @@ from workprint.tasks.judge import SandboxFailed, run_hidden_tests
 from workprint.tasks.library import get_task
 from workprint.tasks.reading import practice_task, task_languages
 
-# Half of the sandbox's disk and files, which leaves the program room to write.
+# For what the candidate added or changed: half of the smallest sandbox's disk, so the program has room to write.
 MAX_WORK_BYTES = SandboxLimits.disk_bytes // 2
 MAX_WORK_FILES = SandboxLimits.files // 4
 
@@ -36,12 +41,12 @@ def assigned_task(connection: Connection, session: Session, *, keep_leftovers: b
     return get_task(connection, row.task_id, row.task_version, keep_leftovers=keep_leftovers) if row else None
 
 
-def work_so_far(installation: Installation, session_id: str) -> dict[str, str]:
-    """Replays the record, so it runs in a worker."""
+def changes_so_far(installation: Installation, session_id: str) -> tuple[Task | None, dict[str, Content | None]]:
+    """The session's task, and what the candidate has changed in its starter. Replays the record."""
     with installation.db.read() as connection:
         task = assigned_task(connection, get_session(connection, session_id))
         record = as_record(read_stored(connection, session_id), starting_context(installation, connection, session_id))
-    return _files_of(record, task.starter if task else {})
+    return task, _changes_of(record, task.starter if task else {})
 
 
 def add_hidden_tests(installation: Installation, session: Session, record: Record) -> SessionContext:
@@ -52,23 +57,26 @@ def add_hidden_tests(installation: Installation, session: Session, record: Recor
         task = None if session.kind == "practice" else assigned_task(connection, session, keep_leftovers=True)
     if task is None or not task.has_hidden_tests:
         return record.session_context
-    files, on_time = _files_of(record, task.starter), on_time_part(record)
-    files_on_time = _files_of(on_time, task.starter) if on_time else files
+    changes, on_time = _changes_of(record, task.starter), on_time_part(record)
+    changes_on_time = _changes_of(on_time, task.starter) if on_time else changes
+    tested = partial(_tested, installation, session.id, task)
     return msgspec.structs.replace(
         record.session_context,
-        hidden_tests=_tested(installation, session.id, task, files),
-        hidden_tests_on_time=None if files_on_time == files else _tested(installation, session.id, task, files_on_time),
+        hidden_tests=tested(changes),
+        hidden_tests_on_time=None if changes_on_time == changes else tested(changes_on_time),
     )
 
 
-def _tested(installation: Installation, session_id: str, task: Task, files: dict[str, str]) -> HiddenTests:
-    files_sha256 = hashlib.sha256(msgspec.json.encode(files, order="sorted")).hexdigest()
-    key = {"session_id": session_id, "files_sha256": files_sha256}
+def _tested(
+    installation: Installation, session_id: str, task: Task, changes: Mapping[str, Content | None]
+) -> HiddenTests:
+    files = overlay(task.starter, changes)
+    key = {"session_id": session_id, "files_sha256": _json_sha256(files)}
     with installation.db.read() as connection:
         earlier: HiddenTests | None = connection.scalar(select(hidden_runs.c.outcome).filter_by(**key))
     if earlier:
         return earlier
-    if cause := sandbox_problem(installation.settings) or _too_much(files):
+    if cause := sandbox_problem(installation.settings) or _too_much(changes):
         return HiddenTests(not_run=cause)
     try:
         outcome = run_hidden_tests(installation.settings, task, files)
@@ -80,17 +88,41 @@ def _tested(installation: Installation, session_id: str, task: Task, files: dict
     return outcome
 
 
-def _too_much(files: dict[str, str]) -> str | None:
-    if len(files) > MAX_WORK_FILES or sum(len(text.encode()) for text in files.values()) > MAX_WORK_BYTES:
+def _json_sha256(files: Files) -> str:
+    """The digest of the files as sorted JSON, which is how stored runs are keyed, without building all of that JSON."""
+    digest = hashlib.sha256(b"{")
+    for number, path in enumerate(sorted(files)):
+        digest.update(b"," * bool(number) + msgspec.json.encode({path: files[path]})[1:-1])
+    digest.update(b"}")
+    return digest.hexdigest()
+
+
+def _too_much(changes: Mapping[str, Content | None]) -> str | None:
+    sizes = [len(as_file(content).data) for content in changes.values() if content is not None]
+    if len(sizes) > MAX_WORK_FILES or sum(sizes) > MAX_WORK_BYTES:
         return f"The work is over {MAX_WORK_FILES:,} files or {MAX_WORK_BYTES // 2**20} MiB, which is too much to run."
     return None
 
 
-def _files_of(record: Record, starter: dict[str, str]) -> dict[str, str]:
+def _changes_of(record: Record, starter: Files) -> dict[str, Content | None]:
     from workprint.analysis.replay import replay
     from workprint.analysis.replay.ending import final_files
     from workprint.analysis.timeline import build_timeline
 
     timeline = build_timeline(record)
     files = final_files(timeline, replay(timeline), starter)
-    return {path: text for path, text in files.items() if not path_problem(path, files)}
+    return {
+        path: content
+        for path, content in changes_between(starter, files).items()
+        if content is None or not (path_problem(path, files) or _is_only_decoded(starter.get(path), content))
+    }
+
+
+def _is_only_decoded(before: Content | None, after: Content) -> bool:
+    """An editor reports a file that it merely opened as UTF-8 with no byte-order mark, whatever its bytes are."""
+    if before is None:
+        return False
+    data = as_file(before).data
+    is_wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    decoded = data.decode("utf-16" if is_wide else "utf-8-sig", "replace").encode()
+    return decoded != data and decoded == as_file(after).data

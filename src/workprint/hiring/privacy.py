@@ -10,7 +10,7 @@ from sqlalchemy import delete, func, select
 from workprint.accounts.audit import audit, audit_view
 from workprint.accounts.principals import Principal
 from workprint.contract.invitations import NoticeSection
-from workprint.hiring.assignments import work_so_far
+from workprint.hiring.handouts import handout_so_far
 from workprint.server.installation import Installation
 from workprint.sessions.deliveries import distinct_events, read_stored
 from workprint.sessions.lifecycle import SERVER
@@ -38,7 +38,7 @@ class OwnRecord(Struct):
 
 
 def own_record(installation: Installation, actor: Principal, session_id: str) -> bytes:
-    files = work_so_far(installation, session_id)
+    files = handout_so_far(installation, session_id).files
     with installation.db.read() as connection:
         session = get_session(connection, session_id)
         invited = select(invitations.c.email, invitations.c.notice).where(invitations.c.session_id == session_id)

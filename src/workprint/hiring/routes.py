@@ -3,13 +3,15 @@
 import asyncio
 from typing import Annotated
 
+import msgspec
 from litestar import Response, delete, get, post
 from litestar.params import FromPath, FromQuery, JSONBody, QueryParameter
+from litestar.response import Stream
 
 from workprint.accounts.principals import Access
 from workprint.contract.invitations import JOIN_PATH, Admission, Joining, Notice
-from workprint.hiring import privacy
-from workprint.hiring.assignments import work_so_far
+from workprint.filetree import zip_chunks
+from workprint.hiring import handouts, privacy
 from workprint.hiring.invitations import admission, lifecycle
 from workprint.hiring.running import TestQueue, Work
 from workprint.hiring.webhooks import endpoints, outbox
@@ -39,8 +41,8 @@ def list_tasks(request: AppRequest) -> list[library.TaskVersion]:
 @post("/api/tasks", status_code=200)
 async def add_task(request: AppRequest) -> library.TaskVersion:
     """Checks and adds a task. The body is a zip of its folder."""
-    data = await request.read_bytes(MAX_BYTES)
-    task = await asyncio.to_thread(lambda: read_task(read_zip(data)))
+    async with request.saved_body(MAX_BYTES) as path:
+        task = await asyncio.to_thread(lambda: read_task(read_zip(path)))
     return await asyncio.to_thread(library.add_task, request.installation, request.user, task)
 
 
@@ -90,8 +92,25 @@ async def join(request: AppRequest, code: FromPath[str], data: JSONBody[Joining]
     admitted = await asyncio.to_thread(admission.admit, request.installation, code, data)
     if admitted.resumed:
         async with request.node.workers.session_lock(admitted.session_id):
-            admitted.files = await request.node.workers.run(work_so_far, admitted.session_id)
-    return admitted
+            handout = await request.node.workers.run(handouts.handout_so_far, admitted.session_id, data.workplace)
+    else:
+        handout = await asyncio.to_thread(handouts.first_handout, request.installation, admitted, data.workplace)
+    return handouts.with_handout(admitted, handout)
+
+
+@get(
+    "/api/sessions/{session_id:str}/starter", access=Access.SESSION, responses=response_schema(str), sync_to_thread=True
+)
+def starter_text(request: AppRequest, session_id: FromPath[str], path: FromQuery[str]) -> Response[bytes]:
+    """The text of one of the task's starter files, while the session is open."""
+    return json_response(msgspec.json.encode(handouts.starter_text(request.installation, session_id, path)))
+
+
+@get("/api/sessions/{session_id:str}/starter.zip", access=Access.SESSION, sync_to_thread=True)
+def starter_zip(request: AppRequest, session_id: FromPath[str]) -> Stream:
+    """The task's whole starter, with execute bits and links, while the session is open."""
+    starter = handouts.open_starter(request.installation, session_id)
+    return Stream(zip_chunks(starter.items()), media_type="application/zip")
 
 
 @post(
@@ -143,6 +162,6 @@ def list_messages(request: AppRequest, webhook_id: FromPath[str]) -> list[outbox
 ROUTES = [
     *(list_tasks, add_task),
     *(list_invitations, invite, renew, withdraw),
-    *(read_notice, join, run_tests, own_record),
+    *(read_notice, join, starter_text, starter_zip, run_tests, own_record),
     *(list_webhooks, add_webhook, remove_webhook, list_messages),
 ]

@@ -11,15 +11,17 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from workprint.contract.errors import Conflict, TooFast, Unavailable
+from workprint.contract.files import Files
 from workprint.contract.settings import Settings
 from workprint.contract.tasks import Task
+from workprint.filetree import overlay, text_of
 from workprint.hiring.assignments import MAX_WORK_FILES, assigned_task
 from workprint.sandbox.bubblewrap import RunCancelled
 from workprint.sandbox.isolation import sandbox_problem
 from workprint.server.installation import Installation
 from workprint.sessions.lifecycle import is_open
 from workprint.sessions.listing import get_session
-from workprint.tasks.files import check_paths
+from workprint.tasks.files import MAX_FILES, check_paths
 from workprint.tasks.judge import KILLED_EXIT_CODE, TestRun, run_visible_tests
 
 # In each of the two lanes. A run may use half a gibibyte.
@@ -33,6 +35,12 @@ MIN_SLOW_SECONDS = 1.0
 
 class Work(Struct):
     files: Annotated[dict[str, str], Meta(max_length=MAX_WORK_FILES)]
+    # With this list, `files` need hold only the new and changed ones. Without it, they are all of the text files.
+    deleted: Annotated[list[str], Meta(max_length=MAX_FILES)] | None = None
+
+    def laid_over(self, starter: Files) -> Files:
+        texts = (path for path, content in starter.items() if text_of(content) is not None)
+        return overlay(starter, {**dict.fromkeys(texts if self.deleted is None else self.deleted), **self.files})
 
 
 class TestQueue:
@@ -61,11 +69,11 @@ class TestQueue:
         self._sessions.add(session_id)
         try:
             task = await asyncio.to_thread(_task_to_run, installation, session_id, work)
-            return await self._run_in_lanes(installation.settings, task, work.files)
+            return await self._run_in_lanes(installation.settings, task, work)
         finally:
             self._sessions.discard(session_id)
 
-    async def _run_in_lanes(self, settings: Settings, task: Task, files: dict[str, str]) -> TestRun:
+    async def _run_in_lanes(self, settings: Settings, task: Task, work: Work) -> TestRun:
         recent = self._recent_seconds[task.terms.id]
         slow_after = max(MIN_SLOW_SECONDS, SLOW_FACTOR * statistics.median_low(recent or [0]))
 
@@ -75,7 +83,8 @@ class TestQueue:
             def should_cancel() -> bool:
                 return may_cancel and self._in_fast_lane > AT_ONCE and time.monotonic() - started > slow_after
 
-            return run_visible_tests(settings, task, files, should_cancel), time.monotonic() - started
+            result = run_visible_tests(settings, task, work.laid_over(task.starter), should_cancel)
+            return result, time.monotonic() - started
 
         finished: tuple[TestRun, float] | None
         self._in_fast_lane += 1

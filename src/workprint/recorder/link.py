@@ -1,7 +1,7 @@
 """The recorder's one door to the server."""
 
 from http import HTTPStatus
-from typing import TypeVar
+from typing import IO, TypeVar
 
 import httpx
 import msgspec
@@ -63,6 +63,16 @@ class Link:
     def post(self, path: str, body: object, shape: type[T]) -> T:
         return self._ask("POST", path, msgspec.json.encode(body), shape)
 
+    def download(self, path: str, file: IO[bytes]) -> None:
+        try:
+            with self._client.stream("GET", path) as answer:
+                if not answer.is_success:
+                    answer.read()
+                    raise self._failure(answer)
+                file.writelines(answer.iter_bytes())
+        except httpx.RequestError as error:
+            raise self._unreachable(error) from None
+
     def move_to(self, server: str) -> None:
         """For this machine's server, which may come back on another port."""
         self.server = server
@@ -75,14 +85,20 @@ class Link:
         try:
             answer = self._client.request(method, path, content=body)
         except httpx.RequestError as error:
-            message = f"The server at {self.server} cannot be reached ({error})."
-            raise Unreachable(message, untrusted="CERTIFICATE_VERIFY_FAILED" in str(error)) from None
+            raise self._unreachable(error) from None
         if answer.is_success:
             try:
                 return msgspec.json.decode(answer.content, type=shape)
             except msgspec.DecodeError:
                 # A hotel's sign-in page answers 200 to everything.
                 raise Unreachable(f"What answers at {self.server} is not Workprint. Check your connection.") from None
+        raise self._failure(answer)
+
+    def _unreachable(self, error: httpx.RequestError) -> Unreachable:
+        message = f"The server at {self.server} cannot be reached ({error})."
+        return Unreachable(message, untrusted="CERTIFICATE_VERIFY_FAILED" in str(error))
+
+    def _failure(self, answer: httpx.Response) -> WorkprintError:
         try:
             message = msgspec.json.decode(answer.content, type=_Failure).error
         except msgspec.DecodeError:
@@ -93,9 +109,9 @@ class Link:
             final = answer.is_client_error and answer.status_code not in _TRY_AGAIN
         if final and answer.status_code == Replaced.status:
             self.replaced = True
-            raise Replaced(message)
+            return Replaced(message)
         if final:
-            raise Refused(message, answer.status_code)
+            return Refused(message, answer.status_code)
         wait = answer.headers.get("Retry-After", "")
         retry_after = min(float(wait), LONGEST_RETRY_AFTER_SECONDS) if wait.isdecimal() else 0
-        raise Unreachable(message, retry_after, answer.status_code)
+        return Unreachable(message, retry_after, answer.status_code)

@@ -16,6 +16,7 @@ from pathspec import GitIgnoreSpec
 
 from workprint.contract.errors import BadInput, TooLarge
 from workprint.contract.files import File, FileMode
+from workprint.filetree import file_mode
 from workprint.privacy.files import is_unrecorded
 
 # A repository of 20,000 files and 200 MB, with room for its solution and hidden tests.
@@ -142,10 +143,6 @@ def read_entries(entries: Iterable[Entry]) -> dict[str, File]:
             files[name] = File(file.read(size + 1), mode)
     check_paths(files)
     return files
-
-
-def file_mode(unix_mode: int) -> FileMode:
-    return "link" if stat.S_ISLNK(unix_mode) else "executable" if unix_mode & stat.S_IXUSR else "file"
 
 
 def too_large_error() -> TooLarge:

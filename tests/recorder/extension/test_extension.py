@@ -22,7 +22,7 @@ from workprint.recorder.editor import EXTENSION
 from workprint.recorder.editor.ending import read_final_files, report_differences, submit_files
 from workprint.recorder.editor.ledger import begin_ledger, next_position, read_ledger
 from workprint.recorder.editor.unsaved import save_unsaved
-from workprint.recorder.editor.workspace import LIMITS, list_files, read_starters
+from workprint.recorder.editor.workspace import CHOSEN_FOLDER_LIMITS, LIMITS, list_files, read_starters
 from workprint.recorder.spool import Stream
 from workprint.synthetic.builder import SessionBuilder
 
@@ -172,7 +172,7 @@ def test_a_flood_of_new_files_is_left_out_and_the_work_beside_it_is_not(tmp_path
 
 
 def test_a_folder_that_is_no_project_is_refused(tmp_path):
-    write(tmp_path, dict.fromkeys(map(str, range(LIMITS.files + 1)), ""))
+    write(tmp_path, dict.fromkeys(map(str, range(CHOSEN_FOLDER_LIMITS.files + 1)), ""))
     with pytest.raises(BadInput, match="more than 5,000 files"):
         read_starters(tmp_path)
 

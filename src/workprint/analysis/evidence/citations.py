@@ -37,6 +37,7 @@ _TITLES = {
     "os.idle": "Came back after no input",
     "os.suspended": "The machine woke from sleep",
     "ide.workspace.opened": "Opened the workspace",
+    "ide.workspace.fetched": "Fetched a starter file",
     "ide.file.created": "Created a file",
     "ide.file.renamed": "Renamed a file",
     "ide.file.deleted": "Deleted a file",

@@ -7,9 +7,12 @@ from msgspec import Struct
 
 from workprint.analysis.replay.model import Replay
 from workprint.analysis.timeline import Timeline
+from workprint.contract.files import Content, Files
+from workprint.filetree import overlay
 
 FILE_SUBMITTED = "ide.file.submitted"
 WORKSPACE_SUBMITTED = "ide.workspace.submitted"
+WORKSPACE_FETCHED = "ide.workspace.fetched"
 FILE_EVENTS = ("ide.file.created", "ide.file.renamed", "ide.file.deleted")
 
 
@@ -18,6 +21,8 @@ class Ending(Struct):
 
     hashes: dict[str, str]
     texts: dict[str, str]
+    # Given by a client that had only part of the starter. The starter's other files, which it does not list, remain.
+    deleted: list[str] | None
 
 
 def find_endings(timeline: Timeline) -> dict[int, Ending]:
@@ -32,25 +37,30 @@ def find_endings(timeline: Timeline) -> dict[int, Ending]:
             hashes = {path: digest.lower() for path, digest in event.payload.files.items()}
             sent = {path: "".join(pieces.pop((event.stream_id, path), ())) for path in hashes}
             whole = {path: text for path, text in sent.items() if _sha256(text) == hashes[path]}
-            endings[position] = Ending(hashes, whole)
+            endings[position] = Ending(hashes, whole, event.payload.deleted_files)
     return endings
 
 
-def final_files(timeline: Timeline, replay: Replay, starter: dict[str, str]) -> dict[str, str]:
+def final_files(timeline: Timeline, replay: Replay, starter: Files) -> dict[str, Content]:
     """The work: the ending's files where nothing changed after it, and otherwise what the edits add up to."""
-    files = _follow_starter(timeline, starter)
-    files |= {path: file.text for path, file in replay.files.items() if file.text is not None}
+    replayed = {path: file.text for path, file in replay.files.items() if file.text is not None}
+    files = overlay(_follow_starter(timeline, starter), replayed)
     last_change = max([*replay.edits.positions[-1:], *timeline.of(*FILE_EVENTS)], default=-1)
     endings = [ending for position, ending in find_endings(timeline).items() if position > last_change]
     if not endings:
         return files
+    ending = endings[-1]
+    if ending.deleted is not None:
+        held = {path: files[path] for path in ending.hashes if path in files}
+        return overlay(overlay(starter, {**dict.fromkeys(ending.deleted), **held}), ending.texts)
     # A starter file that the recorder never listed, such as an ignored one, is not missing from its ending.
-    listed = {path for at in timeline.of("ide.workspace.opened") for path in timeline.events[at].payload.files or ()}
-    kept = {path: text for path, text in files.items() if path in endings[-1].hashes or path not in listed}
-    return kept | endings[-1].texts
+    listings = timeline.of("ide.workspace.opened", WORKSPACE_FETCHED)
+    listed = {path for at in listings for path in timeline.events[at].payload.files or ()}
+    kept = {path: content for path, content in files.items() if path in ending.hashes or path not in listed}
+    return overlay(kept, ending.texts)
 
 
-def _follow_starter(timeline: Timeline, starter: dict[str, str]) -> dict[str, str]:
+def _follow_starter(timeline: Timeline, starter: Files) -> dict[str, Content]:
     """A recorder need not send a starter file that was never opened, so the replay does not know of those."""
     files = dict(starter)
     for event in (timeline.events[position] for position in timeline.of("ide.file.deleted", "ide.file.renamed")):

@@ -11,7 +11,7 @@ from workprint.analysis.origins.units import from_units, to_units
 from workprint.analysis.replay import kinds
 from workprint.analysis.replay.editor import Editor, File, Unread
 from workprint.analysis.replay.edits import EditKind
-from workprint.analysis.replay.ending import WORKSPACE_SUBMITTED, find_endings
+from workprint.analysis.replay.ending import WORKSPACE_FETCHED, WORKSPACE_SUBMITTED, find_endings
 from workprint.analysis.replay.model import Drift, Paste, Rename, Version
 from workprint.analysis.replay.resent import paths_with_lost_pastes, resent_texts
 from workprint.analysis.replay.turns import PROMPTS, RESPONSES, Turns
@@ -43,6 +43,9 @@ class Workspace:
         openings = timeline.of("ide.workspace.opened")
         self._start = next((at for at in openings if timeline.events[at].payload.files is not None), None)
         given = None if self._start is None else timeline.events[self._start].payload.files
+        for at in timeline.of(WORKSPACE_FETCHED) if given is not None else ():
+            given = {**(given or {}), **(timeline.events[at].payload.files or {})}
+        self._starter_paths = set(given or ())
         self._starter_hashes = None if given is None else {digest.lower() for digest in given.values()}
         # Every path that has been a file, and every folder above one.
         self._seen: set[str] = set()
@@ -108,7 +111,7 @@ class Workspace:
         for at, whole in self._resent.items():
             opened, text = self.timeline.events[at], to_units(whole)
             path = self._path(opened) if opened.event_type == "ide.document.opened" else None
-            if path and path in (event.payload.files or ()) and path not in self._seen and self._is_starter(text, True):
+            if path and path in self._starter_paths and path not in self._seen and self._is_starter(text, True):
                 self._read(position, opened, path, whole)
 
     def _submitted(self, position: int, event: Event) -> None:
@@ -116,6 +119,10 @@ class Workspace:
         if (ending := self._endings.get(position)) is None:
             return
         for path in self.files.keys() - ending.hashes.keys():
+            # An earlier client opened it, and this one never fetched it.
+            is_unfetched = ending.deleted is not None and path not in ending.deleted
+            if is_unfetched and self.files[path].document.text == to_units(self.starters.get(path, "\0")):
+                continue
             self.editor.drift(self.files[path], position, resynced=True)
             self._deleted(position, event, path)
         for path, digest in ending.hashes.items():

@@ -46,7 +46,7 @@ def read_notice(installation: Installation, code: str) -> Notice:
 
 
 def admit(installation: Installation, code: str, joining: Joining) -> Admission:
-    """The result's `files` is the starter. On resuming, the caller puts the work so far there, from a worker."""
+    """The result has no files yet. The caller adds them from `handouts`, outside the database's write lock."""
     if not joining.consent:
         raise BadInput("Nothing is recorded without your consent, so the task cannot start without it.")
     # Anyone may call this, so a wrong code is refused before the database's write lock is taken.
@@ -151,8 +151,6 @@ def _build_admission(connection: Connection, session_id: str, task: Task, first_
         practice=session.kind == "practice",
         resumed=first_token is None,
         manifest=session_manifest(connection, session_id),
-        files=task.starter,
-        starter=task.starter,
         client_no=client_no,
         test_command=task.terms.test_command,
         deadline_at=session.deadline_at or now(),

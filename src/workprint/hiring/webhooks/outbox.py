@@ -139,7 +139,7 @@ def _webhooks_to_notify(connection: Connection, session: Session) -> Sequence[st
 
     There are none for samples and practice runs, which are not real candidates.
     """
-    return [] if session.kind in ("practice", "synthetic") else connection.scalars(select(webhooks.c.id)).all()
+    return [] if session.kind in ("practice", "trial", "synthetic") else connection.scalars(select(webhooks.c.id)).all()
 
 
 def _session_fields(connection: Connection, session: Session) -> dict[str, object]:

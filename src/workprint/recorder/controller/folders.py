@@ -1,6 +1,6 @@
 """Choosing the folder that a session records."""
 
-from collections.abc import Mapping
+import re
 from datetime import datetime
 from itertools import count
 from pathlib import Path
@@ -8,9 +8,13 @@ from pathlib import Path
 from msgspec import Struct
 
 from workprint.contract.errors import BadInput
+from workprint.contract.files import Files
+from workprint.filetree import escaping_links, write_tree
 
 # More than anyone scrolls through; a path can still be typed.
 MOST_LISTED = 500
+# A way out of the folder on any system, or into git's own files, some of which git would run.
+_NOT_PLAIN = re.compile(r"^[/\\]|^[a-z]:|(^|[/\\])(\.\.|\.git|git~1)[. ]*([/\\:]|$)", re.IGNORECASE)
 
 
 class Listing(Struct):
@@ -52,14 +56,13 @@ def is_empty(folder: Path) -> bool:
     return all(one.name in (".DS_Store", "desktop.ini") for one in folder.iterdir())
 
 
-def write_files(folder: Path, files: Mapping[str, str]) -> None:
-    if outside := [path for path in files if not (folder / path).resolve().is_relative_to(folder)]:
+def write_files(folder: Path, files: Files) -> None:
+    if outside := [*filter(_NOT_PLAIN.search, files), *escaping_links(files)]:
         raise BadInput(f"The task has a file outside its folder ({outside[0]!r}). Tell whoever sent it.")
-    for path, text in files.items():
-        (folder / path).parent.mkdir(parents=True, exist_ok=True)
-        (folder / path).write_bytes(text.encode())
-        # Files arrive as text alone, without the permission that lets a script be run.
-        if text.startswith("#!") or path.endswith(".sh"):
+    write_tree(folder, files)
+    for path, content in files.items():
+        # A zip made on Windows has no execute bits, and neither has a task that an earlier release stored.
+        if isinstance(content, str) and (content.startswith("#!") or path.endswith(".sh")):
             (folder / path).chmod(0o755)
 
 

@@ -11,11 +11,12 @@ from pathlib import Path
 from workprint.contract.errors import BadInput, Conflict, Unavailable
 from workprint.contract.invitations import JOIN_PATH, LINK_PATH, Admission, Joining, Notice
 from workprint.contract.sessions import Bootstrap
-from workprint.recorder.controller.folders import chosen_folder, is_empty, suggested_folder, write_files
+from workprint.recorder.controller.folders import chosen_folder, is_empty, suggested_folder
 from workprint.recorder.controller.organiser import Opened
+from workprint.recorder.controller.task_folder import fetch_starter, set_up_folder
 from workprint.recorder.controller.view import Choice, Offer, Start
 from workprint.recorder.controller.wording import ASK_ORGANISER, for_candidate
-from workprint.recorder.editor.workspace import read_starters
+from workprint.recorder.editor.workspace import LIMITS, read_starters
 from workprint.recorder.link import Link, Refused, Unreachable
 from workprint.recorder.saved import Saved, live_folder
 
@@ -84,9 +85,10 @@ class Invitee:
             # The files in it are the candidate's, and may hold work that the server never got.
             workspace = chosen_folder(str(suggested_folder()), self._data)
             saved.workspace = str(workspace)
-        write_files(workspace, admission.files)
-        saved.inherited = [path for path, text in admission.files.items() if admission.starter.get(path) != text]
-        return Opened(saved, read_starters(workspace))
+        with self._link(admission.session_token) as link:
+            starter = fetch_starter(link, admission)
+        saved.inherited = set_up_folder(workspace, starter, admission)
+        return Opened(saved, read_starters(workspace, LIMITS))
 
     def server_for(self, saved: Saved) -> str:
         return saved.server

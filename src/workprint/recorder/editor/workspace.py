@@ -18,9 +18,9 @@ from workprint.privacy.files import is_unrecorded
 class Limits(Struct, frozen=True):
     # Some ten thousand lines: a larger file is data or generated.
     file_bytes: int = 512 * 1024
-    # A home folder is past these, and a project that someone could work on in a session is not.
-    files: int = 5_000
-    total_chars: int = 50_000_000
+    # The largest task, with room for the candidate's own files.
+    files: int = 30_000
+    total_chars: int = 300_000_000
     # More new files than this in one folder were installed or generated, not written.
     flood: int = 200
     # A folder that holds one of these is an environment or a cache, whatever it is called.
@@ -28,6 +28,8 @@ class Limits(Struct, frozen=True):
 
 
 LIMITS = Limits()
+# For a folder that someone chose themselves. A home folder is past these, and most projects are not.
+CHOSEN_FOLDER_LIMITS = Limits(files=5_000, total_chars=50_000_000)
 
 # What Python makes of a name that is not UTF-8, and that the editor cannot open.
 _UNDECODED = re.compile("[\ud800-\udfff]")
@@ -35,18 +37,18 @@ _UNDECODED = re.compile("[\ud800-\udfff]")
 _Rules = list[tuple[str, GitIgnoreSpec]]
 
 
-def read_starters(root: Path) -> dict[str, str]:
+def read_starters(root: Path, limits: Limits = CHOSEN_FOLDER_LIMITS) -> dict[str, str]:
     """The text of every file that would be recorded, or a refusal if this is no project's folder."""
-    paths = list(islice(_everything(root, "", []), LIMITS.files + 1))
+    paths = list(islice(_everything(root, "", []), limits.files + 1))
     texts: dict[str, str] = {}
     total = 0
-    for path in paths if len(paths) <= LIMITS.files else ():
-        if total <= LIMITS.total_chars and (text := read_text(root, path)) is not None:
+    for path in paths if len(paths) <= limits.files else ():
+        if total <= limits.total_chars and (text := read_text(root, path)) is not None:
             texts[path] = text
             total += len(text)
-    if len(paths) > LIMITS.files or total > LIMITS.total_chars:
+    if len(paths) > limits.files or total > limits.total_chars:
         raise BadInput(
-            f"{root} holds more than {LIMITS.files:,} files or {LIMITS.total_chars // 10**6} MB of text. "
+            f"{root} holds more than {limits.files:,} files or {limits.total_chars // 10**6} MB of text. "
             "Choose the folder of this one project, or list what is not part of it in its .gitignore."
         )
     return texts

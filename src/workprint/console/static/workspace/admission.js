@@ -1,6 +1,7 @@
 // Keeps what the server gave at the start, and decides whose files are the newest: this browser's or the server's.
 import { Shipper } from "./shipper.js";
 import { Spool } from "./spool.js";
+import { forgetFetched } from "./starter.js";
 import { takeOverFromOtherTabs } from "./tabs.js";
 
 /** Whether no other client has had the session since `earlier`. A session that has ended is not taken over. */
@@ -22,7 +23,11 @@ export async function keepAdmission({ files, ...admission }) {
     }
     for (const store of ["events", "files"]) spool.clear(store);
     for (const note of ["submitted", "undelivered", "refused"]) spool.put("notes", note, null);
+    forgetFetched(spool);
     for (const [path, text] of Object.entries(files)) spool.put("files", path, text);
+  } else {
+    // These say which files this browser was given, and it is given no others now.
+    Object.assign(admission, { starter: earlier.starter, unsent: earlier.unsent });
   }
   spool.put("notes", "admission", admission);
   spool.put("notes", "clockOffset", clockOffset);

@@ -72,6 +72,8 @@ export function newState(path, text, { changed, restored, selected, copied, read
     doc: text,
     extensions: [
       language(path)[2](),
+      // A carriage return stays a character of its line, so that the text and its offsets are exactly the file's.
+      text.includes("\r") ? cm.EditorState.lineSeparator.of("\n") : [],
       cm.lineNumbers(),
       cm.EditorView.lineWrapping,
       cm.history(),

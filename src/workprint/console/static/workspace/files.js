@@ -3,8 +3,14 @@ import { envFileValues, fileExclusion, isolateHistory, redact } from "/static/ve
 import { fromResponse, fromStarter, languageId, mountEditor, newState, TOO_LONG } from "./editor.js";
 import { $, element } from "./elements.js";
 import { offerFileMenu } from "./file-menu.js";
+import { offerFileFinder } from "./file-finder.js";
 import { clashProblem, pathProblem } from "./paths.js";
 import { hash } from "./recording.js";
+import { sessionApi } from "./server.js";
+import { changesToStarter, keepFetched, starterTexts, unsentFiles } from "./starter.js";
+
+// With more files than this, only the most recently opened have a tab.
+const MAX_TABS = 16;
 
 /** Fires "shown" when a file is shown, and "selection" then and whenever other text is selected. */
 export class Files extends EventTarget {
@@ -12,6 +18,8 @@ export class Files extends EventTarget {
   shown = null;
   /** By path, the text that the task began with. Empty in a session that an earlier release of the server began. */
   starter;
+  /** By path, the kind of each starter file that only the server has. */
+  unsent;
   #spool;
   #recording;
   #view = mountEditor($("editor"));
@@ -23,15 +31,31 @@ export class Files extends EventTarget {
     super();
     this.#spool = spool;
     this.#recording = recording;
-    this.starter = new Map(Object.entries(spool.notes.get("admission").starter ?? {}));
+    this.starter = starterTexts(spool);
+    this.unsent = unsentFiles(spool);
     const hashes = Object.fromEntries(this.recordedPaths.map((path) => [path, hash(spool.files.get(path))]));
     recording.emit("ide.workspace.opened", { files: hashes });
     offerFileMenu(this);
+    offerFileFinder(this);
+    // The editor always shows a file, and a task may have none that is text.
+    if (!spool.files.size) this.#add("notes.md", "");
     this.show([spool.notes.get("shown"), this.#defaultPath()].find((path) => spool.files.has(path)));
   }
 
   get all() {
     return Object.fromEntries(this.#spool.files);
+  }
+
+  get everyPath() {
+    return [...this.#spool.files.keys(), ...this.unsent.keys()];
+  }
+
+  get hasMany() {
+    return this.#spool.files.size + this.unsent.size > MAX_TABS;
+  }
+
+  get changes() {
+    return changesToStarter(this.#spool);
   }
 
   get recordedPaths() {
@@ -63,7 +87,17 @@ export class Files extends EventTarget {
 
   /** Why no file can be given this path, or "". */
   problemWith(path) {
-    return pathProblem(path, this.#spool.files);
+    return pathProblem(path, this.#spool.files) || clashProblem(path, this.unsent);
+  }
+
+  /** Gets a starter file from the server, unless this browser has it. */
+  async fetch(path) {
+    if (!this.unsent.has(path)) return;
+    const text = await sessionApi(this.#spool.notes.get("admission"))(`starter?${new URLSearchParams({ path })}`);
+    if (this.#recording.closed || !this.unsent.delete(path)) return;
+    this.starter.set(path, text);
+    keepFetched(this.#spool, path, text);
+    if (!this.exclusionOf(path)) this.#recording.emit("ide.workspace.fetched", { files: { [path]: hash(text) } });
   }
 
   show(path) {
@@ -77,6 +111,8 @@ export class Files extends EventTarget {
     }
     this.shown = path;
     this.#spool.put("notes", "shown", path);
+    const opened = (this.#spool.notes.get("opened") ?? []).filter((each) => each !== path && this.#spool.files.has(each));
+    this.#spool.put("notes", "opened", [path, ...opened].slice(0, MAX_TABS));
     this.#view.setState(this.#states.get(path));
     this.#drawTabs();
     this.dispatchEvent(new Event("shown"));
@@ -106,6 +142,7 @@ export class Files extends EventTarget {
 
   /** Makes code from the AI the whole of a file, which may be new. Gives a sentence if it could not. */
   replaceWithResponse(path, code, responseId) {
+    if (this.unsent.has(path)) return `Open ${path} first, with Find a file.`;
     if (!this.recordedPaths.includes(path)) {
       const problem = this.starter.has(path) && !this.exclusionOf(path) ? this.restoreProblem(path) : this.problemWith(path);
       if (problem) return problem;
@@ -204,7 +241,8 @@ export class Files extends EventTarget {
   #drawTabs() {
     const tab = (path) =>
       element("button", { type: "button", textContent: path, ariaCurrent: path === this.shown || null, onclick: () => this.edit(path) });
-    $("files").replaceChildren(...this.#paths().map(tab));
+    const opened = this.#spool.notes.get("opened");
+    $("files").replaceChildren(...this.#paths().filter((path) => !this.hasMany || opened.includes(path)).map(tab));
   }
 
   #forgetShown() {

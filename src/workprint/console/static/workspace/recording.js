@@ -1,6 +1,7 @@
 // One page load is one stream of events. Nothing outside this page is observed.
 import { bytesToHex, sha256 } from "/static/vendor/workspace.js";
 import { randomId } from "./server.js";
+import { changesToStarter, unsentFiles } from "./starter.js";
 
 const HEARTBEAT_MS = 15_000;
 // A tab in the background still gets a timer each minute, so a longer silence was sleep.
@@ -64,14 +65,14 @@ export class Recording {
 
   /** Ends the session with the final files, which are what is tested. The server has the starter's text already. */
   end(files) {
-    const { starter = {} } = this.#spool.notes.get("admission");
-    const hashes = {};
-    for (const [path, text] of Object.entries(files)) {
-      hashes[path] = hash(text);
-      if (text === starter[path]) continue;
+    const { files: changed, deleted } = changesToStarter(this.#spool);
+    for (const [path, text] of Object.entries(changed)) {
       for (const piece of text.match(PIECE) ?? []) this.emit("ide.file.submitted", { text: piece }, path);
     }
-    this.emit("ide.workspace.submitted", { files: hashes });
+    const hashes = Object.fromEntries(Object.entries(files).map(([path, text]) => [path, hash(text)]));
+    // A starter file that this browser never fetched is not in `hashes` either, so the deleted ones are named.
+    const isPartial = unsentFiles(this.#spool).size > 0;
+    this.emit("ide.workspace.submitted", { files: hashes, ...(isPartial && { deleted_files: deleted }) });
     this.emit("session.ended");
     this.close();
   }

@@ -30,7 +30,7 @@ export function offerTests({ api, files, recording, admission }) {
     show("plain", "Running…", `$ ${task.command}`);
     recording.emit("ide.task.started", task);
     try {
-      const { exit_code, output, outcome } = await api("test-runs", { body: { files: files.all }, timeoutMs: TIMEOUT_MS });
+      const { exit_code, output, outcome } = await api("test-runs", { body: files.changes, timeoutMs: TIMEOUT_MS });
       recording.emit("ide.task.ended", { ...task, exit_code, output: files.withoutSecrets(output) });
       show(...VERDICTS[outcome], `$ ${task.command}\n${output}`);
     } catch (error) {
