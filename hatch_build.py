@@ -9,7 +9,7 @@ from typing import Any
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
-SOURCE_FOLDERS = ("bundles", "src/workprint/privacy", "src/workprint/languages")
+SOURCE_FOLDERS = ("bundles", "src/workprint/ai_panel", "src/workprint/privacy", "src/workprint/languages")
 VENDOR_FOLDERS = (
     "src/workprint/console/static/vendor",
     "src/workprint/recorder/extension/vendor",

@@ -27,7 +27,8 @@ def run(*command: object) -> None:
 
 
 def install(lock: str) -> None:
-    bundled = sorted([*ROOT.glob("bundles/**/*.*"), *ROOT.glob("src/workprint/privacy/*.*")])
+    patterns = ("bundles/**/*.*", "src/workprint/privacy/*.*", "src/workprint/ai_panel/*.*")
+    bundled = sorted(path for pattern in patterns for path in ROOT.glob(pattern))
     bundled.append(ROOT / "src/workprint/languages/programs.json")
     inputs = [ROOT / lock, ROOT / "pyproject.toml", ROOT / "package-lock.json", *bundled]
     digest = hashlib.sha256(b"".join(path.read_bytes() for path in inputs)).hexdigest()

@@ -28,7 +28,7 @@ def pytest_sessionstart():
     """Rebuilds stale JavaScript bundles, with which the editor fails silently and its tests only time out."""
     built = ROOT / "src/workprint/recorder/extension/vendor/privacy.js"
     sources = [ROOT / "package.json", *ROOT.glob("bundles/**/*.*"), *ROOT.glob("src/workprint/privacy/*.*")]
-    sources.append(ROOT / "src/workprint/languages/programs.json")
+    sources += [ROOT / "src/workprint/languages/programs.json", *ROOT.glob("src/workprint/ai_panel/*.*")]
     if not built.exists() or any(source.stat().st_mtime > built.stat().st_mtime for source in sources):
         subprocess.run(["npm", "run", "--silent", "bundle"], cwd=ROOT, check=True)
 

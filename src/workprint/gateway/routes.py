@@ -3,7 +3,6 @@
 import asyncio
 import logging
 from contextlib import AbstractContextManager
-from pathlib import Path
 from typing import Any
 
 from litestar import Request, Response, Router, get, post
@@ -11,6 +10,7 @@ from litestar.handlers import HTTPRouteHandler
 from litestar.types import ASGIApp
 
 from workprint.accounts.principals import Access
+from workprint.ai_panel import PANEL_FOLDER
 from workprint.contract.errors import WorkprintError
 from workprint.gateway.admission import MAX_REQUEST_BYTES, prepare_request, prepare_token_count
 from workprint.gateway.budget import Balance, read_balance
@@ -26,8 +26,6 @@ from workprint.gateway.relay import Relay
 from workprint.gateway.runtime import GatewayRuntime
 from workprint.server.refusals import explain
 from workprint.server.requests import AppRequest
-
-PANEL = Path(__file__).parents[1] / "recorder" / "extension" / "assist"
 
 log = logging.getLogger(__name__)
 
@@ -97,7 +95,7 @@ async def offer(request: AppRequest) -> ModelOffer:
 
 def _panel_file(name: str, media_type: str) -> HTTPRouteHandler:
     def panel_file() -> Response[bytes]:
-        return Response((PANEL / name).read_bytes(), media_type=media_type)
+        return Response((PANEL_FOLDER / name).read_bytes(), media_type=media_type)
 
     return get(f"/static/assist/{name}", access=Access.OPEN, sync_to_thread=True, include_in_schema=False)(panel_file)
 

@@ -1,4 +1,4 @@
-// "Open AI Assist": shows assist/chat.js in a webview, and gives it the network, the files and storage.
+// "Open AI Assist": shows ai_panel/chat.js in a webview, and gives it the network, the files and storage.
 const fs = require("node:fs");
 const path = require("node:path");
 const vscode = require("vscode");

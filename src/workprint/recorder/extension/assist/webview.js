@@ -1,7 +1,6 @@
 // The chat's host inside VS Code. The webview has no network and no token: it asks panel.js for everything.
 /* global acquireVsCodeApi */
-import { mountChat } from "./chat.js";
-import { MarkdownIt, structuredPatch } from "./vendor/libraries.js";
+import { MarkdownIt, mountChat, structuredPatch } from "./vendor/panel.js";
 
 const editor = acquireVsCodeApi();
 const listeners = new Map();
