@@ -21,7 +21,7 @@ from PIL import Image
 from Xlib import X
 from Xlib.display import Display
 
-from tests.support.desk import x_server
+from tests.support.displays import x_server
 from workprint.capture.local import local_access
 from workprint.capture.reader import Reader
 from workprint.capture.recording import Recording

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
-from tests.support.full_session import full_desk
+from tests.support.full_session import full_workstation
 from tests.support.server import serving
 from tests.support.sites import CHAT_LAYOUTS, SNIPPET, stand_in_sites
 
@@ -44,14 +44,14 @@ def keep_killing_the_server(server, choose, done, outcome):
 class Candidate:
     """Keeps its own account of what it did."""
 
-    def __init__(self, desk, outcome):
-        self.desk, self.outcome = desk, outcome
+    def __init__(self, workstation, outcome):
+        self.workstation, self.outcome = workstation, outcome
         self.lines, self.pages, self.prompts = [], [], []
         self.typed_since_reload = False
 
     def types(self):
         self.lines.append(f"value{len(self.lines)} = {len(self.lines) * 111}")
-        editor = self.desk.to_editor()
+        editor = self.workstation.to_editor()
         if not self.typed_since_reload:
             editor.open("main.py")
         self.typed_since_reload = True
@@ -59,32 +59,35 @@ class Candidate:
         editor.shows(self.lines[-1])
 
     def reloads(self):
-        self.desk.to_editor().save()
-        self.desk.editor.reload()
+        self.workstation.to_editor().save()
+        self.workstation.editor.reload()
         self.typed_since_reload = False
         self.outcome.reloads += 1
 
     def reads(self):
         self.pages.append(f"https://docs.python.org/{len(self.pages)}")
-        surfer = self.desk.to_browser()
+        surfer = self.workstation.to_browser()
         surfer.page.goto(self.pages[-1])
         surfer.copies("#code")
 
     def asks(self):
         host = list(CHAT_LAYOUTS)[len(self.prompts)]
         self.prompts.append(f"How does {host} count words?")
-        surfer = self.desk.to_browser()
+        surfer = self.workstation.to_browser()
         surfer.page.goto(f"https://{host}/")
         surfer.asks(self.prompts[-1])
 
 
 def disturbed_session(playwright, sites, folder, seed):
     choose, outcome, done = random.Random(seed), Outcome(), threading.Event()
-    with serving(folder) as server, full_desk(playwright, server, sites, folder) as desk:
-        candidate = Candidate(desk.start({"main.py": ""}).sit_down(), outcome)
+    with serving(folder) as server, full_workstation(playwright, server, sites, folder) as workstation:
+        candidate = Candidate(workstation.start({"main.py": ""}).open_editor_and_browser(), outcome)
         steps = [candidate.reloads, *[candidate.types] * LINES, *[candidate.reads] * PAGES, *[candidate.asks] * 3]
         choose.shuffle(steps)
-        with ThreadPoolExecutor() as pool, desk.surfer.worker_stopped_at_random(random.Random(seed), 0.8) as stops:
+        with (
+            ThreadPoolExecutor() as pool,
+            workstation.surfer.worker_stopped_at_random(random.Random(seed), 0.8) as stops,
+        ):
             killing = pool.submit(keep_killing_the_server, server, choose, done, outcome)
             try:
                 for step in steps:
@@ -93,8 +96,8 @@ def disturbed_session(playwright, sites, folder, seed):
                 done.set()
         killing.result()
         outcome.worker_stops = len(stops)
-        result = desk.controller.end()
-        check(outcome, candidate, result, desk.controller.events())
+        result = workstation.controller.end()
+        check(outcome, candidate, result, workstation.controller.events())
     return outcome
 
 
@@ -120,7 +123,7 @@ def check(outcome, candidate, result, events):
     edits = [each["payload"] for each in events if each["event_type"] == "ide.document.changed"]
     keys = [change["text"] for edit in edits if edit["change_source"] == "typing" for change in edit["changes"]]
     outcome.expect("keys", "".join(keys), "".join(line + "\n" for line in candidate.lines))
-    saved, file = (candidate.desk.workspace / "main.py").read_bytes(), result["files"]["main.py"]
+    saved, file = (candidate.workstation.workspace / "main.py").read_bytes(), result["files"]["main.py"]
     outcome.expect("replay", (file["replay"], file["sha256"]), ("exact", hashlib.sha256(saved).hexdigest()))
     if candidate.typed_since_reload:
         outcome.expect("the last line, which was never saved", saved.decode().splitlines()[-1:], candidate.lines[-1:])

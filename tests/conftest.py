@@ -11,7 +11,7 @@ from tests.support.environments import SHARED_ENVIRONMENTS
 ROOT = Path(__file__).parents[1]
 
 pytest_plugins = [
-    "tests.support.desk",
+    "tests.support.displays",
     "tests.support.postgres",
     "tests.support.server",
     "tests.support.sites",

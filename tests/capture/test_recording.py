@@ -14,7 +14,7 @@ import pytest
 from PIL import Image
 from Xlib.display import Display
 
-from tests.support.desk import x_server
+from tests.support.displays import x_server
 from workprint.capture.files import RunFiles
 from workprint.capture.local import local_access
 from workprint.capture.reader import Reader

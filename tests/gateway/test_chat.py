@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.support.editor import PATIENCE_MS
+from tests.support.editor import TIMEOUT_MS
 from tests.support.server import serving
 from tests.support.upstream import Reply
 
@@ -39,7 +39,7 @@ def ask(page, words, answer):
 
 
 def shows(page, text):
-    expect(page.get_by_role("log")).to_contain_text(text, timeout=PATIENCE_MS)
+    expect(page.get_by_role("log")).to_contain_text(text, timeout=TIMEOUT_MS)
 
 
 def finished(page):

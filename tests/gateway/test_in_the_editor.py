@@ -5,7 +5,7 @@ from pathlib import Path
 from playwright.sync_api import expect
 
 from tests.support.agents import CODEX, is_main_request, offline, script_call
-from tests.support.editor import PATIENCE_MS, controlling, text_by_origin
+from tests.support.editor import TIMEOUT_MS, controlling, text_by_origin
 from tests.support.panel import Panel
 from tests.support.parts import eventually, program
 from tests.support.server import serving
@@ -45,7 +45,7 @@ def asks_the_panel(editor, upstream, workspace):
     assert question == {"role": "user", "content": "write a median function"}
 
     editor.open(".env")
-    expect(panel.frame.get_by_role("checkbox")).to_be_hidden(timeout=PATIENCE_MS)
+    expect(panel.frame.get_by_role("checkbox")).to_be_hidden(timeout=TIMEOUT_MS)
     endless = Reply("It sorts first.\nThen it never ends.\n", pause_after="sorts")
     upstream.script(endless)
     panel.ask("why does it sort?", wait=False)

@@ -5,7 +5,7 @@ import signal
 
 from playwright.sync_api import expect
 
-from tests.support.editor import PATIENCE_MS, controlling, text_by_origin
+from tests.support.editor import TIMEOUT_MS, controlling, text_by_origin
 from tests.support.panel import Panel
 from tests.support.server import serving
 from tests.support.upstream import Reply, scripted_upstream
@@ -68,7 +68,7 @@ def test_the_chat_outlasts_a_restart_and_still_knows_its_file(page, tmp_path):
 
         for number, (path, confirm) in enumerate({"stats.py": "Replace", "spread.py": "Create"}.items()):
             panel.frame.locator("figure").nth(number).get_by_role("button", name="Replace file").dblclick()
-            expect(panel.frame.get_by_role("dialog").get_by_role("combobox")).to_have_value(path, timeout=PATIENCE_MS)
+            expect(panel.frame.get_by_role("dialog").get_by_role("combobox")).to_have_value(path, timeout=TIMEOUT_MS)
             panel.frame.get_by_role("button", name=confirm, exact=True).dblclick()
             editor.shows(["return ordered", "return highest"][number])
         result = controller.end()

@@ -3,7 +3,7 @@
 import time
 
 from benchmarks.disturbed_sessions import disturbed_session
-from tests.support.full_session import full_desk
+from tests.support.full_session import full_workstation
 from tests.support.parts import eventually
 from tests.support.sites import SNIPPET
 
@@ -14,12 +14,12 @@ def test_an_honest_session_waits_for_each_stream_is_clean_and_gives_every_signal
     playwright, own_server, sites, tmp_path
 ):
     browser = tmp_path / "a browser that is installed late"
-    with full_desk(playwright, own_server, sites, tmp_path, browser) as desk:
-        controller = desk.start(STARTER).controller
+    with full_workstation(playwright, own_server, sites, tmp_path, browser) as workstation:
+        controller = workstation.start(STARTER).controller
         end = controller.page.get_by_role("button", name="End And")
         controller.wait_for("awaiting_ide_stream")
         assert end.is_disabled()
-        desk.editor = controller.open_editor()
+        workstation.editor = controller.open_editor()
         controller.wait_for("awaiting_browser_stream")
         assert end.is_disabled()
         browser.symlink_to(sites.browser)
@@ -27,7 +27,7 @@ def test_an_honest_session_waits_for_each_stream_is_clean_and_gives_every_signal
         controller.page.get_by_role("button", name="Reopen").click()
         controller.page.get_by_text("The assessment browser is open").wait_for()
 
-        surfer = desk.sit_down().to_browser()
+        surfer = workstation.open_editor_and_browser().to_browser()
         surfer.page.goto("https://www.google.com/search?q=python+counter")
         surfer.page.goto("https://docs.python.org/3/library/collections.html")
         surfer.signs_in()
@@ -35,7 +35,7 @@ def test_an_honest_session_waits_for_each_stream_is_clean_and_gives_every_signal
         surfer.asks("Write a function that gives the three most frequent words", by_button=True)
         surfer.page.locator(".copy").last.click()
 
-        editor = desk.to_editor()
+        editor = workstation.to_editor()
         editor.open("main.py")
         editor.type("# Ties keep their first order\n")
         # A pause for thought, which the typing signals need.
@@ -69,10 +69,10 @@ def test_an_honest_session_waits_for_each_stream_is_clean_and_gives_every_signal
     kinds = [event["event_type"] for event in events]
     assert (kinds.count("browser.ai.prompt"), kinds.count("browser.ai.response")) == (2, 2)
     assert "secret" not in str(events)
-    text, spans = (desk.workspace / "main.py").read_text(), result["files"]["main.py"]["spans"]
+    text, spans = (workstation.workspace / "main.py").read_text(), result["files"]["main.py"]["spans"]
     pasted = [text[span["start"] : span["end"]] for span in spans if (span["origin"], span["via"]) == ("ai", "pasted")]
     assert "".join(pasted) == SNIPPET
-    assert not desk.folder.exists()
+    assert not workstation.folder.exists()
 
     signals = result["feature_vector"]["signal_values"]
     assert len(signals) == 51
@@ -86,21 +86,21 @@ def test_an_honest_session_waits_for_each_stream_is_clean_and_gives_every_signal
 def test_unlisted_sites_are_named_while_a_changed_chat_page_and_wayland_only_lessen_the_evidence(
     playwright, own_server, sites, tmp_path
 ):
-    with full_desk(playwright, own_server, sites, tmp_path, wayland=True) as desk:
-        surfer = desk.start(STARTER).sit_down().to_browser()
+    with full_workstation(playwright, own_server, sites, tmp_path, wayland=True) as workstation:
+        surfer = workstation.start(STARTER).open_editor_and_browser().to_browser()
         surfer.signs_in()
         surfer.page.goto("https://docs.python.org.example.com/3/")
         surfer.page.goto("https://www.google.com/url?to=https://answers.example/task")
         surfer.page.goto("https://claude.ai/?layout=redesigned")
         surfer.asks("Write a function that gives the three most frequent words")
         surfer.page.locator(".copy").last.click()
-        editor = desk.to_editor()
+        editor = workstation.to_editor()
         editor.open("main.py")
         editor.keyboard.press("Control+V")
         editor.shows("most_common(3)")
-        result = desk.controller.end()
+        result = workstation.controller.end()
 
-    assert not desk.controller.events("os.focus.changed")
+    assert not workstation.controller.events("os.focus.changed")
     signals = {signal["name"]: signal for signal in result["feature_vector"]["signals"]}
     for name in ("focus_switch_count", "browser_to_editor_ratio"):
         assert (signals[name]["completeness"], signals[name]["value"] > 0) == ("partial", True)

@@ -27,24 +27,24 @@ from workprint.recorder.controller import deadline
 from workprint.recorder.editor import EXTENSION
 from workprint.recorder.link import Link, Unreachable
 from workprint.recorder.live import LiveSession
-from workprint.recorder.saved import Saved, left_behind
+from workprint.recorder.saved import Saved, unfinished_sessions
 
 # An editor window that types three words. Writes to the files named in `full` fail during the second.
 WINDOW = """
-const { extension, spool, ledger: file, full, freed, last, source } = JSON.parse(fs.readFileSync(0));
+const { extension, spool, editLog: file, full, freed, last, source } = JSON.parse(fs.readFileSync(0));
 const stream = new (require(`${extension}/stream`).Stream)(spool, "session", 2000);
-const ledger = new (require(`${extension}/ledger`).Ledger)(file, stream, 0);
+const editLog = new (require(`${extension}/edit-log`).EditLog)(file, stream, 0);
 const type = (text, change_source = "typing") => {
-  const changes = [{ offset: ledger.files.get("a.py").text.length, text, deleted: 0 }];
-  ledger.change("a.py", { changes, change_source }, process.pid);
+  const changes = [{ offset: editLog.files.get("a.py").text.length, text, deleted: 0 }];
+  editLog.change("a.py", { changes, change_source }, process.pid);
 };
-ledger.begin();
+editLog.begin();
 type(" one");
 let failing = full;
 for (const name of ["appendFileSync", "writeSync"]) {
   const write = fs[name];
   fs[name] = (handle, data, ...rest) => {
-    if (failing.includes(`${data}`.startsWith("\\n") ? "ledger" : "spool")) throw new Error("ENOSPC");
+    if (failing.includes(`${data}`.startsWith("\\n") ? "editLog" : "spool")) throw new Error("ENOSPC");
     return write(handle, data, ...rest);
   };
 }
@@ -85,7 +85,13 @@ def session(tmp_path, received, monkeypatch):
 
 def types(session, full=(), freed=False, last=" three", source="typing"):
     recording = session.recording
-    given = {"extension": EXTENSION, "spool": recording.spool, "ledger": recording.ledger, "full": full, "freed": freed}
+    given = {
+        "extension": EXTENSION,
+        "spool": recording.spool,
+        "editLog": recording.edit_log,
+        "full": full,
+        "freed": freed,
+    }
     given |= {"last": last, "source": source}
     subprocess.run([program("node"), "-e", WINDOW], input=json.dumps(given, default=str), text=True, check=True)
 
@@ -177,8 +183,8 @@ def test_the_ending_lists_every_file_and_carries_those_that_differ_from_the_star
     (workspace / "a.py").write_text("start")
     (workspace / "long.txt").write_text(long, encoding="utf-8")
     (workspace / "empty.py").touch()
-    with session.recording.ledger.open("a") as ledger:
-        ledger.write('{"type": "released", "path": "a.py"}\n')
+    with session.recording.edit_log.open("a") as edit_log:
+        edit_log.write('{"type": "released", "path": "a.py"}\n')
     submits(session)
 
     *earlier, listing = sorted(
@@ -203,8 +209,8 @@ def test_a_controller_that_was_away_when_the_session_ended_sends_no_ending(sessi
     types(session)
     session.pause()
     assert (session.recording.workspace / "a.py").read_text() == "start one two three"
-    later = LiveSession(session.recording.settings, *next(left_behind(tmp_path)))
-    later.lapse()
+    later = LiveSession(session.recording.settings, *next(unfinished_sessions(tmp_path)))
+    later.expire()
     later.finish()
     assert not [event for event in received if event["event_type"].endswith(".submitted")]
 
@@ -262,7 +268,7 @@ def test_the_room_kept_for_the_ending_lets_a_window_catch_up_exactly(session, re
     assert session.recording.reserve.stat().st_size == live.RESERVE_BYTES
     session.end(StatusChange("submitted"))
     assert not session.recording.reserve.exists()
-    types(session, full=["spool", "ledger"], freed=True)
+    types(session, full=["spool", "editLog"], freed=True)
     session.finish()
     file = replayed(received)["a.py"]
     assert (file.text, file.result.replay) == ("start one two three", "exact")
@@ -283,7 +289,7 @@ def test_an_interrupted_ending_takes_what_was_written_before_it_and_nothing_sinc
     (workspace / "later.txt").write_text("private")
     diary.rename(workspace / "diary")
 
-    LiveSession(session.recording.settings, *next(left_behind(tmp_path))).finish()
+    LiveSession(session.recording.settings, *next(unfinished_sessions(tmp_path))).finish()
     texts = {path: file.text for path, file in replayed(received).items()}
     assert texts == {"a.py": "start one two three", "b.py": "final answer"}
 
@@ -298,7 +304,7 @@ def test_an_ending_resumed_long_after_the_deadline_keeps_the_work_that_it_recove
 
     with pytest.MonkeyPatch.context() as clock:
         clock.setattr(time, "time", later.timestamp)
-        LiveSession(session.recording.settings, *next(left_behind(tmp_path))).finish()
+        LiveSession(session.recording.settings, *next(unfinished_sessions(tmp_path))).finish()
     # With no receipts to cut by, the half hour would show.
     assert build_timeline(record_of(received)).duration_ms < 300_000
     context = SessionContext(kind="remote", created_at=ended - timedelta(minutes=1), submitted_at=ended)
@@ -348,7 +354,7 @@ def answers(monkeypatch, session, *minutes_left):
 def test_after_an_offline_restart_the_time_left_shows_and_ends_nothing(session, monkeypatch, tmp_path, minutes):
     answers(monkeypatch, session, minutes)
     session.ask_server()
-    _, session.saved = next(left_behind(tmp_path))
+    _, session.saved = next(unfinished_sessions(tmp_path))
     notes = []
     clock = deadline.Deadline(session, notes.append)
     time.sleep(0.4)

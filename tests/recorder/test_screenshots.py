@@ -17,7 +17,7 @@ from PIL import Image
 from Xlib import X
 from Xlib.display import Display
 
-from tests.support.desk import x_server
+from tests.support.displays import x_server
 from tests.support.parts import QUIET_CHROMIUM, eventually, free_port, program
 from tests.support.screenshots import manifest_with_screenshots
 from tests.support.server import serving
@@ -26,11 +26,11 @@ from workprint.recorder import screenshots
 from workprint.recorder.browser.process import BrowserProcess
 from workprint.recorder.desktop.apps import App
 from workprint.recorder.desktop.hooks import open_hooks
-from workprint.recorder.lineup import recorders_for
 from workprint.recorder.link import Link, Unreachable
 from workprint.recorder.pictures import picture_of, x11
-from workprint.recorder.recording import Recording
+from workprint.recorder.recording import RecordingContext
 from workprint.recorder.screenshot_spool import deliver_screenshots
+from workprint.recorder.selection import recorders_for
 
 PAGE, PRIVATE, BLANK = (0, 128, 0), (255, 0, 255), (128, 128, 128)
 
@@ -39,7 +39,7 @@ def colours(image):
     return {colour: count for count, colour in image.convert("RGB").getcolors(1 << 24)}
 
 
-class Desk:
+class XDesktop:
     def __init__(self, folder):
         self.folder, self.x, self.hooks = folder, Display(), open_hooks()
         self.root = self.x.screen().root
@@ -69,15 +69,15 @@ class Desk:
 
 
 @pytest.fixture(scope="module")
-def desk(tmp_path_factory):
+def desktop(tmp_path_factory):
     with x_server() as display, pytest.MonkeyPatch.context() as patch:
         patch.setenv("DISPLAY", display)
         patch.delenv("WAYLAND_DISPLAY", raising=False)
         patch.delenv("XDG_SESSION_TYPE", raising=False)
-        patch.setattr(screenshots, "LOOK_SECONDS", 0.1)
-        desk = Desk(tmp_path_factory.mktemp("session"))
-        yield desk
-        desk.browser.quit()
+        patch.setattr(screenshots, "POLL_SECONDS", 0.1)
+        desktop = XDesktop(tmp_path_factory.mktemp("session"))
+        yield desktop
+        desktop.browser.quit()
 
 
 @pytest.fixture(scope="module")
@@ -91,7 +91,7 @@ def recording_of(server, folder, *, enabled=True, url=None):
     bootstrap = msgspec.json.decode(
         server.admin.get(f"/api/sessions/{session['id']}/bootstrap").content, type=Bootstrap
     )
-    return Recording(server.settings, bootstrap, url or server.url, session["session_token"], folder, folder)
+    return RecordingContext(server.settings, bootstrap, url or server.url, session["session_token"], folder, folder)
 
 
 def recorders(recording):
@@ -112,33 +112,33 @@ def stored(server, recording):
     return server.admin.get(f"/api/sessions/{recording.bootstrap.session_id}/frames").json()
 
 
-def test_the_reviewer_sees_our_window_and_not_the_notification_over_it(desk, server):
-    recording, before = recording_of(server, desk.folder), set(psutil.Process().children())
-    with desk.notification(), taking(recording):
+def test_the_reviewer_sees_our_window_and_not_the_notification_over_it(desktop, server):
+    recording, before = recording_of(server, desktop.folder), set(psutil.Process().children())
+    with desktop.notification(), taking(recording):
         frame = eventually(lambda: stored(server, recording))[0]
 
     seen = colours(Image.open(io.BytesIO(server.admin.get(frame["url"]).content)))
     assert PAGE in seen and PRIVATE not in seen
     assert seen[BLANK] >= 200 * 100
-    assert (frame["window"], frame["width"]) == ("browser", desk.window.box.width)
+    assert (frame["window"], frame["width"]) == ("browser", desktop.window.box.width)
     assert abs(datetime.fromisoformat(frame["captured_at"]) - datetime.now(UTC)) < timedelta(minutes=2)
     assert set(psutil.Process().children()) == before
-    assert not list(desk.folder.glob("screenshot*/**/*.png"))
+    assert not list(desktop.folder.glob("screenshot*/**/*.png"))
 
 
-def test_screenshots_wait_out_an_outage_on_disk(desk, server):
-    recording = recording_of(server, desk.folder, url=f"http://127.0.0.1:{free_port()}")
+def test_screenshots_wait_out_an_outage_on_disk(desktop, server):
+    recording = recording_of(server, desktop.folder, url=f"http://127.0.0.1:{free_port()}")
     with taking(recording):
-        eventually(lambda: list(desk.folder.glob("screenshots-1/*.json")))
+        eventually(lambda: list(desktop.folder.glob("screenshots-1/*.json")))
     with pytest.raises(Unreachable):
         deliver_screenshots(recording, Link(recording.server, recording.token))
 
     deliver_screenshots(recording, Link(server.url, recording.token))
     assert stored(server, recording)
-    assert not list(desk.folder.glob("screenshots-1/*"))
+    assert not list(desktop.folder.glob("screenshots-1/*"))
 
 
-def test_nothing_is_taken_of_a_browser_that_this_session_did_not_start(desk, server, tmp_path, monkeypatch):
+def test_nothing_is_taken_of_a_browser_that_this_session_did_not_start(desktop, server, tmp_path, monkeypatch):
     looks, pictures, identify = [], [], screenshots.identify
     monkeypatch.setattr(screenshots, "identify", lambda *asked: looks.append(asked) or identify(*asked))
     monkeypatch.setattr(screenshots, "picture_of", pictures.append)
@@ -147,60 +147,60 @@ def test_nothing_is_taken_of_a_browser_that_this_session_did_not_start(desk, ser
     assert pictures == []
 
 
-def test_a_window_that_hangs_may_still_show_what_lay_over_it_so_it_is_left_out(desk):
-    process = psutil.Process(desk.window.pid)
+def test_a_window_that_hangs_may_still_show_what_lay_over_it_so_it_is_left_out(desktop):
+    process = psutil.Process(desktop.window.pid)
     try:
-        with desk.notification():
+        with desktop.notification():
             process.send_signal(signal.SIGSTOP)
-        assert picture_of(desk.window.handle) is None
+        assert picture_of(desktop.window.handle) is None
     finally:
         process.send_signal(signal.SIGCONT)
-    assert PRIVATE not in colours(eventually(lambda: picture_of(desk.window.handle)))
+    assert PRIVATE not in colours(eventually(lambda: picture_of(desktop.window.handle)))
 
 
-def test_a_window_that_has_only_just_been_uncovered_is_left_out(desk, monkeypatch):
+def test_a_window_that_has_only_just_been_uncovered_is_left_out(desktop, monkeypatch):
     def vanish_at_the_last_moment(seconds):
-        with desk.notification():
+        with desktop.notification():
             time.sleep(seconds)
 
     monkeypatch.setattr(x11, "time", types.SimpleNamespace(sleep=vanish_at_the_last_moment))
-    assert picture_of(desk.window.handle) is None
+    assert picture_of(desktop.window.handle) is None
 
 
-def test_screenshots_resume_after_their_server_is_killed(desk, server, monkeypatch):
+def test_screenshots_resume_after_their_server_is_killed(desktop, server, monkeypatch):
     def capture_servers():
         children = psutil.Process().children()
         return {child for child in children if child.status() != "zombie" and "capture" in child.cmdline()}
 
     monkeypatch.setattr(screenshots, "EVERY_SECONDS", 0.1)
-    with taking(recording_of(server, desk.folder)) as recorder:
+    with taking(recording_of(server, desktop.folder)) as recorder:
         (first,) = eventually(capture_servers)
         first.kill()
         eventually(lambda: capture_servers() - {first} and "being taken" in recorder.readiness().detail)
-    shutil.rmtree(desk.folder / "screenshots-1", ignore_errors=True)
+    shutil.rmtree(desktop.folder / "screenshots-1", ignore_errors=True)
 
 
-def test_the_editor_is_not_pictured_while_it_shows_an_unrecorded_file(desk, server, tmp_path, monkeypatch):
+def test_the_editor_is_not_pictured_while_it_shows_an_unrecorded_file(desktop, server, tmp_path, monkeypatch):
     # A browser stands in for the editor's window.
     monkeypatch.setattr(screenshots, "identify", lambda *_: App("editor", "Code", managed=True, own_profile=True))
-    camera = screenshots._Camera(desk.hooks, recording_of(server, tmp_path))
+    camera = screenshots._Camera(desktop.hooks, recording_of(server, tmp_path))
     (tmp_path / "editor").mkdir()
     mark = tmp_path / "editor" / f"unrecorded-shown-{os.getpid()}"
     assert eventually(camera.grab)
 
-    camera = screenshots._Camera(desk.hooks, recording_of(server, tmp_path))
+    camera = screenshots._Camera(desktop.hooks, recording_of(server, tmp_path))
     monkeypatch.setattr(screenshots, "picture_of", lambda handle: mark.touch() or Image.new("RGB", (9, 9)))
     assert camera.grab() == []
     assert mark.exists()
 
 
-def test_a_window_half_off_the_screen_gives_the_half_that_is_there(desk):
+def test_a_window_half_off_the_screen_gives_the_half_that_is_there(desktop):
     def move(left):
-        subprocess.run([program("xdotool"), "windowmove", "--sync", str(desk.window.handle), left, "50"], check=True)
+        subprocess.run([program("xdotool"), "windowmove", "--sync", str(desktop.window.handle), left, "50"], check=True)
 
     move("800")
     try:
-        picture = eventually(lambda: picture_of(desk.window.handle))
+        picture = eventually(lambda: picture_of(desktop.window.handle))
     finally:
         move("50")
     assert picture.width <= 480 and PRIVATE not in colours(picture)

@@ -16,7 +16,7 @@ from workprint.contract.errors import BadInput
 from workprint.contract.reading import read_batch
 from workprint.recorder import spool
 from workprint.recorder.link import Link, Refused, Unreachable
-from workprint.recorder.saved import Saved, new_folder, sweep
+from workprint.recorder.saved import Saved, delete_finished_folders, new_folder
 from workprint.recorder.shipper import REFUSED, TRIES, Shipper
 from workprint.recorder.spool import Stream
 
@@ -43,7 +43,7 @@ class Ingest(BaseHTTPRequestHandler):
         except BadInput as error:
             return 400, {}, json.dumps({"error": str(error)})
         self.server.numbers += [event.sequence_no for event in events]
-        self.server.stand_ins += [event for event in events if event.event_type == "stream.withheld"]
+        self.server.placeholders_for += [event for event in events if event.event_type == "stream.withheld"]
         return 200, {}, json.dumps({"received": len(events)})
 
     def log_message(self, *_):
@@ -54,7 +54,7 @@ class Ingest(BaseHTTPRequestHandler):
 def listener():
     with ThreadingHTTPServer(("127.0.0.1", 0), Ingest) as server:
         threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
-        server.stand_ins = []
+        server.placeholders_for = []
         server.link = Link(f"http://127.0.0.1:{server.server_port}", "token")
         yield server
         server.shutdown()
@@ -63,7 +63,7 @@ def listener():
 @pytest.fixture
 def ingest(listener):
     listener.answers, listener.times, listener.numbers = [], [], []
-    listener.stand_ins, listener.filter_status = [], 400
+    listener.placeholders_for, listener.filter_status = [], 400
     return listener
 
 
@@ -147,7 +147,7 @@ def test_one_refused_event_is_set_aside_and_the_rest_go_on(ingest, tmp_path, pay
     Shipper(tmp_path, ingest.link).deliver()
 
     assert ingest.numbers == list(range(7))
-    assert [event.sequence_no for event in ingest.stand_ins] == [5]
+    assert [event.sequence_no for event in ingest.placeholders_for] == [5]
     assert json.loads((tmp_path / REFUSED).read_text())["payload"] == payload
 
 
@@ -162,7 +162,7 @@ def test_one_refused_event_is_set_aside_and_the_rest_go_on(ingest, tmp_path, pay
 def test_a_stand_in_names_the_file_whose_text_it_lacks_if_it_may(ingest, tmp_path, event_type, path, named):
     stream_of(tmp_path, 0).emit(event_type, {"text": "forbidden words"}, f"file:{path}")
     Shipper(tmp_path, ingest.link).deliver()
-    assert [event.artifact_ref for event in ingest.stand_ins] == [named]
+    assert [event.artifact_ref for event in ingest.placeholders_for] == [named]
 
 
 PORTAL = 403, {}, "<html>Sign in to the hotel's network</html>"
@@ -183,7 +183,7 @@ def test_a_portal_that_comes_and_goes_has_nothing_set_aside(ingest, tmp_path, an
     for _ in answers:
         with suppress(Unreachable):
             shipper.deliver()
-    assert (ingest.numbers, ingest.stand_ins) == ([0], [])
+    assert (ingest.numbers, ingest.placeholders_for) == ([0], [])
     assert not (tmp_path / REFUSED).exists()
 
 
@@ -236,7 +236,7 @@ def test_what_a_finished_session_left_is_swept_and_an_open_one_is_not(tmp_path):
     for folder in (finished, unfinished):
         stream_of(folder / "spool", 1)
     Saved("", "token", new_recording(tmp_path).bootstrap, "").write(unfinished)
-    sweep(tmp_path)
+    delete_finished_folders(tmp_path)
     assert not finished.exists()
     assert len(spooled(unfinished / "spool")) == 1
 

@@ -17,7 +17,7 @@ from playwright.sync_api import expect
 
 from tests.support.parts import eventually, program
 
-PATIENCE_MS = 120_000
+TIMEOUT_MS = 120_000
 
 
 class Controller:
@@ -36,7 +36,7 @@ class Controller:
             (self.home / name).write_text(f"PATH={shlex.quote(own['PATH'])}\nPS1='$ '\n")
         self.env = {**server.env, **own, "WORKPRINT_EDITOR": program("code-server"), **(env or {})}
         self.page = context.new_page()
-        self.page.set_default_timeout(PATIENCE_MS)
+        self.page.set_default_timeout(TIMEOUT_MS)
         self.process = self.url = self.session_id = None
 
     def launch(self):
@@ -51,7 +51,7 @@ class Controller:
 
     def start(self, workspace, manifest=None, candidate=None):
         """Fills in the form and presses Start. Gives the session's id."""
-        expect(self.button("Start Live Session")).to_be_enabled(timeout=PATIENCE_MS)
+        expect(self.button("Start Live Session")).to_be_enabled(timeout=TIMEOUT_MS)
         if manifest:
             self.page.get_by_label("Manifest").select_option(manifest)
         if candidate:
@@ -70,7 +70,7 @@ class Controller:
         link = self.page.get_by_role("link", name="Open the editor")
         link.wait_for()
         page = self.context.new_page()
-        page.goto(self.url + link.get_attribute("href"), timeout=PATIENCE_MS)
+        page.goto(self.url + link.get_attribute("href"), timeout=TIMEOUT_MS)
         return Editor(page, self).wait_until_recording()
 
     def install(self, manifest, script):
@@ -141,7 +141,7 @@ class Editor:
     def __init__(self, page, controller):
         self.page, self.controller = page, controller
         self.keyboard = page.keyboard
-        page.set_default_timeout(PATIENCE_MS)
+        page.set_default_timeout(TIMEOUT_MS)
         page.context.grant_permissions(["clipboard-read", "clipboard-write"])
 
     def wait_until_recording(self):
@@ -194,12 +194,12 @@ class Editor:
 
     def shows(self, text, present=True):
         lines = expect(self.page.locator(".editor-group-container.active .view-lines").last)
-        (lines.to_contain_text if present else lines.not_to_contain_text)(text, timeout=PATIENCE_MS)
+        (lines.to_contain_text if present else lines.not_to_contain_text)(text, timeout=TIMEOUT_MS)
 
     def save(self):
         self.keyboard.press("Control+S")
         expect(self.page.locator(".editor-group-container.active .tab.active.dirty")).to_have_count(
-            0, timeout=PATIENCE_MS
+            0, timeout=TIMEOUT_MS
         )
 
     def run(self, command, wait=True):

@@ -1,10 +1,10 @@
-"""A desk for the full manifest: a screen, the controller and editor in an everyday browser, and the managed one."""
+"""A machine for the full manifest: a screen, an everyday browser with the editor, and the managed browser."""
 
 import contextlib
 import os
 from pathlib import Path
 
-from tests.support.desk import x_server
+from tests.support.displays import x_server
 from tests.support.editor import controlling
 from tests.support.parts import eventually
 from tests.support.sites import Surfer
@@ -12,7 +12,7 @@ from tests.support.sites import Surfer
 MANIFEST = "manifest-python-cli-live-full"
 
 
-class Desk:
+class Workstation:
     def __init__(self, playwright, controller, workspace):
         self.playwright, self.controller, self.workspace = playwright, controller, workspace
         self.editor = self.surfer = None
@@ -26,7 +26,7 @@ class Desk:
         [self.folder] = eventually(lambda: [each.parent for each in data.glob("live/*/spool")])
         return self
 
-    def sit_down(self):
+    def open_editor_and_browser(self):
         self.editor = self.editor or self.controller.open_editor()
         self.controller.wait_for("ready_to_score")
         self.surfer = Surfer(self.playwright, self.folder)
@@ -54,7 +54,7 @@ class Desk:
 
 
 @contextlib.contextmanager
-def full_desk(playwright, server, sites, folder, browser=None, wayland=False):
+def full_workstation(playwright, server, sites, folder, browser=None, wayland=False):
     with x_server("1400x1000") as display:
         screen = {"DISPLAY": display, "WAYLAND_DISPLAY": "", "XDG_SESSION_TYPE": "x11"}
         launched = playwright.chromium.launch(executable_path=sites.browser, headless=False, env=os.environ | screen)
@@ -62,4 +62,4 @@ def full_desk(playwright, server, sites, folder, browser=None, wayland=False):
         # With no compositor behind the name, Chromium stays on X11 while the recorder takes it for Wayland.
         settings["WAYLAND_DISPLAY"] = "absent" if wayland else ""
         with launched, controlling(launched.new_context(no_viewport=True), server, folder, env=settings) as controller:
-            yield Desk(playwright, controller, folder / "Zoë's données")
+            yield Workstation(playwright, controller, folder / "Zoë's données")

@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.support.editor import PATIENCE_MS
+from tests.support.editor import TIMEOUT_MS
 
 
 class Panel:
@@ -16,11 +16,11 @@ class Panel:
         self.question.press("Enter")
         self.shows(words)
         if wait:
-            expect(self.frame.locator(".answer").last).to_have_attribute("aria-busy", "false", timeout=PATIENCE_MS)
+            expect(self.frame.locator(".answer").last).to_have_attribute("aria-busy", "false", timeout=TIMEOUT_MS)
 
     def press(self, name):
         """The newest button of that name."""
         self.frame.get_by_role("button", name=name, exact=True).last.click()
 
     def shows(self, text):
-        expect(self.frame.locator(".assist")).to_contain_text(text, timeout=PATIENCE_MS)
+        expect(self.frame.locator(".assist")).to_contain_text(text, timeout=TIMEOUT_MS)

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 from workprint.contract.sessions import Bootstrap
 from workprint.contract.settings import Settings
-from workprint.recorder.recording import Recording
+from workprint.recorder.recording import RecordingContext
 from workprint.sessions.manifests import BUILT_IN
 
 
@@ -13,7 +13,7 @@ def new_recording(folder, **settings):
     manifest = BUILT_IN["manifest-python-cli-live-full"]
     allowed = manifest.allowed_ai_providers, manifest.allowed_sites, manifest.required_streams
     bootstrap = Bootstrap("session", manifest.id, "", "", "", *allowed, manifest, "active", datetime.now(UTC), None)
-    return Recording(Settings(data=folder, **settings), bootstrap, "", "session-token", folder / "work", folder)
+    return RecordingContext(Settings(data=folder, **settings), bootstrap, "", "session-token", folder / "work", folder)
 
 
 def spooled(spool, *event_types):

@@ -22,11 +22,11 @@ from workprint.recorder.editor.ledger import begin_ledger, next_position, read_l
 from workprint.recorder.editor.recorder import EditorRecorder
 from workprint.recorder.editor.unsaved import save_unsaved
 from workprint.recorder.heartbeat import Heartbeat
-from workprint.recorder.lineup import recorders_for
 from workprint.recorder.link import Link, Refused
-from workprint.recorder.recording import Readiness, Recorder, Recording
+from workprint.recorder.recording import Readiness, Recorder, RecordingContext
 from workprint.recorder.saved import Saved, new_folder
 from workprint.recorder.screenshot_spool import deliver_screenshots
+from workprint.recorder.selection import recorders_for
 from workprint.recorder.shipper import REFUSED, Shipper
 from workprint.recorder.spool import sources_in, was_cut_short
 
@@ -44,7 +44,9 @@ class LiveSession:
     def __init__(self, settings: Settings, folder: Path, saved: Saved) -> None:
         self.saved = saved
         self.id = saved.bootstrap.session_id
-        self.recording = Recording(settings, saved.bootstrap, saved.server, saved.token, Path(saved.workspace), folder)
+        self.recording = RecordingContext(
+            settings, saved.bootstrap, saved.server, saved.token, Path(saved.workspace), folder
+        )
         self.link = Link(saved.server, saved.token)
         self.shipper = Shipper(self.recording.spool, self.link, self.recording.streams)
         self.editor = EditorRecorder(self.recording)
@@ -61,7 +63,7 @@ class LiveSession:
     def create(cls, settings: Settings, saved: Saved, starters: dict[str, str]) -> Self:
         folder = new_folder(settings.data)
         session = cls(settings, folder, saved)
-        begin_ledger(session.recording.ledger, starters)
+        begin_ledger(session.recording.edit_log, starters)
         saved.write(folder)
         return session
 
@@ -144,7 +146,7 @@ class LiveSession:
         self._free_reserve()
         self._save()
 
-    def lapse(self) -> None:
+    def expire(self) -> None:
         """Ends a session whose time is up, or that was ended on the server or taken over."""
         self.saved.lapsed = self._heartbeat is None or self.is_replaced
         self.end(StatusChange("submitted"))
@@ -185,7 +187,7 @@ class LiveSession:
             if self._read_until < stopped_at:
                 # The time since is no part of the session, and what is dated after the deadline does not count.
                 # A window may have outlived the controller that began the ending, though.
-                stopped_at = min(stopped_at, max(self._read_until, read_ledger(recording.ledger).last_at))
+                stopped_at = min(stopped_at, max(self._read_until, read_ledger(recording.edit_log).last_at))
             heartbeat = self._heartbeat or Heartbeat(recording.open_stream("desktop", stopped_at), "session.resumed")
             heartbeat.stop("session.ended")
             self._heartbeat = None
@@ -201,21 +203,21 @@ class LiveSession:
 
     def _save_unsaved(self) -> set[str]:
         recording = self.recording
-        return save_unsaved(read_ledger(recording.ledger), recording.workspace, was_cut_short(recording.spool, "ide"))
+        return save_unsaved(read_ledger(recording.edit_log), recording.workspace, was_cut_short(recording.spool, "ide"))
 
     def _send_ending(self, stopped_at: float) -> None:
         recording = self.recording
-        ledger = read_ledger(recording.ledger)
+        edit_log = read_ledger(recording.edit_log)
         # An ending is an ide event, and must not pass for an editor that never started.
-        if not ledger.was_opened:
+        if not edit_log.was_opened:
             return
         lost_events = was_cut_short(recording.spool, "ide") or (recording.spool / REFUSED).exists()
-        final = read_final_files(ledger, recording.workspace, self._save_unsaved(), self._read_until)
-        starters = {path: text for path, text in ledger.starters.items() if path not in self.saved.inherited}
-        stream = recording.open_stream("ide", stopped_at, next_position(recording.ledger))
+        final = read_final_files(edit_log, recording.workspace, self._save_unsaved(), self._read_until)
+        starters = {path: text for path, text in edit_log.starters.items() if path not in self.saved.inherited}
+        stream = recording.open_stream("ide", stopped_at, next_position(recording.edit_log))
         if lost_events:
             resend_starters(stream, starters, final)
-        report_differences(stream, ledger, final)
+        report_differences(stream, edit_log, final)
         if self.saved.ending and self.saved.ending.status == "submitted":
             submit_files(stream, final, starters)
         stream.close()

@@ -13,7 +13,7 @@ from workprint.recorder.spool import Stream
 
 
 @dataclass(frozen=True)
-class Recording:
+class RecordingContext:
     """One session on this machine."""
 
     settings: Settings
@@ -31,7 +31,7 @@ class Recording:
         return self.folder / "spool"
 
     @property
-    def ledger(self) -> Path:
+    def edit_log(self) -> Path:
         return self.folder / "ledger.ndjson"
 
     @property

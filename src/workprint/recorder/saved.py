@@ -56,14 +56,14 @@ def new_folder(data: Path) -> Path:
     return folder
 
 
-def sweep(data: Path) -> None:
+def delete_finished_folders(data: Path) -> None:
     """Deletes what a finished session could not, because Windows still had it open."""
     for folder in live_folder(data).iterdir():
         if folder.is_dir() and not (folder / _FILE).exists():
             shutil.rmtree(folder, ignore_errors=True)
 
 
-def left_behind(data: Path) -> Iterator[tuple[Path, Saved]]:
+def unfinished_sessions(data: Path) -> Iterator[tuple[Path, Saved]]:
     """Oldest first. One that this version cannot read is left as it is."""
     for file in sorted(live_folder(data).glob(f"*/{_FILE}"), key=lambda file: file.stat().st_mtime):
         try:

@@ -9,23 +9,23 @@ import msgspec
 from workprint.capture.files import write_atomically
 from workprint.contract.frames import NewFrame
 from workprint.recorder.link import Link, Refused
-from workprint.recorder.recording import Recording
+from workprint.recorder.recording import RecordingContext
 
 # The server will never take this one: it is damaged, or past the session's quota.
 _NEVER = (HTTPStatus.BAD_REQUEST, HTTPStatus.CONFLICT, HTTPStatus.REQUEST_ENTITY_TOO_LARGE)
 
 
-def _spool(recording: Recording) -> Path:
+def _spool(recording: RecordingContext) -> Path:
     return recording.folder / "screenshots-1"
 
 
-def spool_screenshot(recording: Recording, frame: NewFrame) -> None:
+def spool_screenshot(recording: RecordingContext, frame: NewFrame) -> None:
     _spool(recording).mkdir(exist_ok=True)
     name = f"{frame.captured_at:%Y%m%dT%H%M%S}-{frame.sha256[:16]}.json"
     write_atomically(_spool(recording) / name, msgspec.json.encode(frame))
 
 
-def deliver_screenshots(recording: Recording, link: Link) -> None:
+def deliver_screenshots(recording: RecordingContext, link: Link) -> None:
     """Sends every one that is waiting, or raises and keeps the rest."""
     for path in sorted(_spool(recording).glob("*.json")):
         # At the session's end, an upload that was under way may still finish beside this one.

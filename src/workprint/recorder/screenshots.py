@@ -23,7 +23,7 @@ from workprint.recorder.desktop.hooks import open_hooks
 from workprint.recorder.desktop.window import Hooks
 from workprint.recorder.link import Link, Unreachable
 from workprint.recorder.pictures import picture_of
-from workprint.recorder.recording import Readiness, Recording
+from workprint.recorder.recording import Readiness, RecordingContext
 from workprint.recorder.screenshot_spool import deliver_screenshots, spool_screenshot
 
 logger = logging.getLogger(__name__)
@@ -31,7 +31,7 @@ logger = logging.getLogger(__name__)
 # Enough to see what the candidate saw. The edits themselves are in the event record.
 EVERY_SECONDS = 10.0
 # How soon to look again when none of our windows could be pictured, and to send what is waiting.
-LOOK_SECONDS = 2.0
+POLL_SECONDS = 2.0
 # Time for the extension to say that a file which was opened just before the picture is not to be recorded.
 MARK_SECONDS = 0.3
 # Frames are read as they come, so the run itself needs little room.
@@ -47,7 +47,7 @@ class ScreenshotRecorder:
 
     name = "Screenshots"
 
-    def __init__(self, recording: Recording) -> None:
+    def __init__(self, recording: RecordingContext) -> None:
         self._recording = recording
         self._detail = _ON
         self._stopping = threading.Event()
@@ -89,11 +89,11 @@ class ScreenshotRecorder:
         data = self._recording.folder / "screenshot-run"
         try:
             with (
-                RunWriter(data, "managed-windows", 1 / LOOK_SECONDS, RUN_BYTES) as run,
+                RunWriter(data, "managed-windows", 1 / POLL_SECONDS, RUN_BYTES) as run,
                 Reader(local_access(data, run.run_id), on_frame=self._admitted) as reader,
             ):
                 while not (self._stopping.is_set() or reader.ended):
-                    record(run, camera.grab, self._stopping, LOOK_SECONDS)
+                    record(run, camera.grab, self._stopping, POLL_SECONDS)
                     self._detail = _ON
                 run.stop()
                 receipt = reader.wait()
@@ -109,18 +109,18 @@ class ScreenshotRecorder:
         spool_screenshot(self._recording, NewFrame(_WINDOWS[frame.title], taken, frame.sha256, frame.png))
 
     def _upload(self, stopping: threading.Event) -> None:
-        pause = LOOK_SECONDS
+        pause = POLL_SECONDS
         with closing(Link(self._recording.server, self._recording.token)) as link:
             while not stopping.wait(pause):
                 try:
                     deliver_screenshots(self._recording, link)
-                    pause = LOOK_SECONDS
+                    pause = POLL_SECONDS
                 except (WorkprintError, OSError) as error:
                     pause = EVERY_SECONDS + (error.retry_after if isinstance(error, Unreachable) else 0)
 
 
 class _Camera:
-    def __init__(self, hooks: Hooks, recording: Recording) -> None:
+    def __init__(self, hooks: Hooks, recording: RecordingContext) -> None:
         self._hooks = hooks
         self._folder = recording.folder
         self._taken = -math.inf

@@ -16,14 +16,14 @@ import msgspec
 from workprint.contract.errors import Replaced, WorkprintError
 from workprint.recorder.link import Link, Refused, Unreachable
 from workprint.recorder.spool import Stream, stream_of
-from workprint.recorder.withheld import stand_ins
+from workprint.recorder.withheld import placeholders_for
 
 T = TypeVar("T")
 
 # A reviewer who watches a live session sees it this far behind.
 POLL_SECONDS = 0.5
 # However long an outage lasts, delivery resumes about this soon after it.
-LONGEST_BACKOFF_SECONDS = 8
+MAX_BACKOFF_SECONDS = 8
 # Under the 1 MB that reverse proxies allow by default.
 BATCH_BYTES = 512 * 1024
 
@@ -98,7 +98,7 @@ class Shipper:
             except (Unreachable, OSError) as error:
                 self.problem = error
                 self._make_durable()
-                backoff = min(backoff * 2, LONGEST_BACKOFF_SECONDS)
+                backoff = min(backoff * 2, MAX_BACKOFF_SECONDS)
                 asked = error.retry_after if isinstance(error, Unreachable) else 0
                 # Jitter keeps a thousand candidates from returning in the same instant.
                 if self._stopping.wait(asked + backoff * random.uniform(0.5, 1)):
@@ -115,7 +115,7 @@ class Shipper:
                 pause = POLL_SECONDS
             except (WorkprintError, OSError) as error:
                 self.problem = error
-                pause = LONGEST_BACKOFF_SECONDS
+                pause = MAX_BACKOFF_SECONDS
 
     def _deliver_segment(self, segment: Path) -> None:
         offset = self._acknowledged.get(segment.name, 0)
@@ -136,7 +136,7 @@ class Shipper:
         try:
             self._post(lines)
         except (Refused, Unreachable) as refusal:
-            if not _blames_the_events(refusal):
+            if not _is_caused_by_events(refusal):
                 raise
             # If an empty batch is refused as well, the events are not at fault, and this raises.
             self._post([])
@@ -146,18 +146,18 @@ class Shipper:
             elif isinstance(refusal, Unreachable) and tries > 1:
                 self._send(lines, tries - 1)
             else:
-                self._stand_in_for(lines[0])
+                self._send_placeholder(lines[0])
                 with (self._spool / REFUSED).open("ab") as refused:
                     refused.write(lines[0])
 
-    def _stand_in_for(self, line: bytes) -> None:
+    def _send_placeholder(self, line: bytes) -> None:
         """Fills the event's number. If a proxy refuses even that, the event was not at fault, and this raises."""
-        tries = stand_ins(line)
-        for stand_in in tries:
+        tries = placeholders_for(line)
+        for placeholder in tries:
             try:
-                self._post([stand_in])
+                self._post([placeholder])
             except (Refused, Unreachable) as refusal:
-                if not _blames_the_events(refusal) or (isinstance(refusal, Unreachable) and stand_in is tries[-1]):
+                if not _is_caused_by_events(refusal) or (isinstance(refusal, Unreachable) and placeholder is tries[-1]):
                     raise
             else:
                 return
@@ -184,7 +184,7 @@ class Shipper:
                     os.fsync(file.fileno())
 
 
-def _blames_the_events(refusal: Refused | Unreachable) -> bool:
+def _is_caused_by_events(refusal: Refused | Unreachable) -> bool:
     if isinstance(refusal, Refused):
         return refusal.status in (HTTPStatus.BAD_REQUEST, HTTPStatus.REQUEST_ENTITY_TOO_LARGE)
     # Firewalls answer 403 or 406 to content that they dislike. Workprint's own 403 is about the sender.

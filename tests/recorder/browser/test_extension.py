@@ -9,7 +9,7 @@ import psutil
 import pytest
 from playwright.sync_api import Error
 
-from tests.support.desk import x_server
+from tests.support.displays import x_server
 from tests.support.parts import eventually, program
 from tests.support.recordings import new_recording, spooled
 from tests.support.sites import SNIPPET, Surfer

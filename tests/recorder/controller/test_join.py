@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.editor import PATIENCE_MS, controlling, text_by_origin
+from tests.support.editor import TIMEOUT_MS, controlling, text_by_origin
 from tests.support.hiring import SECRET_SUM, SOLUTION, STARTER, invite, result_of
 from tests.support.parts import eventually, free_port
 from tests.support.server import serving
@@ -31,7 +31,7 @@ def test_a_candidate_practises_consents_works_through_an_outage_and_submits(page
     for folder in (workspace, tmp_path / "practice"):
         folder.mkdir()
     with controlling(page.context, company, tmp_path, "join", link, env={"WORKPRINT_DATA": str(laptop)}) as controller:
-        expect(controller.page.locator("#terms")).to_contain_text("You have 40 minutes", timeout=PATIENCE_MS)
+        expect(controller.page.locator("#terms")).to_contain_text("You have 40 minutes", timeout=TIMEOUT_MS)
         controller.page.get_by_label("Folder to work in").fill(str(tmp_path / "practice"))
         controller.page.locator("#consent").check()
         controller.button("Try a practice run first").click()
@@ -40,7 +40,7 @@ def test_a_candidate_practises_consents_works_through_an_outage_and_submits(page
         controller.button("Go to the real task").click()
 
         session_id = controller.start(workspace)
-        expect(controller.page.get_by_role("timer")).to_contain_text("left", timeout=PATIENCE_MS)
+        expect(controller.page.get_by_role("timer")).to_contain_text("left", timeout=TIMEOUT_MS)
         editor = controller.open_editor()
         editor.open("adder.py")
         company.kill()
@@ -51,7 +51,7 @@ def test_a_candidate_practises_consents_works_through_an_outage_and_submits(page
         controller.page.bring_to_front()
         controller.button("End And Submit Session").click()
         controller.button("Yes, end it").click()
-        expect(controller.page.locator("#outage")).to_be_visible(timeout=PATIENCE_MS)
+        expect(controller.page.locator("#outage")).to_be_visible(timeout=TIMEOUT_MS)
         controller.wait_for("ending")
         company.start()
         controller.wait_for("ended")

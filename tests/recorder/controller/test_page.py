@@ -6,7 +6,7 @@ import httpx
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.editor import PATIENCE_MS, controlling
+from tests.support.editor import TIMEOUT_MS, controlling
 from tests.support.parts import eventually
 from tests.support.server import serving, workprint
 
@@ -49,7 +49,7 @@ def test_with_no_editor_it_names_the_stream_refuses_to_score_and_can_abandon(con
     first = controller.start(tmp_path)
     controller.wait_for("awaiting_ide_stream")
     expect(controller.page.locator("#advice")).to_contain_text("Nothing has come from the editor (the ide stream)")
-    expect(controller.page.locator("#parts")).to_contain_text("status 7. Missing X server", timeout=PATIENCE_MS)
+    expect(controller.page.locator("#parts")).to_contain_text("status 7. Missing X server", timeout=TIMEOUT_MS)
     expect(controller.button("End And Score Session")).to_be_disabled()
     refusal = call(controller, "POST", "api/submit")
     assert refusal.status_code == 409 and "the ide stream" in refusal.json()["error"]
@@ -87,7 +87,7 @@ def test_a_wrong_folder_is_explained_and_starts_nothing(controller, folder, word
 def test_a_folder_is_chosen_and_a_session_started_and_abandoned_by_keyboard(controller, tmp_path):
     (tmp_path / "<b> prøject").mkdir()
     page, keys = controller.page, controller.page.keyboard
-    expect(controller.button("Start Live Session")).to_be_enabled(timeout=PATIENCE_MS)
+    expect(controller.button("Start Live Session")).to_be_enabled(timeout=TIMEOUT_MS)
     page.get_by_label("Manifest").select_option("manifest-python-cli-live-full")
     expect(page.locator("#notice")).to_contain_text("session’s own browser")
     page.get_by_label("Manifest").select_option("manifest-python-cli-web")
@@ -95,7 +95,7 @@ def test_a_folder_is_chosen_and_a_session_started_and_abandoned_by_keyboard(cont
     def press(*names, then):
         for name in names:
             keys.press(name)
-        expect(then).to_be_focused(timeout=PATIENCE_MS)
+        expect(then).to_be_focused(timeout=TIMEOUT_MS)
 
     page.get_by_label("Folder to work in").fill(f'"{tmp_path}"')
     press("Tab", "Enter", then=controller.button("↑ Up one level"))
@@ -113,7 +113,7 @@ def test_it_is_accessible(controller, tmp_path, pytestconfig, scheme):
     controller.page.emulate_media(color_scheme=scheme)
     controller.page.add_script_tag(path=pytestconfig.rootpath / "node_modules/axe-core/axe.min.js")
     violations = "async () => (await axe.run()).violations.map((one) => [one.id, one.nodes[0].html])"
-    expect(controller.button("Start Live Session")).to_be_enabled(timeout=PATIENCE_MS)
+    expect(controller.button("Start Live Session")).to_be_enabled(timeout=TIMEOUT_MS)
     assert controller.page.evaluate(violations) == []
     controller.start(tmp_path)
     controller.button("Reopen Editor").wait_for()
@@ -131,7 +131,7 @@ def test_ctrl_c_keeps_the_session_and_an_ending_outlasts_an_outage_and_a_crash(c
     controller.process.terminate()
     assert controller.process.wait(120) == 0
     assert "A session is unfinished" in controller.process.stdout.read()
-    expect(controller.page.locator("#lost")).to_be_visible(timeout=PATIENCE_MS)
+    expect(controller.page.locator("#lost")).to_be_visible(timeout=TIMEOUT_MS)
     expect(controller.page.locator("#recording")).to_have_text("Stopped")
     assert "Recording" not in controller.page.title() + controller.page.locator("body").inner_text()
     controller.launch().wait_for("interrupted")

@@ -7,7 +7,7 @@ from workprint.recorder.desktop.presence import Presence
 EDITOR, SWITCHER = App("editor", "Code", True), App("other", "explorer", False)
 
 
-class Desk:
+class FakeDesktop:
     """A person at a machine whose idle time counts sleep, as on Windows and macOS."""
 
     def __init__(self, idle=0):
@@ -19,7 +19,7 @@ class Desk:
 
     def rests(self, seconds, app=None):
         for _ in range(seconds):
-            self.sleeps(1).presence.look(self.now, app, self.idle)
+            self.sleeps(1).presence.sample(self.now, app, self.idle)
         return self
 
     def sleeps(self, seconds):
@@ -32,32 +32,32 @@ class Desk:
 
 
 def test_a_long_pause_is_reported_once_when_it_ends():
-    assert Desk().rests(40).types().rests(299).types().events == [("os.idle", 300)]
+    assert FakeDesktop().rests(40).types().rests(299).types().events == [("os.idle", 300)]
 
 
 def test_sleep_is_neither_work_nor_idle_time():
-    assert Desk().rests(5).sleeps(2400).rests(5).types().events == [("os.suspended", 2401)]
+    assert FakeDesktop().rests(5).sleeps(2400).rests(5).types().events == [("os.suspended", 2401)]
 
 
 def test_idle_time_before_a_sleep_is_kept():
-    assert Desk().rests(90).sleeps(2400).rests(5).types().events == [("os.suspended", 2401), ("os.idle", 90)]
+    assert FakeDesktop().rests(90).sleeps(2400).rests(5).types().events == [("os.suspended", 2401), ("os.idle", 90)]
 
 
 def test_idle_time_from_before_the_session_is_not_counted():
-    assert Desk(idle=3600).rests(5).types().events == []
+    assert FakeDesktop(idle=3600).rests(5).types().events == []
 
 
 def test_a_task_switcher_that_flashes_by_is_no_change_of_focus():
-    desk = Desk().rests(3, EDITOR).rests(1, SWITCHER).rests(1).rests(3, EDITOR)
-    assert desk.events == [("os.focus.changed", "Code")]
+    desktop = FakeDesktop().rests(3, EDITOR).rests(1, SWITCHER).rests(1).rests(3, EDITOR)
+    assert desktop.events == [("os.focus.changed", "Code")]
 
 
 @given(st.lists(st.tuples(st.integers(0, 150), st.sampled_from([0, 30, 4000]), st.booleans()), max_size=8))
 def test_idle_time_and_sleep_never_add_up_to_more_than_has_passed(steps):
-    desk = Desk(idle=500)
+    desktop = FakeDesktop(idle=500)
     for rest, sleep, types in steps:
-        desk.rests(rest).sleeps(sleep).rests(1)
+        desktop.rests(rest).sleeps(sleep).rests(1)
         if types:
-            desk.types()
-    desk.presence.end_idle()
-    assert sum(seconds for _, seconds in desk.events) <= desk.now
+            desktop.types()
+    desktop.presence.end_idle()
+    assert sum(seconds for _, seconds in desktop.events) <= desktop.now

@@ -33,7 +33,7 @@ class Machine:
     def works(self, seconds):
         for _ in range(seconds):
             self.passes(1)
-            self.presence.look(self.since_boot, App("editor", "Code", True), 0)
+            self.presence.sample(self.since_boot, App("editor", "Code", True), 0)
             change = {"changes": [{"offset": self.typed, "text": "x"}], "change_source": "typing"}
             self.editor.emit("ide.document.changed", change, "file:main.py")
             self.typed += 1

@@ -10,7 +10,7 @@ import time
 
 import pytest
 
-from tests.support.desk import x_server
+from tests.support.displays import x_server
 from tests.support.parts import eventually, program
 from tests.support.recordings import new_recording, payloads, spooled
 from tests.support.wine import CHECKOUT, windows_path

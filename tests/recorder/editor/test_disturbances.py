@@ -16,7 +16,7 @@ import pytest
 from playwright.sync_api import expect
 from sqlalchemy import update
 
-from tests.support.editor import PATIENCE_MS, controlling
+from tests.support.editor import TIMEOUT_MS, controlling
 from tests.support.hiring import STARTER, TASK, invite
 from tests.support.network import Network
 from tests.support.parts import eventually
@@ -279,7 +279,7 @@ def test_unsaved_edits_and_untitled_tabs_come_back_after_a_closed_tab_and_after_
             assert (candidate.workspace / "adder.py").read_text() != candidate.files["adder.py"]
             disturb()
             tab = candidate.editor.page.get_by_role("tab", name="12345 67890")
-            expect(tab).to_have_count(1, timeout=PATIENCE_MS)
+            expect(tab).to_have_count(1, timeout=TIMEOUT_MS)
             candidate.sees("adder.py")
             eventually(lambda: (candidate.workspace / "adder.py").read_text() == candidate.files["adder.py"])
         candidate.submits()

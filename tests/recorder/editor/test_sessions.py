@@ -7,7 +7,7 @@ from collections import Counter
 import psutil
 from playwright.sync_api import expect
 
-from tests.support.editor import PATIENCE_MS, Controller, controlling, text_by_origin
+from tests.support.editor import TIMEOUT_MS, Controller, controlling, text_by_origin
 from tests.support.parts import eventually, free_port
 
 TESTS = """\
@@ -68,7 +68,7 @@ def test_types_pastes_undoes_and_fixes_a_test_while_the_server_is_killed(page, o
         editor.shows("a mistake", present=False)
         editor.save()
         failed = editor.run("python -m unittest")
-        expect(controller.page.locator("#outage")).to_contain_text("Your work is safe", timeout=PATIENCE_MS)
+        expect(controller.page.locator("#outage")).to_contain_text("Your work is safe", timeout=TIMEOUT_MS)
 
         own_server.start()
         editor.open("main.py")
@@ -154,7 +154,7 @@ def test_two_windows_a_reload_and_two_crashes_lose_and_double_nothing(page, own_
             if psutil.pid_exists(int(mark.name)):
                 psutil.Process(int(mark.name)).kill()
         first.page.close()
-        expect(controller.page.locator("#headline")).to_contain_text("not running", timeout=PATIENCE_MS)
+        expect(controller.page.locator("#headline")).to_contain_text("not running", timeout=TIMEOUT_MS)
         (workspace / "late.py").write_text("late = 4\n")
         result = controller.end()
 

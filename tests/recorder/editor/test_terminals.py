@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.support.editor import PATIENCE_MS, controlling
+from tests.support.editor import TIMEOUT_MS, controlling
 from tests.support.parts import eventually
 
 
@@ -13,7 +13,7 @@ def test_a_terminal_whose_commands_cannot_be_seen_is_reported_once_and_the_candi
         count = editor.page.locator(".terminal-wrapper").count()
         editor.page.get_by_role("button", name="Launch Profile...").click()
         editor.page.get_by_role("menuitem", name="sh", exact=True).first.click(delay=300)
-        expect(editor.page.locator(".terminal-wrapper")).to_have_count(count + 1, timeout=PATIENCE_MS)
+        expect(editor.page.locator(".terminal-wrapper")).to_have_count(count + 1, timeout=TIMEOUT_MS)
 
     workspace = tmp_path / "work"
     (workspace / ".vscode").mkdir(parents=True)

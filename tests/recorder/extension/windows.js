@@ -2,7 +2,7 @@
 const fs = require("node:fs");
 const path = require("node:path");
 
-const { extension, root, spool, ledger: ledgerFile, limits, steps } = JSON.parse(fs.readFileSync(0, "utf8"));
+const { extension, root, spool, ledger: editLogFile, limits, steps } = JSON.parse(fs.readFileSync(0, "utf8"));
 const load = (name) => require(path.join(extension, name));
 
 // Each step gets a tenth of a second of its own, in the recent past.
@@ -22,10 +22,10 @@ function openWindow() {
     began += behind;
   };
   const workspace = new (load("workspace").Workspace)(root, limits);
-  const ledger = new (load("ledger").Ledger)(ledgerFile, stream, 0);
-  const disk = new (load("disk").Disk)(workspace, ledger);
-  const documents = new (load("documents").Documents)({ workspace, ledger, disk, stream, isAssistant: () => false });
-  ledger.begin();
+  const editLog = new (load("edit-log").EditLog)(editLogFile, stream, 0);
+  const disk = new (load("disk").Disk)(workspace, editLog);
+  const documents = new (load("documents").Documents)({ workspace, editLog, disk, stream, isAssistant: () => false });
+  editLog.begin();
   return { stream, disk, documents, open: new Map() };
 }
 
@@ -68,7 +68,7 @@ for (const [step, number, name, place, text] of steps) {
     fs.utimesSync(file, Date.now() / 1000, Date.now() / 1000);
   } else if (step === "remove") fs.rmSync(file, { force: true });
   else if (step === "move" && fs.existsSync(file)) fs.renameSync(file, path.join(root, `${"abc"[place % 3]}.py`));
-  else if (step === "look") window.disk.look();
+  else if (step === "look") window.disk.scan();
   else if (step === "crash") windows[number] = (window.disk.dispose(), openWindow());
   // Longer than a tick of the clock that stamps files.
   Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 5);

@@ -9,17 +9,17 @@ from http.server import BaseHTTPRequestHandler
 
 import msgspec
 
-from workprint.recorder.browser.reports import Delivery
+from workprint.recorder.browser.reports import ReportBatch
 
 # The extension cuts each text to a small part of this.
-LARGEST_DELIVERY_BYTES = 32 * 1024 * 1024
+MAX_DELIVERY_BYTES = 32 * 1024 * 1024
 
 
 class Inbox(socketserver.ThreadingTCPServer):
     daemon_threads = True
     request_queue_size = 64
 
-    def __init__(self, receive: Callable[[Delivery], None]) -> None:
+    def __init__(self, receive: Callable[[ReportBatch], None]) -> None:
         super().__init__(("127.0.0.1", 0), _Handler)
         self.secret_path = f"/{secrets.token_urlsafe(24)}"
         self.url = f"http://127.0.0.1:{self.server_address[1]}{self.secret_path}"
@@ -47,10 +47,10 @@ class _Handler(BaseHTTPRequestHandler):
         if not secrets.compare_digest(self.path.encode(), self.server.secret_path.encode()):
             return HTTPStatus.NOT_FOUND
         length = self.headers.get("Content-Length", "")
-        if not length.isdecimal() or int(length) > LARGEST_DELIVERY_BYTES:
+        if not length.isdecimal() or int(length) > MAX_DELIVERY_BYTES:
             return HTTPStatus.REQUEST_ENTITY_TOO_LARGE
         try:
-            delivery = msgspec.json.decode(self.rfile.read(int(length)), type=Delivery)
+            delivery = msgspec.json.decode(self.rfile.read(int(length)), type=ReportBatch)
         except msgspec.DecodeError:
             return HTTPStatus.BAD_REQUEST
         self.server.receive(delivery)

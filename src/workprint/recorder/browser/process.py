@@ -46,14 +46,14 @@ SWITCHES = [
 ]
 
 
-class _Failure(msgspec.Struct):
+class _DevToolsError(msgspec.Struct):
     message: str
 
 
-class _Answer(msgspec.Struct):
+class _DevToolsResponse(msgspec.Struct):
     id: int | None = None
     result: msgspec.Raw = msgspec.Raw(b"{}")
-    error: _Failure | None = None
+    error: _DevToolsError | None = None
 
 
 class _Loaded(msgspec.Struct):
@@ -69,7 +69,7 @@ class BrowserProcess:
             command.insert(1, "--no-sandbox")
         self._name = Path(program).stem
         self._calls = 0
-        self._answers: queue.Queue[_Answer | None] = queue.Queue()
+        self._answers: queue.Queue[_DevToolsResponse | None] = queue.Queue()
         its_input, our_output = os.pipe()
         our_input, its_output = os.pipe()
         self._output = os.fdopen(our_output, "wb", buffering=0)
@@ -129,7 +129,7 @@ class BrowserProcess:
             while chunk := pipe.read1():
                 *messages, unread = (unread + chunk).split(b"\0")
                 for message in messages:
-                    self._answers.put(msgspec.json.decode(message, type=_Answer))
+                    self._answers.put(msgspec.json.decode(message, type=_DevToolsResponse))
         self._answers.put(None)
 
 

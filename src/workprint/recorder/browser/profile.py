@@ -27,7 +27,7 @@ LOCAL_STATE = {"profile": {"browser_guest_enabled": False, "add_person_enabled":
 DELETE_SECONDS = 10
 
 
-class Profile:
+class BrowserProfile:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self.user_data = folder / "profile"

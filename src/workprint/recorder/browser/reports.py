@@ -3,15 +3,15 @@
 from msgspec import Struct
 
 
-class Report(Struct, tag_field="kind", tag=str.lower):
+class ExtensionReport(Struct, tag_field="kind", tag=str.lower):
     pass
 
 
-class Alive(Report):
+class Alive(ExtensionReport):
     focused: bool
 
 
-class Committed(Report):
+class Committed(ExtensionReport):
     """A tab shows a new page, as the worker saw it."""
 
     url: str
@@ -22,24 +22,24 @@ class Committed(Report):
     redirected: bool
 
 
-class Loaded(Report):
+class Loaded(ExtensionReport):
     """The same as the page saw it, which counts only if the worker was stopped before it could tell."""
 
     url: str
 
 
-class Moved(Report):
+class Moved(ExtensionReport):
     """A page changed its address without loading."""
 
     url: str
 
 
-class Copied(Report):
+class Copied(ExtensionReport):
     url: str
     text: str
 
 
-class Prompted(Report):
+class Prompted(ExtensionReport):
     provider: str
     turn: str
     text: str
@@ -47,7 +47,7 @@ class Prompted(Report):
     found: bool = False
 
 
-class Answering(Report):
+class Answering(ExtensionReport):
     """The whole answer so far."""
 
     turn: str
@@ -55,15 +55,15 @@ class Answering(Report):
     busy: bool
 
 
-class Unreadable(Report):
+class Unreadable(ExtensionReport):
     provider: str
 
 
-class Drained(Report):
+class Drained(ExtensionReport):
     """Every page has handed over what it held."""
 
 
-class Delivery(Struct):
+class ReportBatch(Struct):
     """A sender repeats its reports until they are acknowledged. They are numbered from `first`."""
 
     sender: str

@@ -26,7 +26,7 @@ class Autopilot(msgspec.Struct, frozen=True):
     auto_end_when_ready: Annotated[str, msgspec.Meta(pattern="(?i)^(1|true|yes|0|false|no)$")] = "no"
     auto_end_delay_ms: _Delay = 1500
 
-    def fly(self, controller: Controller, stopping: threading.Event) -> Ended | None:
+    def run(self, controller: Controller, stopping: threading.Event) -> Ended | None:
         """Gives the session's outcome if it was asked to end one, and otherwise returns only on `stopping`."""
         if self.auto_start_workspace and not stopping.wait(self.auto_start_delay_ms / 1000):
             if controller.view().phase == "interrupted":

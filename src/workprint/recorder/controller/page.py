@@ -16,7 +16,7 @@ from workprint.contract.errors import WorkprintError
 from workprint.contract.media_types import MEDIA_TYPES
 from workprint.recorder.controller.folders import Listing, list_folders
 from workprint.recorder.controller.steps import Controller
-from workprint.recorder.controller.view import Offer, Start, View
+from workprint.recorder.controller.view import ControllerView, Offer, Start
 
 _STATIC = Path(__file__).parent / "static"
 
@@ -31,7 +31,7 @@ _HEADERS = {
 
 def controller_page(controller: Controller, port: int, secret: str) -> ASGIApp:
     @get("/api/state", sync_to_thread=True)
-    def state() -> View:
+    def state() -> ControllerView:
         return controller.view()
 
     @get("/api/offer", sync_to_thread=True)
@@ -43,18 +43,18 @@ def controller_page(controller: Controller, port: int, secret: str) -> ASGIApp:
         return list_folders(inside)
 
     @post("/api/start", status_code=200, sync_to_thread=True)
-    def start(data: JSONBody[Start]) -> View:
+    def start(data: JSONBody[Start]) -> ControllerView:
         controller.start(data)
         return controller.view()
 
     @post("/api/reopen", status_code=200, sync_to_thread=True)
-    def reopen(part: FromQuery[str]) -> View:
+    def reopen(part: FromQuery[str]) -> ControllerView:
         controller.reopen(part)
         return controller.view()
 
     def step(name: str) -> Any:
         @post(f"/api/{name}", status_code=200, sync_to_thread=True)
-        def take() -> View:
+        def take() -> ControllerView:
             getattr(controller, name)()
             return controller.view()
 
@@ -92,7 +92,7 @@ def controller_page(controller: Controller, port: int, secret: str) -> ASGIApp:
         if scope["type"] == ScopeType.HTTP and _is_owner(scope, port, secret):
             await app(scope, receive, send_with_headers)
         else:
-            await _turn_away(send)
+            await _send_forbidden(send)
 
     return guarded
 
@@ -116,7 +116,7 @@ def _is_owner(scope: Scope, port: int, secret: str) -> bool:
     )
 
 
-async def _turn_away(send: Send) -> None:
+async def _send_forbidden(send: Send) -> None:
     words = b"Open the address that the workprint command printed. It changes at each start."
     headers = [(b"content-type", b"text/plain")]
     await send({"type": "http.response.start", "status": 403, "headers": headers})

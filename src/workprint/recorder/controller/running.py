@@ -17,7 +17,7 @@ from workprint.recorder.controller.organiser import Organiser
 from workprint.recorder.controller.page import controller_page
 from workprint.recorder.controller.steps import Controller
 from workprint.recorder.controller.view import Ended
-from workprint.recorder.saved import left_behind
+from workprint.recorder.saved import unfinished_sessions
 
 
 def run_controller(
@@ -44,10 +44,10 @@ def run_controller(
             say(f"Open {address}\nKeep this window open until the session has ended. Ctrl+C stops recording.")
             if open_pages:
                 threading.Thread(target=_open_pages, args=(controller, address, stopping), daemon=True).start()
-            ended = autopilot.fly(controller, stopping)
+            ended = autopilot.run(controller, stopping)
             # Saving and delivering take a moment, and a second Ctrl+C does not wait for them.
             signal.signal(signal.SIGINT, signal.SIG_DFL)
-    if any(saved.invitation == organiser.invitation for _, saved in left_behind(settings.data)):
+    if any(saved.invitation == organiser.invitation for _, saved in unfinished_sessions(settings.data)):
         say("A session is unfinished, and is kept on this computer. Run the same command again to carry on with it.")
     return ended
 

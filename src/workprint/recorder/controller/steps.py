@@ -14,12 +14,12 @@ from workprint.recorder.controller.deadline import Deadline
 from workprint.recorder.controller.folders import chosen_folder
 from workprint.recorder.controller.organiser import Organiser
 from workprint.recorder.controller.view import (
+    ControllerView,
     Ended,
     Live,
     Offer,
-    Part,
+    RecorderView,
     Start,
-    View,
     missing_in_words,
     notice_for,
     task_html,
@@ -27,7 +27,7 @@ from workprint.recorder.controller.view import (
 from workprint.recorder.controller.wording import ASK_ORGANISER, for_candidate
 from workprint.recorder.editor.programs import find_editor
 from workprint.recorder.live import LiveSession
-from workprint.recorder.saved import Saved, left_behind, sweep
+from workprint.recorder.saved import Saved, delete_finished_folders, unfinished_sessions
 
 _DELIVERED = "The server has the whole record, and scores it by itself: see `workprint report latest`."
 
@@ -47,8 +47,8 @@ class Controller:
         # The sessions that other links began, until they end. The link of this controller may be a renewal of one.
         self._others: dict[LiveSession, Deadline] = {}
         self._has_opened = threading.Event()
-        sweep(settings.data)
-        for folder, saved in left_behind(settings.data):
+        delete_finished_folders(settings.data)
+        for folder, saved in unfinished_sessions(settings.data):
             self._take_over(folder, saved)
 
     def offer(self) -> Offer:
@@ -122,16 +122,16 @@ class Controller:
         except WorkprintError as error:
             raise Conflict(self._in_words(error)) from None
 
-    def view(self) -> View:
+    def view(self) -> ControllerView:
         """Takes no lock, so that the page stays alive during a slow step."""
         session, last, invited = self._open, self._last, self._organiser.invitation is not None
         if session:
-            return View(self._phase(session), invited, self._live(session), outage=self._outage(session))
+            return ControllerView(self._phase(session), invited, self._live(session), outage=self._outage(session))
         if last is None:
-            return View("idle", invited)
+            return ControllerView("idle", invited)
         session, ended = last
         phase = "idle" if ended.abandoned and not invited else "ended" if ended.done else "ending"
-        return View(phase, invited, ended=ended, outage=None if ended.done else self._outage(session))
+        return ControllerView(phase, invited, ended=ended, outage=None if ended.done else self._outage(session))
 
     def _outage(self, session: LiveSession) -> str | None:
         problem = session.shipper.problem
@@ -156,7 +156,7 @@ class Controller:
             session.saved.workspace,
             task_html(manifest, session.saved.test_command),
             notice_for(manifest),
-            [Part(one.name, session.readiness(one)) for one in reversed(session.recorders) if launched],
+            [RecorderView(one.name, session.readiness(one)) for one in reversed(session.recorders) if launched],
             missing_in_words(session.missing_streams(), session.saved.invitation is not None),
             self._deadline.seconds_left() if self._deadline else None,
         )
@@ -174,7 +174,7 @@ class Controller:
             self._make_open(session)
         else:
             with self._lock:
-                self._others[session] = Deadline(session, partial(self._lapse_other, session))
+                self._others[session] = Deadline(session, partial(self._expire_other, session))
 
     def _continue(self, saved: Saved) -> LiveSession:
         same = saved.bootstrap.session_id, saved.workspace
@@ -186,22 +186,22 @@ class Controller:
 
     def _make_open(self, session: LiveSession) -> None:
         with self._lock:
-            self._deadline = Deadline(session, partial(self._lapse, session))
+            self._deadline = Deadline(session, partial(self._expire, session))
             self._open = session
             self._has_opened.set()
 
-    def _lapse_other(self, session: LiveSession, note: str) -> None:
+    def _expire_other(self, session: LiveSession, note: str) -> None:
         if session.is_replaced:
             # This controller may have replaced it, by a request whose answer was lost. The next try continues it.
             self._has_opened.wait()
         with self._lock:
             if self._others.pop(session, None):
-                self._lapse(session, note)
+                self._expire(session, note)
 
-    def _lapse(self, session: LiveSession, note: str) -> None:
+    def _expire(self, session: LiveSession, note: str) -> None:
         with self._lock:
             if session.saved.ending is None:
-                session.lapse()
+                session.expire()
                 self._finish_later(session, note, shown=session is self._open)
 
     def _record(self, session: LiveSession) -> None:

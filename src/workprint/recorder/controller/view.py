@@ -49,7 +49,7 @@ class Start(Struct):
     practice: bool = False
 
 
-class Part(Struct):
+class RecorderView(Struct):
     name: str
     readiness: Readiness
 
@@ -60,7 +60,7 @@ class Live(Struct):
     folder: str
     task_html: str
     notice: list[NoticeSection]
-    parts: list[Part]
+    parts: list[RecorderView]
     missing: str | None
     seconds_left: float | None
 
@@ -86,7 +86,7 @@ class Ended(Struct):
     replaced: bool = False
 
 
-class View(Struct):
+class ControllerView(Struct):
     """`phase` is idle, launching, awaiting_SOURCE_stream, ready_to_score, interrupted, ending or ended."""
 
     phase: str

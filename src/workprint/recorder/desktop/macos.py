@@ -14,7 +14,7 @@ BINARY_PROPERTY_LIST = 200
 COMBINED_SESSION_STATE = 0
 ANY_INPUT = 0xFFFFFFFF
 # Tooltips, link previews and the strip over a full-screen window are windows too.
-LEAST_HEIGHT = 120
+MIN_HEIGHT = 120
 
 
 class _Bounds(msgspec.Struct, rename="pascal"):
@@ -24,7 +24,7 @@ class _Bounds(msgspec.Struct, rename="pascal"):
     height: float
 
 
-class _Entry(msgspec.Struct):
+class _WindowInfo(msgspec.Struct):
     number: int = msgspec.field(name="kCGWindowNumber")
     layer: int = msgspec.field(name="kCGWindowLayer")
     alpha: float = msgspec.field(name="kCGWindowAlpha")
@@ -37,8 +37,8 @@ class _Entry(msgspec.Struct):
 
 def front_window(window_list: bytes) -> Window | None:
     """The first ordinary window of a property list that runs from front to back."""
-    for entry in msgspec.convert(plistlib.loads(window_list), list[_Entry]):
-        if entry.layer == 0 and entry.alpha and entry.bounds.height >= LEAST_HEIGHT:
+    for entry in msgspec.convert(plistlib.loads(window_list), list[_WindowInfo]):
+        if entry.layer == 0 and entry.alpha and entry.bounds.height >= MIN_HEIGHT:
             box = Box(*map(round, msgspec.structs.astuple(entry.bounds)))
             return Window(entry.program, entry.pid, entry.title or None, box, entry.number)
     return None

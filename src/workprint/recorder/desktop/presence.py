@@ -14,18 +14,18 @@ IDLE_SECONDS = 60
 class Presence:
     def __init__(self, stream: Stream, now: float) -> None:
         self._stream = stream
-        self._looked = now
+        self._sampled_at = now
         self._awake_since = now
         self._idle = 0.0
-        self._glimpsed: App | None = None
+        self._previous_app: App | None = None
         self._reported: App | None = None
 
-    def look(self, now: float, app: App | None, idle_seconds: float) -> None:
+    def sample(self, now: float, app: App | None, idle_seconds: float) -> None:
         """`now` is from a clock that runs on in sleep."""
-        if now - self._looked >= SLEEP_SECONDS:
-            self._stream.emit("os.suspended", Payload(seconds=round(now - self._looked, 1)))
+        if now - self._sampled_at >= SLEEP_SECONDS:
+            self._stream.emit("os.suspended", Payload(seconds=round(now - self._sampled_at, 1)))
             self._awake_since = now
-        self._looked = now
+        self._sampled_at = now
 
         # Systems differ on whether their idle time counts sleep, and it can date from before the session.
         idle = min(idle_seconds, now - self._awake_since)
@@ -34,11 +34,11 @@ class Presence:
         self._idle = idle
 
         # It takes two looks in a row, so that a task switcher or a passing title is no change of focus.
-        if app and app == self._glimpsed and app != self._reported:
+        if app and app == self._previous_app and app != self._reported:
             self._reported = app
             focus = Payload(app_category=app.category, app_name=app.name, managed=app.managed)
             self._stream.emit("os.focus.changed", focus)
-        self._glimpsed = app
+        self._previous_app = app
 
     def end_idle(self) -> None:
         if self._idle >= IDLE_SECONDS:

@@ -7,15 +7,15 @@ from workprint.recorder.desktop.apps import App, identify
 from workprint.recorder.desktop.hooks import open_hooks, seconds_including_sleep
 from workprint.recorder.desktop.presence import Presence
 from workprint.recorder.desktop.window import Hooks
-from workprint.recorder.recording import Readiness, Recording
+from workprint.recorder.recording import Readiness, RecordingContext
 
-LOOK_SECONDS = 0.25
+POLL_SECONDS = 0.25
 
 
 class DesktopWatcher:
     name = "Desktop"
 
-    def __init__(self, recording: Recording) -> None:
+    def __init__(self, recording: RecordingContext) -> None:
         self._recording = recording
         self._hooks: Hooks | None = None
         self._thread: threading.Thread | None = None
@@ -47,9 +47,9 @@ class DesktopWatcher:
         presence = Presence(stream, seconds_including_sleep())
         try:
             while True:
-                last = self._stopping.wait(LOOK_SECONDS)
-                app, idle_seconds = self._look()
-                presence.look(seconds_including_sleep(), app, idle_seconds)
+                last = self._stopping.wait(POLL_SECONDS)
+                app, idle_seconds = self._sample()
+                presence.sample(seconds_including_sleep(), app, idle_seconds)
                 if last:
                     break
             presence.end_idle()
@@ -58,7 +58,7 @@ class DesktopWatcher:
             if self._hooks:
                 self._hooks.close()
 
-    def _look(self) -> tuple[App | None, float]:
+    def _sample(self) -> tuple[App | None, float]:
         # Sleep must still be noticed once the screen is gone.
         with contextlib.suppress(OSError):
             if self._hooks:

@@ -13,8 +13,8 @@ assert sys.platform == "win32"
 PROCESS_QUERY_LIMITED_INFORMATION = 0x1000
 # A window's bounds in real pixels, less the invisible border through which other windows show.
 DWMWA_EXTENDED_FRAME_BOUNDS = 9
-LONGEST_PATH = 32_768
-LONGEST_TITLE = 1024
+MAX_PATH_CHARS = 32_768
+MAX_TITLE_CHARS = 1024
 
 
 class _LastInput(ctypes.Structure):
@@ -36,7 +36,7 @@ class WindowsHooks:
         pid = wintypes.DWORD()
         if not window or not self._user.GetWindowThreadProcessId(window, ctypes.byref(pid)):
             return None
-        title = ctypes.create_unicode_buffer(LONGEST_TITLE)
+        title = ctypes.create_unicode_buffer(MAX_TITLE_CHARS)
         self._user.GetWindowTextW(window, title, len(title))
         return Window(self._program(pid.value), pid.value, title.value, self._box(window), window.value)
 
@@ -54,7 +54,7 @@ class WindowsHooks:
         process = wintypes.HANDLE(self._kernel.OpenProcess(PROCESS_QUERY_LIMITED_INFORMATION, False, pid))
         if not process:
             return ""
-        path = ctypes.create_unicode_buffer(LONGEST_PATH)
+        path = ctypes.create_unicode_buffer(MAX_PATH_CHARS)
         self._kernel.QueryFullProcessImageNameW(process, 0, path, ctypes.byref(wintypes.DWORD(len(path))))
         self._kernel.CloseHandle(process)
         return PureWindowsPath(path.value).stem

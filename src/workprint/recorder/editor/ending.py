@@ -7,8 +7,8 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from workprint.contract.events import FILE_PREFIX, Change, Payload
-from workprint.recorder.editor.ledger import UNITS, UNTITLED, EditorLedger
-from workprint.recorder.editor.unsaved import is_itself
+from workprint.recorder.editor.ledger import UNITS, UNTITLED, EditLog
+from workprint.recorder.editor.unsaved import is_real_path
 from workprint.recorder.editor.workspace import LIMITS, list_files, read_text
 from workprint.recorder.spool import Stream
 
@@ -17,20 +17,20 @@ PIECE_CHARS = 50_000
 
 
 def read_final_files(
-    ledger: EditorLedger, workspace: Path, unwritten: Collection[str] = (), until: float = math.inf
+    edit_log: EditLog, workspace: Path, unwritten: Collection[str] = (), until: float = math.inf
 ) -> dict[str, str]:
     """The text of every recorded file, once all windows have closed and their unsaved edits are written.
 
     The ledger's text stands for a file that is `unwritten`, or was changed after `until` (seconds since 1970).
     """
-    recorded = {path: file.text for path, file in ledger.files.items() if not path.startswith(UNTITLED)}
+    recorded = {path: file.text for path, file in edit_log.files.items() if not path.startswith(UNTITLED)}
     if not workspace.is_dir():
         return recorded
     listed = list_files(workspace, recorded)
     new = [path for path in listed if path not in recorded][: max(LIMITS.files - len(recorded), 0)]
     # A file on record stays there if it is ignored later, but not if it became a link or changed its case.
-    kept = {*listed} | {path for path in recorded if is_itself(workspace, path)}
-    folders = {workspace, *(folder for path in ledger.paths for folder in (workspace / path).parents)}
+    kept = {*listed} | {path for path in recorded if is_real_path(workspace, path)}
+    folders = {workspace, *(folder for path in edit_log.paths for folder in (workspace / path).parents)}
     final = {}
     for path in [*recorded, *new]:
         text = read_text(workspace, path) if path in kept else None
@@ -41,13 +41,13 @@ def read_final_files(
     return final
 
 
-def report_differences(stream: Stream, ledger: EditorLedger, final: Mapping[str, str]) -> None:
+def report_differences(stream: Stream, edit_log: EditLog, final: Mapping[str, str]) -> None:
     """Brings the replay from where the windows left it to the final files."""
-    for path in {**ledger.files, **final}:
+    for path in {**edit_log.files, **final}:
         file, after = FILE_PREFIX + path, final.get(path)
-        if path not in ledger.files:
+        if path not in edit_log.files:
             stream.emit("ide.file.created", Payload(text=after), file)
-        elif (before := ledger.files[path].text) != after:
+        elif (before := edit_log.files[path].text) != after:
             stream.emit("ide.document.opened", Payload(text=before), file)
             if after is None:
                 stream.emit("ide.file.deleted", None, file)

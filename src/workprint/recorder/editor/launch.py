@@ -11,13 +11,13 @@ from argon2 import PasswordHasher
 
 from workprint.contract.errors import Unavailable
 from workprint.recorder.editor import EXTENSION_ID
-from workprint.recorder.editor.profile import Profile
+from workprint.recorder.editor.profile import EditorProfile
 
 
 class DesktopLaunch:
     """VS Code or VSCodium, in a window of its own."""
 
-    def __init__(self, profile: Profile, workspace: Path) -> None:
+    def __init__(self, profile: EditorProfile, workspace: Path) -> None:
         self._profile = profile
         self._workspace = workspace
         self.mark = f"--user-data-dir={profile.folder}"
@@ -43,7 +43,7 @@ class DesktopLaunch:
 class CodeServerLaunch:
     """code-server, on a free loopback port and behind a password that only the controller knows."""
 
-    def __init__(self, profile: Profile, workspace: Path) -> None:
+    def __init__(self, profile: EditorProfile, workspace: Path) -> None:
         self._workspace = workspace
         self._config = profile.folder / f"workprint-{profile.folder.parent.name}.yaml"
         self._log = profile.folder / "launch.log"

@@ -1,4 +1,4 @@
-"""Begins and reads the ledger in which the editor's windows keep each file's recorded text (extension/ledger.js)."""
+"""Begins and reads the ledger in which the editor's windows keep each file's recorded text (extension/edit-log.js)."""
 
 import contextlib
 from collections.abc import Mapping
@@ -14,7 +14,7 @@ UNITS = "utf-16-le"
 UNTITLED = "(unsaved)/"
 
 
-class _Entry(msgspec.Struct, omit_defaults=True):
+class _LogEntry(msgspec.Struct, omit_defaults=True):
     type: str
     path: str | None
     payload: Payload = msgspec.field(default_factory=Payload)
@@ -24,7 +24,7 @@ class _Entry(msgspec.Struct, omit_defaults=True):
     at: float = 0
 
 
-class LedgerFile(msgspec.Struct):
+class LoggedFile(msgspec.Struct):
     units: bytearray
     # If it has unsaved edits: the text before them, and the edits.
     saved_units: bytes | None = None
@@ -44,8 +44,8 @@ class LedgerFile(msgspec.Struct):
         return units == wanted
 
 
-class EditorLedger(msgspec.Struct):
-    files: dict[str, LedgerFile] = {}
+class EditLog(msgspec.Struct):
+    files: dict[str, LoggedFile] = {}
     starters: dict[str, str] = {}
     # Every path that has been a file.
     paths: set[str] = set()
@@ -56,25 +56,25 @@ class EditorLedger(msgspec.Struct):
 
 def begin_ledger(path: Path, starters: Mapping[str, str]) -> None:
     """Fixes what counts as starter code now, before an editor is open or anything can be copied in."""
-    entries = [_Entry("starter", name, Payload(text=text)) for name, text in starters.items()]
+    entries = [_LogEntry("starter", name, Payload(text=text)) for name, text in starters.items()]
     path.write_bytes(msgspec.json.Encoder().encode_lines(entries))
 
 
-def read_ledger(path: Path) -> EditorLedger:
-    ledger = EditorLedger()
+def read_ledger(path: Path) -> EditLog:
+    edit_log = EditLog()
     for line in path.read_bytes().split(b"\n"):
         # An empty line, or one that a crash cut short.
         with contextlib.suppress(msgspec.DecodeError, UnicodeError):
-            entry = msgspec.json.decode(line, type=_Entry)
-            ledger.was_opened |= entry.type == "ide.workspace.opened"
-            ledger.last_at = entry.at / 1000 or ledger.last_at
+            entry = msgspec.json.decode(line, type=_LogEntry)
+            edit_log.was_opened |= entry.type == "ide.workspace.opened"
+            edit_log.last_at = entry.at / 1000 or edit_log.last_at
             if entry.path:
-                ledger.paths.add(entry.path)
+                edit_log.paths.add(entry.path)
                 if entry.type == "starter":
-                    ledger.starters[entry.path] = entry.payload.text or ""
-                _apply(entry, entry.path, ledger.files)
-    ledger.paths.update(ledger.files)
-    return ledger
+                    edit_log.starters[entry.path] = entry.payload.text or ""
+                _apply(entry, entry.path, edit_log.files)
+    edit_log.paths.update(edit_log.files)
+    return edit_log
 
 
 def next_position(path: Path) -> int:
@@ -85,9 +85,9 @@ def next_position(path: Path) -> int:
     return path.stat().st_size + 1
 
 
-def _apply(entry: _Entry, path: str, files: dict[str, LedgerFile]) -> None:
+def _apply(entry: _LogEntry, path: str, files: dict[str, LoggedFile]) -> None:
     if entry.type in ("starter", "ide.file.created"):
-        files[path] = LedgerFile(bytearray((entry.payload.text or "").encode(UNITS)))
+        files[path] = LoggedFile(bytearray((entry.payload.text or "").encode(UNITS)))
     elif (file := files.get(path)) is None or entry.type in ("ide.document.opened", "held"):
         return
     elif entry.payload.to:

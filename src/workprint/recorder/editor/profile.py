@@ -9,7 +9,7 @@ import msgspec
 from workprint.contract.settings import PREFIX
 from workprint.recorder.editor import EXTENSION, EXTENSION_ID
 from workprint.recorder.editor.workspace import LIMITS
-from workprint.recorder.recording import Recording
+from workprint.recorder.recording import RecordingContext
 from workprint.recorder.spool import SEGMENT_BYTES
 
 _SETTINGS = {
@@ -37,8 +37,8 @@ _WITHHELD_PREFIXES = (PREFIX, "ASSESSMENT_", "VSCODE_", "ELECTRON_", "CODE_SERVE
 _WITHHELD = {"PORT", "PASSWORD", "HASHED_PASSWORD"}
 
 
-class Profile:
-    def __init__(self, recording: Recording) -> None:
+class EditorProfile:
+    def __init__(self, recording: RecordingContext) -> None:
         self._recording = recording
         # Short, because VS Code puts a socket here, and macOS allows a socket's path 103 characters.
         self.folder = recording.folder / "editor"
@@ -69,7 +69,7 @@ class Profile:
             "folder": recording.folder,
             "workspace": recording.workspace,
             "spool": recording.spool,
-            "ledger": recording.ledger,
+            "ledger": recording.edit_log,
             "windows": self.windows,
             "stop_mark": self.stop_mark,
             "segment_bytes": SEGMENT_BYTES,

@@ -9,9 +9,9 @@ from collections.abc import Callable
 import psutil
 
 from workprint.recorder.editor.launch import CodeServerLaunch, DesktopLaunch
-from workprint.recorder.editor.profile import Profile, editor_environment
+from workprint.recorder.editor.profile import EditorProfile, editor_environment
 from workprint.recorder.editor.programs import find_editor
-from workprint.recorder.recording import Readiness, Recording
+from workprint.recorder.recording import Readiness, RecordingContext
 
 # A window takes up to 8 s over a save that hangs; the rest allows for a busy machine.
 CLOSING_SECONDS = 20
@@ -24,9 +24,9 @@ OPENING_SECONDS = 45
 class EditorRecorder:
     name = "Editor"
 
-    def __init__(self, recording: Recording) -> None:
+    def __init__(self, recording: RecordingContext) -> None:
         self._recording = recording
-        self._profile = Profile(recording)
+        self._profile = EditorProfile(recording)
         self._desktop = DesktopLaunch(self._profile, recording.workspace)
         self.code_server = CodeServerLaunch(self._profile, recording.workspace)
         self._process: subprocess.Popen[bytes] | None = None
@@ -68,7 +68,9 @@ class EditorRecorder:
                 return Readiness(False, "Ready. Open it to work.", is_page=True)
             return Readiness(False, "Starting…")
         if status:
-            return Readiness(False, f"It stopped with status {status}. {self._last_words()}".strip(), can_reopen=True)
+            return Readiness(
+                False, f"It stopped with status {status}. {self._last_log_line()}".strip(), can_reopen=True
+            )
         if time.monotonic() < self._opening_until:
             return Readiness(False, "Opening…")
         return Readiness(False, "It is not open.", can_reopen=True)
@@ -108,7 +110,7 @@ class EditorRecorder:
                     found += [process, *process.children(recursive=True)]
         return found
 
-    def _last_words(self) -> str:
+    def _last_log_line(self) -> str:
         lines = (self._profile.folder / "launch.log").read_text(encoding="utf-8", errors="replace").strip().splitlines()
         return lines[-1][:300] if lines else ""
 

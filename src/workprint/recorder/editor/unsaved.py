@@ -7,20 +7,20 @@ import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
-from workprint.recorder.editor.ledger import EditorLedger, LedgerFile
+from workprint.recorder.editor.ledger import EditLog, LoggedFile
 
 # A disk gives out room in multiples of this, so a write that runs out of it stops at one.
 SECTOR_BYTES = 512
 
 
-def save_unsaved(ledger: EditorLedger, workspace: Path, cut_short: bool) -> set[str]:
+def save_unsaved(edit_log: EditLog, workspace: Path, cut_short: bool) -> set[str]:
     """Gives the paths that could not be written, whose text on disk is therefore older than the ledger's.
 
     `cut_short` says that a window never signed off, as happens on a full disk.
     """
     failed = set()
-    for path, file in ledger.files.items():
-        if file.saved_units is not None and is_itself(workspace, path):
+    for path, file in edit_log.files.items():
+        if file.saved_units is not None and is_real_path(workspace, path):
             try:
                 _save(workspace / path, file, cut_short)
             except (OSError, UnicodeError) as error:
@@ -29,12 +29,12 @@ def save_unsaved(ledger: EditorLedger, workspace: Path, cut_short: bool) -> set[
     return failed
 
 
-def is_itself(workspace: Path, path: str) -> bool:
+def is_real_path(workspace: Path, path: str) -> bool:
     """False for a path that leads through a link, or whose name on disk is in another case."""
     return (workspace / path).resolve().as_posix() == (workspace.resolve() / path).as_posix()
 
 
-def _save(path: Path, file: LedgerFile, cut_short: bool) -> None:
+def _save(path: Path, file: LoggedFile, cut_short: bool) -> None:
     """If another program has written the file too, the later of the two wins. The other is in the record or NAME~."""
     data = path.read_bytes()
     encoding = "utf-8-sig" if data.startswith(codecs.BOM_UTF8) else "utf-8"

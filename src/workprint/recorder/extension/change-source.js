@@ -1,7 +1,7 @@
 // Says how an edit was made, from what the editor tells of it. Analysis decides whose text it is.
 
 // A key that deletes, indents or breaks a line puts back no more than this, and on one line.
-const LONGEST_KEYSTROKE = 64;
+const MAX_KEYSTROKE_CHARS = 64;
 
 // The commands behind the keys that delete, indent and break lines.
 const KEY_COMMAND = /^(keyboard|delete\w*|tab|outdent|lineBreakInsert|editor\.action\.(insertLine\w+|deleteLines))$/;
@@ -19,7 +19,7 @@ function fromCursor({ kind, detailedSource }, changes) {
   // Dictation and input methods commit a sentence at once. Analysis knows how long one can be.
   if (kind === "type" || kind.startsWith("composition")) return { change_source: "typing" };
   const byKey = kind === "cut" || KEY_COMMAND.test(detailedSource ?? "");
-  return { change_source: byKey && couldBeTyped(changes, LONGEST_KEYSTROKE) ? "typing" : "command" };
+  return { change_source: byKey && couldBeTyped(changes, MAX_KEYSTROKE_CHARS) ? "typing" : "command" };
 }
 
 /**

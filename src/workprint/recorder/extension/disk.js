@@ -3,7 +3,7 @@
 // Watchers drop events and report a moved folder as one, so they only say when to look. What happened is the
 // difference between the disk and the ledger.
 const fs = require("node:fs");
-const { UNTITLED } = require("./ledger");
+const { UNTITLED } = require("./edit-log");
 
 // A file is emptied and then filled, so one written this recently may be half there.
 const SETTLE_MS = 150;
@@ -24,20 +24,20 @@ class Disk {
   #cost = 0;
   #arrivingSince = null;
 
-  constructor(workspace, ledger) {
-    Object.assign(this, { workspace, ledger });
+  constructor(workspace, editLog) {
+    Object.assign(this, { workspace, editLog });
   }
 
-  lookSoon() {
-    this.#timer ??= setTimeout(() => this.look({ patient: true }), Math.max(GATHER_MS, this.#cost / BUSY_SHARE));
+  scanSoon() {
+    this.#timer ??= setTimeout(() => this.scan({ waitForWrites: true }), Math.max(GATHER_MS, this.#cost / BUSY_SHARE));
   }
 
-  look({ patient = false } = {}) {
+  scan({ waitForWrites = false } = {}) {
     this.dispose();
     // A drive that is unplugged for a moment has not deleted the work.
     if (!fs.existsSync(this.workspace.root)) return;
     const began = performance.now();
-    this.ledger.exclusively(() => this.#compare(patient));
+    this.editLog.exclusively(() => this.#compare(waitForWrites));
     this.#cost = performance.now() - began;
   }
 
@@ -53,7 +53,7 @@ class Disk {
     const { text, writtenAt } = this.#read(path, false);
     if (typeof text !== "string") return text === null;
     // A save takes a moment, so what it writes may be a few keys behind.
-    return writtenAt >= this.ledger.files.get(path).editedAt && !this.ledger.hasHad(path, text, { sinceSaved: true });
+    return writtenAt >= this.editLog.files.get(path).editedAt && !this.editLog.hasHadText(path, text, { sinceSaved: true });
   }
 
   dispose() {
@@ -61,17 +61,17 @@ class Disk {
     this.#timer = null;
   }
 
-  #compare(patient) {
-    const { files } = this.ledger;
+  #compare(waitForWrites) {
+    const { files } = this.editLog;
     const listed = new Set(this.workspace.list(files));
     const now = new Map();
     for (const path of new Set([...files.keys(), ...listed])) {
       if (!files.has(path) && now.size >= this.workspace.limits.files) break;
       // A file on record stays there if it is ignored later, but not if it became a link or changed its case.
       const there = listed.has(path) || this.workspace.relative(this.workspace.absolute(path)) === path;
-      now.set(path, there ? this.#read(path, patient) : { text: null });
+      now.set(path, there ? this.#read(path, waitForWrites) : { text: null });
     }
-    const arriving = patient && [...now].some(([path, { text }]) => text === UNSURE && !files.has(path));
+    const arriving = waitForWrites && [...now].some(([path, { text }]) => text === UNSURE && !files.has(path));
     this.#arrivingSince = arriving ? (this.#arrivingSince ?? performance.now()) : null;
     if (arriving && performance.now() - this.#arrivingSince < ARRIVALS_MS) return;
     const before = this.#seen ?? now;
@@ -81,33 +81,33 @@ class Disk {
     for (const [path, { text }] of now) {
       const file = files.get(path);
       if (text === UNSURE) continue;
-      if (file?.text === text && file.holder) this.ledger.saved(path);
+      if (file?.text === text && file.holder) this.editLog.saved(path);
       else if (file?.holder && (isRunning(file.holder) || !this.isOverwritten(path))) continue;
-      else if (text !== null) this.ledger.replace(path, text, "disk");
-      else if (file) this.ledger.remove(path);
+      else if (text !== null) this.editLog.replace(path, text, "disk");
+      else if (file) this.editLog.remove(path);
     }
   }
 
   #reportRenames(before, now) {
-    const { files } = this.ledger;
+    const { files } = this.editLog;
     const arrived = [...now].filter(([path, { text }]) => !files.has(path) && typeof text === "string");
     for (const [path, file] of arrived.length ? [...files] : []) {
       if (now.get(path).text !== null) continue;
       const last = before.get(path)?.text ?? file.text;
       const match = arrived.findIndex(([, { text }]) => text === last || text === file.text);
-      if (match >= 0) this.ledger.rename(path, arrived.splice(match, 1)[0][0]);
+      if (match >= 0) this.editLog.rename(path, arrived.splice(match, 1)[0][0]);
     }
   }
 
-  #read(path, patient) {
+  #read(path, waitForWrites) {
     try {
       const stats = fs.lstatSync(this.workspace.absolute(path));
       if (!stats.isFile()) return { text: null };
       const stamp = `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}`;
       if (this.#seen?.get(path)?.stamp === stamp) return this.#seen.get(path);
       const fresh = Math.abs(Date.now() - stats.mtimeMs) < SETTLE_MS;
-      if (fresh) this.lookSoon();
-      if (fresh && patient) return { text: UNSURE };
+      if (fresh) this.scanSoon();
+      if (fresh && waitForWrites) return { text: UNSURE };
       // A second write within the clock's tick would leave the same stamp, so a fresh one is not kept.
       return { stamp: fresh ? null : stamp, text: this.workspace.read(path, stats.size), writtenAt: stats.mtimeMs };
     } catch (error) {

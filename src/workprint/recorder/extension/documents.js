@@ -1,6 +1,6 @@
 // Reports what happens in this window's open files.
 const { commandOf, sourceOf } = require("./change-source");
-const { UNTITLED } = require("./ledger");
+const { UNTITLED } = require("./edit-log");
 const { CELL_SCHEME, pathOfCell } = require("./notebooks");
 const { applySplices, spliceBetween } = require("./splices");
 
@@ -9,8 +9,8 @@ class Documents {
   #buffers = new Map();
   #announced = new Set();
 
-  constructor({ workspace, ledger, disk, stream, isAssistant }) {
-    Object.assign(this, { workspace, ledger, disk, stream, isAssistant });
+  constructor({ workspace, editLog, disk, stream, isAssistant }) {
+    Object.assign(this, { workspace, editLog, disk, stream, isAssistant });
   }
 
   /** The path that a document is recorded under. Null for output panes, diffs, settings, commit boxes and secrets. */
@@ -24,19 +24,19 @@ class Documents {
     if (!path || this.#buffers.has(document)) return;
     const text = document.getText();
     this.#buffers.set(document, { path, text });
-    this.ledger.exclusively(() => {
+    this.editLog.exclusively(() => {
       if (!this.#isRecorded(path)) return;
-      if (this.ledger.files.get(path)?.text !== text) this.disk.look();
-      if (this.ledger.files.has(path) && !this.#announced.has(path)) {
+      if (this.editLog.files.get(path)?.text !== text) this.disk.scan();
+      if (this.editLog.files.has(path) && !this.#announced.has(path)) {
         this.#announced.add(path);
-        this.ledger.open(path, document.languageId);
+        this.editLog.open(path, document.languageId);
       }
     });
   }
 
   changed(event) {
     const buffer = this.#buffers.get(event.document);
-    if (buffer && event.contentChanges.length) this.ledger.exclusively(() => this.#reportChange(event, buffer));
+    if (buffer && event.contentChanges.length) this.editLog.exclusively(() => this.#reportChange(event, buffer));
   }
 
   #reportChange(event, buffer) {
@@ -52,22 +52,22 @@ class Documents {
 
     if (!this.#isRecorded(path)) return;
     const source = this.#sourceOf(event, buffer);
-    if (source.change_source === "disk") return this.#letGo(path);
+    if (source.change_source === "disk") return this.#release(path);
     if (!this.#fits(after)) return;
     // The document has only caught up with the record: it was reloaded, or given another window's edits.
-    if (before !== after && this.ledger.files.get(path)?.text === after) return;
+    if (before !== after && this.editLog.files.get(path)?.text === after) return;
     if (before === "" && source.change_source === "command" && this.#savedAs(path, after)) return;
 
-    if (this.ledger.files.get(path)?.text !== before) {
+    if (this.editLog.files.get(path)?.text !== before) {
       // An editor that does not name its reasons may have reloaded a write that is not on record yet.
-      this.disk.look();
-      if (this.ledger.files.get(path)?.text === after) return;
+      this.disk.scan();
+      if (this.editLog.files.get(path)?.text === after) return;
       if (!this.#fits(before)) return this.#adopt(path, after);
       this.#adopt(path, before);
     }
     this.#reportCause(event, source, path, changes);
     // Sharing the ledger's string makes the next comparison immediate.
-    buffer.text = this.ledger.change(path, { changes, ...source }, process.pid);
+    buffer.text = this.editLog.change(path, { changes, ...source }, process.pid);
   }
 
   saved(document) {
@@ -75,14 +75,14 @@ class Documents {
     if (!buffer) return;
     const { path } = buffer;
     buffer.text = document.getText();
-    this.ledger.exclusively(() => {
+    this.editLog.exclusively(() => {
       if (!this.#isRecorded(path)) return;
-      if (!this.#fits(buffer.text)) return this.#letGo(path);
+      if (!this.#fits(buffer.text)) return this.#release(path);
       // This window has saved a text that another window has edited since.
-      if (this.isOvertaken(document) && this.ledger.hasHad(path, buffer.text, { sinceSaved: true })) return;
+      if (this.hasNewerEditsElsewhere(document) && this.editLog.hasHadText(path, buffer.text, { sinceSaved: true })) return;
       this.#adopt(path, buffer.text);
       // If keys were pressed during the save, the disk lacks them and another save follows.
-      if (this.disk.textOf(path) === buffer.text) this.ledger.saved(path);
+      if (this.disk.textOf(path) === buffer.text) this.editLog.saved(path);
     });
   }
 
@@ -92,9 +92,9 @@ class Documents {
     if (!buffer || !document.isClosed) return;
     this.#buffers.delete(document);
     // If the file was renamed, its unsaved edits must move with it first.
-    this.ledger.exclusively(() => {
-      if (this.ledger.files.get(buffer.path)?.holder) this.disk.look();
-      this.#letGo(buffer.path);
+    this.editLog.exclusively(() => {
+      if (this.editLog.files.get(buffer.path)?.holder) this.disk.scan();
+      this.#release(buffer.path);
     });
   }
 
@@ -102,16 +102,16 @@ class Documents {
   reportUnseenEdits(document) {
     const [path, text] = [this.#buffers.get(document)?.path, document.getText()];
     if (!path || !document.isDirty || !this.#fits(text)) return;
-    this.ledger.exclusively(() => {
-      const isNew = !this.ledger.files.has(path) || !this.ledger.hasHad(path, text);
+    this.editLog.exclusively(() => {
+      const isNew = !this.editLog.files.has(path) || !this.editLog.hasHadText(path, text);
       if (isNew && this.#isRecorded(path)) this.#adopt(path, text);
     });
   }
 
   /** True if another window has made later unsaved edits to this document's file. */
-  isOvertaken(document) {
-    this.ledger.catchUp();
-    const file = this.ledger.files.get(this.#buffers.get(document)?.path);
+  hasNewerEditsElsewhere(document) {
+    this.editLog.catchUp();
+    const file = this.editLog.files.get(this.#buffers.get(document)?.path);
     return Boolean(file?.holder) && file.holder !== process.pid && file.text !== document.getText();
   }
 
@@ -156,10 +156,10 @@ class Documents {
 
   // Save As makes an empty file and fills it in one edit.
   #savedAs(path, text) {
-    const [tab] = [...this.ledger.files].find(([name, file]) => name.startsWith(UNTITLED) && file.text === text) ?? [];
+    const [tab] = [...this.editLog.files].find(([name, file]) => name.startsWith(UNTITLED) && file.text === text) ?? [];
     if (!tab || tab === path) return false;
-    if (this.ledger.files.has(path)) this.ledger.remove(path);
-    this.ledger.rename(tab, path);
+    if (this.editLog.files.has(path)) this.editLog.remove(path);
+    this.editLog.rename(tab, path);
     // The tab is emptied next, which is no deletion.
     for (const [document, buffer] of this.#buffers) if (buffer.path === tab) this.#buffers.delete(document);
     return true;
@@ -167,12 +167,12 @@ class Documents {
 
   // The record follows the window that was edited last, even if another has different text.
   #adopt(path, text) {
-    this.ledger.replace(path, text, "command", process.pid);
+    this.editLog.replace(path, text, "command", process.pid);
   }
 
-  #letGo(path) {
-    if (this.ledger.files.get(path)?.holder === process.pid) this.ledger.release(path);
-    this.disk.lookSoon();
+  #release(path) {
+    if (this.editLog.files.get(path)?.holder === process.pid) this.editLog.release(path);
+    this.disk.scanSoon();
   }
 
   #place(uri) {
@@ -182,7 +182,7 @@ class Documents {
   }
 
   #isRecorded(path) {
-    return this.ledger.files.has(path) || !this.workspace.isIgnored(path);
+    return this.editLog.files.has(path) || !this.workspace.isIgnored(path);
   }
 
   #fits(text) {

@@ -3,11 +3,11 @@ const vscode = require("vscode");
 const { CELL_SCHEME } = require("./notebooks");
 
 // Watchers miss changes on network drives, and when the system runs out of watches.
-const LOOK_EVERY_MS = 5000;
+const SCAN_INTERVAL_MS = 5000;
 
 exports.activate = (context, { documents, disk }) => {
   const watcher = vscode.workspace.createFileSystemWatcher("**");
-  const timer = setInterval(() => disk.lookSoon(), LOOK_EVERY_MS);
+  const timer = setInterval(() => disk.scanSoon(), SCAN_INTERVAL_MS);
 
   // It offers no edit of its own: being asked is what shows a copy or a paste.
   const clipboard = {
@@ -20,9 +20,9 @@ exports.activate = (context, { documents, disk }) => {
 
   context.subscriptions.push(
     watcher,
-    watcher.onDidCreate(() => disk.lookSoon()),
-    watcher.onDidChange(() => disk.lookSoon()),
-    watcher.onDidDelete(() => disk.lookSoon()),
+    watcher.onDidCreate(() => disk.scanSoon()),
+    watcher.onDidChange(() => disk.scanSoon()),
+    watcher.onDidDelete(() => disk.scanSoon()),
     { dispose: () => clearInterval(timer) },
     vscode.workspace.onDidOpenTextDocument((document) => documents.opened(document)),
     vscode.workspace.onDidChangeTextDocument((event) => documents.changed(event)),
@@ -33,6 +33,6 @@ exports.activate = (context, { documents, disk }) => {
       pasteMimeTypes: ["text/plain"],
     }),
   );
-  disk.look();
+  disk.scan();
   vscode.workspace.textDocuments.forEach((document) => documents.opened(document));
 };

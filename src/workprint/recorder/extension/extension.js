@@ -5,7 +5,7 @@ const vscode = require("vscode");
 const { isAssistant } = require("./assistants");
 const { Disk } = require("./disk");
 const { Documents } = require("./documents");
-const { Ledger } = require("./ledger");
+const { EditLog } = require("./edit-log");
 const { showStatus } = require("./status");
 const { Stream } = require("./stream");
 const { Workspace } = require("./workspace");
@@ -24,7 +24,7 @@ const MODULES = [
 
 const STOP_POLL_MS = 200;
 // A save can wait for ever on a question in a window that nobody is looking at.
-const SAVE_PATIENCE_MS = 8000;
+const SAVE_TIMEOUT_MS = 8000;
 
 let closeRecord = () => {};
 
@@ -38,10 +38,10 @@ exports.activate = (context) => {
 
   const stream = new Stream(given.spool, given.id, given.segment_bytes);
   const workspace = new Workspace(given.workspace, given.limits);
-  const ledger = new Ledger(given.ledger, stream, given.client_no);
-  const disk = new Disk(workspace, ledger);
+  const editLog = new EditLog(given.ledger, stream, given.client_no);
+  const disk = new Disk(workspace, editLog);
   const byAssistant = (id) => isAssistant(vscode.extensions.getExtension(id) ?? { id, packageJSON: {} });
-  const documents = new Documents({ workspace, ledger, disk, stream, isAssistant: byAssistant });
+  const documents = new Documents({ workspace, editLog, disk, stream, isAssistant: byAssistant });
   const session = sessionFor(given, stream, documents, disk);
   const refreshStatus = showStatus(context, session, stream);
 
@@ -50,10 +50,10 @@ exports.activate = (context) => {
     refreshStatus();
     if (stopping || !fs.existsSync(given.stop_mark)) return;
     stopping = true;
-    // What the candidate sees is what they submit. Where a save fails, the controller decides (editor/ledger.py).
-    const patience = new Promise((resolve) => setTimeout(resolve, SAVE_PATIENCE_MS));
-    await Promise.race([saveAll(documents), patience]);
-    disk.look();
+    // What the candidate sees is what they submit. Where a save fails, the controller decides (editor/edit_log.py).
+    const timeout = new Promise((resolve) => setTimeout(resolve, SAVE_TIMEOUT_MS));
+    await Promise.race([saveAll(documents), timeout]);
+    disk.scan();
     closeRecord();
     refreshStatus();
   }, STOP_POLL_MS);
@@ -62,11 +62,11 @@ exports.activate = (context) => {
     clearInterval(poll);
     disk.dispose();
     stream.close();
-    ledger.flush();
+    editLog.flush();
     fs.rmSync(windowMark, { force: true });
   };
 
-  ledger.begin();
+  editLog.begin();
   for (const module of MODULES) module.activate(context, session);
 };
 
@@ -76,7 +76,7 @@ async function saveAll(documents) {
   // The window answers in order, so once it has, every key that was pressed before has arrived here.
   await vscode.commands.getCommands(true).then(null, () => {});
   const unsaved = vscode.workspace.textDocuments.filter((one) => one.isDirty && !one.isUntitled);
-  await Promise.allSettled(unsaved.filter((one) => !documents.isOvertaken(one)).map((one) => one.save()));
+  await Promise.allSettled(unsaved.filter((one) => !documents.hasNewerEditsElsewhere(one)).map((one) => one.save()));
 }
 
 function sessionFor(given, stream, documents, disk) {

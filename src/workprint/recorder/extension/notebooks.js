@@ -1,5 +1,5 @@
 // A notebook's cell is recorded like an unsaved tab, so that code moved from it to a file keeps its origin.
-const { UNTITLED } = require("./ledger");
+const { UNTITLED } = require("./edit-log");
 
 const CELL_SCHEME = "vscode-notebook-cell";
 // A cell's fragment is its number, in letters and digits, then "s" and the notebook's own scheme in base 64.

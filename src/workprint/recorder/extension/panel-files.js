@@ -17,7 +17,7 @@ class PanelFiles {
   }
 
   list() {
-    this.#session.disk.look();
+    this.#session.disk.scan();
     const { files, renames } = this.#record();
     return { paths: [...files.keys()], renames };
   }
@@ -55,9 +55,9 @@ class PanelFiles {
   }
 
   #record() {
-    const { ledger } = this.#session.documents;
-    ledger.catchUp();
-    return ledger;
+    const { editLog } = this.#session.documents;
+    editLog.catchUp();
+    return editLog;
   }
 
   #uriOf(path) {

@@ -5,18 +5,18 @@
 const fs = require("node:fs");
 const vscode = require("vscode");
 const { isRunning } = require("./disk");
-const { UNTITLED } = require("./ledger");
+const { UNTITLED } = require("./edit-log");
 const { spliceBetween } = require("./splices");
 
 const CHECK_EVERY_MS = 1000;
 
 exports.activate = (context, { documents, disk }) => {
-  const { ledger, workspace, stream } = documents;
+  const { editLog, workspace, stream } = documents;
   const openDocument = (path) => vscode.workspace.textDocuments.find(({ uri }) => documents.pathOf(uri) === path);
 
   /** Replaces a text that the record has moved past, such as an old backup, and saves the result. */
   async function bringUpToDate(document, path) {
-    const [shown, recorded] = [document.getText(), ledger.files.get(path).text];
+    const [shown, recorded] = [document.getText(), editLog.files.get(path).text];
     if (shown !== recorded) {
       const { offset, deleted, text } = spliceBetween(shown, recorded);
       const edit = new vscode.WorkspaceEdit();
@@ -28,10 +28,10 @@ exports.activate = (context, { documents, disk }) => {
 
   async function restoreFile(path) {
     const document = await vscode.workspace.openTextDocument(workspace.absolute(path));
-    if (!ledger.files.get(path)?.holder || disk.isOverwritten(path)) return;
+    if (!editLog.files.get(path)?.holder || disk.isOverwritten(path)) return;
     // Another program wrote the file before the last edit was made, and its text is in no record.
-    if (!ledger.hasHad(path, disk.textOf(path))) fs.copyFileSync(workspace.absolute(path), workspace.absolute(`${path}~`));
-    ledger.hold(path);
+    if (!editLog.hasHadText(path, disk.textOf(path))) fs.copyFileSync(workspace.absolute(path), workspace.absolute(`${path}~`));
+    editLog.hold(path);
     await bringUpToDate(document, path);
   }
 
@@ -41,29 +41,29 @@ exports.activate = (context, { documents, disk }) => {
     const document = openDocument(path) ?? (await vscode.workspace.openTextDocument(uri));
     // The editor chooses a new tab's name. If that is another recorded tab's, this one waits for the next tab.
     const given = documents.pathOf(document.uri);
-    ledger.exclusively(() => {
-      if (!ledger.files.has(given)) ledger.rename(path, given);
-      ledger.hold(given);
+    editLog.exclusively(() => {
+      if (!editLog.files.has(given)) editLog.rename(path, given);
+      editLog.hold(given);
     });
     await bringUpToDate(document, given);
     if (!uri) await vscode.window.showTextDocument(document, { preview: false, preserveFocus: true });
-    if (given !== path && ledger.files.has(path)) await restoreUntitled(path);
+    if (given !== path && editLog.files.has(path)) await restoreUntitled(path);
   }
 
   async function recover(isLeft) {
     if (stream.closed) return;
-    ledger.catchUp();
+    editLog.catchUp();
     for (const document of vscode.workspace.textDocuments.filter((one) => one.isDirty)) {
       const path = documents.pathOf(document.uri);
-      if (!ledger.files.has(path) || ledger.files.get(path).text !== document.getText()) documents.reportUnseenEdits(document);
+      if (!editLog.files.has(path) || editLog.files.get(path).text !== document.getText()) documents.reportUnseenEdits(document);
     }
-    for (const [path, file] of [...ledger.files]) {
+    for (const [path, file] of [...editLog.files]) {
       if (file.holder && isLeft(file.holder)) await (path.startsWith(UNTITLED) ? restoreUntitled : restoreFile)(path);
     }
     for (const document of vscode.workspace.textDocuments.filter((one) => one.isDirty)) {
       const [path, text] = [documents.pathOf(document.uri), document.getText()];
-      const file = ledger.files.get(path);
-      const isBehind = file && file.text !== text && ledger.hasHad(path, text);
+      const file = editLog.files.get(path);
+      const isBehind = file && file.text !== text && editLog.hasHadText(path, text);
       if (isBehind && (!file.holder || file.holder === process.pid)) await bringUpToDate(document, path);
     }
   }

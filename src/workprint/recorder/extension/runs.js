@@ -23,7 +23,7 @@ exports.activate = (context, session) => {
     const run = running.get(key);
     if (!running.delete(key)) return;
     // What a command wrote must stand between its start and its end in the record.
-    session.disk.look();
+    session.disk.scan();
     const output = printed && !run.isPrivate ? clean(printed.trim()).slice(-OUTPUT_CHARS) : undefined;
     session.emit("ide.task.ended", { ...run.task, exit_code, output });
   }

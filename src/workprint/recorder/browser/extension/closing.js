@@ -2,12 +2,12 @@
 import { deliverLeftovers, report } from "./delivery.js";
 
 // A tab that the browser has frozen never answers.
-const PATIENCE_MS = 4000;
+const TIMEOUT_MS = 4000;
 
 const tabs = await chrome.tabs.query({ url: ["http://*/*", "https://*/*"] });
 await Promise.race([
   Promise.allSettled(tabs.map((tab) => chrome.tabs.sendMessage(tab.id, "drain", { frameId: 0 }))),
-  new Promise((resolve) => setTimeout(resolve, PATIENCE_MS)),
+  new Promise((resolve) => setTimeout(resolve, TIMEOUT_MS)),
 ]);
 await deliverLeftovers();
 await report({ kind: "drained" });

@@ -2,7 +2,7 @@
 globalThis.outbox = (() => {
   const RETRY_MS = 500;
   // Far more than a file of code or an answer. A longer text keeps its start.
-  const LONGEST_TEXT = 200_000;
+  const MAX_TEXT_CHARS = 200_000;
 
   const sender = crypto.getRandomValues(new Uint32Array(3)).join("-");
   const waiting = [];
@@ -44,7 +44,7 @@ globalThis.outbox = (() => {
 
   return {
     add(entry) {
-      waiting.push("text" in entry ? { ...entry, text: entry.text.slice(0, LONGEST_TEXT).toWellFormed() } : entry);
+      waiting.push("text" in entry ? { ...entry, text: entry.text.slice(0, MAX_TEXT_CHARS).toWellFormed() } : entry);
       send();
     },
     /** Asks those who report with a delay to do so now. */

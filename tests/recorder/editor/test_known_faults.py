@@ -11,7 +11,7 @@ import pytest
 from playwright.sync_api import TimeoutError as PlaywrightTimeout
 from playwright.sync_api import expect
 
-from tests.support.editor import PATIENCE_MS, controlling, text_by_origin
+from tests.support.editor import TIMEOUT_MS, controlling, text_by_origin
 from tests.support.parts import eventually
 from tests.support.server import serving
 
@@ -120,7 +120,7 @@ def works_in_a_new_tab_and_renames(editor, workspace):
     editor.type("scratch = 'typed before it had a name'")
     editor.keyboard.press("Control+S")
     dialog = editor.page.locator(".quick-input-box input")
-    expect(dialog).to_have_value(re.compile("typed before"), timeout=PATIENCE_MS)
+    expect(dialog).to_have_value(re.compile("typed before"), timeout=TIMEOUT_MS)
 
     def saved_as():
         # The dialog ignores Enter while it is reading a folder.
@@ -184,8 +184,8 @@ def types_where_it_is_not_work(editor, controller):
 
 
 @pytest.fixture(scope="module")
-def desk(chromium, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("desk")
+def session(chromium, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("session")
     workspace = folder / "work"
     for path, text in {**STARTERS, "../much.py": WRITES_MUCH, "../outside.txt": "PRIVATE"}.items():
         (workspace / path).parent.mkdir(parents=True, exist_ok=True)
@@ -225,85 +225,85 @@ def desk(chromium, tmp_path_factory):
     )
 
 
-def test_the_record_ends_as_the_files_on_disk_and_is_clean(desk):
+def test_the_record_ends_as_the_files_on_disk_and_is_clean(session):
     untouched = {"fails.py", ".gitignore"}
-    assert desk.result["files"].keys() - untouched == {
+    assert session.result["files"].keys() - untouched == {
         *("windows.py", "tools.py", "closed.py", "doomed.py", "lib/inner.py", "data.json", "formatted.py"),
         *("ghost.py", "moved.py", "stashed.py", "new_name.py", "scratch.py"),
     }
-    assert all(desk.origins(path) for path in desk.result["files"].keys() - untouched)
-    assert desk.result["integrity"]["findings"] == []
+    assert all(session.origins(path) for path in session.result["files"].keys() - untouched)
+    assert session.result["integrity"]["findings"] == []
 
 
-def test_panes_diffs_settings_commit_boxes_secrets_and_large_files_stay_out(desk):
-    assert [event for event in desk.events if "PRIVATE" in json.dumps(event)] == []
-    assert not [event for event in desk.events if event["artifact_ref"].startswith(("file:node_", "file:vendored"))]
-    assert desk.payloads("ide.workspace.opened")[0]["files"].keys().isdisjoint({".env", "local/notes.txt"})
+def test_panes_diffs_settings_commit_boxes_secrets_and_large_files_stay_out(session):
+    assert [event for event in session.events if "PRIVATE" in json.dumps(event)] == []
+    assert not [event for event in session.events if event["artifact_ref"].startswith(("file:node_", "file:vendored"))]
+    assert session.payloads("ide.workspace.opened")[0]["files"].keys().isdisjoint({".env", "local/notes.txt"})
 
 
-def test_input_methods_emoji_crlf_a_byte_order_mark_and_two_cursors_are_typing(desk):
+def test_input_methods_emoji_crlf_a_byte_order_mark_and_two_cursors_are_typing(session):
     assert (
-        desk.workspace / "windows.py"
+        session.workspace / "windows.py"
     ).read_bytes().decode() == "\ufeff# 😀 first\r\nmy_a = 1\r\nmy_b = 2\r\n# 日本語é🎉"
-    assert desk.origins("windows.py") == {"starter": STARTERS["windows.py"][1:], "typed": "my_my_# 日本語é🎉"}
-    assert "paste" not in desk.sources("windows.py")
+    assert session.origins("windows.py") == {"starter": STARTERS["windows.py"][1:], "typed": "my_my_# 日本語é🎉"}
+    assert "paste" not in session.sources("windows.py")
 
 
-def test_a_long_completion_a_snippet_and_a_closed_bracket_are_no_paste(desk):
-    origins = desk.origins("tools.py")
+def test_a_long_completion_a_snippet_and_a_closed_bracket_are_no_paste(session):
+    origins = session.origins("tools.py")
     assert origins.keys() == {"starter", "typed", "tool"}
     assert "of_all_the_word_counts" in origins["tool"] and "SystemExit" in origins["tool"]
-    assert desk.sources("tools.py") - {"disk"} == {"typing", "completion"}
+    assert session.sources("tools.py") - {"disk"} == {"typing", "completion"}
 
 
-def test_a_formatter_does_not_take_over_a_line(desk):
-    assert (desk.workspace / "formatted.py").read_text().startswith("total = first")
-    assert "".join(desk.origins("formatted.py")["typed"].split()) == "total=first+second"
-    assert "format" in desk.sources("formatted.py")
-    assert desk.payloads("ide.command.executed", "formatted.py") == [{"command_id": "editor.action.formatDocument"}]
+def test_a_formatter_does_not_take_over_a_line(session):
+    assert (session.workspace / "formatted.py").read_text().startswith("total = first")
+    assert "".join(session.origins("formatted.py")["typed"].split()) == "total=first+second"
+    assert "format" in session.sources("formatted.py")
+    assert session.payloads("ide.command.executed", "formatted.py") == [{"command_id": "editor.action.formatDocument"}]
 
 
-def test_an_unseen_assistants_ghost_text_is_external_and_the_assistant_is_named(desk):
-    assert desk.origins("ghost.py")["external/applied"].strip() == "sorted(words, key=len)"
-    assert desk.payloads("ide.extensions.active")[-1] == {"extensions": ["example.assistant"]}
+def test_an_unseen_assistants_ghost_text_is_external_and_the_assistant_is_named(session):
+    assert session.origins("ghost.py")["external/applied"].strip() == "sorted(words, key=len)"
+    assert session.payloads("ide.extensions.active")[-1] == {"extensions": ["example.assistant"]}
 
 
-def test_one_pasted_letter_is_a_paste(desk):
-    assert desk.payloads("ide.clipboard.paste", "ghost.py") == [{"pasted_text": "x", "pasted_chars": 1}]
+def test_one_pasted_letter_is_a_paste(session):
+    assert session.payloads("ide.clipboard.paste", "ghost.py") == [{"pasted_text": "x", "pasted_chars": 1}]
 
 
-def test_moved_and_copied_lines_keep_their_origins(desk):
-    origins = desk.origins("moved.py")
+def test_moved_and_copied_lines_keep_their_origins(session):
+    origins = session.origins("moved.py")
     assert origins["external/pasted"].strip() == "theirs = 'found elsewhere'"
     assert origins["typed"].count("typed by hand") == 2
-    assert desk.payloads("ide.clipboard.copy") == [{"selected_text": "mine = 'typed by hand'"}]
+    assert session.payloads("ide.clipboard.copy") == [{"selected_text": "mine = 'typed by hand'"}]
 
 
 @pytest.mark.parametrize("path", ["scratch.py", "new_name.py", "stashed.py"])
-def test_typed_text_stays_typed_through_save_as_a_rename_and_git(desk, path):
-    assert desk.origins(path).keys() <= {"typed", "tool"}
-    assert len(desk.origins(path)["typed"]) > 25
+def test_typed_text_stays_typed_through_save_as_a_rename_and_git(session, path):
+    assert session.origins(path).keys() <= {"typed", "tool"}
+    assert len(session.origins(path)["typed"]) > 25
 
 
-def test_the_shell_writes_moves_deletes_and_recreates_closed_files(desk):
-    origins = desk.origins("closed.py")
+def test_the_shell_writes_moves_deletes_and_recreates_closed_files(session):
+    origins = session.origins("closed.py")
     assert origins.pop("starter") == STARTERS["closed.py"]
     assert [(origin.split("/")[0], text) for origin, text in origins.items()] == [("external", "added = 1\n")]
-    assert desk.origins("lib/inner.py") == {"starter": "inner = 1\n"}
-    assert desk.payloads("ide.file.deleted", "doomed.py") == [{}]
-    assert desk.origins("doomed.py").keys().isdisjoint({"starter", "typed"})
+    assert session.origins("lib/inner.py") == {"starter": "inner = 1\n"}
+    assert session.payloads("ide.file.deleted", "doomed.py") == [{}]
+    assert session.origins("doomed.py").keys().isdisjoint({"starter", "typed"})
 
 
-def test_commands_and_tasks_are_reported_once_with_their_exit_codes(desk):
-    runs = [run for run in desk.payloads("ide.task.ended") if "fails.py" in run["command"]]
+def test_commands_and_tasks_are_reported_once_with_their_exit_codes(session):
+    runs = [run for run in session.payloads("ide.task.ended") if "fails.py" in run["command"]]
     assert [(run["command"], run["task_type"], run["exit_code"]) for run in runs] == [
         ("API_TOKEN=[secret] python fails.py", "run", 3),
         ("python fails.py", "run", 3),
     ]
     assert runs[0]["output"] == "DATABASE=[secret]\n in the output"
-    assert len(desk.payloads("ide.task.started")) == len(desk.payloads("ide.task.ended"))
+    assert len(session.payloads("ide.task.started")) == len(session.payloads("ide.task.ended"))
 
 
-def test_problems_and_focus_are_reported(desk):
-    assert desk.payloads("ide.diagnostics.changed", "data.json")[0] == {"errors": 1, "warnings": 0}
-    assert desk.payloads("ide.focus.changed")[0] == {"focused": True}
+def test_problems_and_focus_are_reported(session):
+    assert session.payloads("ide.diagnostics.changed", "data.json")[0] == {"errors": 1, "warnings": 0}
+    assert session.payloads("ide.focus.changed")[0] == {"focused": True}

@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 
 from workprint.recorder.browser.addresses import Address
 from workprint.recorder.browser.chats import Chats
+from workprint.recorder.browser.event_writer import BrowserEventWriter
 from workprint.recorder.browser.inbox import Inbox
-from workprint.recorder.browser.journal import Journal
-from workprint.recorder.browser.reports import Answering, Committed, Copied, Delivery, Loaded, Moved, Prompted
+from workprint.recorder.browser.reports import Answering, Committed, Copied, Loaded, Moved, Prompted, ReportBatch
 
 LISTED = ["chatgpt.com", "claude.ai", "gemini.google.com", "www.google.com"]
 
@@ -28,9 +28,9 @@ class Heard(list):
 
 def browse(*reports):
     heard = Heard()
-    journal = Journal(heard, LISTED)
+    journal = BrowserEventWriter(heard, LISTED)
     for number, report in enumerate(reports):
-        journal.receive(Delivery(str(number), 0, [report], tab=1, document=str(number)))
+        journal.receive(ReportBatch(str(number), 0, [report], tab=1, document=str(number)))
     return heard
 
 
@@ -109,11 +109,11 @@ def test_no_address_keeps_what_follows_its_path(text, mark):
 @given(st.lists(st.tuples(st.integers(0, 3), st.integers(1, 3)), max_size=20))
 def test_reports_count_once_however_deliveries_overlap(deliveries):
     heard, sent = Heard(), 0
-    journal = Journal(heard, LISTED)
+    journal = BrowserEventWriter(heard, LISTED)
     for repeated, new in deliveries:
         first, sent = max(sent - repeated, 0), sent + new
         copies = [Copied("https://claude.ai/", f"copy {number}") for number in range(first, sent)]
-        journal.receive(Delivery("page", first, copies))
+        journal.receive(ReportBatch("page", first, copies))
     assert [copy.selected_text for copy in heard.of("clipboard.copy")] == [f"copy {number}" for number in range(sent)]
 
 

@@ -3,14 +3,14 @@
 // Every window of the session appends its file events to one ledger and reads the others' before it writes. So two
 // windows, or a window and its reloaded self, never report one change twice or against text that the record lacks.
 // An event's position in the ledger is its place in the replay.
-// The controller starts the ledger with the starter files, and reads it at the end (ledger.py).
+// The controller starts the ledger with the starter files, and reads it at the end (edit_log.py).
 const crypto = require("node:crypto");
 const fs = require("node:fs");
 const { applySplices, spliceBetween } = require("./splices");
 const { wellFormed } = require("./stream");
 
 // A window holds the lock for one look at the disk. One that holds it this long has died.
-const LOCK_PATIENCE_MS = 3000;
+const LOCK_TIMEOUT_MS = 3000;
 
 // A tab that is not a file yet is recorded under this folder, so that text typed there keeps its origin.
 const UNTITLED = "(unsaved)/";
@@ -18,7 +18,7 @@ const UNTITLED = "(unsaved)/";
 const sha256 = (text) => crypto.createHash("sha256").update(text).digest("hex");
 const withOneLineEnding = (text) => text.replace(/\r\n?/g, "\n");
 
-class Ledger {
+class EditLog {
   /**
    * By path. Each has its `text`; `by`, the stream that last reported it; `holder`, the process that has unsaved edits
    * to it; and its history: the `first` text, the `edits` since, `savedEdits` of which reached the disk, and `editedAt`.
@@ -67,7 +67,7 @@ class Ledger {
   exclusively(action) {
     if (this.#locked) return action();
     const since = performance.now();
-    while (!this.#takeLock() && performance.now() - since < LOCK_PATIENCE_MS) {
+    while (!this.#takeLock() && performance.now() - since < LOCK_TIMEOUT_MS) {
       Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 2);
     }
     try {
@@ -81,7 +81,7 @@ class Ledger {
   }
 
   /** Whether the file has this text, or had it earlier: at any time, or only since it was last saved. */
-  hasHad(path, wanted, { sinceSaved = false } = {}) {
+  hasHadText(path, wanted, { sinceSaved = false } = {}) {
     const { first, edits, savedEdits } = this.files.get(path);
     let text = first;
     for (const [count, changes] of edits.entries()) {
@@ -211,4 +211,4 @@ function parse(line) {
   }
 }
 
-module.exports = { Ledger, UNTITLED };
+module.exports = { EditLog, UNTITLED };

@@ -2,10 +2,10 @@
 
 from workprint.recorder.browser.managed import ManagedBrowser
 from workprint.recorder.desktop.watcher import DesktopWatcher
-from workprint.recorder.recording import Recorder, Recording
+from workprint.recorder.recording import Recorder, RecordingContext
 
 
-def recorders_for(recording: Recording) -> list[Recorder]:
+def recorders_for(recording: RecordingContext) -> list[Recorder]:
     recorders: list[Recorder] = [DesktopWatcher(recording)]
     if "browser" in recording.bootstrap.required_streams:
         recorders.append(ManagedBrowser(recording))

@@ -10,7 +10,7 @@ from workprint.recorder.browser.visits import Visits
 from workprint.recorder.spool import Stream
 
 
-class Journal:
+class BrowserEventWriter:
     """Any thread may call it."""
 
     def __init__(self, stream: Stream, listed_sites: list[str]) -> None:
@@ -23,7 +23,7 @@ class Journal:
         self._expected: dict[str, int] = {}
         self._focused: bool | None = None
 
-    def receive(self, delivery: reports.Delivery) -> None:
+    def receive(self, delivery: reports.ReportBatch) -> None:
         """Takes each report once, however often it arrives."""
         with self._lock:
             expected = self._expected.get(delivery.sender, 0)
@@ -50,7 +50,7 @@ class Journal:
             if self._expected:
                 self._stream.close()
 
-    def _take(self, report: reports.Report, tab: int, document: str) -> None:
+    def _take(self, report: reports.ExtensionReport, tab: int, document: str) -> None:
         match report:
             case reports.Alive():
                 self._focus(report.focused)
