@@ -2,7 +2,7 @@
 
 import time
 
-from benchmarks.disturbed_sessions import disturbed_session
+from tests.support.disturbed_session import disturbed_session
 from tests.support.full_session import full_workstation
 from tests.support.parts import eventually
 from tests.support.sites import SNIPPET

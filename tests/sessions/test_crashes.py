@@ -1,6 +1,6 @@
 import pytest
 
-from benchmarks import kills
+from tests.support import kills
 from tests.support.parts import eventually
 
 
