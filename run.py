@@ -1,7 +1,7 @@
 """Runs Workprint from a checkout, installing what it lacks into .venv first. Needs only Python 3.11 or newer.
 
 python3 run.py demo     any workprint command
-python3 run.py test     every check; further arguments go to pytest alone
+python3 run.py test     every check; with --quick, no slow test; other arguments go to pytest alone
 python3 run.py lock     rewrites the lock files from pyproject.toml
 """
 
@@ -57,7 +57,8 @@ def write_locks() -> None:
 def test(arguments: list[str]) -> None:
     install(TEST_LOCK)
     run(PYTHON, "-m", "tests.support.install")
-    if not arguments:
+    is_whole_run = arguments in ([], ["--quick"])
+    if is_whole_run:
         run(BIN / "ruff", "check")
         run(BIN / "ruff", "format", "--check", "--quiet")
         run(BIN / "mypy")
@@ -66,7 +67,8 @@ def test(arguments: list[str]) -> None:
     os.chdir(ROOT)
     # The tests start hundreds of Pythons, some in fresh environments, and each would compile its libraries again.
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-    hand_over("pytest", *(arguments or ["--numprocesses", "3", "--dist", "loadfile", "--quiet"]))
+    in_parallel = ["--numprocesses", "3", "--dist", "loadfile", "--quiet"] if is_whole_run else []
+    hand_over("pytest", *in_parallel, *arguments)
 
 
 def hand_over(module: str, *arguments: str) -> None:

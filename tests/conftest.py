@@ -13,6 +13,7 @@ ROOT = Path(__file__).parents[1]
 pytest_plugins = [
     "tests.support.displays",
     "tests.support.postgres",
+    "tests.support.quick",
     "tests.support.server",
     "tests.support.sites",
     "tests.support.wine",

@@ -12,6 +12,8 @@ import pytest
 
 from tests.support.parts import free_port, search_path
 
+pytestmark = pytest.mark.slow
+
 CHECKOUT = Path(__file__).parents[1]
 UV = [sys.executable, "-m", "uv", "--quiet"]
 

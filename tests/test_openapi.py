@@ -10,6 +10,8 @@ from schemathesis.checks import not_a_server_error
 
 from tests.support.server import serving
 
+pytestmark = pytest.mark.slow
+
 EXAMPLES = int(os.environ.get("FUZZ_EXAMPLES", 15))
 
 

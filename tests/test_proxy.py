@@ -7,9 +7,12 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import httpx
+import pytest
 
 from tests.support.hiring import invite
 from tests.support.parts import eventually, free_port, program
+
+pytestmark = pytest.mark.slow
 
 MANUAL = Path(__file__).parents[1] / "docs/deployment.md"
 

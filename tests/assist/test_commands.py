@@ -17,6 +17,8 @@ from workprint.assist.calibrating import read_review
 from workprint.assist.configuration import LATENCIES, MODES, RATES, Setup
 from workprint.assist.journal import RunJournal
 
+pytestmark = pytest.mark.slow
+
 # Twenty times what the reference takes on an idle machine, so that a loaded one does not fail it.
 LATENCY_MS = 3000
 LIMITS = [f"{name}={LATENCY_MS}" for name in LATENCIES]

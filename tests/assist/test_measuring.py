@@ -30,6 +30,8 @@ from workprint.assist.workload import FAMILIES, scenario
 from workprint.contract.errors import WorkprintError
 from workprint.contract.settings import Settings
 
+pytestmark = pytest.mark.slow
+
 SEED, INTERVAL_MS = 8_675_309_424_242, 100
 PROGRAM = assist_endpoint.__file__.replace("endpoint", "program")
 

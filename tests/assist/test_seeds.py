@@ -17,6 +17,8 @@ from workprint.assist.qualifying import qualify
 from workprint.contract.errors import Conflict, WorkprintError
 from workprint.contract.settings import load_settings
 
+pytestmark = pytest.mark.slow
+
 # At each request it logs the text of the harness's records, and whether it can see the harness's process.
 READS_THE_RECORDS = """
 import json, os, pathlib, sys

@@ -22,6 +22,8 @@ from workprint.capture.recording import Recording, Region
 from workprint.contract.errors import WorkprintError
 from workprint.png import write_png
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def screen():

@@ -13,6 +13,8 @@ from workprint.evaluation.conversion import PATH, trace_record
 from workprint.evaluation.datasets import DataSets
 from workprint.evaluation.figures import Figure, pooled
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def data(shared):

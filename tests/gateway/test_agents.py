@@ -9,6 +9,8 @@ from tests.support.agents import CODEX, Terminal, is_main_request, script_call
 from tests.support.upstream import Call, Reply
 from workprint.gateway.errors import UNAVAILABLE
 
+pytestmark = pytest.mark.slow
+
 FAILING = "import sys\nprint('one test failed')\nsys.exit(3)\n"
 PASSWORD = "hunter2-hunter2"
 

@@ -32,6 +32,8 @@ from workprint.recorder.recording import RecordingContext
 from workprint.recorder.screenshot_spool import deliver_screenshots
 from workprint.recorder.selection import recorders_for
 
+pytestmark = pytest.mark.slow
+
 PAGE, PRIVATE, BLANK = (0, 128, 0), (255, 0, 255), (128, 128, 128)
 
 

@@ -3,6 +3,8 @@ import pytest
 from tests.support import kills
 from tests.support.parts import eventually
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize(("database", "victims"), [("sqlite", 2), ("postgresql", 3)])
 def test_kills_at_random_moments_lose_and_change_nothing(database, victims):

@@ -6,7 +6,6 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 
-
 from tests.support.full_session import full_workstation
 from tests.support.server import serving
 from tests.support.sites import CHAT_LAYOUTS, SNIPPET

@@ -10,6 +10,8 @@ from workprint.tasks import suite
 from workprint.tasks.checking import check_task
 from workprint.tasks.judge import run_hidden_tests
 
+pytestmark = pytest.mark.slow
+
 RUNNERS = QUICK_RUNNERS | (SLOW_RUNNERS if os.environ.get("ALL_RUNNERS") else {})
 
 

@@ -18,6 +18,8 @@ from workprint.recorder.desktop import presence
 from workprint.recorder.desktop.hooks import open_hooks
 from workprint.recorder.desktop.watcher import DesktopWatcher
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(autouse=True)
 def _not_wayland(monkeypatch):
