@@ -1,1 +1,1 @@
-"""What runs on the candidate's machine."""
+"""Everything that runs on the candidate's machine: the controller, the recorders, and the delivery of events."""

@@ -1,4 +1,4 @@
-"""The controller's own stream: that the session started, goes on, and ended."""
+"""Emits the controller's own events: the session's start, a regular heartbeat, and its end."""
 
 import threading
 

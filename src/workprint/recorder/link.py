@@ -1,4 +1,4 @@
-"""The recorder's one door to the server."""
+"""The HTTP client for all of the recorder's requests. It sorts failures into temporary and final ones."""
 
 from http import HTTPStatus
 from typing import IO, TypeVar
@@ -74,7 +74,7 @@ class Link:
             raise self._unreachable(error) from None
 
     def move_to(self, server: str) -> None:
-        """For this machine's server, which may come back on another port."""
+        """Points the client at a new URL, because a server on this machine may restart on another port."""
         self.server = server
         self._client.base_url = httpx.URL(server)
 
@@ -103,7 +103,7 @@ class Link:
             message = msgspec.json.decode(answer.content, type=_Failure).error
         except msgspec.DecodeError:
             message = f"What answers at {self.server} says {answer.status_code} {answer.reason_phrase}."
-            # A proxy's or a portal's page says nothing of what Workprint would do, but its limit on size will stay.
+            # The error is from a proxy or a Wi-Fi portal, not Workprint, so retry, unless it is a size limit.
             final = answer.status_code == HTTPStatus.REQUEST_ENTITY_TOO_LARGE
         else:
             final = answer.is_client_error and answer.status_code not in _TRY_AGAIN

@@ -1,4 +1,4 @@
-"""One session on this machine, from its first event until the server has them all."""
+"""Runs one session on this machine: starts its recorders, ends it, and delivers all of its events."""
 
 import contextlib
 import logging
@@ -34,9 +34,10 @@ logger = logging.getLogger(__name__)
 
 # The other sources are written by the server.
 _RECORDED_HERE: set[Source] = {"desktop", "ide", "browser"}
-# Held from the start and freed at the end, so that on a full disk the editor can still save and write its last events.
+# Disk space that is reserved at the start and freed at the end, so that even on a full disk the editor can save and
+# write its last events.
 RESERVE_BYTES = 8 * 2**20
-# A smaller change in the server's lead is the network's delay, and not worth a write.
+# A smaller change in the offset from the server's clock is only network delay, and is not saved.
 CLOCK_SLACK_SECONDS = 2
 
 
@@ -55,7 +56,7 @@ class LiveSession:
         self._heartbeat: Heartbeat | None = None
         self._switching = threading.RLock()
         self._saving = threading.Lock()
-        # An ending that an earlier controller began may be days old, and what was written since is not ours to read.
+        # If an earlier controller began the ending, maybe days ago, files changed since then must not be recorded.
         self._read_until = saved.ended_at if saved.ending else math.inf
         self.shipper.start()
 
@@ -93,7 +94,7 @@ class LiveSession:
                 # Random, because a file system that compresses would set nothing aside for zeros.
                 self.recording.reserve.write_bytes(os.urandom(RESERVE_BYTES))
             except OSError:
-                # The part that fitted has taken the last of the room.
+                # The disk is full, and the partly written reserve has taken its last free space, so give that back.
                 self._free_reserve()
             for recorder in self.recorders:
                 self.reopen(recorder)
@@ -113,13 +114,13 @@ class LiveSession:
         return Readiness(False, failure, can_reopen=True) if failure else recorder.readiness()
 
     def missing_streams(self) -> list[Source]:
-        """Judged by the spool, so that an outage never keeps a candidate from ending."""
+        """The required streams with no events yet. It checks the local spool, so that an outage cannot block ending."""
         absent = _RECORDED_HERE - sources_in(self.recording.spool)
         absent -= {stream.source for stream in self.recording.streams if stream.flush()}
         return [source for source in self.saved.bootstrap.required_streams if source in absent]
 
     def ask_server(self) -> Bootstrap:
-        """Keeps the deadline that it gives, for a restart without a network."""
+        """Fetches the session's state, and saves its deadline in case of a restart without a network."""
         answer = self.link.get(f"/api/sessions/{self.id}/bootstrap", Bootstrap)
         saved, offset = self.saved, answer.server_time.timestamp() - time.time()
         if answer.deadline_at != saved.bootstrap.deadline_at or abs(offset - saved.clock_offset) > CLOCK_SLACK_SECONDS:
@@ -141,7 +142,7 @@ class LiveSession:
             self.shipper.deliver()
 
     def end(self, ending: StatusChange) -> None:
-        """Notes the decision, so that a crash from here on cannot undo it. `finish` does the work."""
+        """Saves the decision to end the session, so that a crash cannot undo it. `finish` then does the work."""
         self.saved.ending, self.saved.ended_at = ending, time.time()
         self._free_reserve()
         self._save()
@@ -185,8 +186,8 @@ class LiveSession:
             self._stop_recorders()
             stopped_at = time.time()
             if self._read_until < stopped_at:
-                # The time since is no part of the session, and what is dated after the deadline does not count.
-                # A window may have outlived the controller that began the ending, though.
+                # Date the ending from when it began, because events dated after the deadline do not count. If an editor
+                # window kept recording after that, use the time of its last edit.
                 stopped_at = min(stopped_at, max(self._read_until, read_ledger(recording.edit_log).last_at))
             heartbeat = self._heartbeat or Heartbeat(recording.open_stream("desktop", stopped_at), "session.resumed")
             heartbeat.stop("session.ended")
@@ -195,7 +196,7 @@ class LiveSession:
                 self._send_ending(stopped_at)
             elif self.is_replaced:
                 self._save_unsaved()
-            # What is only in memory would die with this process, and the next must then close the record again.
+            # It is not closed while events are only in memory. If this process dies, the next must write them again.
             self.saved.closed = not any(stream.flush() for stream in recording.streams)
             self._save()
             # The profile may hold the candidate's sign-ins, and delivery may be days away.
@@ -208,7 +209,7 @@ class LiveSession:
     def _send_ending(self, stopped_at: float) -> None:
         recording = self.recording
         edit_log = read_ledger(recording.edit_log)
-        # An ending is an ide event, and must not pass for an editor that never started.
+        # If the editor never started, send no ending. Its events would make the editor's stream look present.
         if not edit_log.was_opened:
             return
         lost_events = was_cut_short(recording.spool, "ide") or (recording.spool / REFUSED).exists()
@@ -243,7 +244,7 @@ class LiveSession:
         try:
             self.link.post(f"/api/sessions/{self.id}/status", self.saved.ending, msgspec.Raw)
         except Replaced:
-            # It is no longer this machine's to end.
+            # Another client has the session now, and will end it.
             return
         except Refused as refusal:
             # The deadline, an admin or an earlier attempt has ended it already.

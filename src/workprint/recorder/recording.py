@@ -1,4 +1,4 @@
-"""What a recorder is given, and what it must offer."""
+"""The interface that each recorder implements, and the session context that it receives."""
 
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -50,7 +50,7 @@ class Readiness(Struct, frozen=True):
     detail: str
     # True when calling `start` again would help, as after the candidate closed the window.
     can_reopen: bool = False
-    # True when this part is a page, which the candidate opens from the controller's.
+    # True if this recorder is a web page (code-server), which the candidate opens from the controller's page.
     is_page: bool = False
 
 

@@ -29,7 +29,7 @@ class Saved(msgspec.Struct):
     # Set once the candidate has ended it. `closed` follows when its last event is in the spool.
     ending: StatusChange | None = None
     closed: bool = False
-    # The server had ended it before a controller came back, so the folder is no longer ours to read.
+    # True if the session ended while this machine was not recording it, so the workspace must not be read again.
     lapsed: bool = False
     # When `ending` was set, in seconds since 1970 by the clock that stamps this machine's files.
     ended_at: float = 0
@@ -57,14 +57,14 @@ def new_folder(data: Path) -> Path:
 
 
 def delete_finished_folders(data: Path) -> None:
-    """Deletes what a finished session could not, because Windows still had it open."""
+    """Deletes the folders of finished sessions, which can be left behind if Windows still had a file open."""
     for folder in live_folder(data).iterdir():
         if folder.is_dir() and not (folder / _FILE).exists():
             shutil.rmtree(folder, ignore_errors=True)
 
 
 def unfinished_sessions(data: Path) -> Iterator[tuple[Path, Saved]]:
-    """Oldest first. One that this version cannot read is left as it is."""
+    """The sessions saved on this machine, oldest first. One that this version cannot read is skipped."""
     for file in sorted(live_folder(data).glob(f"*/{_FILE}"), key=lambda file: file.stat().st_mtime):
         try:
             yield file.parent, msgspec.json.decode(file.read_bytes(), type=Saved)

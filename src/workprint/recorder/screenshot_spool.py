@@ -1,4 +1,4 @@
-"""Screenshots wait on disk until the server has them."""
+"""Keeps screenshots on disk, and uploads them until the server has them."""
 
 from contextlib import suppress
 from http import HTTPStatus

@@ -30,7 +30,7 @@ logger = logging.getLogger(__name__)
 
 # Enough to see what the candidate saw. The edits themselves are in the event record.
 EVERY_SECONDS = 10.0
-# How soon to look again when none of our windows could be pictured, and to send what is waiting.
+# How often to try again when no window could be captured, and to upload waiting screenshots.
 POLL_SECONDS = 2.0
 # Time for the extension to say that a file which was opened just before the picture is not to be recorded.
 MARK_SECONDS = 0.3
@@ -77,7 +77,7 @@ class ScreenshotRecorder:
             return
         with closing(hooks):
             camera = _Camera(hooks, self._recording)
-            # A run that broke, as one can when the machine sleeps, admits no more. A new one takes its place.
+            # A capture run can break, as when the machine sleeps, and then accepts no more frames. Start a new one.
             while not self._stopping.is_set():
                 try:
                     self._run(camera)
@@ -104,7 +104,7 @@ class ScreenshotRecorder:
             raise WorkprintError("They resume by themselves.")
 
     def _admitted(self, frame: Frame) -> None:
-        # A run's clock stands still while the machine sleeps, and the events' clock does not.
+        # Work out the wall-clock time from now, because a run's own clock stops while the machine sleeps.
         taken = datetime.now(UTC) - timedelta(seconds=time.monotonic() - frame.grabbed)
         spool_screenshot(self._recording, NewFrame(_WINDOWS[frame.title], taken, frame.sha256, frame.png))
 
@@ -153,6 +153,6 @@ class _Camera:
         return [png]
 
     def _shows_unrecorded_file(self) -> bool:
-        """Such as .env, or one outside the workspace. Each editor window's extension marks it, under its process id."""
+        """Whether an editor window shows a file that is not recorded, such as .env. The extension leaves a marker."""
         marks = (self._folder / "editor").glob("unrecorded-shown-*")
         return any(psutil.pid_exists(int(mark.name.rpartition("-")[2])) for mark in marks)

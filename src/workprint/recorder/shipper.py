@@ -1,4 +1,4 @@
-"""Delivers a spool, and deletes only what the server has acknowledged."""
+"""Sends spooled events to the server, and deletes them from disk only once the server has acknowledged them."""
 
 import contextlib
 import io
@@ -27,7 +27,7 @@ MAX_BACKOFF_SECONDS = 8
 # Under the 1 MB that reverse proxies allow by default.
 BATCH_BYTES = 512 * 1024
 
-# A proxy's refusal may be a passing one, so an event is offered this often, with an empty batch accepted in between.
+# A proxy may refuse only briefly, so a refused event is tried this many times before it is given up.
 TRIES = 4
 
 REFUSED = "refused.ndjson"
@@ -44,7 +44,7 @@ class Shipper:
         self.problem: WorkprintError | OSError | None = None
         self._spool = spool
         self._link = link
-        # Forgotten at a restart, which costs a repeat that the server counts once.
+        # The bytes of each segment that were acknowledged. After a restart they are resent, which is harmless.
         self._acknowledged: dict[str, int] = {}
         self._not_before = 0.0
         self._delivering = threading.Lock()
@@ -68,13 +68,16 @@ class Shipper:
             unwritten = [(stream, stream.flush()) for stream in self._streams]
             segments = sorted(self._spool.glob("*.jsonl"))
             newest = {stream_of(segment): segment for segment in segments}
-            # A full disk leaves segments without a whole line, and `sources_in` needs one of each stream.
+            # Keep each stream's last segment that has a whole event, for `sources_in`. On a full disk newer ones may
+            # not.
             proof = {stream_of(segment): segment for segment in segments if _has_event(segment)}
             for segment in segments:
                 self._deliver_segment(segment)
-                # Its writer had moved on before it was read, so nothing can have been added since.
+                # The stream had moved to a newer segment before this one was read, so nothing can have been added
+                # since.
                 is_done = segment not in (newest[stream_of(segment)], proof.get(stream_of(segment)))
-                # This same machine may be the one that took over, and then sends it again under its new token.
+                # Keep the segment after a takeover: if this machine is the new client, it resends it with its new
+                # token.
                 if is_done and not self._link.replaced:
                     with contextlib.suppress(PermissionError):
                         segment.unlink()
@@ -151,7 +154,10 @@ class Shipper:
                     refused.write(lines[0])
 
     def _send_placeholder(self, line: bytes) -> None:
-        """Fills the event's number. If a proxy refuses even that, the event was not at fault, and this raises."""
+        """Sends a placeholder with the refused event's sequence number, so that the stream has no gap.
+
+        If a proxy refuses even that, the event was not the cause, and this raises.
+        """
         tries = placeholders_for(line)
         for placeholder in tries:
             try:
@@ -164,7 +170,7 @@ class Shipper:
 
     def _post(self, lines: list[bytes]) -> None:
         events = [msgspec.Raw(line.rstrip()) for line in lines]
-        # Whoever asks for a delivery, none is tried before the time that the server named.
+        # Respect the server's Retry-After, whichever thread is delivering.
         if (wait := self._not_before - time.monotonic()) > 0:
             raise Unreachable("The server is busy.", wait)
         try:
@@ -177,7 +183,7 @@ class Shipper:
             raise
 
     def _make_durable(self) -> None:
-        """In an outage the spool is the only copy, so it must outlast a flat battery too."""
+        """Syncs the spool to disk. During an outage it is the only copy, so it must survive a loss of power."""
         with self._delivering, contextlib.suppress(OSError):
             for segment in self._spool.glob("*.jsonl"):
                 with segment.open("r+b") as file:

@@ -1,7 +1,7 @@
-"""Events go to disk before they go anywhere else.
+"""The spool: a folder in which recorders write each event before it is sent to the server.
 
-A spool is a folder of segments named STREAM.NUMBER.jsonl, with one event on each line. A stream appends to its newest
-segment and never returns to an older one. The editor extension writes the same layout (extension/stream.js).
+It holds segments named STREAM.NUMBER.jsonl, with one event on each line. A stream appends to its newest segment and
+never returns to an older one. The editor extension writes the same layout (extension/stream.js).
 """
 
 import contextlib

@@ -1,4 +1,4 @@
-"""Events that were refused one by one: what goes in their place."""
+"""Builds the placeholder that is sent in place of an event which the server or a proxy refuses."""
 
 import msgspec
 
@@ -23,10 +23,10 @@ class _Subject(msgspec.Struct):
 
 
 def placeholders_for(line: bytes) -> list[bytes]:
-    """Events to try in turn under this one's number. The second leaves out a file's name, which a filter may refuse."""
+    """The placeholders to try, in order. The second leaves out the file's name, in case a filter refuses that."""
     try:
         subject = msgspec.json.decode(line, type=_Subject)
-        # Text that the ending brings instead is otherwise taken for typed.
+        # Keep the mark of a paste, or the text would be counted as typed when it arrives with the final files.
         payload = {"change_source": "paste"} if subject.payload.change_source == "paste" else {}
         placeholder = msgspec.json.decode(line) | {"event_type": "stream.withheld", "payload": payload}
     except (msgspec.DecodeError, UnicodeError):

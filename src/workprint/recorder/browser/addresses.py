@@ -1,4 +1,4 @@
-"""Reads a page's address. This is the only place that sees its query, which is never recorded."""
+"""Parses a page's URL, and decides how much of it may be recorded. The query string itself never is."""
 
 import ipaddress
 import re
@@ -58,7 +58,7 @@ class Address(Struct):
 
     @property
     def url(self) -> str:
-        """What may be recorded. Sign-in links and pages on this machine can carry a secret in the path itself."""
+        """The URL as it may be recorded. Sign-in and local pages lose their path too, since it can hold a secret."""
         return self.origin if self.hints_at_sign_in or self._is_local else self.origin + self.path.removeprefix("/")
 
     @property
@@ -68,13 +68,13 @@ class Address(Struct):
 
     @property
     def is_sign_in(self) -> bool:
-        """A host that is named for it, or an OAuth or SAML request."""
+        """Whether this is a sign-in page: its host has a name such as login.*, or it is an OAuth or SAML request."""
         asks = {"client_id", "redirect_uri"} <= self.query.keys() or "SAMLRequest" in self.query
         return asks or bool(_SIGN_IN_HOST.fullmatch(self.host))
 
     @property
     def hints_at_sign_in(self) -> bool:
-        """Also true of a page that is only about signing in, such as a library's auth folder."""
+        """Like `is_sign_in`, but also true if only the path suggests it, as with a library's docs under /auth/."""
         return self.is_sign_in or bool(_SIGN_IN_PATH.search(self.path))
 
     def leads_back_to(self, other: "Address") -> bool:

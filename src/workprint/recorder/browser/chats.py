@@ -8,11 +8,11 @@ from workprint.contract.events import Payload
 from workprint.recorder.browser.reports import Answering, Prompted
 from workprint.recorder.spool import Stream
 
-# A page goes on drawing for a moment after it says that it has finished.
+# How long to wait before recording a finished answer, because a page keeps drawing after it says it is done.
 SETTLED_SECONDS = 1.5
-# An answer that has stood still this long is over, whatever the page says: its tab may have been closed.
+# An answer unchanged for this long is recorded even if the page still says it is busy: its tab may be closed.
 STALLED_SECONDS = 30
-# A page that is not at work shows an answer well within this, unless we no longer know where to look.
+# If an idle page shows no answer after this long, its layout has probably changed and we cannot read it.
 UNANSWERED_SECONDS = 20
 
 
@@ -45,7 +45,7 @@ class Chats:
 
     def answering(self, report: Answering, now: float) -> None:
         if turn := self._turns.get(report.turn):
-            # Text that vanishes before it has settled, as when the person opens another chat, was still shown.
+            # Keep the last text if it disappears, as when the person opens another chat: they have still seen it.
             turn.answer, turn.busy, turn.changed = report.text or turn.answer, report.busy, now
 
     def unreadable(self, provider: str) -> None:
@@ -74,7 +74,7 @@ class Chats:
                 self.unreadable(turn.provider)
 
     def _record(self, turn: _Turn) -> None:
-        # A page that unloads part of a long answer as it scrolls has said nothing new.
+        # Skip text that is part of what was recorded: a page may unload pieces of a long answer as it scrolls.
         if turn.answer not in turn.recorded:
             turn.recorded = turn.answer
             response = Payload(

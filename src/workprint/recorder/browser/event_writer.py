@@ -1,4 +1,7 @@
-"""The browser's stream. It is numbered here and not in the extension, so a stopped worker cannot leave a gap."""
+"""Turns the browser extension's reports into the session's browser events.
+
+Events are numbered here and not in the extension, so that a stopped service worker cannot leave a gap.
+"""
 
 import threading
 import time
@@ -11,7 +14,7 @@ from workprint.recorder.spool import Stream
 
 
 class BrowserEventWriter:
-    """Any thread may call it."""
+    """Receives the extension's reports and writes events. It is safe to call from any thread."""
 
     def __init__(self, stream: Stream, listed_sites: list[str]) -> None:
         self.heard = threading.Event()
@@ -24,7 +27,7 @@ class BrowserEventWriter:
         self._focused: bool | None = None
 
     def receive(self, delivery: reports.ReportBatch) -> None:
-        """Takes each report once, however often it arrives."""
+        """Handles each report once, skipping those that the extension has sent before."""
         with self._lock:
             expected = self._expected.get(delivery.sender, 0)
             self._expected[delivery.sender] = max(expected, delivery.first + len(delivery.reports))
@@ -46,7 +49,7 @@ class BrowserEventWriter:
     def close(self) -> None:
         with self._lock:
             self._chats.finish()
-            # A browser that never recorded must count as missing, and a lone last event would hide that.
+            # If the browser never reported, write no closing event either, so that its stream counts as missing.
             if self._expected:
                 self._stream.close()
 

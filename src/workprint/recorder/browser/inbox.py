@@ -1,4 +1,4 @@
-"""Where the extension delivers: a loopback address with a secret path, which only the extension is told."""
+"""The loopback HTTP server that receives the extension's reports, at a secret path that only it is told."""
 
 import secrets
 import socketserver
@@ -31,7 +31,7 @@ class Inbox(socketserver.ThreadingTCPServer):
         self.server_close()
 
     def handle_error(self, request: object, client_address: object) -> None:
-        """A worker that is stopped hangs up in mid-request, which is no news for the candidate's terminal."""
+        """Ignores errors. A stopped service worker hangs up mid-request, which should not show in the terminal."""
 
 
 class _Handler(BaseHTTPRequestHandler):

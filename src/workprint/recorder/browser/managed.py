@@ -1,4 +1,4 @@
-"""The managed browser's part in a live session."""
+"""The recorder that opens the managed browser, restarts it if it stops reporting, and closes it at the end."""
 
 import contextlib
 import threading
@@ -27,7 +27,7 @@ class ManagedBrowser:
     def __init__(self, recording: RecordingContext) -> None:
         self._recording = recording
         self._profile = BrowserProfile(recording.folder / "browser")
-        # One that a crash left holds the candidate's logins, and the session may never be resumed.
+        # Delete any profile left by a crash: it holds the candidate's logins, and the session may never be resumed.
         self._profile.delete()
         self._readiness = STARTING
         # Held while the browser is being opened or closed.

@@ -39,9 +39,9 @@ SWITCHES = [
     "--disable-features=msImplicitSignin,msForceBrowserSignIn,msEdgeUpdateLaunchServicesPreferredVersion",
     "--password-store=basic",
     "--use-mock-keychain",
-    # Edge would start itself a second time, without the pipe.
+    # Without this, Edge relaunches itself and the new process has no pipe.
     "--edge-skip-compat-layer-relaunch",
-    # So would Edge and Chrome when started from an Administrator terminal on Windows.
+    # Without this, Edge and Chrome also relaunch when started from an Administrator terminal on Windows.
     "--do-not-de-elevate",
 ]
 

@@ -45,7 +45,7 @@ class BrowserProfile:
     def delete(self) -> None:
         deadline = time.monotonic() + DELETE_SECONDS
         while self._folder.exists() and time.monotonic() < deadline:
-            # A helper process that lags behind its browser would write the folder anew.
+            # Delete only once no browser process is left, since one that is still exiting would recreate the folder.
             if not self._end_processes():
                 shutil.rmtree(self._folder, ignore_errors=True)
             time.sleep(0.05)

@@ -1,4 +1,4 @@
-"""What the extension tells the recorder. It reports what it saw; the events are made from that on this side."""
+"""The types of the reports that the browser extension sends. The recorder turns them into events."""
 
 from msgspec import Struct
 
@@ -23,7 +23,7 @@ class Committed(ExtensionReport):
 
 
 class Loaded(ExtensionReport):
-    """The same as the page saw it, which counts only if the worker was stopped before it could tell."""
+    """A page load as the page reported it. It is used only if the service worker did not report it as Committed."""
 
     url: str
 

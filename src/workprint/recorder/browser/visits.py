@@ -1,4 +1,7 @@
-"""Turns what tabs show into navigation, search and copy events, and tells a chosen page from a detour."""
+"""Turns the browser's reports into navigation, search and copy events.
+
+It tells pages that the person chose from detours, such as sign-in steps, that they were sent through.
+"""
 
 from msgspec import Struct
 
@@ -27,7 +30,7 @@ class Visits:
         self._engines: set[str] = set()
 
     def committed(self, tab: int, document: str, report: Committed) -> None:
-        """The worker and the page each report a load. A page that comes back from the history reports a move."""
+        """Records a page load once, though both the service worker and the page report it."""
         if document in self._documents:
             return
         self._documents.add(document)
@@ -46,7 +49,7 @@ class Visits:
         self._show(tab, _Page(address, self._is_detour(address, asked, before, report)))
 
     def loaded(self, tab: int, document: str, url: str) -> None:
-        """How the tab got here is lost, so it is given the benefit of a redirect."""
+        """Records a load that only the page reported. How it was reached is unknown, so it is treated as a redirect."""
         if document or url not in self._loaded:
             self.committed(tab, document or url, Committed(url, asked=url, transition="", redirected=True))
 

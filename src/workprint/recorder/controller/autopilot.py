@@ -1,4 +1,4 @@
-"""Takes the controller's steps unattended, as the ASSESSMENT_ variables ask."""
+"""Starts and ends a session with no one at the controller's page, as the ASSESSMENT_ variables direct."""
 
 import os
 import threading

@@ -1,4 +1,4 @@
-"""Follows the server's word on when a session ends, or is taken over."""
+"""Tracks a session's deadline, and notices when the server ends the session or another client takes it over."""
 
 import contextlib
 import threading
@@ -9,14 +9,15 @@ from workprint.contract.errors import WorkprintError
 from workprint.recorder.desktop.hooks import seconds_including_sleep
 from workprint.recorder.live import LiveSession
 
-# Also how soon recording stops after an admin ends the session, and how soon extra time shows.
+# How often the server is asked. It bounds how soon an admin's ending of the session, or extra time, is noticed.
 ASK_EVERY_SECONDS = 15
 
 
 class Deadline:
-    """Counts from the server's last answer, on a clock that nobody can set and that runs on in sleep.
+    """Counts down from the server's last answer, on a clock that cannot be set and keeps running during sleep.
 
-    Until the first answer, the time left comes from this machine's date. That may be wrong, so it ends nothing.
+    Until the first answer, the time left is shown from this machine's date. That may be wrong, so it never ends the
+    session.
     """
 
     def __init__(self, session: LiveSession, on_over: Callable[[str], None]) -> None:
@@ -44,7 +45,7 @@ class Deadline:
             self._stopping.wait(ASK_EVERY_SECONDS)
 
     def _ask_once(self) -> None:
-        # No failure ends a session: the page shows it, and the candidate decides.
+        # A failed request never ends the session. The page shows the failure, and the candidate decides what to do.
         with contextlib.suppress(WorkprintError):
             answer = self._session.ask_server()
             deadline, now = answer.deadline_at, seconds_including_sleep()

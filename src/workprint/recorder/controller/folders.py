@@ -24,13 +24,13 @@ class Listing(Struct):
 
 
 def suggested_folder() -> Path:
-    """A new one, so that nothing of the person's own is recorded unless they choose it."""
+    """A folder that does not exist yet, so that none of the person's own files is recorded unless they choose so."""
     day = datetime.now().strftime("%Y-%m-%d")
     return next(folder for number in count(1) if not (folder := _home() / f"{day}-{number}").exists())
 
 
 def chosen_folder(typed: str, data: Path) -> Path:
-    """The folder that was typed or pasted. It is made if it lies beside the suggested one."""
+    """Validates the folder that the person typed. It is created if it is directly inside ~/Workprint."""
     folder = _parse(typed)
     if data.resolve().is_relative_to(folder) or Path.home().resolve().is_relative_to(folder):
         raise BadInput(f"{folder} holds far more than one project. Choose the project’s own folder.")
@@ -52,7 +52,7 @@ def list_folders(typed: str) -> Listing:
 
 
 def is_empty(folder: Path) -> bool:
-    """Finder and Explorer leave a file of their own in a folder that they have shown."""
+    """Whether the folder is empty, apart from the files that Finder and Explorer leave in folders they have shown."""
     return all(one.name in (".DS_Store", "desktop.ini") for one in folder.iterdir())
 
 

@@ -1,4 +1,4 @@
-"""A session that comes from an invitation link, on the candidate's own machine."""
+"""Starts or resumes a session from an invitation link, for `workprint join`."""
 
 import hashlib
 import re
@@ -104,13 +104,16 @@ class Invitee:
         except Unreachable as error:
             raise Unavailable(f"{for_candidate(error)} Nothing is lost, and you can try again.") from None
         except Refused as error:
-            # Only a refusal of the invitation itself is worded for its holder.
+            # Pass on the server's message only for a refused invitation. Its other messages are written for admins.
             if token is None and error.status in (HTTPStatus.NOT_FOUND, HTTPStatus.CONFLICT):
                 raise Conflict(str(error)) from None
             raise Conflict(f"The server did not let this computer join. {ASK_ORGANISER}") from None
 
     def _claim(self) -> str:
-        """Kept before it is used, so that a lost answer never uses up the invitation."""
+        """The secret that identifies this machine to the invitation.
+
+        It is saved before it is sent, so that the candidate can still get in if the answer is lost.
+        """
         file = live_folder(self._data) / f"claim-{hashlib.sha256(self._path.encode()).hexdigest()[:16]}"
         if not file.exists() or not file.stat().st_size:
             file.write_text(secrets.token_urlsafe(32))

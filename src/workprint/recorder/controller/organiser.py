@@ -1,4 +1,4 @@
-"""Whoever gives a controller its sessions: this machine's server, or an invitation."""
+"""Where the controller gets its sessions from: the interface, and the version for this machine's own server."""
 
 from collections.abc import Callable, Sequence
 from contextlib import closing
@@ -33,14 +33,14 @@ class Organiser(Protocol):
         """`unfinished` are the sessions that other links began on this machine. A renewed link continues one."""
 
     def server_for(self, saved: Saved) -> str:
-        """Where an earlier session's server is now. It is started if it is this machine's."""
+        """The current URL of an earlier session's server. If that server is on this machine, it is started."""
 
     def score(self, saved: Saved) -> Score | None:
-        """None where the result is not the candidate's to see."""
+        """Scores the session, or returns None if the candidate may not see the result."""
 
 
 class Supervisor:
-    """An operator at the candidate's machine. The admin token stays in this object."""
+    """Creates sessions on this machine's own server, for `workprint desktop`. Only this class has the admin token."""
 
     invitation = None
 

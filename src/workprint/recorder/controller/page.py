@@ -109,7 +109,7 @@ def _is_owner(scope: Scope, port: int, secret: str) -> bool:
     headers = Headers.from_scope(scope)
     host = headers.get("host")
     return (
-        # Any other name is a site that has pointed itself at this machine.
+        # Any other host name means that some website has pointed its own name at this machine (DNS rebinding).
         host in (f"127.0.0.1:{port}", f"localhost:{port}")
         and secrets.compare_digest(scope["path"][1:].partition("/")[0].encode(), secret.encode())
         and (scope.get("method") == "GET" or headers.get("origin", f"http://{host}") == f"http://{host}")

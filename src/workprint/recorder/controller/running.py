@@ -1,4 +1,4 @@
-"""The controller as a process: one for each data folder, until it is interrupted."""
+"""Runs the controller's process until it is interrupted. Only one may run for each data folder."""
 
 import contextlib
 import secrets
@@ -45,7 +45,7 @@ def run_controller(
             if open_pages:
                 threading.Thread(target=_open_pages, args=(controller, address, stopping), daemon=True).start()
             ended = autopilot.run(controller, stopping)
-            # Saving and delivering take a moment, and a second Ctrl+C does not wait for them.
+            # Saving and delivering take a moment. Restore the default handler, so that a second Ctrl+C exits at once.
             signal.signal(signal.SIGINT, signal.SIG_DFL)
     if any(saved.invitation == organiser.invitation for _, saved in unfinished_sessions(settings.data)):
         say("A session is unfinished, and is kept on this computer. Run the same command again to carry on with it.")
@@ -53,7 +53,7 @@ def run_controller(
 
 
 def _open_pages(controller: Controller, address: str, stopping: threading.Event) -> None:
-    """Opens the controller's page, and once in each session an editor that is a page."""
+    """Opens the controller's page in a browser, and then the editor once for each session if it is code-server."""
     _show(address)
     opened = set()
     while not stopping.wait(0.5):

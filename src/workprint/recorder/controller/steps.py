@@ -1,4 +1,4 @@
-"""The controller's states, and the steps between them."""
+"""The controller's logic: starting, resuming, submitting and abandoning sessions, and reporting their state."""
 
 import contextlib
 import threading
@@ -103,7 +103,7 @@ class Controller:
         self._last = None
 
     def close(self) -> None:
-        """Leaves whatever is unfinished on disk, for the next start."""
+        """Pauses all sessions. Unfinished ones stay on disk for the next start."""
         for session in self._sessions:
             session.pause()
 
@@ -123,7 +123,7 @@ class Controller:
             raise Conflict(self._in_words(error)) from None
 
     def view(self) -> ControllerView:
-        """Takes no lock, so that the page stays alive during a slow step."""
+        """The state for the page. It takes no lock, so that the page keeps updating during a slow step."""
         session, last, invited = self._open, self._last, self._organiser.invitation is not None
         if session:
             return ControllerView(self._phase(session), invited, self._live(session), outage=self._outage(session))
@@ -162,7 +162,7 @@ class Controller:
         )
 
     def _take_over(self, folder: Path, saved: Saved) -> None:
-        """Any session that an earlier controller left is delivered. One of this organiser's can also be resumed."""
+        """Adopts a session that an earlier controller left. Its events are delivered; if it is ours, it can resume."""
         ours = saved.invitation == self._organiser.invitation
         if ours:
             saved.server = self._organiser.server_for(saved)
@@ -192,7 +192,8 @@ class Controller:
 
     def _expire_other(self, session: LiveSession, note: str) -> None:
         if session.is_replaced:
-            # This controller may have replaced it, by a request whose answer was lost. The next try continues it.
+            # This controller may itself have taken the session over, with a request whose answer was lost. Wait until
+            # it has opened a session, since its next try will continue this one.
             self._has_opened.wait()
         with self._lock:
             if self._others.pop(session, None):

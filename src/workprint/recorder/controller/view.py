@@ -1,4 +1,4 @@
-"""What the controller's page is told, and what it asks for."""
+"""The data that the controller's page receives and sends, and the text that it shows about a session."""
 
 import re
 import shutil
@@ -107,7 +107,7 @@ def task_html(manifest: Manifest, test_command: str | None, platform: str = sys.
 
 
 def missing_in_words(missing: list[Source], invited: bool = False) -> str | None:
-    """A stream's own name means something only to an operator."""
+    """A sentence naming the streams that sent nothing. Their internal names are added only for an operator."""
     names = " or the ".join(_STREAM_NAMES[one] + ("" if invited else f" (the {one} stream)") for one in missing)
     return f"Nothing has come from the {names} yet." if missing else None
 

@@ -1,4 +1,4 @@
-"""What an invited candidate is told of a failure. Most of the server's own sentences are for whoever runs it."""
+"""Words a failure for an invited candidate, since most of the server's own messages are written for its admin."""
 
 from workprint.recorder.link import Refused, Unreachable
 

@@ -1,4 +1,4 @@
-"""Says what kind of application a window belongs to, and whether it is one of ours."""
+"""Classifies a window's application, and tells whether it is the session's own editor or browser."""
 
 import os
 import re
@@ -22,7 +22,7 @@ CATEGORIES = {
     r"|.*wezterm.*|.*ghostty|warp|tilix|terminator|urxvt|.*ptyxis",
 }
 
-# A page's title that ends in our name. The browser adds its own after a dash, and Edge a count of the other tabs.
+# Matches the title of a Workprint page. The browser may add its name after a dash, and Edge adds a tab count.
 _OUR_PAGE = re.compile(r"\bWorkprint( editor)?(?=$|\s[-–—]\s|\D{1,12}\d)")
 
 

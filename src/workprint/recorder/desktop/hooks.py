@@ -1,4 +1,4 @@
-"""Picks this system's hooks and clock."""
+"""Chooses the desktop hooks and the clock for this operating system."""
 
 import os
 import sys
@@ -18,7 +18,7 @@ def open_hooks() -> Hooks | None:
 
         return MacHooks()
     else:
-        # Wayland's X server knows only the old programs among the windows, so its answers would be wrong.
+        # Under Wayland, the X server sees only windows of X11 programs, so it would report the wrong window in front.
         if os.environ.get("WAYLAND_DISPLAY") or os.environ.get("XDG_SESSION_TYPE") == "wayland":
             return None
         from workprint.recorder.desktop.x11 import X11Hooks

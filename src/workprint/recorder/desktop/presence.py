@@ -1,11 +1,11 @@
-"""Turns looks at the desktop into focus, idle and sleep events."""
+"""Turns regular samples of the desktop's state into focus, idle and sleep events."""
 
 from workprint.contract.events import Payload
 from workprint.recorder.desktop.apps import App
 from workprint.recorder.spool import Stream
 
-# Looks come several times a second, so a gap this long means that the machine did not run us. That also catches
-# Windows' modern standby, which freezes programs though the system counts itself awake.
+# Samples come several times a second, so a gap this long means that the machine was asleep. This also catches Windows'
+# modern standby, which freezes programs although the system reports that it is awake.
 SLEEP_SECONDS = 10
 # Anything shorter is reading or thinking.
 IDLE_SECONDS = 60
@@ -21,7 +21,7 @@ class Presence:
         self._reported: App | None = None
 
     def sample(self, now: float, app: App | None, idle_seconds: float) -> None:
-        """`now` is from a clock that runs on in sleep."""
+        """Takes one sample of the desktop. `now` must come from a clock that keeps running during sleep."""
         if now - self._sampled_at >= SLEEP_SECONDS:
             self._stream.emit("os.suspended", Payload(seconds=round(now - self._sampled_at, 1)))
             self._awake_since = now
@@ -33,7 +33,7 @@ class Presence:
             self.end_idle()
         self._idle = idle
 
-        # It takes two looks in a row, so that a task switcher or a passing title is no change of focus.
+        # Report an app only after two samples in a row, so that a task switcher or a brief title is no change of focus.
         if app and app == self._previous_app and app != self._reported:
             self._reported = app
             focus = Payload(app_category=app.category, app_name=app.name, managed=app.managed)

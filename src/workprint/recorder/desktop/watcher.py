@@ -1,4 +1,4 @@
-"""The desktop's part in a live session."""
+"""The recorder that samples the foreground application and idle time on a background thread."""
 
 import contextlib
 import threading
@@ -59,7 +59,7 @@ class DesktopWatcher:
                 self._hooks.close()
 
     def _sample(self) -> tuple[App | None, float]:
-        # Sleep must still be noticed once the screen is gone.
+        # If the display has gone, carry on without it, so that sleep is still detected.
         with contextlib.suppress(OSError):
             if self._hooks:
                 window = self._hooks.foreground()

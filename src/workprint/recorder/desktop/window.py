@@ -1,4 +1,4 @@
-"""What every system's hooks offer."""
+"""The interface that each operating system's desktop hooks implement, and the window type that they return."""
 
 from typing import Protocol
 
@@ -26,7 +26,7 @@ class Hooks(Protocol):
     """For use by one thread. A method raises OSError once the screen is gone."""
 
     def foreground(self) -> Window | None:
-        """None between two windows, and on a locked screen."""
+        """The window in front, or None while focus is changing or the screen is locked."""
 
     def idle_seconds(self) -> float:
         """Since the last key or pointer movement anywhere. Which key it was is never known here."""

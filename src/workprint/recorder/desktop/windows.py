@@ -9,7 +9,7 @@ from workprint.recorder.desktop.window import Box, Window
 
 assert sys.platform == "win32"
 
-# The one right that is also granted over a program that runs as administrator.
+# The only access right that Windows also grants on a process running as administrator.
 PROCESS_QUERY_LIMITED_INFORMATION = 0x1000
 # A window's bounds in real pixels, less the invisible border through which other windows show.
 DWMWA_EXTENDED_FRAME_BOUNDS = 9
@@ -23,7 +23,7 @@ class _LastInput(ctypes.Structure):
 
 class WindowsHooks:
     def __init__(self) -> None:
-        # Our own copies, since declared types would otherwise be shared with every library in the process.
+        # Private DLL handles, because the types declared on ctypes.windll are shared by every library in the process.
         self._user = ctypes.WinDLL("user32")
         self._kernel = ctypes.WinDLL("kernel32")
         self._compositor = ctypes.WinDLL("dwmapi")

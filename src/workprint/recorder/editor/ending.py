@@ -1,4 +1,4 @@
-"""The last ide events of a session: what changed with no window open, and then the final files."""
+"""Writes a session's last editor events: changes made while no window was open, and then the final files."""
 
 import contextlib
 import hashlib
@@ -19,9 +19,10 @@ PIECE_CHARS = 50_000
 def read_final_files(
     edit_log: EditLog, workspace: Path, unwritten: Collection[str] = (), until: float = math.inf
 ) -> dict[str, str]:
-    """The text of every recorded file, once all windows have closed and their unsaved edits are written.
+    """The final text of every recorded file. Call it once all windows have closed and their edits are saved.
 
-    The ledger's text stands for a file that is `unwritten`, or was changed after `until` (seconds since 1970).
+    The edit log's text is used in place of the disk's for a file that is in `unwritten`, or that was changed after
+    `until` (seconds since 1970).
     """
     recorded = {path: file.text for path, file in edit_log.files.items() if not path.startswith(UNTITLED)}
     if not workspace.is_dir():
@@ -42,7 +43,7 @@ def read_final_files(
 
 
 def report_differences(stream: Stream, edit_log: EditLog, final: Mapping[str, str]) -> None:
-    """Brings the replay from where the windows left it to the final files."""
+    """Emits the events that turn the files as the editor last recorded them into the final files."""
     for path in {**edit_log.files, **final}:
         file, after = FILE_PREFIX + path, final.get(path)
         if path not in edit_log.files:
@@ -57,7 +58,7 @@ def report_differences(stream: Stream, edit_log: EditLog, final: Mapping[str, st
 
 
 def resend_starters(stream: Stream, starters: Mapping[str, str], final: Mapping[str, str]) -> None:
-    """After lost events, lets analysis tell the starter's code from the candidate's in each file that was changed."""
+    """Sends the starter text of each changed file again after events were lost, so that it is known as starter code."""
     for path, text in starters.items():
         if final.get(path) == text:
             continue
@@ -71,7 +72,7 @@ def resend_starters(stream: Stream, starters: Mapping[str, str], final: Mapping[
 
 
 def submit_files(stream: Stream, final: Mapping[str, str], starters: Mapping[str, str]) -> None:
-    """These files are what the server tests. It has the `starters`, so only their hashes are sent."""
+    """Emits the final files, which the server tests. Unchanged starter files are sent only as hashes."""
     for path, text in final.items():
         if text != starters.get(path):
             for piece in _pieces(text):
@@ -91,7 +92,8 @@ def _length(text: str) -> int:
 def _changed_at(path: Path, known_folders: Collection[Path]) -> float:
     """When a file was last written, moved or deleted, at the latest."""
     times: list[float] = []
-    # A deleted file is dated by its folder, and so is one that came with a new folder, which keeps its files' times.
+    # Use the parent folders' times too. A deleted file has no time of its own, and a file that arrived in a moved
+    # folder keeps its old one.
     for one in (path, *path.parents):
         if times and one in known_folders:
             break

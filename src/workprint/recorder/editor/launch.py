@@ -1,4 +1,4 @@
-"""How each kind of editor is started, and how its processes are known again."""
+"""The command line for each kind of editor, and the argument by which its processes are recognised later."""
 
 import os
 import re
@@ -74,7 +74,10 @@ class CodeServerLaunch:
         return found[1] if found else None
 
     def sign_in(self) -> tuple[str, str]:
-        """The workspace's address, and a Set-Cookie header that opens it. Cookies do not tell ports apart."""
+        """Logs in to code-server.
+
+        Returns its URL and a Set-Cookie header, which works there as cookies ignore ports.
+        """
         address = self.address()
         try:
             password = self._config.read_text().split()[-1]

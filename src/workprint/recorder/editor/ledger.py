@@ -1,4 +1,7 @@
-"""Begins and reads the ledger in which the editor's windows keep each file's recorded text (extension/edit-log.js)."""
+"""Creates and reads the edit log, in which the editor's windows keep each file's recorded text.
+
+The extension appends to it: see extension/edit-log.js.
+"""
 
 import contextlib
 from collections.abc import Mapping
@@ -18,7 +21,7 @@ class _LogEntry(msgspec.Struct, omit_defaults=True):
     type: str
     path: str | None
     payload: Payload = msgspec.field(default_factory=Payload)
-    # The process of the window in which this edit is unsaved.
+    # The process id of the editor window in which this edit is not yet saved.
     holder: int | None = None
     # Milliseconds since 1970.
     at: float = 0
@@ -55,7 +58,7 @@ class EditLog(msgspec.Struct):
 
 
 def begin_ledger(path: Path, starters: Mapping[str, str]) -> None:
-    """Fixes what counts as starter code now, before an editor is open or anything can be copied in."""
+    """Writes the starter files to a new edit log, before an editor opens and anything else can be copied in."""
     entries = [_LogEntry("starter", name, Payload(text=text)) for name, text in starters.items()]
     path.write_bytes(msgspec.json.Encoder().encode_lines(entries))
 
@@ -78,8 +81,9 @@ def read_ledger(path: Path) -> EditLog:
 
 
 def next_position(path: Path) -> int:
-    """A counter above that of every event so far. Windows number their events by the ledger's size."""
-    # On a full disk the number is still above the windows', and only a second ending could get the same one.
+    """A position later than that of every event so far. Editor windows use the log's size as an event's position."""
+    # Grow the log, so that the next call returns a higher number. On a full disk that fails, but the result is still
+    # higher than any window's.
     with contextlib.suppress(OSError), path.open("ab") as file:
         file.write(b"\n")
     return path.stat().st_size + 1

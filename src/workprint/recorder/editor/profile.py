@@ -20,7 +20,7 @@ _SETTINGS = {
     "window.autoDetectColorScheme": True,
     # The built-in assistant would offer itself at once, and what it is asked cannot be recorded.
     "chat.disableAIFeatures": True,
-    # A run reads the disk, so the save must be done before a hand can move to the terminal and start one.
+    # Save quickly, so that the file is on disk before the candidate can switch to the terminal and run it.
     "files.autoSave": "afterDelay",
     "files.autoSaveDelay": 300,
     "git.openRepositoryInParentFolders": "never",
@@ -31,8 +31,8 @@ _SETTINGS = {
     "update.mode": "none",
 }
 
-# Ours hold the providers' keys. The others would hand the launch to an editor that is already running, or override
-# code-server's address and password.
+# Environment variables that the editor does not get. Workprint's own hold the providers' keys. The others would hand
+# the launch to an editor that is already running, or override code-server's address and password.
 _WITHHELD_PREFIXES = (PREFIX, "ASSESSMENT_", "VSCODE_", "ELECTRON_", "CODE_SERVER_")
 _WITHHELD = {"PORT", "PASSWORD", "HASHED_PASSWORD"}
 
@@ -47,7 +47,7 @@ class EditorProfile:
         self.stop_mark = self.folder / "stop"
 
     def prepare(self) -> None:
-        """Installs the extension: a new profile takes in whatever it finds in its extensions folder."""
+        """Creates the profile and installs the extension, by copying it into the profile's extensions folder."""
         installed = self.extensions / f"{EXTENSION_ID}-0.1.0"
         self.windows.mkdir(parents=True, exist_ok=True)
         self.stop_mark.unlink(missing_ok=True)

@@ -72,7 +72,10 @@ def _usual_places(environment: Mapping[str, str], platform: str) -> Iterator[Pat
 
 
 def _why_unusable(program: Path, platform: str) -> str | None:
-    """The rest of a sentence that starts with the program's path. A wrapper, such as a snap, is taken on trust."""
+    """Why this editor cannot be used, as the end of a sentence that starts with its path, or None if it can.
+
+    A wrapper such as a snap cannot be inspected, and is accepted.
+    """
     program = program.resolve()
     if program.parent.name == "remote-cli":
         return "only opens files in the editor that this terminal belongs to. Run Workprint on your own computer."

@@ -1,4 +1,4 @@
-"""Runs the editor for one session."""
+"""The recorder that starts the session's editor, reports whether it is recording, and stops it at the end."""
 
 import contextlib
 import subprocess
@@ -15,7 +15,7 @@ from workprint.recorder.recording import Readiness, RecordingContext
 
 # A window takes up to 8 s over a save that hangs; the rest allows for a busy machine.
 CLOSING_SECONDS = 20
-# By then its files are saved, and a shell that ignores the request to exit is not waited for.
+# How long the editor's processes get to exit. It is short, because their files are already saved.
 EXIT_SECONDS = 1
 # A desktop editor that has shown no window after this long needs the candidate's attention.
 OPENING_SECONDS = 45
@@ -91,7 +91,11 @@ class EditorRecorder:
                 self._process.poll()
 
     def _windows(self) -> list[psutil.Process]:
-        """The process of each window that is recording. One that crashed left its mark, and its id may be reused."""
+        """The process of each window that is recording.
+
+        Each leaves a marker file named for its process id. A crashed one leaves it behind and the id may be reused, so
+        each process is checked.
+        """
         windows = []
         for mark in self._profile.windows.glob("[0-9]*"):
             with contextlib.suppress(psutil.Error, OSError):

@@ -9,14 +9,14 @@ from pathlib import Path
 
 from workprint.recorder.editor.ledger import EditLog, LoggedFile
 
-# A disk gives out room in multiples of this, so a write that runs out of it stops at one.
+# Disks allocate space in multiples of this, so a write that ran out of space has such a length.
 SECTOR_BYTES = 512
 
 
 def save_unsaved(edit_log: EditLog, workspace: Path, cut_short: bool) -> set[str]:
-    """Gives the paths that could not be written, whose text on disk is therefore older than the ledger's.
+    """Writes unsaved edits to disk, and returns the paths that could not be written.
 
-    `cut_short` says that a window never signed off, as happens on a full disk.
+    `cut_short` means that a window never closed its stream, as happens on a full disk.
     """
     failed = set()
     for path, file in edit_log.files.items():
@@ -30,12 +30,15 @@ def save_unsaved(edit_log: EditLog, workspace: Path, cut_short: bool) -> set[str
 
 
 def is_real_path(workspace: Path, path: str) -> bool:
-    """False for a path that leads through a link, or whose name on disk is in another case."""
+    """Whether the file is really at this path: False if it leads through a link or differs in case on disk."""
     return (workspace / path).resolve().as_posix() == (workspace.resolve() / path).as_posix()
 
 
 def _save(path: Path, file: LoggedFile, cut_short: bool) -> None:
-    """If another program has written the file too, the later of the two wins. The other is in the record or NAME~."""
+    """Writes a file's unsaved text, unless another program changed the file later.
+
+    Neither version is lost: the editor's is in the record, and one that is overwritten is kept as NAME~.
+    """
     data = path.read_bytes()
     encoding = "utf-8-sig" if data.startswith(codecs.BOM_UTF8) else "utf-8"
     edited = file.text.encode(encoding)
@@ -60,7 +63,7 @@ def _save(path: Path, file: LoggedFile, cut_short: bool) -> None:
 
 @contextlib.contextmanager
 def _draft(path: Path, data: bytes) -> Iterator[Path]:
-    """A file beside `path`, because writing in place would empty a file if the disk is full."""
+    """Writes a temporary file beside `path`, because writing in place would empty the file if the disk is full."""
     draft = path.with_name(f".{secrets.token_hex(4)}~")
     try:
         draft.write_bytes(data)

@@ -21,7 +21,7 @@ class Limits(Struct, frozen=True):
     # The largest task, with room for the candidate's own files.
     files: int = 30_000
     total_chars: int = 300_000_000
-    # More new files than this in one folder were installed or generated, not written.
+    # A folder with more new files than this is left out, as installed or generated and not written by hand.
     flood: int = 200
     # A folder that holds one of these is an environment or a cache, whatever it is called.
     environment_marks: tuple[str, ...] = ("pyvenv.cfg", "conda-meta", "CACHEDIR.TAG")
@@ -38,7 +38,7 @@ _Rules = list[tuple[str, GitIgnoreSpec]]
 
 
 def read_starters(root: Path, limits: Limits = CHOSEN_FOLDER_LIMITS) -> dict[str, str]:
-    """The text of every file that would be recorded, or a refusal if this is no project's folder."""
+    """The text of every file that would be recorded. Raises BadInput if the folder is too large to be one project."""
     paths = list(islice(_everything(root, "", []), limits.files + 1))
     texts: dict[str, str] = {}
     total = 0

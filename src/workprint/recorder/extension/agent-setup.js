@@ -95,7 +95,7 @@ function setUpAider(session, model) {
     AIDER_CHECK_UPDATE: "false",
     AIDER_SHOW_RELEASE_NOTES: "false",
     AIDER_SHOW_MODEL_WARNINGS: "false",
-    // Its lines in .gitignore would be text from nowhere. Its own files are never recorded anyway.
+    // Lines that Aider adds to .gitignore would show as code of unknown origin. Its own files are never recorded.
     AIDER_GITIGNORE: "false",
   };
   const lines = Object.entries(variables).map(([key, value]) => `${key}=${JSON.stringify(value)}\n`);

@@ -1,4 +1,4 @@
-// Tells AI extensions from others. Their prompts and answers cannot be seen, only their edits.
+// Recognises AI extensions. Workprint can see their edits, but not their prompts or answers.
 
 // For those that do not file themselves under the marketplace's AI or Chat category.
 const AI_NAME =
@@ -6,7 +6,7 @@ const AI_NAME =
 
 function isAssistant({ id, packageJSON }) {
   if (id === "workprint.recorder" || id.startsWith("vscode.")) return false;
-  // A language's extension lists Chat for offering tools to one, and is no assistant itself.
+  // Language extensions list Chat as a later category if they offer tools to a chat, and are not assistants.
   const categories = packageJSON.categories ?? [];
   return AI_NAME.test(id) || categories.includes("AI") || categories[0] === "Chat";
 }

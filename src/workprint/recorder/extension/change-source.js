@@ -1,6 +1,6 @@
-// Says how an edit was made, from what the editor tells of it. Analysis decides whose text it is.
+// Works out how an edit was made (typed, pasted, by AI and so on) from the details that VS Code gives.
 
-// A key that deletes, indents or breaks a line puts back no more than this, and on one line.
+// A key that deletes, indents or breaks a line inserts at most this many characters, all on one line.
 const MAX_KEYSTROKE_CHARS = 64;
 
 // The commands behind the keys that delete, indent and break lines.
@@ -32,7 +32,7 @@ function sourceOf({ reason, detailedReason, contentChanges }, isAssistant) {
   const { source, metadata } = detailedReason;
   const provider = metadata.$extensionId;
   if (source === "cursor") return fromCursor(metadata, contentChanges);
-  // With no response_id, this says that an assistant wrote it whose answer is not on record.
+  // An ai_accept without a response_id means that the text came from an assistant whose answer is not recorded.
   if (UNSEEN_AI.test(source) || (provider && isAssistant(provider))) return { change_source: "ai_accept", provider };
   if (source === "reloadFromDisk") return { change_source: "disk" };
   if (source === "eolChange" || metadata.name === "formatEditsCommand") return { change_source: "format" };

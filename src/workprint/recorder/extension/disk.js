@@ -1,24 +1,22 @@
-// Reports what other programs do to the workspace: git, a formatter, an agent, the file tree.
-//
-// Watchers drop events and report a moved folder as one, so they only say when to look. What happened is the
-// difference between the disk and the ledger.
+// Reports changes that other programs make to the workspace, such as git, a formatter or an agent. File watchers drop
+// events, so they only trigger a scan. What changed is found by comparing the disk with the edit log.
 const fs = require("node:fs");
 const { UNTITLED } = require("./edit-log");
 
-// A file is emptied and then filled, so one written this recently may be half there.
+// Programs empty a file and then fill it, so one written this recently may be incomplete.
 const SETTLE_MS = 150;
-// A look waits this long after the first sign of change, so that one command's writes are seen together.
+// A scan waits this long after the first change, so that all of one command's writes are seen together.
 const GATHER_MS = 250;
-// Looking takes no more than about this share of the editor's time, however large the workspace is.
+// Scans are spaced so that they take at most about this share of the editor's time, however large the workspace.
 const BUSY_SHARE = 0.1;
 
-// While new files keep arriving, looks wait up to this long: only the whole of an install shows that it is one.
+// While new files keep arriving, a scan waits up to this long, so that an install is seen whole and left out.
 const ARRIVALS_MS = 10000;
 
 const UNSURE = Symbol("being written, or locked");
 
 class Disk {
-  /** path → {stamp, text}, at the last look */
+  /** Maps each path to {stamp, text}, as of the last scan. */
   #seen = null;
   #timer = null;
   #cost = 0;
@@ -52,7 +50,7 @@ class Disk {
     if (path.startsWith(UNTITLED)) return false;
     const { text, writtenAt } = this.#read(path, false);
     if (typeof text !== "string") return text === null;
-    // A save takes a moment, so what it writes may be a few keys behind.
+    // Saving takes a moment, so an earlier version of our own text on disk is not another program's write.
     return writtenAt >= this.editLog.files.get(path).editedAt && !this.editLog.hasHadText(path, text, { sinceSaved: true });
   }
 
@@ -108,7 +106,7 @@ class Disk {
       const fresh = Math.abs(Date.now() - stats.mtimeMs) < SETTLE_MS;
       if (fresh) this.scanSoon();
       if (fresh && waitForWrites) return { text: UNSURE };
-      // A second write within the clock's tick would leave the same stamp, so a fresh one is not kept.
+      // A second write within the file clock's resolution would have the same stamp, so do not cache a recent one.
       return { stamp: fresh ? null : stamp, text: this.workspace.read(path, stats.size), writtenAt: stats.mtimeMs };
     } catch (error) {
       return { text: ["ENOENT", "ENOTDIR"].includes(error.code) ? null : UNSURE };

@@ -66,7 +66,7 @@ class Documents {
       this.#adopt(path, before);
     }
     this.#reportCause(event, source, path, changes);
-    // Sharing the ledger's string makes the next comparison immediate.
+    // Share the edit log's string object, so that the next comparison of the two is instant.
     buffer.text = this.editLog.change(path, { changes, ...source }, process.pid);
   }
 
@@ -141,7 +141,7 @@ class Documents {
     const byKey = event.detailedReason?.source === "cursor";
     if (event.reason || byKey || source.change_source === "disk") return source;
     if (buffer.responseId) return { change_source: "ai_accept", response_id: buffer.responseId };
-    // A paste that a language rewrites, to add imports for one, arrives as a snippet.
+    // A paste that a language extension rewrites, for example to add imports, is reported as a snippet.
     return buffer.pastedAt === event.document.version - 1 ? { change_source: "paste" } : source;
   }
 
@@ -154,13 +154,13 @@ class Documents {
     }
   }
 
-  // Save As makes an empty file and fills it in one edit.
+  // Detects Save As, which creates an empty file and fills it in one edit, and records it as a rename.
   #savedAs(path, text) {
     const [tab] = [...this.editLog.files].find(([name, file]) => name.startsWith(UNTITLED) && file.text === text) ?? [];
     if (!tab || tab === path) return false;
     if (this.editLog.files.has(path)) this.editLog.remove(path);
     this.editLog.rename(tab, path);
-    // The tab is emptied next, which is no deletion.
+    // VS Code empties the old tab next. Stop following it, so that this is not recorded as a deletion.
     for (const [document, buffer] of this.#buffers) if (buffer.path === tab) this.#buffers.delete(document);
     return true;
   }

@@ -1,15 +1,13 @@
-// Each file's text as the record has it.
-//
-// Every window of the session appends its file events to one ledger and reads the others' before it writes. So two
-// windows, or a window and its reloaded self, never report one change twice or against text that the record lacks.
-// An event's position in the ledger is its place in the replay.
-// The controller starts the ledger with the starter files, and reads it at the end (edit_log.py).
+// The edit log: a file, shared by all of a session's editor windows, with each file's text as it has been recorded. A
+// window reads the others' entries before it appends its own, so no change is reported twice or against the wrong text.
+// An entry's position in the log is its order in the replay. The controller creates the log with the starter files, and
+// reads it at the end (editor/edit_log.py).
 const crypto = require("node:crypto");
 const fs = require("node:fs");
 const { applySplices, spliceBetween } = require("./splices");
 const { wellFormed } = require("./stream");
 
-// A window holds the lock for one look at the disk. One that holds it this long has died.
+// A window holds the lock for one scan of the disk at most. If it holds it this long, it has died.
 const LOCK_TIMEOUT_MS = 3000;
 
 // A tab that is not a file yet is recorded under this folder, so that text typed there keeps its origin.
@@ -63,7 +61,7 @@ class EditLog {
     }
   }
 
-  /** Runs `action` on an up-to-date ledger that no other window writes to meanwhile. */
+  /** Runs `action` on an up-to-date log that no other window writes to meanwhile. */
   exclusively(action) {
     if (this.#locked) return action();
     const since = performance.now();
@@ -129,17 +127,17 @@ class EditLog {
     this.#report("ide.file.deleted", path, {});
   }
 
-  /** Says that the disk, and no window's unsaved text, is the truth about this file again. */
+  /** Records that no window has unsaved edits to this file any more, so that the text on disk counts again. */
   release(path) {
     if (this.files.get(path)?.holder) this.#append({ by: this.#stream.id, type: "released", path });
   }
 
-  /** Makes this window answer for unsaved edits that another one made. */
+  /** Makes this window responsible for saving the edits that another window left unsaved. */
   hold(path) {
     this.#append({ by: this.#stream.id, type: "held", path, holder: process.pid });
   }
 
-  // The record has only a hash of a starter file, so its text goes first.
+  // Sends a file's full text before this window's first change to it. The record has only a starter file's hash.
   #introduce(path) {
     if (this.files.get(path).by !== this.#stream.id) this.open(path);
   }
@@ -158,7 +156,7 @@ class EditLog {
     this.flush();
   }
 
-  /** Entries wait out a full disk in order, because each edit after a missing one would land in the wrong place. */
+  /** Writes waiting entries in order, stopping at a failure: an edit after a missing one would be misplaced. */
   flush() {
     try {
       // A line that lacks only its last break is whole, and must not be written twice.
@@ -166,7 +164,7 @@ class EditLog {
         this.#unwritten.shift();
       }
     } catch {
-      // This window is still right. Another that reads a stale text reports it in full before it edits.
+      // The disk is full. This window's copy is still right, and another window resends the full text before editing.
     }
   }
 

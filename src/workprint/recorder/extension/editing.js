@@ -9,7 +9,7 @@ exports.activate = (context, { documents, disk }) => {
   const watcher = vscode.workspace.createFileSystemWatcher("**");
   const timer = setInterval(() => disk.scanSoon(), SCAN_INTERVAL_MS);
 
-  // It offers no edit of its own: being asked is what shows a copy or a paste.
+  // A paste provider that offers no edits. VS Code calls it on each copy and paste, which is how they are seen.
   const clipboard = {
     prepareDocumentPaste(document, ranges) {
       const textOf = (range) => document.getText(range.isEmpty ? document.lineAt(range.start).rangeIncludingLineBreak : range);

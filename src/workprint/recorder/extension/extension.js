@@ -1,4 +1,4 @@
-// Wires one editor window to the session that the controller wrote beside this file (editor/profile.py).
+// The extension's entry point. It reads the session.json that editor/profile.py wrote, and starts recording.
 const fs = require("node:fs");
 const path = require("node:path");
 const vscode = require("vscode");
@@ -50,7 +50,7 @@ exports.activate = (context) => {
     refreshStatus();
     if (stopping || !fs.existsSync(given.stop_mark)) return;
     stopping = true;
-    // What the candidate sees is what they submit. Where a save fails, the controller decides (editor/edit_log.py).
+    // Save open files, so that what the candidate sees is submitted. If that fails, editor/unsaved.py writes them.
     const timeout = new Promise((resolve) => setTimeout(resolve, SAVE_TIMEOUT_MS));
     await Promise.race([saveAll(documents), timeout]);
     disk.scan();
@@ -73,7 +73,7 @@ exports.activate = (context) => {
 exports.deactivate = () => closeRecord();
 
 async function saveAll(documents) {
-  // The window answers in order, so once it has, every key that was pressed before has arrived here.
+  // The window answers requests in order, so once this one returns, every earlier keystroke has arrived here.
   await vscode.commands.getCommands(true).then(null, () => {});
   const unsaved = vscode.workspace.textDocuments.filter((one) => one.isDirty && !one.isUntitled);
   await Promise.allSettled(unsaved.filter((one) => !documents.hasNewerEditsElsewhere(one)).map((one) => one.save()));

@@ -1,7 +1,6 @@
-// Shows this window the edits that another one left unsaved, so that the text on screen is the text that is submitted.
-//
-// The editor's own backups cannot be relied on for this. They lag behind the typing, and code-server keeps them in the
-// browser under an address that changes at each start. The ledger has every key.
+// Restores into this window the edits that another window left unsaved, so that what is on screen is what is submitted.
+// VS Code's own backups are not enough: they lag behind the typing, and code-server keeps them in the browser under a
+// URL that changes at each start. The edit log has every keystroke.
 const fs = require("node:fs");
 const vscode = require("vscode");
 const { isRunning } = require("./disk");
@@ -14,7 +13,7 @@ exports.activate = (context, { documents, disk }) => {
   const { editLog, workspace, stream } = documents;
   const openDocument = (path) => vscode.workspace.textDocuments.find(({ uri }) => documents.pathOf(uri) === path);
 
-  /** Replaces a text that the record has moved past, such as an old backup, and saves the result. */
+  /** Replaces out-of-date text, such as an old backup's, with the recorded text, and saves it. */
   async function bringUpToDate(document, path) {
     const [shown, recorded] = [document.getText(), editLog.files.get(path).text];
     if (shown !== recorded) {
@@ -29,7 +28,7 @@ exports.activate = (context, { documents, disk }) => {
   async function restoreFile(path) {
     const document = await vscode.workspace.openTextDocument(workspace.absolute(path));
     if (!editLog.files.get(path)?.holder || disk.isOverwritten(path)) return;
-    // Another program wrote the file before the last edit was made, and its text is in no record.
+    // Another program wrote the file before the last edit, and that version was never recorded, so keep a backup.
     if (!editLog.hasHadText(path, disk.textOf(path))) fs.copyFileSync(workspace.absolute(path), workspace.absolute(`${path}~`));
     editLog.hold(path);
     await bringUpToDate(document, path);
@@ -39,7 +38,7 @@ exports.activate = (context, { documents, disk }) => {
     const tabs = vscode.window.tabGroups.all.flatMap((group) => group.tabs);
     const uri = tabs.map((tab) => tab.input?.uri).find((one) => one && documents.pathOf(one) === path);
     const document = openDocument(path) ?? (await vscode.workspace.openTextDocument(uri));
-    // The editor chooses a new tab's name. If that is another recorded tab's, this one waits for the next tab.
+    // VS Code chooses a new tab's name. If it is that of another recorded tab, restore that one and open another.
     const given = documents.pathOf(document.uri);
     editLog.exclusively(() => {
       if (!editLog.files.has(given)) editLog.rename(path, given);
@@ -68,7 +67,7 @@ exports.activate = (context, { documents, disk }) => {
     }
   }
 
-  // One at a time. A file that cannot be opened now is still in the ledger, for the next turn or the ending.
+  // Recoveries run one at a time. A file that cannot be opened now stays in the edit log for a later try.
   let queue = Promise.resolve();
   const enqueue = (isLeft) => (queue = queue.then(() => recover(isLeft)).catch(console.error));
 

@@ -3,9 +3,9 @@ const vscode = require("vscode");
 const { knownSecrets, redact } = require("./secrets");
 const { keepsOutput, taskTypeOf } = require("./shell");
 
-// A test run's verdict and a traceback's cause both stand at the end.
+// How much of the end of the output is kept, since that is where test results and error causes are.
 const OUTPUT_CHARS = 8000;
-// The news that a command ended comes just ahead of its output.
+// VS Code reports a command's end slightly before its output, so wait this long for the output.
 const OUTPUT_LAG_MS = 250;
 
 exports.activate = (context, session) => {
@@ -22,7 +22,7 @@ exports.activate = (context, session) => {
   function ended(key, exit_code, printed) {
     const run = running.get(key);
     if (!running.delete(key)) return;
-    // What a command wrote must stand between its start and its end in the record.
+    // Scan now, so that files which the command wrote are recorded before its end.
     session.disk.scan();
     const output = printed && !run.isPrivate ? clean(printed.trim()).slice(-OUTPUT_CHARS) : undefined;
     session.emit("ide.task.ended", { ...run.task, exit_code, output });
@@ -41,7 +41,7 @@ exports.activate = (context, session) => {
   );
 
   try {
-    // The stable way to read a command's output loses that of quick commands.
+    // This proposed API is used because the stable one loses the output of quick commands.
     const listener = vscode.window.onDidExecuteTerminalCommand(({ terminal, exitCode, output }) =>
       ended(newest.get(terminal), exitCode, output),
     );

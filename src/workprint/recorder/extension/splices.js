@@ -1,4 +1,4 @@
-// A splice is {offset, deleted, text}, in UTF-16 units.
+// Applies and computes text edits. A splice is {offset, deleted, text}, in UTF-16 units.
 
 function applySplices(text, splices) {
   for (const splice of splices) {

@@ -89,7 +89,7 @@ function realPath(file) {
   return orElse(null, () => fs.realpathSync.native(file)) ?? (base ? nodePath.join(realPath(dir), base) : file);
 }
 
-// Other programs create, lock and delete files at any moment.
+// Returns `fallback` if reading fails, since other programs may lock or delete a file at any moment.
 function orElse(fallback, read) {
   try {
     return read();

@@ -1,4 +1,4 @@
-"""Pictures of one window alone, for each system. None of them grabs the screen."""
+"""Takes a screenshot of a single window, on each operating system. The whole screen is never captured."""
 
 import sys
 

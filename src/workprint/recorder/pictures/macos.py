@@ -1,4 +1,4 @@
-"""The window server gives one window's own pixels, once the person has allowed screen recording."""
+"""Takes a screenshot of one window on macOS, which works once the person has allowed screen recording."""
 
 import subprocess
 

@@ -1,4 +1,4 @@
-"""Windows renders the window into a bitmap of ours, without whatever lies over it."""
+"""Takes a screenshot of one window on Windows, by having it rendered into a bitmap without anything on top."""
 
 import ctypes
 import sys
@@ -14,7 +14,7 @@ PER_MONITOR_DPI_AWARE = -3
 # The client area alone, with what the GPU drew in it.
 PW_CLIENTONLY, PW_RENDERFULLCONTENT = 1, 2
 
-# Our own copies, since declared types would otherwise be shared with every library in the process.
+# Private DLL handles, because the types declared on ctypes.windll are shared by every library in the process.
 _user, _gdi = ctypes.WinDLL("user32"), ctypes.WinDLL("gdi32")
 for _call in (_user.GetDC, _gdi.CreateCompatibleDC, _gdi.CreateCompatibleBitmap, _gdi.SelectObject):
     _call.restype = wintypes.HANDLE

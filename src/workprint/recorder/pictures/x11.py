@@ -1,4 +1,8 @@
-"""Without a compositor, X keeps no pixels of a window but those on the screen, so each doubt is ruled out here."""
+"""Takes a screenshot of one window on X11.
+
+Without a compositor, X has only the pixels on the screen, which may belong to other windows. So anything on top is
+blanked, and no screenshot is taken if a window moves meanwhile.
+"""
 
 import time
 from contextlib import closing
@@ -30,7 +34,7 @@ def _take(x: Any, root: Any, window: Any) -> Image.Image | None:
     if window.get_wm_transient_for():
         return None
     root.change_attributes(event_mask=X.SubstructureNotifyMask)
-    # A program that hangs does not repaint, and does not answer this either.
+    # Ping the window. A hung program does not answer, and would not have repainted where other windows were.
     ping = x.get_atom("_NET_WM_PING")
     question = ClientMessage(
         window=window, client_type=x.get_atom("WM_PROTOCOLS"), data=(32, [ping, 0, window.id, 0, 0])

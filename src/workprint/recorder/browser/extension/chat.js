@@ -7,7 +7,7 @@
   const LOOK_MS = 300;
   // A sent message shows at once; this allows for a new chat being created first.
   const SHOW_MS = 10_000;
-  // Enough to tell two prompts apart, and less than a page shows of a long one that it has folded.
+  // How much of a prompt is compared: enough to tell two apart, and no more than a page shows of a collapsed one.
   const KEY_LENGTH = 80;
 
   let composer = null;
@@ -44,7 +44,7 @@
     if (cleared && last && !attempt.before.has(last) && holds(last, key)) {
       begin(text, last);
     } else if (late || hurried) {
-      // The words have left the composer for the page, but are not where we expect them.
+      // The text has left the input box and is on the page, but not where our selectors expect a prompt.
       const drafted = attempt.composer.isConnected && holds(attempt.composer, key);
       const shown = cleared && !drafted && letters(document.body.innerText).includes(key);
       if (shown && (attempt.byKey || !last)) {
@@ -57,7 +57,8 @@
 
   function followAnswer(prompts, busy) {
     const last = prompts.at(-1);
-    // Pages draw a message anew, for one when a new chat gets its address. It is ours while it is still being answered.
+    // Pages sometimes redraw a message, such as when a new chat gets its URL. Adopt the new element if the prompt is
+    // still being answered.
     if (!turn.bubble?.isConnected && last && (busy || turn.busy || !turn.text) && holds(last, turn.key)) turn.bubble = last;
     const at = prompts.indexOf(turn.bubble);
     if (at < 0 || !holds(turn.bubble, turn.key)) return;

@@ -3,7 +3,10 @@ import session from "./session.js";
 
 let previous = Promise.resolve();
 
-/** Resolves to whether the recorder has dealt with it. What it refuses, it would refuse again. */
+/**
+ * Runs `task` after the earlier ones. Resolves to whether the recorder answered; a refusal counts, since sending again
+ * would not help.
+ */
 function inTurn(task) {
   previous = previous.then(task).then(
     () => true,

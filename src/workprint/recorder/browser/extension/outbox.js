@@ -1,4 +1,4 @@
-// A page's reports stay here until the recorder has them, whatever becomes of the worker in between.
+// Holds a page's reports until the recorder acknowledges them, so that none is lost if the service worker stops.
 globalThis.outbox = (() => {
   const RETRY_MS = 500;
   // Far more than a file of code or an answer. A longer text keeps its start.
@@ -38,7 +38,7 @@ globalThis.outbox = (() => {
   });
   addEventListener("pagehide", () => {
     gather();
-    // This page cannot try again, and storage does not depend on the worker.
+    // The page is closing and cannot retry, so leave its reports in storage for the service worker to deliver.
     if (waiting.length && chrome.runtime?.id) chrome.storage.local.set({ [sender]: { sender, first, reports: waiting } });
   });
 
@@ -47,7 +47,7 @@ globalThis.outbox = (() => {
       waiting.push("text" in entry ? { ...entry, text: entry.text.slice(0, MAX_TEXT_CHARS).toWellFormed() } : entry);
       send();
     },
-    /** Asks those who report with a delay to do so now. */
+    /** Makes the scripts that report after a delay report now. */
     gather,
     onGather: (gatherer) => gatherers.push(gatherer),
   };

@@ -1,4 +1,4 @@
-// Where each provider's page keeps its messages. This is the only part that a redesign should break.
+// The CSS selectors for each AI provider's chat page. If a provider redesigns it, only this file should change.
 globalThis.PROVIDERS = [
   {
     name: "openai",

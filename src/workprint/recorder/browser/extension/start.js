@@ -1,3 +1,4 @@
+// Fills in the browser's start page with the task's name and its allowed sites.
 import session from "./session.js";
 
 document.getElementById("name").textContent = session.name;

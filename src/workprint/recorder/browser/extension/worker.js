@@ -1,12 +1,12 @@
-// The browser may stop this worker at any moment, so it owns nothing: pages repeat their reports until these are
-// acknowledged, and the recorder does the numbering.
+// The extension's service worker, which reports navigation and focus, and passes pages' reports to the recorder. The
+// browser may stop it at any time, so pages resend their reports until acknowledged, and the recorder numbers them.
 import { deliver, deliverLeftovers, report } from "./delivery.js";
 
 const ALIVE_MS = 5000;
 // On Linux no event says that the focus has gone to another program.
 const FOCUS_MS = 500;
 
-// By tab. Losing it loses only the address before a redirect.
+// The URL that each tab asked for. If the worker is stopped, only the URL before a redirect is lost.
 const asked = new Map();
 
 let reported = { focused: null, at: 0 };

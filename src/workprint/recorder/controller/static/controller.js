@@ -16,7 +16,7 @@ const VERDICTS = { clean: "Clean", review: "Needs a look", invalid: "Cannot be r
 
 let shown = null;
 let finished = false;
-// Counts the steps taken, so that an answer from before one is not drawn after it.
+// Counts the user's actions, so that a poll which began before one does not redraw the older state.
 let steps = 0;
 
 function show(view) {
@@ -44,7 +44,7 @@ function showBadge(text) {
   say("recording", text);
 }
 
-/** Nothing that the page last knew of a session can be relied on, and none of its buttons would work. */
+/** Shows that the controller has stopped, and hides the session's state and buttons, which no longer apply. */
 function showStopped() {
   document.body.dataset.phase = "stopped";
   showBadge("Stopped");
