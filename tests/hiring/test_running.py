@@ -5,7 +5,7 @@ import psutil
 
 from tests.support.hiring import SOLUTION, TASK, invite, join
 from tests.support.parts import eventually
-from workprint.hiring.running import AT_ONCE
+from workprint.hiring.running import MAX_CONCURRENT_RUNS
 
 # Stands in for an endless loop, and ends when the test kills it.
 SLOW = "import os\nos.execvp('sleep', ['sleep', '200'])\n"
@@ -31,11 +31,11 @@ def test_slow_runs_give_way_and_still_get_their_result(own_server):
                 process.terminate()
         return all(run.done() for run in slow_runs)
 
-    quick, *slow = [join(server, invite(server, task=task)).json() for _ in range(AT_ONCE + 1)]
-    with ThreadPoolExecutor(AT_ONCE) as pool:
+    quick, *slow = [join(server, invite(server, task=task)).json() for _ in range(MAX_CONCURRENT_RUNS + 1)]
+    with ThreadPoolExecutor(MAX_CONCURRENT_RUNS) as pool:
         slow_runs = [pool.submit(run_tests, admitted, SLOW) for admitted in slow]
         try:
-            eventually(lambda: len(slow_programs()) == AT_ONCE)
+            eventually(lambda: len(slow_programs()) == MAX_CONCURRENT_RUNS)
             assert run_tests(quick, SOLUTION)["exit_code"] == 0
             assert not any(run.done() for run in slow_runs)
         finally:

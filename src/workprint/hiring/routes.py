@@ -13,7 +13,7 @@ from workprint.contract.invitations import JOIN_PATH, Admission, Joining, Notice
 from workprint.filetree import zip_chunks
 from workprint.hiring import handouts, privacy
 from workprint.hiring.invitations import admission, lifecycle
-from workprint.hiring.running import TestQueue, Work
+from workprint.hiring.running import TestQueue, TestRunRequest
 from workprint.hiring.webhooks import endpoints, outbox
 from workprint.server.openapi import json_response, request_schema, response_schema
 from workprint.server.requests import AppRequest
@@ -117,12 +117,12 @@ def starter_zip(request: AppRequest, session_id: FromPath[str]) -> Stream:
     "/api/sessions/{session_id:str}/test-runs",
     access=Access.SESSION,
     status_code=200,
-    operation_class=request_schema(Work),
+    operation_class=request_schema(TestRunRequest),
 )
 async def run_tests(request: AppRequest, session_id: FromPath[str]) -> TestRun:
     """Runs the task's visible tests on these files, in the sandbox."""
     queue: TestQueue = request.app.state.setdefault("test_queue", TestQueue())
-    return await queue.run(request.installation, session_id, await request.read(Work, MAX_RUN_REQUEST_BYTES))
+    return await queue.run(request.installation, session_id, await request.read(TestRunRequest, MAX_RUN_REQUEST_BYTES))
 
 
 @get("/api/sessions/{session_id:str}/own-record", access=Access.SESSION, responses=response_schema(privacy.OwnRecord))

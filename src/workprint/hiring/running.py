@@ -25,15 +25,15 @@ from workprint.tasks.files import MAX_FILES, check_paths
 from workprint.tasks.judge import KILLED_EXIT_CODE, TestRun, run_visible_tests
 
 # In each of the two lanes. A run may use half a gibibyte.
-AT_ONCE = min(max(os.cpu_count() or 1, 2), 8)
+MAX_CONCURRENT_RUNS = min(max(os.cpu_count() or 1, 2), 8)
 # Each holds its files in memory.
-MAX_WAITING = 64 * AT_ONCE
+MAX_WAITING = 64 * MAX_CONCURRENT_RUNS
 # A run is slow once it has taken this many times as long as is usual for its task, and at least MIN_SLOW_SECONDS.
 SLOW_FACTOR = 3
 MIN_SLOW_SECONDS = 1.0
 
 
-class Work(Struct):
+class TestRunRequest(Struct):
     files: Annotated[dict[str, str], Meta(max_length=MAX_WORK_FILES)]
     # With this list, `files` need hold only the new and changed ones. Without it, they are all of the text files.
     deleted: Annotated[list[str], Meta(max_length=MAX_FILES)] | None = None
@@ -54,14 +54,14 @@ class TestQueue:
 
     def __init__(self) -> None:
         # Threads of their own, because the few that the server shares also check every request's token.
-        self._fast_lane = ThreadPoolExecutor(AT_ONCE, "tests")
-        self._slow_lane = ThreadPoolExecutor(AT_ONCE, "slow-tests")
+        self._fast_lane = ThreadPoolExecutor(MAX_CONCURRENT_RUNS, "tests")
+        self._slow_lane = ThreadPoolExecutor(MAX_CONCURRENT_RUNS, "slow-tests")
         self._sessions: set[str] = set()
         # Running there or waiting for it.
         self._in_fast_lane = 0
         self._recent_seconds: defaultdict[str, deque[float]] = defaultdict(lambda: deque(maxlen=20))
 
-    async def run(self, installation: Installation, session_id: str, work: Work) -> TestRun:
+    async def run(self, installation: Installation, session_id: str, work: TestRunRequest) -> TestRun:
         if session_id in self._sessions:
             raise TooFast("Your last test run is still going. Wait for it to end.")
         if len(self._sessions) >= MAX_WAITING:
@@ -73,7 +73,7 @@ class TestQueue:
         finally:
             self._sessions.discard(session_id)
 
-    async def _run_in_lanes(self, settings: Settings, task: Task, work: Work) -> TestRun:
+    async def _run_in_lanes(self, settings: Settings, task: Task, work: TestRunRequest) -> TestRun:
         recent = self._recent_seconds[task.terms.id]
         slow_after = max(MIN_SLOW_SECONDS, SLOW_FACTOR * statistics.median_low(recent or [0]))
 
@@ -81,7 +81,9 @@ class TestQueue:
             started = time.monotonic()
 
             def should_cancel() -> bool:
-                return may_cancel and self._in_fast_lane > AT_ONCE and time.monotonic() - started > slow_after
+                return (
+                    may_cancel and self._in_fast_lane > MAX_CONCURRENT_RUNS and time.monotonic() - started > slow_after
+                )
 
             result = run_visible_tests(settings, task, work.laid_over(task.starter), should_cancel)
             return result, time.monotonic() - started
@@ -102,7 +104,7 @@ class TestQueue:
         return result
 
 
-def _task_to_run(installation: Installation, session_id: str, work: Work) -> Task:
+def _task_to_run(installation: Installation, session_id: str, work: TestRunRequest) -> Task:
     check_paths(work.files)
     with installation.db.read() as connection:
         session = get_session(connection, session_id)

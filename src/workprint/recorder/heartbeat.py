@@ -2,13 +2,13 @@
 
 import threading
 
-from workprint.recorder.spool import Stream
+from workprint.recorder.spool import EventStream
 
 HEARTBEAT_SECONDS = 15
 
 
 class Heartbeat:
-    def __init__(self, stream: Stream, first_event: str) -> None:
+    def __init__(self, stream: EventStream, first_event: str) -> None:
         self._stream = stream
         self._stopping = threading.Event()
         stream.emit(first_event)

@@ -14,7 +14,7 @@ T = TypeVar("T")
 # Long enough for a megabyte on a poor connection.
 TIMEOUT = httpx.Timeout(60, connect=5)
 # A Retry-After beyond this is taken for a mistake.
-LONGEST_RETRY_AFTER_SECONDS = 600
+MAX_RETRY_AFTER_SECONDS = 600
 
 _TRY_AGAIN = {HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.TOO_MANY_REQUESTS}
 
@@ -113,5 +113,5 @@ class Link:
         if final:
             return Refused(message, answer.status_code)
         wait = answer.headers.get("Retry-After", "")
-        retry_after = min(float(wait), LONGEST_RETRY_AFTER_SECONDS) if wait.isdecimal() else 0
+        retry_after = min(float(wait), MAX_RETRY_AFTER_SECONDS) if wait.isdecimal() else 0
         return Unreachable(message, retry_after, answer.status_code)

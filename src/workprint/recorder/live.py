@@ -17,8 +17,8 @@ from workprint.contract.errors import Replaced, WorkprintError
 from workprint.contract.events import Source
 from workprint.contract.sessions import Bootstrap, StatusChange
 from workprint.contract.settings import Settings
+from workprint.recorder.editor.edit_log import create_edit_log, next_position, read_edit_log
 from workprint.recorder.editor.ending import read_final_files, report_differences, resend_starters, submit_files
-from workprint.recorder.editor.ledger import begin_ledger, next_position, read_ledger
 from workprint.recorder.editor.recorder import EditorRecorder
 from workprint.recorder.editor.unsaved import save_unsaved
 from workprint.recorder.heartbeat import Heartbeat
@@ -64,7 +64,7 @@ class LiveSession:
     def create(cls, settings: Settings, saved: Saved, starters: dict[str, str]) -> Self:
         folder = new_folder(settings.data)
         session = cls(settings, folder, saved)
-        begin_ledger(session.recording.edit_log, starters)
+        create_edit_log(session.recording.edit_log, starters)
         saved.write(folder)
         return session
 
@@ -188,7 +188,7 @@ class LiveSession:
             if self._read_until < stopped_at:
                 # Date the ending from when it began, because events dated after the deadline do not count. If an editor
                 # window kept recording after that, use the time of its last edit.
-                stopped_at = min(stopped_at, max(self._read_until, read_ledger(recording.edit_log).last_at))
+                stopped_at = min(stopped_at, max(self._read_until, read_edit_log(recording.edit_log).last_at))
             heartbeat = self._heartbeat or Heartbeat(recording.open_stream("desktop", stopped_at), "session.resumed")
             heartbeat.stop("session.ended")
             self._heartbeat = None
@@ -204,11 +204,13 @@ class LiveSession:
 
     def _save_unsaved(self) -> set[str]:
         recording = self.recording
-        return save_unsaved(read_ledger(recording.edit_log), recording.workspace, was_cut_short(recording.spool, "ide"))
+        return save_unsaved(
+            read_edit_log(recording.edit_log), recording.workspace, was_cut_short(recording.spool, "ide")
+        )
 
     def _send_ending(self, stopped_at: float) -> None:
         recording = self.recording
-        edit_log = read_ledger(recording.edit_log)
+        edit_log = read_edit_log(recording.edit_log)
         # If the editor never started, send no ending. Its events would make the editor's stream look present.
         if not edit_log.was_opened:
             return

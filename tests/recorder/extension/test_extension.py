@@ -19,11 +19,11 @@ from workprint.analysis.timeline import build_timeline
 from workprint.contract.errors import BadInput
 from workprint.contract.reading import read_record
 from workprint.recorder.editor import EXTENSION
+from workprint.recorder.editor.edit_log import create_edit_log, next_position, read_edit_log
 from workprint.recorder.editor.ending import read_final_files, report_differences, submit_files
-from workprint.recorder.editor.ledger import begin_ledger, next_position, read_ledger
 from workprint.recorder.editor.unsaved import save_unsaved
 from workprint.recorder.editor.workspace import CHOSEN_FOLDER_LIMITS, LIMITS, list_files, read_starters
-from workprint.recorder.spool import Stream
+from workprint.recorder.spool import EventStream
 from workprint.synthetic.builder import SessionBuilder
 
 
@@ -64,15 +64,15 @@ STEP = st.tuples(
 
 
 def play(folder, steps):
-    root, spool, ledger = folder / "work", folder / "spool", folder / "ledger"
+    root, spool, edit_log = folder / "work", folder / "spool", folder / "ledger"
     write(root, {"a.py": "first = 1\nsecond = 2\n", "b.py": ""})
     spool.mkdir()
-    begin_ledger(ledger, starters := read_starters(root))
-    paths = {"extension": str(EXTENSION), "root": str(root), "spool": str(spool), "ledger": str(ledger)}
+    create_edit_log(edit_log, starters := read_starters(root))
+    paths = {"extension": str(EXTENSION), "root": str(root), "spool": str(spool), "ledger": str(edit_log)}
     node(Path(__file__).with_name("windows.js"), given={**paths, "limits": LIMITS, "steps": steps})
-    recorded = read_ledger(ledger)
+    recorded = read_edit_log(edit_log)
     final = read_final_files(recorded, root, save_unsaved(recorded, root, cut_short=False))
-    stream = Stream(spool, "session", "ide", at=time.time() - 3600, order=(0, next_position(ledger)))
+    stream = EventStream(spool, "session", "ide", at=time.time() - 3600, order=(0, next_position(edit_log)))
     report_differences(stream, recorded, final)
     submit_files(stream, final, starters)
     return root, spool, starters

@@ -12,7 +12,7 @@ from workprint.contract.files import Files
 from workprint.filetree import escaping_links, write_tree
 
 # More than anyone scrolls through; a path can still be typed.
-MOST_LISTED = 500
+MAX_LISTED = 500
 # A way out of the folder on any system, or into git's own files, some of which git would run.
 _NOT_PLAIN = re.compile(r"^[/\\]|^[a-z]:|(^|[/\\])(\.\.|\.git|git~1)[. ]*([/\\:]|$)", re.IGNORECASE)
 
@@ -46,7 +46,7 @@ def list_folders(typed: str) -> Listing:
     asked = _parse(typed) if typed.strip() else Path.home()
     folder = next((one for one in [asked, *asked.parents] if one.is_dir()), Path.home())
     shown = (one for one in folder.iterdir() if one.name.isprintable() and not one.name.startswith("."))
-    inside = sorted(filter(Path.is_dir, shown), key=lambda one: one.name.casefold())[:MOST_LISTED]
+    inside = sorted(filter(Path.is_dir, shown), key=lambda one: one.name.casefold())[:MAX_LISTED]
     parent = None if folder.parent == folder else str(folder.parent)
     return Listing(str(folder), parent, {one.name: str(one) for one in inside})
 

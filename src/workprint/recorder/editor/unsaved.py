@@ -7,7 +7,7 @@ import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
-from workprint.recorder.editor.ledger import EditLog, LoggedFile
+from workprint.recorder.editor.edit_log import EditLog, LoggedFile
 
 # Disks allocate space in multiples of this, so a write that ran out of space has such a length.
 SECTOR_BYTES = 512

@@ -57,13 +57,13 @@ class EditLog(msgspec.Struct):
     last_at: float = 0
 
 
-def begin_ledger(path: Path, starters: Mapping[str, str]) -> None:
+def create_edit_log(path: Path, starters: Mapping[str, str]) -> None:
     """Writes the starter files to a new edit log, before an editor opens and anything else can be copied in."""
     entries = [_LogEntry("starter", name, Payload(text=text)) for name, text in starters.items()]
     path.write_bytes(msgspec.json.Encoder().encode_lines(entries))
 
 
-def read_ledger(path: Path) -> EditLog:
+def read_edit_log(path: Path) -> EditLog:
     edit_log = EditLog()
     for line in path.read_bytes().split(b"\n"):
         # An empty line, or one that a crash cut short.
