@@ -30,7 +30,7 @@ class Notice(Struct):
     candidate: str
     task_name: str
     language: str
-    # Extra time included.
+    # The time allowed, including any extra time.
     minutes: int
     expires_at: datetime
     state: InvitationState
@@ -53,7 +53,7 @@ class Admission(Struct, kw_only=True):
     session_token: str
     status: Status
     practice: bool
-    # The session was there before this request.
+    # True if the session already existed before this request.
     resumed: bool
     manifest: Manifest
     # By path: the starter or, in a resumed session, the work as far as the server has received it.
@@ -69,8 +69,8 @@ class Admission(Struct, kw_only=True):
     server_time: datetime
 
     def continues(self, client_no: int) -> bool:
-        """Whether no other client has had the session since the one with that number, whose work is then the newest.
+        """Whether the client with this number was the last to hold the session, so that its local work is the newest.
 
-        A session that has ended is not taken over, so its number stays.
+        Joining an open session raises `client_no` by one. Joining one that has ended leaves it unchanged.
         """
         return client_no == self.client_no or (client_no == self.client_no - 1 and self.status != "submitted")

@@ -56,7 +56,7 @@ class Session(Struct):
 
 
 class CreatedSession(Session):
-    """The one answer that carries the session's token."""
+    """A new session with its token, which no later response includes."""
 
     session_token: str
 

@@ -1,4 +1,4 @@
-"""A task as it is stored: what its folder said, with nothing left to interpret."""
+"""The types of a stored task, after its folder has been read and validated."""
 
 from typing import Annotated, Any, Literal, NamedTuple
 
@@ -18,14 +18,14 @@ WEEK_MINUTES = 7 * 24 * 60
 class AiPolicy(Struct, frozen=True, forbid_unknown_fields=True):
     # Empty allows no AI.
     providers: list[Provider] = field(default_factory=lambda: ["openai", "anthropic", "google"])
-    # Empty means the one that the server names, or else any.
+    # If empty, the server's configured model is used, or any model if it has none.
     models: list[Label] = []
     features: list[AiFeature] = []
     token_budget: Annotated[int, Meta(ge=0, le=2**53)] = 5_000_000
 
 
 class Terms(Struct, frozen=True, forbid_unknown_fields=True):
-    """task.toml"""
+    """The settings in a task's task.toml."""
 
     id: Identifier
     name: Label
@@ -43,7 +43,7 @@ class Terms(Struct, frozen=True, forbid_unknown_fields=True):
     # Processor time for each hidden test.
     test_seconds: Annotated[float, Meta(ge=0.5, le=30)] = 5
     workplaces: Annotated[list[Workplace], Meta(min_length=1)] = field(default_factory=lambda: ["browser", "desktop"])
-    # With any, `workprint join` also opens a recorded browser, in which these are allowed.
+    # Allowed websites. If there are any, `workprint join` also opens a recorded browser.
     sites: list[Label] = []
     ai: AiPolicy = field(default_factory=AiPolicy)
     # Starter files that the solution deletes.

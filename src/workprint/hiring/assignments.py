@@ -1,4 +1,4 @@
-"""Which task a session is for, and the files that its candidate has made of it."""
+"""Finds a session's task, rebuilds the candidate's files from the record, and runs the hidden tests on them."""
 
 import codecs
 import hashlib

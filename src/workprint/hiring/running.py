@@ -1,4 +1,4 @@
-"""Run Tests, for the browser workspace. The server only waits for the sandbox, so it needs no worker."""
+"""Queues and runs the browser workspace's Run Tests requests. They only wait for the sandbox, so use threads."""
 
 import asyncio
 import os

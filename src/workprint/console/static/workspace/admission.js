@@ -1,4 +1,4 @@
-// Keeps what the server gave at the start, and decides whose files are the newest: this browser's or the server's.
+// Stores the server's answer to joining, and decides whether this browser's files or the server's are the newest.
 import { Shipper } from "./shipper.js";
 import { Spool } from "./spool.js";
 import { forgetFetched } from "./starter.js";

@@ -1,4 +1,4 @@
-// CodeMirror, and how its transactions read as recorded changes.
+// Sets up the CodeMirror editor, and turns its transactions into the change events that are recorded.
 import * as cm from "/static/vendor/workspace.js";
 import { say } from "/static/js/say.js";
 
@@ -110,7 +110,7 @@ export function newState(path, text, { changed, restored, selected, copied, read
   });
 }
 
-/** In a shadow root, where CodeMirror adopts its styles and so needs no exception to the page's security policy. */
+/** Mounts the editor in a shadow root, where CodeMirror's styles need no exception to the content security policy. */
 export function mountEditor(host) {
   const root = host.attachShadow({ mode: "open" });
   root.append(Object.assign(document.createElement("link"), { rel: "stylesheet", href: "/static/workspace/editor.css" }));

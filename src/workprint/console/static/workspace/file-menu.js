@@ -29,7 +29,7 @@ export function offerFileMenu(files) {
   });
 }
 
-/** The dialog takes the focus back as it closes, so the editor gets it afterwards. */
+/** Focuses the editor after the dialog has closed, because closing it moves the focus. */
 const editSoon = (files) => setTimeout(() => files.edit(files.shown));
 
 function askName(files, label, value, use) {

@@ -217,7 +217,7 @@ export class Files extends EventTarget {
         this.#changedSinceSave.add(path);
       },
       restored: (text) => {
-        // A new file with a starter's exact text is what the analysis counts as starter code.
+        // Record a deletion and a creation: analysis counts a new file with a starter's exact text as starter code.
         this.#recording.emit("ide.file.deleted", {}, path);
         this.#add(path, text);
       },

@@ -1,12 +1,12 @@
-// One page load is one stream of events. Nothing outside this page is observed.
+// Turns what happens in the workspace into events. Each page load is one stream, and only this page is observed.
 import { bytesToHex, sha256 } from "/static/vendor/workspace.js";
 import { randomId } from "./server.js";
 import { changesToStarter, unsentFiles } from "./starter.js";
 
 const HEARTBEAT_MS = 15_000;
-// A tab in the background still gets a timer each minute, so a longer silence was sleep.
+// Even a background tab runs its timers once a minute, so a longer gap means that the machine was asleep.
 const SLEEP_MS = 150_000;
-// At most 300 kB as JSON, and never half a character.
+// Splits text into pieces of at most 300 kB as JSON, without splitting a character.
 const PIECE = /[^]{1,50000}/gu;
 const ABOUT_FILES = /^ide\.(document|file|snapshot|workspace)/;
 
@@ -28,7 +28,7 @@ export class Recording {
     this.#spool = spool;
     const { session_id, client_no = 0 } = spool.notes.get("admission");
     this.#sessionId = session_id;
-    // The server replays streams in this order, since their dates are only as good as one reading of its clock.
+    // The server replays streams in this order and not by timestamp, because clock offsets are only estimates.
     this.#order = [client_no, (spool.notes.get("streams") ?? 0) + 1];
     spool.put("notes", "streams", this.#order[1]);
     this.#clockOffset = at === null ? spool.notes.get("clockOffset") : at - Date.now();
@@ -77,11 +77,11 @@ export class Recording {
     this.close();
   }
 
-  /** Reports a file as it is now, after `refused` did not arrive. */
+  /** Sends a file's current text, because the event `refused`, which changed it, could not be delivered. */
   resend(path, refused) {
     const { event_type, artifact_ref, payload } = refused;
     const isAbout = artifact_ref === `file:${path}`;
-    // Only the text as it was opened can be known for the starter, by its hash.
+    // Resend the text as it was opened, since the server recognises starter code by that text's hash.
     if (isAbout && event_type === "ide.document.opened") this.#inPieces(event_type, "text", payload, path);
     if (!this.#spool.files.has(path)) return this.emit("ide.file.deleted", { resent: true }, path);
     const change_source = isAbout ? payload.change_source : undefined;
