@@ -38,6 +38,10 @@ def clone(tmp_path_factory):
     return folder
 
 
+def files_in(folder):
+    return {path.relative_to(folder) for path in folder.rglob("*") if path.is_file()}
+
+
 def shows_the_demo(*command, cwd):
     demo = [*command, "demo", "--no-open", "--port", str(port := free_port())]
     with (
@@ -64,6 +68,8 @@ def test_an_installed_package_runs_doctor_and_demo(clone, tmp_path, source):
     run(*UV, "venv", "--python", sys.executable, environment := tmp_path / "environment")
     run(*UV, "pip", "install", "--python", environment, "--constraints", clone / "requirements.lock", package)
 
+    [installed] = environment.glob("lib/*/site-packages/workprint/tasks/shipped")
+    assert files_in(installed) == files_in(clone / "src/workprint/tasks/shipped")
     assert "scored the session: clean" in run(environment / "bin/workprint", "doctor", cwd=tmp_path)
     assert shows_the_demo(environment / "bin/workprint", cwd=tmp_path)
 
@@ -78,7 +84,8 @@ def test_the_readmes_first_command_is_the_whole_set_up(clone):
 def test_no_lock_file_names_a_download_address():
     for name in ("requirements.lock", "requirements-test.lock"):
         assert "://" not in (CHECKOUT / name).read_text()
-    assert '"resolved"' not in (CHECKOUT / "package-lock.json").read_text()
+    for lock in (CHECKOUT / "package-lock.json", *CHECKOUT.glob("src/workprint/tasks/shipped/*/*/package-lock.json")):
+        assert '"resolved"' not in lock.read_text()
 
 
 @pytest.mark.parametrize(

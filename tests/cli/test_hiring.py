@@ -39,6 +39,6 @@ def test_a_round_is_set_up_from_the_command_line(own_server, tmp_path):
 
 
 def test_a_mistake_gets_a_line_that_says_what_to_do():
-    assert "Shipped: meter-readings" in workprint("tasks", "check", "no-such-task", check=False).stderr
+    assert "Shipped: contact-merge" in workprint("tasks", "check", "no-such-task", check=False).stderr
     assert "workprint tasks list" in workprint("invite", "no-such-task", "Bo", check=False).stderr
     assert workprint("invite", "no-such-task", check=False).returncode == 2

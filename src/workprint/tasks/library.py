@@ -18,6 +18,7 @@ from workprint.store.schema import now
 from workprint.store.tables.hiring import tasks
 from workprint.tasks.checking import check_task
 from workprint.tasks.leftovers import without_leftovers
+from workprint.tasks.practice import prepare_practice
 from workprint.tasks.starters import load_starter, store_starter
 
 
@@ -41,7 +42,8 @@ def add_task(
     """Stores the task as the next version of its id, unless it is the same as the newest. It is no longer archived."""
     settings, task_id = installation.settings, task.terms.id
     check = None if sandbox_problem(settings) else check_task(settings, task, progress)
-    task, starter_passes = (check.task, check.starter_passes) if check else (task, None)
+    starter_passes = check.starter_passes if check else None
+    task = prepare_practice(settings, check.task, progress) if check else task
     store_starter(installation.db, task.starter_sha256, task.starter)
     task = structs.replace(task, starter={})
     with installation.db.write() as connection:

@@ -1,0 +1,5 @@
+package staff;
+
+import java.time.ZoneId;
+
+public record Depot(String code, ZoneId zone) {}

@@ -1,0 +1,5 @@
+package staff;
+
+import java.math.BigDecimal;
+
+public record Employee(int number, Depot depot, BigDecimal hourlyRate) {}
