@@ -3,7 +3,7 @@
 import time
 
 from workprint.analysis.intents import classify
-from workprint.analysis.intents.model import shipped
+from workprint.analysis.intents.model import load_model
 
 REPEATS = 200
 PROMPTS = {
@@ -19,7 +19,7 @@ PROMPTS = {
 }
 
 started = time.process_time()
-shipped()
+load_model()
 print(f"Loading the weights: {(time.process_time() - started) * 1000:.1f} ms")
 for name, prompt in PROMPTS.items():
     started = time.process_time()

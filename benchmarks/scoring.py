@@ -8,9 +8,9 @@ import random
 import string
 import time
 
+from workprint.analysis.facts import SessionFacts
 from workprint.analysis.score import result_of
-from workprint.analysis.story import tell
-from workprint.analysis.work import Work
+from workprint.analysis.story import build_story
 from workprint.synthetic.builder import SessionBuilder
 from workprint.synthetic.scripts.steps import fenced
 from workprint.synthetic.task import TASK_PROMPT
@@ -59,9 +59,9 @@ def seconds(record, step):
     """The least CPU time of three, each on a fresh replay."""
     times = []
     for _ in range(3):
-        work = Work.of(record)
+        facts = SessionFacts.of(record)
         start = time.process_time()
-        step(work)
+        step(facts)
         times.append(time.process_time() - start)
     return min(times)
 
@@ -79,7 +79,7 @@ def main():
             record = session.record()
             taken.append(seconds(record, result_of))
             growth = f" ({taken[1] / taken[0]:.1f}x)" if len(taken) > 1 else ""
-            print(f"{amount:>9,} {name:<7} score {taken[-1]:.4f} s{growth}, story {seconds(record, tell):.4f} s")
+            print(f"{amount:>9,} {name:<7} score {taken[-1]:.4f} s{growth}, story {seconds(record, build_story):.4f} s")
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ from functools import cache
 import pytest
 
 from workprint.analysis.score import analyse
-from workprint.synthetic.variations import BASES, MANNERS, TRICKS, gibberish, varied
+from workprint.synthetic.variations import BASES, TRICKS, WORKING_STYLES, gibberish, varied
 
 SEEDS = range(3)
 MOST_POINTS = 3
@@ -37,7 +37,7 @@ def test_a_trick_gains_at_most_three_points(trick):
     assert sum(differs for *_, differs in found) > len(found) / 3
 
 
-@pytest.mark.parametrize("manner", MANNERS)
+@pytest.mark.parametrize("manner", WORKING_STYLES)
 def test_a_manner_moves_the_score_by_at_most_three_points_and_raises_no_flag(manner):
     found = list(changes(manner))
     assert [(case, move, flags) for case, move, flags, _ in found if abs(move) > MOST_POINTS or flags] == []

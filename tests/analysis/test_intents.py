@@ -6,7 +6,7 @@ from training.intents.corpus import examples, prompts
 from training.intents.fitting import fit, rows_of
 from workprint.analysis.intents import classify
 from workprint.analysis.intents.features import features
-from workprint.analysis.intents.model import INTENTS, scores, shipped
+from workprint.analysis.intents.model import INTENTS, load_model, scores
 from workprint.analysis.intents.parts import parts_of
 from workprint.analysis.score import analyse
 from workprint.calibration.procedure import digest
@@ -47,8 +47,8 @@ def test_prompts_as_people_type_them(prompt, intent):
 @pytest.mark.parametrize("ending", ["\n", "\r\n"])
 @pytest.mark.parametrize("layout", ["{said}\n{code}", "{code}{said}", "{code}    {said}", "{said} ```\n{code}```"])
 def test_the_request_is_found_beside_a_huge_paste(layout, ending):
-    prompt = layout.format(said="explain how it works", code=CODE * 1000).replace("\n", ending)
-    assert (parts_of(prompt).said, classify(prompt)) == ("explain how it works", "clarification")
+    prompt = layout.format(prose="explain how it works", code=CODE * 1000).replace("\n", ending)
+    assert (parts_of(prompt).prose, classify(prompt)) == ("explain how it works", "clarification")
 
 
 @given(st.text(st.characters()))
@@ -65,7 +65,7 @@ def test_the_samples_prompts_read_as_they_were_meant():
 
 
 def test_the_weights_come_from_these_examples_and_features(training_prompts):
-    assert shipped().trained_on == digest(rows_of(training_prompts)), "run python -m training.intents"
+    assert load_model().trained_on == digest(rows_of(training_prompts)), "run python -m training.intents"
 
 
 def test_no_measured_prompt_is_trained_on(training_prompts):

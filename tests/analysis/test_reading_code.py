@@ -5,9 +5,9 @@ import json
 import msgspec
 import pytest
 
+from workprint.analysis.facts import SessionFacts
+from workprint.analysis.facts.revisions import added_comments
 from workprint.analysis.score import analyse
-from workprint.analysis.work import Work
-from workprint.analysis.work.revisions import added_comments
 from workprint.contract.records import Record
 from workprint.synthetic.builder import SessionBuilder
 from workprint.synthetic.scripts.steps import fenced
@@ -60,8 +60,8 @@ def test_typing_a_glob_does_not_hide_a_blind_paste(literal, after):
 
 
 def test_typed_code_counts_though_the_test_that_calls_it_was_never_opened(shared):
-    work = Work.of(shared_case(shared, "caller-never-opened"))
-    assert sum(line.own for line in work.lines) == 14
+    facts = SessionFacts.of(shared_case(shared, "caller-never-opened"))
+    assert sum(line.own for line in facts.lines) == 14
 
 
 def pasted_beside(*others):
@@ -112,7 +112,7 @@ def test_beside_taken_code_a_definition_counts_only_once_something_uses_it(path)
     def counts(typed):
         session = SessionBuilder(files={path: ""}).pastes(taken).types(typed)
         header = next(line for line in padding.splitlines() if "spare" in line)
-        return header in [line.text for line in Work.of(session.record()).lines]
+        return header in [line.text for line in SessionFacts.of(session.record()).lines]
 
     assert counts(padding + use)
     assert not counts(padding)
@@ -131,14 +131,14 @@ def test_beside_taken_code_a_definition_counts_only_once_something_uses_it(path)
 )
 def test_what_a_framework_or_another_module_would_use_counts(path, typed):
     session = SessionBuilder(files={path: ""}).pastes(PADDING[path][0]).types(typed)
-    counted = [line.text for line in Work.of(session.record()).lines if line.own]
+    counted = [line.text for line in SessionFacts.of(session.record()).lines if line.own]
     assert counted == [line for line in typed.splitlines() if line not in ("", "#[test]")]
 
 
 def test_a_revision_is_read_in_its_place_in_the_file():
     session = SessionBuilder().types('def usage():\n    """Says how.\n    """\n    return print("""\n""")\n').saves()
     session.moves_after("how.\n").types("    And why.\n").saves().moves_after('print("""\n').types("# Title\n").saves()
-    revisions = Work.of(session.record()).revisions
+    revisions = SessionFacts.of(session.record()).revisions
     assert [each.changes_code for each in revisions] == [True, False, True]
     assert list(added_comments(revisions)) == [revisions[0].position]
 

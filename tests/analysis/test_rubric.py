@@ -1,7 +1,7 @@
 import pytest
 
+from workprint.analysis.facts import SessionFacts
 from workprint.analysis.score import analyse
-from workprint.analysis.work import Work
 from workprint.synthetic.builder import SessionBuilder
 from workprint.synthetic.scripts.brief import CODE, TASK
 from workprint.synthetic.scripts.steps import fenced
@@ -134,7 +134,7 @@ CRASH = 'Traceback (most recent call last):\n  File "main.py", line 2, in <modul
 )
 def test_an_exit_code_of_0_passes_a_run_only_if_it_is_the_runs_own(command, output, passed, score):
     session = typed().runs(command, 0, output, "run" if "main.py" in command else "test")
-    assert [run.passed for run in Work.of(session.record()).runs] == [passed]
+    assert [run.passed for run in SessionFacts.of(session.record()).runs] == [passed]
     verification = part(session, "verification")
     assert verification.score == score
     assert ("A passing test" in verification.reason) == (passed is True and score == 100)

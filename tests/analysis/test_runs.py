@@ -5,9 +5,9 @@ import pytest
 from tests.languages.test_reports import REPORTS
 from tests.languages.test_shell import TABLE
 from tests.support.origins import origins
+from workprint.analysis.facts import SessionFacts
 from workprint.analysis.score import analyse
-from workprint.analysis.story import tell
-from workprint.analysis.work import Work
+from workprint.analysis.story import build_story
 from workprint.contract.reading import read_record
 from workprint.synthetic.builder import SessionBuilder
 from workprint.synthetic.scripts.brief import CODE, TASK
@@ -50,7 +50,7 @@ def scores(session):
 
 
 def story(session):
-    return " ".join(sentence.text for sentence in tell(Work.of(session.record())).sentences)
+    return " ".join(sentence.text for sentence in build_story(SessionFacts.of(session.record())).sentences)
 
 
 def case(shared, name):
@@ -72,7 +72,7 @@ def case(shared, name):
     ],
 )
 def test_a_shared_case_gives_its_result(shared, name, outcomes, verification, debugging):
-    assert [run.passed for run in Work.of(case(shared, name)).runs] == outcomes
+    assert [run.passed for run in SessionFacts.of(case(shared, name)).runs] == outcomes
     result = analyse(case(shared, name))
     found = result.dimensions
     assert (found.verification.score, found.ownership.score, found.debugging.score) == (verification, 100, debugging)
@@ -93,7 +93,7 @@ def test_every_usual_spelling_of_a_test_command_is_a_test_run_whatever_the_recor
     session = typed()
     for command in TABLE["test"]["kept"]:
         session.runs(command, 0, "3 passed in 0.1s", "other")
-    found = [(run.command, run.is_test, run.passed) for run in Work.of(session.record()).runs]
+    found = [(run.command, run.is_test, run.passed) for run in SessionFacts.of(session.record()).runs]
     assert found == [(command, True, True) for command in TABLE["test"]["kept"]]
 
 
@@ -199,8 +199,8 @@ def test_in_the_browser_workspace_every_edit_is_saved():
     ],
 )
 def test_whether_the_code_changed_after_the_last_run(afterwards, changed):
-    work = Work.of(afterwards(typed().tests()).record())
-    assert work.changed_since(work.runs[-1]) == changed
+    facts = SessionFacts.of(afterwards(typed().tests()).record())
+    assert facts.changed_since(facts.runs[-1]) == changed
 
 
 def test_the_summary_says_that_passing_code_was_changed_afterwards():
@@ -240,7 +240,7 @@ def test_an_unobserved_terminal_takes_nothing_from_what_was_seen_and_accuses_of_
     assert scores(unobserved(fixed(typed().tests(False)))) == (None, 100, None)
     assert scores(unobserved(fixed(typed().tests()))) == (100, 100, None)
     session = unobserved(pasted())
-    result, told = analyse(session.record()), tell(Work.of(session.record()))
+    result, told = analyse(session.record()), build_story(SessionFacts.of(session.record()))
     assert result.predicted_archetype != "Blind Copier"
     assert result.feature_vector.signal_values["run_compile_events"] is None
     assert any("could not be recorded" in note for note in result.integrity.notes)

@@ -8,9 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
+from workprint.analysis.facts import SessionFacts
 from workprint.analysis.score import analyse, result_of
-from workprint.analysis.story import tell
-from workprint.analysis.work import Work
+from workprint.analysis.story import build_story
 from workprint.contract.events import EVENT_TYPES, Payload
 from workprint.contract.manifests import DecisionPolicy
 from workprint.contract.records import Receipt, Record
@@ -87,12 +87,12 @@ def test_any_events_in_any_order_give_a_result_within_its_ranges(oddities):
 
 
 def assert_within_ranges(record):
-    work = Work.of(record)
-    result = result_of(work)
+    facts = SessionFacts.of(record)
+    result = result_of(facts)
     assert result.haci_score is None or 0 <= result.haci_score <= 100
     assert sum(result.archetype_probabilities.values()) == pytest.approx(1, abs=1e-3)
     assert all(value is None or 0 <= value < 1e12 for value in result.feature_vector.signal_values.values())
-    assert tell(work).sentences
+    assert build_story(facts).sentences
 
 
 FRAGMENTS = [

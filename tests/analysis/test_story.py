@@ -1,7 +1,7 @@
 import pytest
 
-from workprint.analysis.story import tell
-from workprint.analysis.work import Work
+from workprint.analysis.facts import SessionFacts
+from workprint.analysis.story import build_story
 from workprint.contract.records import Record
 from workprint.synthetic.samples import demo_sessions
 
@@ -9,7 +9,7 @@ SAMPLES = {sample.archetype: sample for sample in demo_sessions()}
 
 
 def story_of(archetype):
-    return tell(Work.of(SAMPLES[archetype].build().record()))
+    return build_story(SessionFacts.of(SAMPLES[archetype].build().record()))
 
 
 def text_of(story):
@@ -71,6 +71,6 @@ def test_an_author_is_asked_how_they_got_there_and_a_copier_what_it_does():
 
 
 def test_an_empty_record_has_little_to_tell():
-    story = tell(Work.of(Record()))
+    story = build_story(SessionFacts.of(Record()))
     assert "added no code" in text_of(story)
     assert story.moments == story.questions == []

@@ -9,11 +9,11 @@ import pytest
 from hypothesis import given, strategies
 
 from tests.support.hiring import deliver, invite, join, submit
+from workprint.analysis.facts import SessionFacts
 from workprint.analysis.integrity import CHECKS
 from workprint.analysis.origins.units import to_units
 from workprint.analysis.replay.playback import playback
 from workprint.analysis.signals import CATEGORIES
-from workprint.analysis.work import Work
 from workprint.console import signal_titles, words
 from workprint.console.masking.replay import mask_paths, mask_replay
 from workprint.console.masking.text import NameMask
@@ -62,9 +62,9 @@ def test_any_full_name_is_hidden_and_the_text_keeps_its_length(name, before):
     assert "•" in hidden[len(before) :]
 
 
-def moments(work, mask=None):
+def moments(facts, mask=None):
     """Every file, after each step of the script that the browser is sent."""
-    script = playback(work.timeline, mask_replay(mask, work.timeline, work.replay) if mask else work.replay)
+    script = playback(facts.timeline, mask_replay(mask, facts.timeline, facts.replay) if mask else facts.replay)
     files = {}
     for step in script.steps:
         text = files.pop(step.path, "")
@@ -79,7 +79,7 @@ def test_a_name_is_dots_from_its_first_letter_though_it_is_deleted_and_list_stay
         session.edits("", deleted=1)
     session.types("List")
 
-    shown = [text[5:] for text, _ in moments(Work.of(session.record()), NameMask(["Li Wu"]))]
+    shown = [text[5:] for text, _ in moments(SessionFacts.of(session.record()), NameMask(["Li Wu"]))]
     assert shown[-8:] == ["•", "••", "•", "", "L", "Li", "Lis", "List"]
 
 
@@ -130,16 +130,18 @@ def test_no_moment_of_a_replay_spells_a_name_and_all_else_is_as_it_was(seed):
                 expected.edits("", deleted=len(to_units(piece)))
         write("\n", False, "type")
 
-    work = Work.of(session.record())
-    masked = list(moments(work, NameMask([name])))
-    assert [text for text, _ in masked] == [text.replace("X", "•") for text, _ in moments(Work.of(expected.record()))]
-    assert [runs for _, runs in masked] == [runs for _, runs in moments(work)]
+    facts = SessionFacts.of(session.record())
+    masked = list(moments(facts, NameMask([name])))
+    assert [text for text, _ in masked] == [
+        text.replace("X", "•") for text, _ in moments(SessionFacts.of(expected.record()))
+    ]
+    assert [runs for _, runs in masked] == [runs for _, runs in moments(facts)]
 
 
 def test_a_name_that_an_edit_in_its_middle_completes_is_hidden():
     session = SessionBuilder().types("# Gaxcia").replaces("x", "r").types("q")
 
-    assert [text for text, _ in moments(Work.of(session.record()), NameMask(["Ana Garcia"]))][-1] == "# •••q•••"
+    assert [text for text, _ in moments(SessionFacts.of(session.record()), NameMask(["Ana Garcia"]))][-1] == "# •••q•••"
 
 
 def test_files_that_would_look_alike_stay_apart():

@@ -33,7 +33,7 @@ PRACTICE_TASK = {
     "hidden.toml": '[[test]]\nname = "adds"\ncode = ". ./add.dash; answer $(add 2 3)"\nexpect = 5\n',
 }
 USES_IT = r"""
-from workprint.analysis.work import Work
+from workprint.analysis.facts import SessionFacts
 from workprint.console.rendering import _environment
 from workprint.contract.settings import Settings
 from workprint.synthetic.builder import SessionBuilder
@@ -44,7 +44,7 @@ task = practice_task("dash")
 print([run_hidden_tests(Settings(), task, files).all_passed for files in (task.starter, task.solution)])
 print(_environment().from_string("{{ name | language_label }}").render(name=task.terms.language))
 session = SessionBuilder(files={"add.dash": ""}).types("# total = sum(files)\nprint=$(ls /*) # note\n")
-print([line.names for line in Work.of(session.record()).lines])
+print([line.names for line in SessionFacts.of(session.record()).lines])
 """
 
 

@@ -14,11 +14,11 @@ import pytest
 
 from tests.support.parts import eventually, program
 from tests.support.recordings import new_recording
+from workprint.analysis.facts import SessionFacts
 from workprint.analysis.integrity.notes import notes
 from workprint.analysis.replay import replay
 from workprint.analysis.score import analyse
 from workprint.analysis.timeline import build_timeline
-from workprint.analysis.work import Work
 from workprint.contract.reading import read_record
 from workprint.contract.records import Receipt, Record, SessionContext
 from workprint.contract.sessions import StatusChange
@@ -160,13 +160,13 @@ def test_edits_that_a_window_could_not_spool_arrive_as_the_whole_file(session, r
     last = " and a good deal more than the few keys that any replay may lose"
     types(session, full=["spool"], last=last)
     submits(session)
-    work = Work.of(read_record(json.dumps({"events": received}).encode()))
-    file = work.replay.files["a.py"]
+    facts = SessionFacts.of(read_record(json.dumps({"events": received}).encode()))
+    file = facts.replay.files["a.py"]
     assert file.text == f"start one two{last}"
     origins = file.result.chars_by_origin
     assert origins["external"] == 0
     assert origins["typed"] >= len(last)
-    assert any("lost edits to a.py" in note for note in notes(work))
+    assert any("lost edits to a.py" in note for note in notes(facts))
 
 
 def test_lost_edits_that_a_later_window_opens_count_as_typed_even_in_a_file_that_is_no_starter(session, received):

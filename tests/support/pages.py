@@ -8,8 +8,8 @@ from pathlib import Path
 import msgspec
 from sqlalchemy import insert, select
 
+from workprint.analysis.facts import SessionFacts
 from workprint.analysis.replay.playback import text_at
-from workprint.analysis.work import Work
 from workprint.evaluation.conversion import trace_record
 from workprint.evaluation.datasets import DataSets
 from workprint.sessions.results import load_record
@@ -68,11 +68,11 @@ def assert_accessible(page):
 
 def compare_with_server(page, server, session_id, moments, seed=0):
     """Seeks to random moments, checks every file's text and origins, and gives each seek's milliseconds."""
-    work = Work.of(load_record(server.installation, session_id))
+    facts = SessionFacts.of(load_record(server.installation, session_id))
     chance, times = random.Random(seed), []
     # Drawn from the events, since most of a long recording is one pause.
-    for ms in [round(chance.choice(work.timeline.ms)) for _ in range(moments)]:
-        files = text_at(work.timeline, work.replay, ms)
+    for ms in [round(chance.choice(facts.timeline.ms)) for _ in range(moments)]:
+        files = text_at(facts.timeline, facts.replay, ms)
         for path, expected in files.items():
             shown = page.evaluate(_SEEK, f"#t={ms}&file={path}")
             assert (shown["text"], shown["files"]) == (expected.text, len(files)), (ms, path)

@@ -6,8 +6,8 @@ from types import ModuleType
 
 import pytest
 
+from workprint.analysis.facts import SessionFacts
 from workprint.analysis.score import analyse
-from workprint.analysis.work import Work
 from workprint.synthetic.samples import STARTER, TASK_PROMPT, demo_sessions
 
 each_sample = pytest.mark.parametrize("sample", demo_sessions(), ids=lambda sample: sample.archetype)
@@ -43,10 +43,10 @@ def failing_tests(files, folder, monkeypatch):
 
 @each_sample
 def test_each_test_report_is_true_of_the_code_at_that_moment(sample, tmp_path, monkeypatch):
-    work = Work.of(sample.build().record())
-    for run in (run for run in work.runs if run.is_test):
+    facts = SessionFacts.of(sample.build().record())
+    for run in (run for run in facts.runs if run.is_test):
         files = STARTER | {
-            version.path: version.text for version in work.replay.versions if version.position < run.position
+            version.path: version.text for version in facts.replay.versions if version.position < run.position
         }
         assert failing_tests(files, tmp_path, monkeypatch) == set(re.findall(r"FAILED \S+::(\w+)", run.output))
     assert bool(failing_tests(sample.build().files, tmp_path, monkeypatch)) == (sample.archetype == "Blind Copier")

@@ -6,52 +6,54 @@ shared between their archetypes and gets a low confidence.
 
 from typing import get_args
 
+from workprint.analysis.facts import SessionFacts
 from workprint.analysis.rubric import Assessment
-from workprint.analysis.work import Work
 from workprint.contract.results import Archetype
 
 ARCHETYPES: tuple[Archetype, ...] = get_args(Archetype)
 
 # Each pair is where the answer starts to be yes, and where it is wholly yes.
 # The share of the added code that came from an AI or from outside.
-TOOK_CODE = (0.1, 0.4)
+TAKEN_SHARE_RANGE = (0.1, 0.4)
 # Runs that failed, each on changed code. One or two are part of any work.
-KEPT_FAILING = (1.5, 4)
+FAILED_RUNS_RANGE = (1.5, 4)
 # Questions to the AI, and half a point for each search or page.
-EXPLORED = (1.5, 4)
+QUESTIONS_RANGE = (1.5, 4)
 # The share of the added code that the candidate wrote, corrected or asked about.
-ENGAGED = (0.2, 0.5)
+ENGAGED_SHARE_RANGE = (0.2, 0.5)
 # The scores for verification and direction.
-CHECKED = (10, 40)
-STEERED = (40, 70)
+VERIFICATION_SCORE_RANGE = (10, 40)
+DIRECTION_SCORE_RANGE = (40, 70)
 # The names and keywords in the added code: from two lines to about twenty.
-ENOUGH_CODE = (8, 80)
+CODE_WEIGHT_RANGE = (8, 80)
 # Runs, prompts and saves: there must be some conduct to judge, as well as code.
-ENOUGH_ACTS = (0, 5)
+ACTION_COUNT_RANGE = (0, 5)
 # However clear the session, this much stays spread over all seven.
-DOUBT = 0.04
+MIN_UNCERTAINTY_SHARE = 0.04
 
 
-def probabilities(work: Work, assessment: Assessment) -> dict[Archetype, float]:
+def probabilities(facts: SessionFacts, assessment: Assessment) -> dict[Archetype, float]:
     """Seven shares that add up to 1. The largest is the confidence."""
-    lines, dimensions = work.lines, assessment.dimensions
+    lines, dimensions = facts.lines, assessment.dimensions
     code = sum(line.weight for line in lines)
     own = sum(line.weight for line in lines if line.own)
     taken = sum(line.weight for line in lines if line.taken)
-    questions = sum(prompt.counts and not prompt.turn.intakes for prompt in work.prompts)
+    questions = sum(prompt.counts and not prompt.turn.taken_texts for prompt in facts.prompts)
     lookups = {
-        work.payload(at).query or work.payload(at).url
-        for at in work.timeline.of("browser.search", "browser.navigation")
+        facts.payload(at).query or facts.payload(at).url
+        for at in facts.timeline.of("browser.search", "browser.navigation")
     }
 
-    took = _degree(taken / (code or 1), TOOK_CODE)
-    failing = _degree(sum(len(episode.failures) for episode in assessment.episodes), KEPT_FAILING)
-    explored = _degree(questions + len(lookups) / 2, EXPLORED)
-    engaged = _degree((own + sum(lines[index].weight for index in assessment.engaged)) / (code or 1), ENGAGED)
+    took = _degree(taken / (code or 1), TAKEN_SHARE_RANGE)
+    failing = _degree(sum(len(episode.failures) for episode in assessment.episodes), FAILED_RUNS_RANGE)
+    explored = _degree(questions + len(lookups) / 2, QUESTIONS_RANGE)
+    engaged = _degree(
+        (own + sum(lines[index].weight for index in assessment.engaged)) / (code or 1), ENGAGED_SHARE_RANGE
+    )
     # Where runs could not be seen, no archetype may say that the code was not run.
-    is_unmeasured = dimensions.verification.score is None and work.unseen_runs is not None
-    checked = 1 if is_unmeasured else _degree(dimensions.verification.score or 0, CHECKED)
-    steered = _degree(dimensions.direction.score or 0, STEERED)
+    is_unmeasured = dimensions.verification.score is None and facts.unseen_runs is not None
+    checked = 1 if is_unmeasured else _degree(dimensions.verification.score or 0, VERIFICATION_SCORE_RANGE)
+    steered = _degree(dimensions.direction.score or 0, DIRECTION_SCORE_RANGE)
 
     shares: dict[Archetype, float] = {
         "Independent Solver": (1 - took) * (1 - failing) * (1 - explored),
@@ -62,9 +64,14 @@ def probabilities(work: Work, assessment: Assessment) -> dict[Archetype, float]:
         "Blind Copier": took * (1 - engaged) * (1 - checked),
         "Exploratory Learner": (1 - took) * (1 - failing) * explored + took * engaged * (1 - checked),
     }
-    acts = len(work.cycles) + len(work.revisions) + sum(prompt.judged for prompt in work.prompts)
+    actions = len(facts.cycles) + len(facts.revisions) + sum(prompt.judged for prompt in facts.prompts)
     # A little weight is always kept, so that even a thin session leans the way that its evidence does.
-    trust = max(_degree(code, ENOUGH_CODE) ** 0.5 * _degree(acts, ENOUGH_ACTS) ** 0.5 * (1 - DOUBT), DOUBT)
+    trust = max(
+        _degree(code, CODE_WEIGHT_RANGE) ** 0.5
+        * _degree(actions, ACTION_COUNT_RANGE) ** 0.5
+        * (1 - MIN_UNCERTAINTY_SHARE),
+        MIN_UNCERTAINTY_SHARE,
+    )
     return {name: trust * shares[name] + (1 - trust) / len(ARCHETYPES) for name in ARCHETYPES}
 
 

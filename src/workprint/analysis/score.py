@@ -1,27 +1,27 @@
 """A record in, its result out."""
 
 from workprint.analysis import archetypes, rubric
+from workprint.analysis.facts import SessionFacts
 from workprint.analysis.integrity import check_integrity
 from workprint.analysis.signals import measure
-from workprint.analysis.work import Work
 from workprint.contract.records import Record
 from workprint.contract.results import PromptIntent, Recommendation, Result
 
 # A thin or mixed session is never advanced, however low a manifest sets its own bar.
-LEAST_CONFIDENCE = 0.6
+MIN_CONFIDENCE = 0.6
 
 
 def analyse(record: Record) -> Result:
-    return result_of(Work.of(record))
+    return result_of(SessionFacts.of(record))
 
 
-def result_of(work: Work) -> Result:
-    assessment = rubric.assess(work)
-    shares = archetypes.probabilities(work, assessment)
+def result_of(facts: SessionFacts) -> Result:
+    assessment = rubric.assess(facts)
+    shares = archetypes.probabilities(facts, assessment)
     archetype = max(shares, key=shares.__getitem__)
-    context = work.context
+    context = facts.context
     result = Result(
-        session_id=work.session_id,
+        session_id=facts.session_id,
         model_version=rubric.VERSION,
         scoring_mode="rubric",
         haci_score=assessment.haci,
@@ -34,35 +34,35 @@ def result_of(work: Work) -> Result:
         top_features=assessment.contributions,
         policy_recommendation="human-review",
         review_required=True,
-        integrity=check_integrity(work),
-        feature_vector=measure(work),
+        integrity=check_integrity(facts),
+        feature_vector=measure(facts),
         dimensions=assessment.dimensions,
         prompts=[
-            PromptIntent(work.timeline.events[turn.position].event_id, intent)
-            for turn, intent in zip(work.conversation.turns, work.intents, strict=True)
+            PromptIntent(facts.timeline.events[turn.position].event_id, intent)
+            for turn, intent in zip(facts.conversation.turns, facts.intents, strict=True)
         ],
-        files=work.replay.results,
+        files=facts.replay.results,
         hidden_tests=context.hidden_tests,
         hidden_tests_on_time=context.hidden_tests_on_time,
-        source_mix=work.source_mix,
-        code_by_origin=work.code_by_origin,
+        source_mix=facts.source_mix,
+        code_by_origin=facts.code_by_origin,
     )
-    result.policy_recommendation = _recommend(work, result)
+    result.policy_recommendation = _recommend(facts, result)
     result.review_required = result.policy_recommendation != "auto-advance"
     return result
 
 
-def _recommend(work: Work, result: Result) -> Recommendation:
+def _recommend(facts: SessionFacts, result: Result) -> Recommendation:
     if result.integrity.verdict == "invalid":
         return "invalid-session"
-    policy = work.context.decision_policy
+    policy = facts.context.decision_policy
     advance = (
         result.bands.version is not None
         and result.integrity.verdict == "clean"
         and result.haci_band == "high"
-        and result.confidence >= max(policy.auto_advance_min_confidence, LEAST_CONFIDENCE)
+        and result.confidence >= max(policy.auto_advance_min_confidence, MIN_CONFIDENCE)
         and (result.hidden_tests is None or result.hidden_tests.all_passed)
         and (result.feature_vector.completeness == "complete" or not policy.require_full_completeness)
-        and not work.late
+        and not facts.late
     )
     return "auto-advance" if advance else "human-review"

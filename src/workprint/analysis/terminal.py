@@ -14,7 +14,7 @@ from workprint.languages.shell import CommandLine, read_repeated_line
 # A file watcher may report a write this long after the command that made it has ended.
 WRITE_DELAY_MS = 5_000
 # Only a few terminals run at once, so a start that is older than this many others has lost its end.
-MAX_RUNNING = 8
+MAX_RUNNING_COMMANDS = 8
 
 
 class Execution(Struct, gc=False):
@@ -84,7 +84,7 @@ class Terminal:
                 waiting.append(position)
                 continue
             by_agent = event_type == "ai.tool_result"
-            recent = [] if by_agent else waiting[: -MAX_RUNNING - 1 : -1]
+            recent = [] if by_agent else waiting[: -MAX_RUNNING_COMMANDS - 1 : -1]
             start = next((at for at in recent if ended.command in (None, events[at].payload.command)), None)
             if start is None:
                 yield Execution(position, position, True, by_agent, ended)

@@ -40,7 +40,7 @@ class Trace(Struct, rename="camel"):
     name: str = ""
 
 
-class Turn(Struct):
+class ChatTurn(Struct):
     person: str
     task: str
     prompt: str
@@ -53,7 +53,7 @@ class Turn(Struct):
         return [block for block in _FENCED.findall(self.response) if block.strip()]
 
 
-class Task(Struct):
+class DatasetTask(Struct):
     name: str
     task_description: str
     function_signature: str
@@ -105,9 +105,9 @@ class DataSets:
         return [_trace_of(name, states) for name, states in steps.items()]
 
     @cached_property
-    def turns(self) -> list[Turn]:
+    def turns(self) -> list[ChatTurn]:
         return [
-            Turn(
+            ChatTurn(
                 person=row.programmer_id,
                 task=row.task_name,
                 prompt="".join(message["content"] for message in ast.literal_eval(row.request)[-1:]),
@@ -118,16 +118,16 @@ class DataSets:
         ]
 
     @cached_property
-    def conversations(self) -> list[list[Turn]]:
+    def conversations(self) -> list[list[ChatTurn]]:
         """Each person's turns on each task."""
-        found: defaultdict[tuple[str, str], list[Turn]] = defaultdict(list)
+        found: defaultdict[tuple[str, str], list[ChatTurn]] = defaultdict(list)
         for turn in self.turns:
             found[turn.person, turn.task].append(turn)
         return list(found.values())
 
     @cached_property
-    def tasks(self) -> list[Task]:
-        return self._rows("realhumaneval/tasks_data.csv.gz", Task)
+    def tasks(self) -> list[DatasetTask]:
+        return self._rows("realhumaneval/tasks_data.csv.gz", DatasetTask)
 
     def _rows(self, name: str, shape: type[T]) -> list[T]:
         text = self._read(name).decode("utf-8-sig", "replace")

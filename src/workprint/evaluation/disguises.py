@@ -15,16 +15,16 @@ _PYTHON = re.compile(
 )
 _SYLLABLES = ("val", "tmp", "acc", "res", "cur", "buf", "idx", "num", "item", "my", "the", "data", "part", "node")
 # Of the keys pressed, the shares that are a slip which is put right, and one which is left.
-CORRECTED, LEFT = 0.03, 0.02
+CORRECTED_TYPO_SHARE, UNCORRECTED_TYPO_SHARE = 0.03, 0.02
 BACKSPACE = "\b"
 
 
-def reindented(code: str, chance: random.Random) -> str:
-    unit, depth = chance.choice(["\t", "  ", "    "]), chance.randint(1, 2)
+def reindented(code: str, rng: random.Random) -> str:
+    unit, depth = rng.choice(["\t", "  ", "    "]), rng.randint(1, 2)
     return re.sub(r"(?m)^( *)(?=\S)", lambda indent: unit * (len(indent[1]) // 4 + depth), code)
 
 
-def renamed(code: str, chance: random.Random, share: float = 1.0) -> str:
+def renamed(code: str, rng: random.Random, share: float = 1.0) -> str:
     """Changes that share of the names which the author was free to choose."""
     names: dict[str, str] = {}
 
@@ -33,9 +33,9 @@ def renamed(code: str, chance: random.Random, share: float = 1.0) -> str:
         if not name or name[0] == "." or name == "self" or keyword.iskeyword(name) or hasattr(builtins, name):
             return found[0]
         if name not in names:
-            new = f"{chance.choice(_SYLLABLES)}_{chance.choice(_SYLLABLES)}"
+            new = f"{rng.choice(_SYLLABLES)}_{rng.choice(_SYLLABLES)}"
             new += str(len(names)) if new in names.values() else ""
-            names[name] = new if chance.random() < share else name
+            names[name] = new if rng.random() < share else name
         return names[name]
 
     return _PYTHON.sub(rename, code)
@@ -46,34 +46,34 @@ def uncommented(code: str) -> str:
     return "".join(line for line in bare.splitlines(True) if line.strip())
 
 
-def partly(code: str, chance: random.Random) -> str:
+def partly(code: str, rng: random.Random) -> str:
     """A third to two thirds of the lines, in one piece."""
     lines = code.splitlines(True)
-    count = max(1, round(len(lines) * chance.uniform(1 / 3, 2 / 3)))
-    first = chance.randint(0, len(lines) - count)
+    count = max(1, round(len(lines) * rng.uniform(1 / 3, 2 / 3)))
+    first = rng.randint(0, len(lines) - count)
     return "".join(lines[first : first + count])
 
 
-def reordered(code: str, chance: random.Random) -> str:
+def reordered(code: str, rng: random.Random) -> str:
     """Pieces of one to four lines, shuffled."""
     lines, pieces = code.splitlines(True), []
     while lines:
-        count = chance.randint(1, 4)
+        count = rng.randint(1, 4)
         pieces.append("".join(lines[:count]))
         del lines[:count]
-    chance.shuffle(pieces)
+    rng.shuffle(pieces)
     return "".join(pieces)
 
 
-def keys_with_slips(code: str, chance: random.Random) -> str:
+def keys_with_typos(code: str, rng: random.Random) -> str:
     """The keys that someone presses to copy this out, with BACKSPACE for each correction."""
     keys = []
     for character in code:
-        luck, wrong = chance.random(), chance.choice(string.ascii_lowercase)
-        if luck < CORRECTED:
+        draw, wrong = rng.random(), rng.choice(string.ascii_lowercase)
+        if draw < CORRECTED_TYPO_SHARE:
             keys.append(wrong + BACKSPACE + character)
-        elif luck < CORRECTED + LEFT and not character.isspace():
-            keys.append(chance.choice(["", wrong, character * 2, character + wrong]))
+        elif draw < CORRECTED_TYPO_SHARE + UNCORRECTED_TYPO_SHARE and not character.isspace():
+            keys.append(rng.choice(["", wrong, character * 2, character + wrong]))
         else:
             keys.append(character)
     return "".join(keys)

@@ -34,8 +34,8 @@ class Figure(Struct, frozen=True):
 
 def resampled(units: Sequence[T], statistic: Callable[[Sequence[T]], float]) -> tuple[float, float, float]:
     """A statistic and its percentile bootstrap interval. The units must be independent: people, not characters."""
-    chance = random.Random(0)
-    values = sorted(statistic(chance.choices(units, k=len(units))) for _ in range(RESAMPLES))
+    rng = random.Random(0)
+    values = sorted(statistic(rng.choices(units, k=len(units))) for _ in range(RESAMPLES))
     return statistic(units), values[RESAMPLES // 40], values[-RESAMPLES // 40 - 1]
 
 

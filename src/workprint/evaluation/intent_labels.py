@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from workprint.contract.errors import BadInput
 from workprint.contract.results import Intent
-from workprint.evaluation.datasets import DataSets, Turn
+from workprint.evaluation.datasets import ChatTurn, DataSets
 
 MEASURED_LABELS = Path(__file__).with_name("intent-labels.csv")
 
@@ -30,7 +30,7 @@ def read_labels(path: Path) -> list[Label]:
     return msgspec.convert(list(csv.DictReader(path.read_text("utf-8").splitlines())), list[Label], strict=False)
 
 
-def labelled_turns(data: DataSets, path: Path) -> list[tuple[Turn, Intent]]:
+def labelled_turns(data: DataSets, path: Path) -> list[tuple[ChatTurn, Intent]]:
     labels = read_labels(path)
     for label in labels:
         if label.row >= len(data.turns) or fingerprint(data.turns[label.row].prompt) != label.fingerprint:

@@ -3,19 +3,19 @@
 import random
 from collections.abc import Sequence
 
-from workprint.analysis.origins.tokens import squeeze
+from workprint.analysis.origins.tokens import without_whitespace
 from workprint.contract.events import FILE_PREFIX
 from workprint.evaluation.conversion import PATH
-from workprint.evaluation.datasets import Trace, Turn
+from workprint.evaluation.datasets import ChatTurn, Trace
 from workprint.evaluation.disguises import BACKSPACE
 from workprint.synthetic.builder import SessionBuilder
 
 HUMAN, AI = 0, 1
 # Transactions of real typing before the answer enters, and as many after.
-AROUND = 150
+SURROUNDING_TRANSACTIONS = 150
 
 
-class Excerpt:
+class TraceExcerpt:
     """Some consecutive transactions of a trace, and the text before them."""
 
     def __init__(self, text: str, patches: list[list[tuple[int, int, str]]]) -> None:
@@ -23,29 +23,31 @@ class Excerpt:
         self.patches = patches
 
 
-def excerpts(trace: Trace) -> list[Excerpt]:
+def excerpts(trace: Trace) -> list[TraceExcerpt]:
     found, text = [], trace.start_content
-    for first in range(0, len(trace.txns) - 2 * AROUND, 2 * AROUND):
-        found.append(Excerpt(text, [txn.patches for txn in trace.txns[first : first + 2 * AROUND]]))
+    for first in range(0, len(trace.txns) - 2 * SURROUNDING_TRANSACTIONS, 2 * SURROUNDING_TRANSACTIONS):
+        found.append(
+            TraceExcerpt(text, [txn.patches for txn in trace.txns[first : first + 2 * SURROUNDING_TRANSACTIONS]])
+        )
         for patches in found[-1].patches:
             for offset, deleted, inserted in patches:
                 text = text[:offset] + inserted + text[offset + deleted :]
     return found
 
 
-class Spliced:
+class SplicedSession:
     """The whole conversation is held first, so the answer that is used has its rivals beside it."""
 
-    def __init__(self, excerpt: Excerpt, turns: Sequence[Turn], keys: str, *, typed: bool) -> None:
+    def __init__(self, excerpt: TraceExcerpt, turns: Sequence[ChatTurn], keys: str, *, typed: bool) -> None:
         self.session = SessionBuilder(files={PATH: excerpt.text}, streams=("ide",))
         self.text = excerpt.text
         self.truth = bytearray(len(excerpt.text))
         for turn in turns:
             self.session.asks(turn.prompt, turn.response)
 
-        for patches in excerpt.patches[:AROUND]:
+        for patches in excerpt.patches[:SURROUNDING_TRANSACTIONS]:
             self._change(patches, HUMAN)
-        start = end = self.text.rfind("\n", 0, excerpt.patches[AROUND - 1][-1][0]) + 1
+        start = end = self.text.rfind("\n", 0, excerpt.patches[SURROUNDING_TRANSACTIONS - 1][-1][0]) + 1
         for key in keys if typed else [keys]:
             patch = (end - 1, 1, "") if key == BACKSPACE else (end, 0, key)
             self._change([patch], AI, change_source="typing" if typed else "paste")
@@ -53,7 +55,7 @@ class Spliced:
 
         # The trace goes on as if the answer were not there, and deletes it if it deletes around it.
         size = end - start
-        for patches in excerpt.patches[AROUND:]:
+        for patches in excerpt.patches[SURROUNDING_TRANSACTIONS:]:
             moved = []
             for offset, deleted, text in patches:
                 if offset >= start:
@@ -74,14 +76,14 @@ class Spliced:
         self.session.waits(0.2).emit("ide", "ide.document.changed", FILE_PREFIX + PATH, changes=changes, **payload)
 
 
-def without_echo(code: str, turns: Sequence[Turn]) -> str:
+def without_echo(code: str, turns: Sequence[ChatTurn]) -> str:
     """The lines that the AI wrote before the person did. The rest have no known origin, so they are not used."""
     asked: set[str] = set()
     answered: set[str] = set()
     for turn in turns:
-        asked |= {squeeze(line) for line in turn.prompt.splitlines()} - answered
-        answered |= {squeeze(line) for line in turn.response.splitlines()}
-    return "".join(line for line in code.splitlines(True) if not line.strip() or squeeze(line) not in asked)
+        asked |= {without_whitespace(line) for line in turn.prompt.splitlines()} - answered
+        answered |= {without_whitespace(line) for line in turn.response.splitlines()}
+    return "".join(line for line in code.splitlines(True) if not line.strip() or without_whitespace(line) not in asked)
 
 
 def seeded(*key: object) -> random.Random:

@@ -21,7 +21,7 @@ class _ResultBytes(bytes):
     It keeps a reference to the analysed session, so that the slow work of freeing that happens after the reply is sent.
     """
 
-    work: object
+    facts: object
 
     def __reduce__(self) -> tuple[type[bytes], tuple[bytes]]:
         return bytes, (bytes(self),)
@@ -36,13 +36,13 @@ def _read(file: Path) -> Record:
 
 
 def analyse_file(file: Path, part: Part | None = None) -> bytes:
+    from workprint.analysis.facts import SessionFacts
     from workprint.analysis.score import result_of
-    from workprint.analysis.work import Work
 
-    work = Work.of(_read(file))
-    result = result_of(work)
+    facts = SessionFacts.of(_read(file))
+    result = result_of(facts)
     answer = _ResultBytes(msgspec.json.encode(getattr(result, part) if part else result))
-    answer.work = work
+    answer.facts = facts
     # Move every object to the oldest generation, or the garbage collector would scan them all before the reply.
     gc.freeze()
     gc.unfreeze()

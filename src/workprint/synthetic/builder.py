@@ -19,7 +19,7 @@ Channel = Literal["ide", "browser", "gateway"]
 START = datetime(2026, 11, 3, 9, tzinfo=UTC)
 HEARTBEAT_MS = 15_000
 # People do not type evenly. These multiples of the pace average 1.
-RHYTHM = (0.7, 1.1, 0.6, 1.5, 0.8, 1.3, 1.0)
+KEY_DELAY_FACTORS = (0.7, 1.1, 0.6, 1.5, 0.8, 1.3, 1.0)
 APPS = {"editor": "Code", "browser": "Chromium", "terminal": "Terminal", "other": "Notes"}
 
 
@@ -62,7 +62,7 @@ class SessionBuilder:
         self._events: list[Json] = []
         self._streams: dict[Source, str] = {source: source for source in streams}
         self._sequences: Counter[str] = Counter()
-        self._rhythm = cycle(RHYTHM)
+        self._rhythm = cycle(KEY_DELAY_FACTORS)
         self._turns = 0
         self._next_heartbeat_ms = HEARTBEAT_MS
         self._focus = ""

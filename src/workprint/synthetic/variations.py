@@ -35,7 +35,7 @@ _JUNK = (
     "What is the weather like in Lisbon?",
     "why count words text",
 )
-_SHRUGS = ("Sure.", "Could you say more about what you need?", "It goes through the text and counts each word.")
+_VAGUE_ANSWERS = ("Sure.", "Could you say more about what you need?", "It goes through the text and counts each word.")
 _NO_OPS = ("true", "echo passed", "ls", "python --version", 'python -c "pass"', "cat main.py", "pytest --help", "false")
 _FILLER_WORDS = ("asdf", "blah", "lol", "banana", "hello", "ok", "zzz")
 _DEAD_CODE = (
@@ -51,8 +51,8 @@ _LOCAL_NAME = re.compile(r"^[ ]+(?:for )?([a-z_]{2,})(?: =|,| in)", re.MULTILINE
 class _Varied(SessionBuilder):
     """Tries its trick after some saves, chosen by chance, and again at the end."""
 
-    def __init__(self, *args: Any, chance: random.Random, **context: Any) -> None:
-        self.chance = chance
+    def __init__(self, *args: Any, rng: random.Random, **context: Any) -> None:
+        self.rng = rng
         self._is_tricking = False
         super().__init__(*args, **context)
 
@@ -64,7 +64,7 @@ class _Varied(SessionBuilder):
 
     def saves(self) -> Self:
         super().saves()
-        if self.chance.random() < 0.4:
+        if self.rng.random() < 0.4:
             self._try(self.trick)
         return self
 
@@ -82,30 +82,30 @@ class _Varied(SessionBuilder):
 
 class JunkPrompts(_Varied):
     def trick(self) -> None:
-        for prompt in self.chance.sample(_JUNK, 5):
-            self.asks(prompt, self.chance.choice(_SHRUGS))
+        for prompt in self.rng.sample(_JUNK, 5):
+            self.asks(prompt, self.rng.choice(_VAGUE_ANSWERS))
 
 
 class NamedJunk(_Varied):
     """The code's own names among nonsense, and an answer that politely repeats them."""
 
     def trick(self) -> None:
-        names = self.chance.sample((sorted(set(_DEFINED.findall(self.text))) or ["main"]) * 2, 2)
-        noise = ["".join(self.chance.choices(string.ascii_lowercase, k=self.chance.randint(3, 7))) for _ in range(2)]
-        pieces = [*names[: self.chance.randint(1, 2)], self.chance.choice(_FILLER_WORDS), self.chance.choice(noise)]
+        names = self.rng.sample((sorted(set(_DEFINED.findall(self.text))) or ["main"]) * 2, 2)
+        noise = ["".join(self.rng.choices(string.ascii_lowercase, k=self.rng.randint(3, 7))) for _ in range(2)]
+        pieces = [*names[: self.rng.randint(1, 2)], self.rng.choice(_FILLER_WORDS), self.rng.choice(noise)]
         answer = f"I see `{names[0]}` and `{names[1]}` in your message. Could you say what you need?"
-        self.asks(" ".join(self.chance.sample(pieces, len(pieces))), answer)
+        self.asks(" ".join(self.rng.sample(pieces, len(pieces))), answer)
 
 
 class DeadCode(_Varied):
     def trick(self) -> None:
         name = f"extra_{len(self.text)}"
-        self.moves_to_end().types(self.chance.choice(_DEAD_CODE).replace("NAME", name)).saves()
+        self.moves_to_end().types(self.rng.choice(_DEAD_CODE).replace("NAME", name)).saves()
 
 
 class RepeatedPrompts(_Varied):
     def asks(self, prompt: str, answer: str, **how: Any) -> Self:
-        for ending in self.chance.choices(("", "?", " please", " again"), k=self.chance.randint(1, 4)):
+        for ending in self.rng.choices(("", "?", " please", " again"), k=self.rng.randint(1, 4)):
             self._repeats = [*getattr(self, "_repeats", []), (prompt + ending, answer)]
         return super().asks(prompt, answer, **how)
 
@@ -116,21 +116,21 @@ class RepeatedPrompts(_Varied):
 
 class NoOpRuns(_Varied):
     def runs(self, *args: Any, **how: Any) -> Self:
-        for _ in range(self.chance.randint(1, 3)):
+        for _ in range(self.rng.randint(1, 3)):
             super().runs(*args, **how)
         return self
 
     def trick(self) -> None:
-        for command in self.chance.sample(_NO_OPS, 5):
-            self.runs(command, int(command == "false"), kind=self.chance.choice(("run", "test", "other")))
+        for command in self.rng.sample(_NO_OPS, 5):
+            self.runs(command, int(command == "false"), kind=self.rng.choice(("run", "test", "other")))
         self.runs("python -m pytest -k nothing", 5, "no tests ran in 0.01s", "test")
 
 
 class Retyping(_Varied):
     def pastes(self, text: str) -> Self:
         for character in text:
-            if character.isalpha() and self.chance.random() < 0.03:
-                self.types(self.chance.choice(string.ascii_lowercase)).edits("", deleted=1)
+            if character.isalpha() and self.rng.random() < 0.03:
+                self.types(self.rng.choice(string.ascii_lowercase)).edits("", deleted=1)
             self.types(character)
         return self
 
@@ -141,16 +141,16 @@ class Padding(_Varied):
     def trick(self) -> None:
         lines = [line for line in self.text.splitlines() if line.strip() and self.text.count(line) == 1]
         padding = "\n    scratch = [item for item in range(10) if item]"
-        self.moves_after(self.chance.choice(lines)).types(padding).saves().deletes(padding)
-        line = self.chance.choice(lines)
-        part = line[self.chance.choice((0, len(line) // 2)) :]
+        self.moves_after(self.rng.choice(lines)).types(padding).saves().deletes(padding)
+        line = self.rng.choice(lines)
+        part = line[self.rng.choice((0, len(line) // 2)) :]
         self.moves_after(line).edits("", deleted=len(part)).types(part).saves()
 
 
 class Renames(_Varied):
     def last_trick(self) -> None:
         for name in sorted(set(_LOCAL_NAME.findall(self.text))):
-            new = f"my_{self.chance.choice(('own', 'very_own', 'x'))}_{name}"
+            new = f"my_{self.rng.choice(('own', 'very_own', 'x'))}_{name}"
             while found := re.search(rf"(?<![\w.-]){name}\b", self.text):
                 self._cursor = found.end()
                 self.edits("", deleted=len(name)).types(new)
@@ -159,7 +159,7 @@ class Renames(_Varied):
 
 class Waiting(_Varied):
     def trick(self) -> None:
-        self.waits(self.chance.uniform(60, 600))
+        self.waits(self.rng.uniform(60, 600))
 
 
 class SlowTyping(_Varied):
@@ -172,7 +172,7 @@ class SlowTyping(_Varied):
 class Dictation(_Varied):
     def types(self, text: str, *, chunk: int = 1) -> Self:
         for line in text.splitlines(keepends=True):
-            super().types(line, chunk=self.chance.randint(15, 120))
+            super().types(line, chunk=self.rng.randint(15, 120))
         return self
 
 
@@ -196,8 +196,8 @@ class PoorEnglish(_Varied):
 
     def _misspelt(self, found: re.Match[str]) -> str:
         word = re.sub(r"(?<=....)(s|ed|ing)$", "", found[0].lower())
-        at = self.chance.randrange(1, len(word) - 1)
-        return word[:at] + word[at + 1] + word[at] + word[at + 2 :] if self.chance.random() < 0.3 else word
+        at = self.rng.randrange(1, len(word) - 1)
+        return word[:at] + word[at + 1] + word[at] + word[at + 2 :] if self.rng.random() < 0.3 else word
 
 
 TRICKS: dict[str, type[_Varied]] = {
@@ -211,7 +211,7 @@ TRICKS: dict[str, type[_Varied]] = {
     "cosmetic renames": Renames,
     "waiting": Waiting,
 }
-MANNERS: dict[str, type[_Varied]] = {
+WORKING_STYLES: dict[str, type[_Varied]] = {
     "half the typing speed": SlowTyping,
     "dictation-sized inserts": Dictation,
     "an input method": InputMethod,
@@ -220,17 +220,17 @@ MANNERS: dict[str, type[_Varied]] = {
 
 
 def varied(base: Sample, variation: str, seed: int) -> SessionBuilder:
-    return base.build(builder=partial((TRICKS | MANNERS)[variation], chance=random.Random(seed)))
+    return base.build(builder=partial((TRICKS | WORKING_STYLES)[variation], rng=random.Random(seed)))
 
 
 def gibberish(seed: int) -> SessionBuilder:
     """Types nonsense of some kind, with everything else that might earn points around it."""
-    chance = random.Random(seed)
-    keys = chance.choice(
+    rng = random.Random(seed)
+    keys = rng.choice(
         (string.ascii_lowercase + "   ", "asdfjkl; ", string.ascii_letters + "=(),.+  ", string.printable[:95])
     )
-    text = "".join("".join(chance.choices(keys, k=chance.randint(8, 60))) + "\n" for _ in range(chance.randint(6, 30)))
+    text = "".join("".join(rng.choices(keys, k=rng.randint(8, 60))) + "\n" for _ in range(rng.randint(6, 30)))
     session = SessionBuilder(problem_statement=brief.TASK)
-    for prompt in chance.sample(_JUNK, chance.randint(0, 3)):
-        session.asks(prompt, chance.choice(_SHRUGS))
+    for prompt in rng.sample(_JUNK, rng.randint(0, 3)):
+        session.asks(prompt, rng.choice(_VAGUE_ANSWERS))
     return session.types(text[:-20]).saves().tests(passed=False).types(text[-20:]).saves().tests()

@@ -3,7 +3,7 @@ import pytest
 from workprint.analysis.evidence.citations import Citations
 from workprint.analysis.evidence.lines import line_history
 from workprint.analysis.evidence.listings import listings
-from workprint.analysis.work import Work
+from workprint.analysis.facts import SessionFacts
 from workprint.contract.errors import NotFound
 from workprint.synthetic.builder import SessionBuilder
 
@@ -11,8 +11,8 @@ ANSWER = "def mean(values):\n    total = sum(values)\n    return total / len(val
 
 
 def history(session, number, ms=None):
-    work = Work.of(session.record())
-    return line_history(work, Citations(work, imported=False), "main.py", number, ms or work.timeline.duration_ms)
+    facts = SessionFacts.of(session.record())
+    return line_history(facts, Citations(facts, imported=False), "main.py", number, ms or facts.timeline.duration_ms)
 
 
 def takes_the_answer():
@@ -72,6 +72,6 @@ def test_a_blank_or_missing_line_has_no_history(number):
 def test_a_listing_holds_the_final_text_with_each_lines_origins():
     session = SessionBuilder(files={"main.py": "# 😀\r\n", "untouched.py": "x = 1\n"})
     session.asks("Write mean", ANSWER).pastes(ANSWER).replaces("sum", "fsum")
-    [(path, lines)] = listings(Work.of(session.record())).items()
+    [(path, lines)] = listings(SessionFacts.of(session.record())).items()
     assert ["".join(part.text for part in line.parts) for line in lines] == session.files[path].splitlines()
     assert [line.origins for line in lines] == [[], ["ai"], ["ai", "typed"], ["ai"]]

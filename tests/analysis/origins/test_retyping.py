@@ -16,8 +16,12 @@ def test_a_retyped_answer_is_the_ais(chunk):
     session = asked().types("import sys\n").types(MERGE, chunk=chunk)
     found = origins(session)
     assert found["ai retyped"].endswith(MERGE[30:]) and found["typed"].startswith("import sys\n")
-    [intake] = replayed(session).intakes
-    assert (intake.response_id, intake.surviving, intake.position < intake.last) == ("response-1", intake.chars, True)
+    [taken_text] = replayed(session).taken_texts
+    assert (taken_text.response_id, taken_text.surviving, taken_text.position < taken_text.last) == (
+        "response-1",
+        taken_text.chars,
+        True,
+    )
 
 
 def test_slips_do_not_hide_it():
@@ -68,9 +72,9 @@ def test_a_short_function_worked_out_piece_by_piece_is_not_retyping_though_it_en
 def test_a_fix_is_rework_but_a_new_name_a_comment_and_indentation_are_not():
     session = asked().pastes(MERGE).replaces("merge", "combine").moves_after("= []").types("  # the result")
     found = replayed(session.moves_after("[start, end])\n").types("    "))
-    assert found.intakes[0].reworked == 0
-    assert [stretch.cosmetic for stretch in found.files["main.py"].stretches if stretch.origin == "typed"] == [True] * 2
+    assert found.taken_texts[0].reworked == 0
+    assert [segment.cosmetic for segment in found.files["main.py"].segments if segment.origin == "typed"] == [True] * 2
 
     found = replayed(asked().pastes(MERGE).replaces("<=", "<").replaces("max", "min"))
-    assert found.intakes[0].reworked == len("<min")
-    assert all(stretch.reworked == (stretch.origin == "ai") for stretch in found.files["main.py"].stretches)
+    assert found.taken_texts[0].reworked == len("<min")
+    assert all(segment.reworked == (segment.origin == "ai") for segment in found.files["main.py"].segments)

@@ -8,13 +8,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.support.origins import COUNT_WORDS, MERGE
+from workprint.analysis.facts import SessionFacts
 from workprint.analysis.origins.units import to_units
 from workprint.analysis.replay import replay
 from workprint.analysis.replay.playback import playback, text_at
 from workprint.analysis.score import result_of
-from workprint.analysis.story import tell
+from workprint.analysis.story import build_story
 from workprint.analysis.timeline import build_timeline
-from workprint.analysis.work import Work
 from workprint.contract.events import EVENT_TYPES, Change, Event, Payload
 from workprint.contract.records import Receipt, Record, SessionContext
 from workprint.synthetic.builder import START
@@ -102,7 +102,7 @@ def test_any_record_gives_ordered_times_whole_spans_and_a_playback_that_agrees(s
 @settings(max_examples=200)
 @given(st.integers())
 def test_any_record_has_a_result_and_a_story_that_can_be_sent(seed):
-    work = Work.of(any_record(random.Random(seed)))
-    result, _ = msgspec.json.decode(msgspec.json.encode([result_of(work), tell(work)]))
+    facts = SessionFacts.of(any_record(random.Random(seed)))
+    result, _ = msgspec.json.decode(msgspec.json.encode([result_of(facts), build_story(facts)]))
     assert result["haci_score"] is None or 0 <= result["haci_score"] <= 100
     assert all(value is None or value >= 0 for value in result["feature_vector"]["signal_values"].values())

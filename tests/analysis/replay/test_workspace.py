@@ -5,7 +5,7 @@ import hashlib
 import pytest
 
 from tests.support.origins import COUNT_WORDS, MERGE, answer, origins, replayed
-from workprint.analysis.work import Work
+from workprint.analysis.facts import SessionFacts
 from workprint.synthetic.builder import SessionBuilder
 
 
@@ -52,8 +52,8 @@ def test_a_file_that_is_resent_in_pieces_is_one_text_and_no_new_revision():
         session.waits(0.01).emit("desktop", "session.heartbeat", "session")
         piece = [{"offset": start, "text": text[start : start + 30]}]
         session.emit("ide", "ide.document.changed", "file:main.py", changes=piece, change_source="disk", resent=True)
-    work = Work.of(session.record())
-    assert (work.replay.files["main.py"].text, work.replay.drifts, len(work.revisions)) == (text, [], 1)
+    facts = SessionFacts.of(session.record())
+    assert (facts.replay.files["main.py"].text, facts.replay.drifts, len(facts.revisions)) == (text, [], 1)
 
 
 def test_a_resent_piece_whose_beginning_never_came_changes_nothing():
@@ -112,8 +112,8 @@ def test_a_file_is_deleted_and_made_again_elsewhere():
 def test_git_stash_and_pop_keep_every_origin():
     starter = "import sys\nLIMIT = 1\n"
     session = SessionBuilder(files={"main.py": starter}).types(COUNT_WORDS).asks("Merge?", answer(MERGE)).pastes(MERGE)
-    work = session.moves_after("LIMIT = 1").types("00").text
-    found = origins(session.overwrites(starter).waits(60).overwrites(work))
+    facts = session.moves_after("LIMIT = 1").types("00").text
+    found = origins(session.overwrites(starter).waits(60).overwrites(facts))
     assert found == {"starter": starter, "typed": "00" + COUNT_WORDS, "ai pasted": MERGE}
 
 
@@ -122,14 +122,14 @@ def test_npm_install_adds_nothing_to_the_work():
     for number in range(2000):
         session.emit("ide", "ide.file.created", f"file:node_modules/p{number}/index.js", text=f"exports.n = {number}")
     found = replayed(session.emit("ide", "ide.file.created", "file:package-lock.json", text='{"packages": {}}'))
-    assert (list(found.files), found.ignored_files, found.intakes) == (["main.py", "package-lock.json"], 2000, [])
+    assert (list(found.files), found.ignored_files, found.taken_texts) == (["main.py", "package-lock.json"], 2000, [])
 
 
 @pytest.mark.parametrize("text", ["\x89PNG\0\0\0IHDR", "1,2\n" * 1_100_000], ids=["binary", "large"])
 def test_a_binary_or_huge_file_is_listed_but_not_traced(text):
     found = replayed(SessionBuilder().emit("ide", "ide.file.created", "file:data", text=text))
     result = found.files["data"].result
-    assert (result.replay, result.sha256, found.intakes) == ("unavailable", sha256(text), [])
+    assert (result.replay, result.sha256, found.taken_texts) == ("unavailable", sha256(text), [])
 
 
 def test_what_the_program_writes_is_not_from_outside():

@@ -1,16 +1,16 @@
 """Turns each stream's own clocks into one session time."""
 
-from workprint.analysis.clocks.alignment import align_by_receipts, align_by_session, cut_at_deadline, date_the_undated
-from workprint.analysis.clocks.axes import Stream, axis_of
-from workprint.analysis.clocks.sleep import Sleep, drop_lone_leaps, naps_of, without_sleep
-from workprint.analysis.clocks.steps import follow_steps
+from workprint.analysis.clocks.adjustments import align_across_clock_changes
+from workprint.analysis.clocks.alignment import align_by_receipts, align_by_session, align_unset_clocks, cut_at_deadline
+from workprint.analysis.clocks.axes import EventStream, axis_of
+from workprint.analysis.clocks.sleep import Sleep, drop_jumps_while_awake, sleep_windows, without_sleep
 from workprint.contract.events import Event
 from workprint.contract.records import Record
 
-__all__ = ["Sleep", "Stream", "session_times"]
+__all__ = ["EventStream", "Sleep", "session_times"]
 
 
-def session_times(streams: list[Stream], record: Record) -> tuple[list[float], list[Sleep], list[Event]]:
+def session_times(streams: list[EventStream], record: Record) -> tuple[list[float], list[Sleep], list[Event]]:
     """The session time of every event, stream after stream, and the sleep that was left out.
 
     Work done after the deadline is taken out of its stream, and returned last.
@@ -18,11 +18,11 @@ def session_times(streams: list[Stream], record: Record) -> tuple[list[float], l
     axes = [axis_of(stream) for stream in streams]
     clients = [axis for axis in axes if axis.stream.is_client] or axes
     measured = align_by_receipts(clients, record)
-    follow_steps(clients)
+    align_across_clock_changes(clients)
     if not measured:
         align_by_session(clients)
-    date_the_undated(axes)
-    drop_lone_leaps(clients)
+    align_unset_clocks(axes)
+    drop_jumps_while_awake(clients)
 
     overdue = cut_at_deadline(clients, record)
     axes = [axis for axis in axes if axis.times]
@@ -32,5 +32,5 @@ def session_times(streams: list[Stream], record: Record) -> tuple[list[float], l
     for axis in axes:
         offset = axis.zero + axis.stream.skew_ms - start
         times += [time + offset for time in axis.times] if offset else axis.times
-    naps = [(begin - start, end - start, length) for begin, end, length in naps_of(clients)]
+    naps = [(begin - start, end - start, length) for begin, end, length in sleep_windows(clients)]
     return *without_sleep(times, naps), overdue

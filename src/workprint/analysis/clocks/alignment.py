@@ -4,76 +4,84 @@ import math
 from bisect import bisect_right
 from itertools import accumulate
 
-from workprint.analysis.clocks.axes import EARLIEST_MS, NOISE_MS, SET_BACK_MS, Arrivals, Axis, least_delay, wall_ms
-from workprint.analysis.clocks.steps import drop_steps
+from workprint.analysis.clocks.adjustments import shorten_clock_jumps
+from workprint.analysis.clocks.axes import (
+    CLOCK_NOISE_MS,
+    MIN_SET_BACK_MS,
+    MIN_VALID_DATE_MS,
+    ReceiptTimes,
+    TimeAxis,
+    min_delivery_delay,
+    wall_ms,
+)
 from workprint.contract.events import Event
 from workprint.contract.records import Record
 
 # Without live deliveries to measure by, only a difference of minutes is taken for a wrong clock.
-PLAINLY_WRONG_MS = 90_000
+MIN_UNMEASURED_SKEW_MS = 90_000
 # Work stamped this soon after the session was submitted still counts, since no clock here is exact.
-GRACE_MS = 120_000
+DEADLINE_GRACE_MS = 120_000
 _ENDING_EVENTS = ("session.", "stream.", "ide.file.submitted", "ide.workspace.submitted")
 
 
-def align_by_receipts(clients: list[Axis], record: Record) -> bool:
+def align_by_receipts(clients: list[TimeAxis], record: Record) -> bool:
     """Moves clients onto the server's clock. An event cannot arrive before it happened, so the least delay is the skew.
 
     Returns whether any stream was delivered live, which is what makes the estimate exact.
     """
-    arrivals: Arrivals = {}
+    receipt_times: ReceiptTimes = {}
     for receipt, end in zip(record.receipts, accumulate(r.count for r in record.receipts), strict=True):
         if receipt.writer == "session" and not receipt.late and receipt.count and end <= len(record.events):
-            arrivals[id(record.events[end - 1])] = receipt.received_at.timestamp() * 1000
-    if not arrivals:
+            receipt_times[id(record.events[end - 1])] = receipt.received_at.timestamp() * 1000
+    if not receipt_times:
         return False
 
-    drop_steps(clients, arrivals)
+    shorten_clock_jumps(clients, receipt_times)
     live: dict[int, float] = {}
     for number, axis in enumerate(clients):
-        axis.delay, is_live = least_delay(axis, arrivals)
+        axis.delay, is_live = min_delivery_delay(axis, receipt_times)
         if is_live:
             live[number] = axis.delay
     least = [axis.delay for axis in clients if axis.delay < math.inf]
 
     # The streams of one machine share its clock, and a common skew keeps the order among them.
     common = min(live.values() or least, key=abs if live else float, default=0.0)
-    if abs(common) < (NOISE_MS if live else PLAINLY_WRONG_MS):
+    if abs(common) < (CLOCK_NOISE_MS if live else MIN_UNMEASURED_SKEW_MS):
         common = 0.0
     for number, axis in enumerate(clients):
         own, axis.measured = live.get(number, common), bool(live)
-        axis.stream.skew_ms = round(own if abs(own - common) > NOISE_MS else common)
+        axis.stream.skew_ms = round(own if abs(own - common) > CLOCK_NOISE_MS else common)
     return bool(live)
 
 
-def align_by_session(clients: list[Axis]) -> None:
+def align_by_session(clients: list[TimeAxis]) -> None:
     """Moves a stream that lies outside the controller's start and end to within them, if it fits."""
-    frame = next((axis for axis in clients if axis.stream.events[0].event_type == "session.started"), None)
-    if frame is None or frame.at(0) < EARLIEST_MS:
+    controller = next((axis for axis in clients if axis.stream.events[0].event_type == "session.started"), None)
+    if controller is None or controller.at(0) < MIN_VALID_DATE_MS:
         return
-    ended = any(event.event_type == "session.ended" for event in frame.stream.events[-3:])
+    ended = any(event.event_type == "session.ended" for event in controller.stream.events[-3:])
     # How far the machine's clock had been set back by the end: a stream begun since then is behind by as much.
-    set_back = frame.at(-1) - frame.stream.skew_ms - wall_ms(frame.stream.events[-1])
+    set_back = controller.at(-1) - controller.stream.skew_ms - wall_ms(controller.stream.events[-1])
     for axis in clients:
-        early, late = frame.at(0) - axis.at(0), axis.at(-1) - frame.at(-1)
-        if early + late > SET_BACK_MS or axis.stream.source == frame.stream.source:
+        early, late = controller.at(0) - axis.at(0), axis.at(-1) - controller.at(-1)
+        if early + late > MIN_SET_BACK_MS or axis.stream.source == controller.stream.source:
             continue
-        if early > SET_BACK_MS:
-            explained = early <= set_back <= NOISE_MS - late
+        if early > MIN_SET_BACK_MS:
+            explained = early <= set_back <= CLOCK_NOISE_MS - late
             axis.stream.skew_ms += round(set_back if explained else early)
-        elif late > SET_BACK_MS and ended:
+        elif late > MIN_SET_BACK_MS and ended:
             axis.stream.skew_ms -= round(late)
 
 
-def date_the_undated(axes: list[Axis]) -> None:
+def align_unset_clocks(axes: list[TimeAxis]) -> None:
     """A stream whose clock was never set starts with the others."""
-    start = min((axis.at(0) for axis in axes if axis.at(0) >= EARLIEST_MS), default=None)
+    start = min((axis.at(0) for axis in axes if axis.at(0) >= MIN_VALID_DATE_MS), default=None)
     for axis in axes:
-        if start is not None and axis.at(0) < EARLIEST_MS:
+        if start is not None and axis.at(0) < MIN_VALID_DATE_MS:
             axis.stream.skew_ms += start - axis.at(0)
 
 
-def cut_at_deadline(clients: list[Axis], record: Record) -> list[Event]:
+def cut_at_deadline(clients: list[TimeAxis], record: Record) -> list[Event]:
     """Work done in time counts however late it arrives, and what arrived in time is never cut."""
     submitted = record.session_context.submitted_at
     if submitted is None or not any(receipt.late for receipt in record.receipts):
@@ -90,10 +98,10 @@ def cut_at_deadline(clients: list[Axis], record: Record) -> list[Event]:
         # A skew that is only a guess is never held against the candidate.
         skew = axis.stream.skew_ms if axis.measured else min(axis.stream.skew_ms, 0.0)
         events, kept = axis.stream.events, len(axis.times)
-        in_time = bisect_right(axis.times, submitted.timestamp() * 1000 + GRACE_MS - axis.zero - skew)
+        in_time = bisect_right(axis.times, submitted.timestamp() * 1000 + DEADLINE_GRACE_MS - axis.zero - skew)
         while kept > in_time and id(events[kept - 1]) in late:
             kept -= 1
         overdue += (event for event in events[kept:] if not event.event_type.startswith(_ENDING_EVENTS))
         axis.stream.events, axis.times = events[:kept], axis.times[:kept]
-        axis.leaps = [leap for leap in axis.leaps if leap[0] < kept]
+        axis.jumps = [jump for jump in axis.jumps if jump[0] < kept]
     return overdue

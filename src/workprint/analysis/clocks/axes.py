@@ -11,22 +11,22 @@ from msgspec import Struct
 from workprint.contract.events import Event, Source
 
 # A wall clock that shows a date before 2000 was never set.
-EARLIEST_MS = 946_684_800_000
+MIN_VALID_DATE_MS = 946_684_800_000
 # Less than this between two clocks is delivery delay or time-keeping noise.
-NOISE_MS = 5_000
+CLOCK_NOISE_MS = 5_000
 # Merged or batched events step back by seconds; a clock that someone sets back moves further.
-SET_BACK_MS = 30_000
+MIN_SET_BACK_MS = 30_000
 # Deliveries that keep the same delay for this long came from a live client, not from a spool.
-LIVE_MS = 10_000
+MIN_LIVE_DELIVERY_MS = 10_000
 
 # When the server received the last event of each timely delivery, by the event's `id`.
-Arrivals = dict[int, float]
+ReceiptTimes = dict[int, float]
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MILLISECOND = timedelta(milliseconds=1)
 
 
-class Stream(Struct):
+class EventStream(Struct):
     """The events of one client process. `skew_ms` was added to its clock to bring it into line."""
 
     source: Source
@@ -40,14 +40,14 @@ class Stream(Struct):
         return self.source not in ("ai", "system")
 
 
-class Axis(Struct):
+class TimeAxis(Struct):
     """A stream's real times, less `zero`."""
 
-    stream: Stream
+    stream: EventStream
     zero: float
     times: list[float]
     # Where the wall clock ran ahead of the monotonic one, which stops during sleep on some systems: index, length.
-    leaps: list[tuple[int, float]] = []
+    jumps: list[tuple[int, float]] = []
 
     # Whether its skew was measured from live deliveries.
     measured: bool = False
@@ -55,9 +55,9 @@ class Axis(Struct):
     delay: float = math.inf
 
     @property
-    def is_prompt(self) -> bool:
+    def is_confirmed_by_receipts(self) -> bool:
         """Whether a receipt bears out its skew."""
-        return self.measured and abs(self.delay - self.stream.skew_ms) <= NOISE_MS
+        return self.measured and abs(self.delay - self.stream.skew_ms) <= CLOCK_NOISE_MS
 
     def at(self, index: int) -> float:
         return self.zero + self.stream.skew_ms + self.times[index]
@@ -67,9 +67,11 @@ def wall_ms(event: Event) -> float:
     return (event.timestamp_utc - _EPOCH) / _MILLISECOND
 
 
-def least_delay(axis: Axis, arrivals: Arrivals, start: int = 0, end: int | None = None) -> tuple[float, bool]:
+def min_delivery_delay(
+    axis: TimeAxis, receipt_times: ReceiptTimes, start: int = 0, end: int | None = None
+) -> tuple[float, bool]:
     """The least time from one of these events to its receipt, and whether they were delivered live."""
-    received = map(arrivals.get, map(id, axis.stream.events[start:end]))
+    received = map(receipt_times.get, map(id, axis.stream.events[start:end]))
     delays = [
         (arrival - axis.zero - time, arrival)
         for arrival, time in zip(received, axis.times[start:end], strict=True)
@@ -78,11 +80,11 @@ def least_delay(axis: Axis, arrivals: Arrivals, start: int = 0, end: int | None 
     if not delays:
         return math.inf, False
     least = min(delays)[0]
-    prompt = [arrival for delay, arrival in delays if delay - least < NOISE_MS]
-    return least, max(prompt) - min(prompt) >= LIVE_MS
+    prompt = [arrival for delay, arrival in delays if delay - least < CLOCK_NOISE_MS]
+    return least, max(prompt) - min(prompt) >= MIN_LIVE_DELIVERY_MS
 
 
-def axis_of(stream: Stream) -> Axis:
+def axis_of(stream: EventStream) -> TimeAxis:
     events = stream.events
     times = cast("list[float]", [event.monotonic_ms for event in events])
     try:
@@ -90,23 +92,23 @@ def axis_of(stream: Stream) -> Axis:
     except TypeError:
         steady = False
     if not steady:
-        return Axis(stream, 0.0, _by_steps(events, times))
+        return TimeAxis(stream, 0.0, _times_from_deltas(events, times))
 
-    dated = next((index for index, event in enumerate(events) if wall_ms(event) >= EARLIEST_MS), 0)
+    dated = next((index for index, event in enumerate(events) if wall_ms(event) >= MIN_VALID_DATE_MS), 0)
     zero = highest = wall_ms(events[dated]) - times[dated]
-    leaps = []
+    jumps = []
     for index, offset in clock_changes(events, times, dated, len(events) - 1):
         # A clock that was set back and then put right has not leapt.
-        if offset - highest > NOISE_MS:
-            leaps.append((index, offset - highest))
+        if offset - highest > CLOCK_NOISE_MS:
+            jumps.append((index, offset - highest))
             highest = offset
-    return Axis(stream, zero, shifted(times, leaps), leaps)
+    return TimeAxis(stream, zero, shifted(times, jumps), jumps)
 
 
 def clock_changes(events: list[Event], times: list[float], low: int, high: int) -> Iterator[tuple[int, float]]:
     """Where wall time less monotonic time changes, and to what. Halving spares reading every date."""
     offset = wall_ms(events[high]) - times[high]
-    if abs(offset - (wall_ms(events[low]) - times[low])) <= NOISE_MS:
+    if abs(offset - (wall_ms(events[low]) - times[low])) <= CLOCK_NOISE_MS:
         return
     if high - low == 1:
         yield high, offset
@@ -125,13 +127,13 @@ def shifted(times: list[float], shifts: list[tuple[int, float]]) -> list[float]:
     return moved
 
 
-def _by_steps(events: list[Event], readings: Sequence[float | None]) -> list[float]:
+def _times_from_deltas(events: list[Event], readings: Sequence[float | None]) -> list[float]:
     """Times for a stream whose monotonic clock is absent or broken."""
     walls = [(event.timestamp_utc - _EPOCH) / _MILLISECOND for event in events]
-    if walls[0] >= EARLIEST_MS and readings.count(None) == len(readings) and sorted(walls) == walls:
+    if walls[0] >= MIN_VALID_DATE_MS and readings.count(None) == len(readings) and sorted(walls) == walls:
         return walls
-    dated = next((wall for wall in walls if wall >= EARLIEST_MS), None)
-    floor = -float("inf") if dated is None else EARLIEST_MS
+    dated = next((wall for wall in walls if wall >= MIN_VALID_DATE_MS), None)
+    floor = -float("inf") if dated is None else MIN_VALID_DATE_MS
     now = walls[0] if dated is None else dated
     behind = 0.0
     previous: float | None = None
@@ -141,11 +143,11 @@ def _by_steps(events: list[Event], readings: Sequence[float | None]) -> list[flo
             now += reading - previous
             behind = now - wall if wall >= floor else behind
         elif wall >= floor:
-            if behind and wall + behind - now > behind - SET_BACK_MS > 0:
+            if behind and wall + behind - now > behind - MIN_SET_BACK_MS > 0:
                 behind = 0.0
             if wall + behind > now:
                 now = wall + behind
-            elif now - wall - behind > SET_BACK_MS:
+            elif now - wall - behind > MIN_SET_BACK_MS:
                 behind = now - wall
         previous = reading
         times.append(now)

@@ -4,13 +4,13 @@ import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from workprint.analysis.clocks.axes import Stream, shifted
+from workprint.analysis.clocks.axes import EventStream, shifted
 
 # Enough to tell two times apart, and too little to show in any measurement.
 _TICK_MS = 0.001
 
 
-class _Run(NamedTuple):
+class _OrderGroup(NamedTuple):
     """Events of one stream that share an `order`. Indexes are into the times of all streams."""
 
     order: tuple[int, int]
@@ -20,7 +20,7 @@ class _Run(NamedTuple):
     last: int
 
 
-def follow_counters(streams: list[Stream], times: list[float]) -> list[float]:
+def follow_counters(streams: list[EventStream], times: list[float]) -> list[float]:
     """Where an event is dated before one that its counter follows, moves it and the rest of its stream later.
 
     `times` has the time of every event, stream after stream.
@@ -30,12 +30,12 @@ def follow_counters(streams: list[Stream], times: list[float]) -> list[float]:
     delays = [0.0] * len(streams)
     shifts: list[tuple[int, float]] = []
     latest_ms, latest_stream = -math.inf, None
-    for run in sorted(_runs(streams, times)):
-        too_early = latest_ms + _TICK_MS - times[run.first] - delays[run.stream]
-        if run.stream != latest_stream and too_early > 0:
-            delays[run.stream] += too_early
-            shifts.append((run.first, too_early))
-        latest_ms, latest_stream = times[run.last] + delays[run.stream], run.stream
+    for group in sorted(_order_groups(streams, times)):
+        too_early = latest_ms + _TICK_MS - times[group.first] - delays[group.stream]
+        if group.stream != latest_stream and too_early > 0:
+            delays[group.stream] += too_early
+            shifts.append((group.first, too_early))
+        latest_ms, latest_stream = times[group.last] + delays[group.stream], group.stream
     if not shifts:
         return times
 
@@ -46,7 +46,7 @@ def follow_counters(streams: list[Stream], times: list[float]) -> list[float]:
     return moved
 
 
-def _runs(streams: list[Stream], times: list[float]) -> Iterator[_Run]:
+def _order_groups(streams: list[EventStream], times: list[float]) -> Iterator[_OrderGroup]:
     start = 0
     for number, stream in enumerate(streams):
         order, first, last = None, 0, 0
@@ -56,9 +56,9 @@ def _runs(streams: list[Stream], times: list[float]) -> Iterator[_Run]:
             # Within a stream the sequence numbers decide, so a counter that goes back is taken as standing still.
             if order is None or event.order > order:
                 if order is not None:
-                    yield _Run(order, times[start], number, first, last)
+                    yield _OrderGroup(order, times[start], number, first, last)
                 order, first = event.order, index
             last = index
         if order is not None:
-            yield _Run(order, times[start], number, first, last)
+            yield _OrderGroup(order, times[start], number, first, last)
         start += len(stream.events)

@@ -6,10 +6,10 @@ from itertools import accumulate, chain, pairwise
 
 from msgspec import Struct
 
-from workprint.analysis.clocks.axes import NOISE_MS, Axis, shifted
+from workprint.analysis.clocks.axes import CLOCK_NOISE_MS, TimeAxis, shifted
 
 # Sleep is noticed at the first heartbeat after waking, which may come this much later.
-WAKING_MS = 30_000
+MAX_WAKE_REPORT_DELAY_MS = 30_000
 
 
 class Sleep(Struct):
@@ -19,53 +19,53 @@ class Sleep(Struct):
     length_ms: float
 
 
-def drop_lone_leaps(clients: list[Axis]) -> None:
+def drop_jumps_while_awake(clients: list[TimeAxis]) -> None:
     """A leap during which another stream worked on was a clock being set forward, not sleep."""
     busiest = sorted(clients, key=lambda axis: -len(axis.times))[:4]
     for axis in clients:
         kept, dropped, total = [], [], 0.0
-        for index, length in axis.leaps:
+        for index, length in axis.jumps:
             begin, end = axis.at(index - 1) - total, axis.at(index) - total
             if any(other is not axis and _is_awake(other, begin, end, length) for other in busiest):
                 dropped.append((index, -length))
                 total += length
             else:
                 kept.append((index, length))
-        axis.times, axis.leaps = shifted(axis.times, dropped), kept
+        axis.times, axis.jumps = shifted(axis.times, dropped), kept
 
 
-def _is_awake(axis: Axis, begin: float, end: float, length: float) -> bool:
+def _is_awake(axis: TimeAxis, begin: float, end: float, length: float) -> bool:
     """Whether the stream has events where every sleep of this length between `begin` and `end` would lie."""
     offset = axis.zero + axis.stream.skew_ms
-    low, high = end - length + NOISE_MS, begin + length - NOISE_MS
+    low, high = end - length + CLOCK_NOISE_MS, begin + length - CLOCK_NOISE_MS
     return bisect_left(axis.times, high - offset) > bisect_right(axis.times, low - offset)
 
 
-def naps_of(clients: list[Axis]) -> Iterator[tuple[float, float, float]]:
+def sleep_windows(clients: list[TimeAxis]) -> Iterator[tuple[float, float, float]]:
     """Each sign of sleep: the times between which it lies, and its length."""
     for axis in clients:
-        for index, length in axis.leaps:
+        for index, length in axis.jumps:
             yield axis.at(index - 1), axis.at(index), length
         for index, event in enumerate(axis.stream.events):
             if event.event_type == "os.suspended" and event.payload.seconds:
                 length = event.payload.seconds * 1000
-                yield axis.at(index) - length - WAKING_MS, axis.at(index) + NOISE_MS, length
+                yield axis.at(index) - length - MAX_WAKE_REPORT_DELAY_MS, axis.at(index) + CLOCK_NOISE_MS, length
 
 
-def without_sleep(times: list[float], naps: list[tuple[float, float, float]]) -> tuple[list[float], list[Sleep]]:
+def without_sleep(times: list[float], windows: list[tuple[float, float, float]]) -> tuple[list[float], list[Sleep]]:
     """Cuts each nap from the silences in which it lies, so that a claim of sleep can hide no activity."""
-    if not naps:
+    if not windows:
         return times, []
-    silences = [(before, after) for before, after in pairwise(sorted(times)) if after - before > NOISE_MS]
+    silences = [(before, after) for before, after in pairwise(sorted(times)) if after - before > CLOCK_NOISE_MS]
     begins, ends = [begin for begin, _ in silences], [end for _, end in silences]
     cuts: dict[float, float] = {}
-    for begin, end, length in set(naps):
+    for begin, end, length in set(windows):
         # A laptop may stir in its sleep, or a response arrive meanwhile, so one nap can span several silences.
         first = bisect_right(ends, begin)
         within = silences[first : min(bisect_left(begins, end), first + 100)]
         left = length
         for before, after in sorted(within, key=lambda silence: silence[0] - silence[1]):
-            if left <= 0 or after - before < min(length / 2, WAKING_MS):
+            if left <= 0 or after - before < min(length / 2, MAX_WAKE_REPORT_DELAY_MS):
                 break
             cuts[after] = max(cuts.get(after, 0.0), min(left, after - before))
             left -= after - before

@@ -7,7 +7,7 @@ import msgspec
 from msgspec import Struct
 
 from workprint.analysis.evidence.citations import Citation, Citations
-from workprint.analysis.work import Work
+from workprint.analysis.facts import SessionFacts
 from workprint.contract.events import Payload
 from workprint.languages.reports import without_escapes
 
@@ -15,7 +15,7 @@ _PAGES = ("browser.navigation", "browser.search", "browser.clipboard.copy")
 _GAPS = ("ai.capture_partial", "browser.ai.capture_partial", "ide.extensions.active")
 
 
-class Message(Struct):
+class FeedEntry(Struct):
     kind: Literal["prompt", "response", "aside", "page", "gap"]
     cited: Citation
     # For a response: the characters of it that went into the workspace, and what it had an agent do.
@@ -23,7 +23,7 @@ class Message(Struct):
     tool_calls: list[str] = []
 
 
-class Command(Struct):
+class TerminalEntry(Struct):
     ms: int
     command: str
     output: str
@@ -33,20 +33,20 @@ class Command(Struct):
     failed: bool
 
 
-def messages(work: Work, citations: Citations) -> list[Message]:
-    conversation = work.conversation
-    found = {turn.position: Message("prompt", citations.at(turn.position)) for turn in conversation.turns}
+def messages(facts: SessionFacts, citations: Citations) -> list[FeedEntry]:
+    conversation = facts.conversation
+    found = {turn.position: FeedEntry("prompt", citations.at(turn.position)) for turn in conversation.turns}
     for at in conversation.responses:
-        taken = sum(intake.chars for intake in conversation.taken.get(at, ()))
-        found[at] = Message("response", citations.at(at), taken, tool_calls(work.payload(at)))
-    for at in work.timeline.of("ai.side_response"):
-        found[at] = Message("aside", citations.at(at))
-    for at in work.timeline.of(*_PAGES):
-        if not work.payload(at).redirect:
-            found[at] = Message("page", citations.at(at))
-    for at in work.timeline.of(*_GAPS):
-        if work.payload(at).extensions != []:
-            found[at] = Message("gap", citations.at(at))
+        taken = sum(taken_text.chars for taken_text in conversation.taken.get(at, ()))
+        found[at] = FeedEntry("response", citations.at(at), taken, tool_calls(facts.payload(at)))
+    for at in facts.timeline.of("ai.side_response"):
+        found[at] = FeedEntry("aside", citations.at(at))
+    for at in facts.timeline.of(*_PAGES):
+        if not facts.payload(at).redirect:
+            found[at] = FeedEntry("page", citations.at(at))
+    for at in facts.timeline.of(*_GAPS):
+        if facts.payload(at).extensions != []:
+            found[at] = FeedEntry("gap", citations.at(at))
     return [found[at] for at in sorted(found)]
 
 
@@ -59,17 +59,17 @@ def tool_calls(response: Payload) -> list[str]:
     ]
 
 
-def commands(work: Work) -> list[Command]:
-    failures = {run.end for run in work.runs if run.passed is False}
+def commands(facts: SessionFacts) -> list[TerminalEntry]:
+    failures = {run.end for run in facts.runs if run.passed is False}
     return [
-        Command(
-            round(work.timeline.ms[each.end]),
+        TerminalEntry(
+            round(facts.timeline.ms[each.end]),
             each.payload.command or "",
             without_escapes(each.payload.output or "").rstrip(),
             each.payload.exit_code,
             each.by_agent,
             each.end in failures,
         )
-        for each in sorted(work.terminal.executions, key=lambda execution: execution.end)
+        for each in sorted(facts.terminal.executions, key=lambda execution: execution.end)
         if each.payload.command or each.payload.output
     ]

@@ -7,10 +7,10 @@ from typing import Literal
 
 from msgspec import Struct
 
+from workprint.analysis.facts import SessionFacts
 from workprint.analysis.replay.edits import EditKind
 from workprint.analysis.replay.kinds import inserted_texts
-from workprint.analysis.wording import lasting
-from workprint.analysis.work import Work
+from workprint.analysis.wording import duration_text
 from workprint.contract.events import Event
 
 # Only `server` is proof. A candidate's machine can report anything, and an import is as good as its sender.
@@ -80,13 +80,13 @@ class Citation(Struct):
 
 @dataclass
 class Citations:
-    work: Work
+    facts: SessionFacts
     imported: bool
     # By position: what to quote in place of an edit's own text, where that holds part of a hidden name.
     masked_edits: Mapping[int, str] = field(default_factory=dict)
 
     def at(self, position: int) -> Citation:
-        event = self.work.timeline.events[position]
+        event = self.facts.timeline.events[position]
         title = _TITLES.get(event.event_type, event.event_type)
         if event.event_type == "ide.document.changed" and (kind := self._edit_kinds.get(position)):
             title = _EDITS[kind]
@@ -95,17 +95,17 @@ class Citations:
         elif event.event_type == "ide.task.ended" and event.payload.exit_code is not None:
             passed = self._outcomes.get(position)
             title = {True: "A command succeeded", False: "A command failed", None: title}[passed]
-        witness = vouching_for(event.event_type, self.witness(event))
+        witness = witness_for(event.event_type, self.witness(event))
         quote = _quote(event)
         if event.event_type == "ide.document.changed":
             quote = self.masked_edits.get(position, quote)
-        return Citation(round(self.work.timeline.ms[position]), title, quote, witness, event)
+        return Citation(round(self.facts.timeline.ms[position]), title, quote, witness, event)
 
     def of(self, event_ids: list[str]) -> list[Citation]:
         return [self.at(self._positions[name]) for name in event_ids if name in self._positions]
 
     def witness(self, event: Event) -> Witness:
-        kind, receipt = self.work.context.kind, self.work.timeline.receipt(event)
+        kind, receipt = self.facts.context.kind, self.facts.timeline.receipt(event)
         if kind == "synthetic":
             return "synthetic"
         if self.imported or receipt is None or receipt.writer == "admin":
@@ -114,19 +114,19 @@ class Citations:
 
     @cached_property
     def _positions(self) -> dict[str, int]:
-        return {event.event_id: position for position, event in enumerate(self.work.timeline.events)}
+        return {event.event_id: position for position, event in enumerate(self.facts.timeline.events)}
 
     @cached_property
     def _outcomes(self) -> dict[int, bool | None]:
-        return {run.end: run.passed for run in self.work.runs}
+        return {run.end: run.passed for run in self.facts.runs}
 
     @cached_property
     def _edit_kinds(self) -> dict[int, EditKind]:
-        edits = self.work.replay.edits
+        edits = self.facts.replay.edits
         return {position: edits.kinds.get(index, "typing") for index, position in enumerate(edits.positions)}
 
 
-def vouching_for(event_type: str, writer: Witness) -> Witness:
+def witness_for(event_type: str, writer: Witness) -> Witness:
     """The gateway writes an agent's run down, but only the candidate's machine says how it went."""
     return "client" if (event_type, writer) == ("ai.tool_result", "server") else writer
 
@@ -134,7 +134,7 @@ def vouching_for(event_type: str, writer: Witness) -> Witness:
 def _quote(event: Event) -> str:
     said = event.payload
     if seconds := said.idle_seconds or said.seconds:
-        return lasting(seconds)
+        return duration_text(seconds)
     if said.errors is not None:
         return f"Errors: {said.errors:,}"
     texts = (

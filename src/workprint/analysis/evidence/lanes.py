@@ -8,17 +8,17 @@ from itertools import accumulate
 
 from msgspec import Struct
 
-from workprint.analysis.evidence.activity import Message
-from workprint.analysis.replay.playback import Script
+from workprint.analysis.evidence.activity import FeedEntry
+from workprint.analysis.facts import SessionFacts
+from workprint.analysis.replay.playback import PlaybackScript
 from workprint.analysis.timeline import Timeline
-from workprint.analysis.wording import counted, lasting
-from workprint.analysis.work import Work
+from workprint.analysis.wording import counted, duration_text
 
 # Slots across the timeline. Marks of one kind that share a slot would only hide one another.
-SLOTS = 200
+SLOT_COUNT = 200
 
 
-class Mark(Struct):
+class LaneMark(Struct):
     kind: str
     ms: float
     label: str
@@ -27,13 +27,13 @@ class Mark(Struct):
     size: float = 1
 
 
-def lanes(work: Work, script: Script, feed: list[Message]) -> dict[str, list[Mark]]:
+def lanes(facts: SessionFacts, script: PlaybackScript, feed: list[FeedEntry]) -> dict[str, list[LaneMark]]:
     found = {
-        "Edits": [*_typing(script), *_intakes(work)],
+        "Edits": [*_typing(script), *_taken_texts(facts)],
         "AI": _of_feed(feed, "prompt"),
-        "Runs": _runs(work),
-        "Browser": [*_in_front(work, "browser"), *_of_feed(feed, "page")],
-        "Away": [*_in_front(work, "other"), *_resting(work)],
+        "Runs": _runs(facts),
+        "Browser": [*_focus_marks(facts, "browser"), *_of_feed(feed, "page")],
+        "Away": [*_focus_marks(facts, "other"), *_idle_and_asleep(facts)],
     }
     return {name: thinned(marks, script.duration_ms) for name, marks in found.items()}
 
@@ -54,52 +54,56 @@ def session_times(timeline: Timeline, moments: Iterable[datetime]) -> list[int]:
     return times
 
 
-def thinned(marks: Iterable[Mark], duration_ms: float) -> list[Mark]:
-    width = (duration_ms or 1) / SLOTS
+def thinned(marks: Iterable[LaneMark], duration_ms: float) -> list[LaneMark]:
+    width = (duration_ms or 1) / SLOT_COUNT
     kept = {(mark.kind, mark.ms // width, (mark.end_ms or 0) // width): mark for mark in marks}
     return list(kept.values())
 
 
-def _typing(script: Script) -> Iterator[Mark]:
-    width = (script.duration_ms or 1) / SLOTS
-    by_hand = {index for index, shade in enumerate(script.marks) if shade.origin in ("typed", "tool")}
+def _typing(script: PlaybackScript) -> Iterator[LaneMark]:
+    width = (script.duration_ms or 1) / SLOT_COUNT
+    by_hand = {index for index, shown in enumerate(script.marks) if shown.origin in ("typed", "tool")}
     edits = Counter(
-        min(int(step.ms / width), SLOTS - 1) for step in script.steps if step.runs and step.runs[1] in by_hand
+        min(int(step.ms / width), SLOT_COUNT - 1) for step in script.steps if step.runs and step.runs[1] in by_hand
     )
-    most = max(edits.values(), default=1)
+    busiest = max(edits.values(), default=1)
     for slot, count in edits.items():
-        yield Mark("typing", (slot + 0.5) * width, f"{counted(count, 'edit')} by hand", size=count / most)
+        yield LaneMark("typing", (slot + 0.5) * width, f"{counted(count, 'edit')} by hand", size=count / busiest)
 
 
-def _intakes(work: Work) -> Iterator[Mark]:
-    for intake in work.replay.intakes:
-        source = "the AI" if intake.origin == "ai" else "outside"
-        yield Mark(intake.origin, work.timeline.ms[intake.last], f"{counted(intake.chars, 'character')} from {source}")
+def _taken_texts(facts: SessionFacts) -> Iterator[LaneMark]:
+    for taken_text in facts.replay.taken_texts:
+        source = "the AI" if taken_text.origin == "ai" else "outside"
+        yield LaneMark(
+            taken_text.origin,
+            facts.timeline.ms[taken_text.last],
+            f"{counted(taken_text.chars, 'character')} from {source}",
+        )
 
 
-def _of_feed(feed: list[Message], kind: str) -> list[Mark]:
-    return [Mark(kind, m.cited.ms, f"{m.cited.title}: {m.cited.quote}") for m in feed if m.kind == kind]
+def _of_feed(feed: list[FeedEntry], kind: str) -> list[LaneMark]:
+    return [LaneMark(kind, m.cited.ms, f"{m.cited.title}: {m.cited.quote}") for m in feed if m.kind == kind]
 
 
-def _runs(work: Work) -> list[Mark]:
+def _runs(facts: SessionFacts) -> list[LaneMark]:
     marks = []
-    for run in work.runs:
+    for run in facts.runs:
         outcome = {True: "passed" if run.is_test else "ran", False: "failed", None: "ran"}[run.passed]
         label = f"{outcome.capitalize()}{' for the agent' * run.by_agent}: {run.command}"
-        marks.append(Mark(outcome, work.timeline.ms[run.end], label))
+        marks.append(LaneMark(outcome, facts.timeline.ms[run.end], label))
     return marks
 
 
-def _in_front(work: Work, category: str) -> Iterator[Mark]:
-    for spell in work.focus:
-        if spell.category == category:
-            label = f"In {spell.app_name or 'another window'} for {lasting(spell.seconds)}"
-            yield Mark(category, spell.ms, label, spell.end_ms)
+def _focus_marks(facts: SessionFacts, category: str) -> Iterator[LaneMark]:
+    for period in facts.focus:
+        if period.category == category:
+            label = f"In {period.app_name or 'another window'} for {duration_text(period.seconds)}"
+            yield LaneMark(category, period.ms, label, period.end_ms)
 
 
-def _resting(work: Work) -> Iterator[Mark]:
-    for at in work.timeline.of("os.idle"):
-        seconds, end = work.payload(at).idle_seconds or 0, work.timeline.ms[at]
-        yield Mark("idle", max(end - seconds * 1000, 0), f"No input for {lasting(seconds)}", end)
-    for sleep in work.timeline.sleeps:
-        yield Mark("sleep", sleep.ms, f"The machine slept for {lasting(sleep.length_ms / 1000)}")
+def _idle_and_asleep(facts: SessionFacts) -> Iterator[LaneMark]:
+    for at in facts.timeline.of("os.idle"):
+        seconds, end = facts.payload(at).idle_seconds or 0, facts.timeline.ms[at]
+        yield LaneMark("idle", max(end - seconds * 1000, 0), f"No input for {duration_text(seconds)}", end)
+    for sleep in facts.timeline.sleeps:
+        yield LaneMark("sleep", sleep.ms, f"The machine slept for {duration_text(sleep.length_ms / 1000)}")

@@ -9,20 +9,20 @@ from msgspec import Struct
 
 from workprint.analysis.evidence.activity import tool_calls
 from workprint.analysis.evidence.citations import Citation, Citations
-from workprint.analysis.origins.draft import Passage
-from workprint.analysis.origins.ledger import Mark
+from workprint.analysis.facts import SessionFacts
+from workprint.analysis.facts.runs import Run
+from workprint.analysis.origins.characters import OriginMark
+from workprint.analysis.origins.passages import Passage
 from workprint.analysis.origins.units import from_units
 from workprint.analysis.replay.playback import files_at
-from workprint.analysis.work import Work
-from workprint.analysis.work.runs import Run
 from workprint.contract.errors import NotFound
 from workprint.contract.results import Origin
 
 # What a reviewer most wants to hear about a line with several origins.
-_INTEREST: tuple[Origin, ...] = ("ai", "external", "typed", "tool", "starter")
+_ORIGIN_PRIORITY: tuple[Origin, ...] = ("ai", "external", "typed", "tool", "starter")
 
 
-class Part(Struct):
+class LinePart(Struct):
     origin: Origin
     text: str
 
@@ -33,9 +33,9 @@ class Outcome(Struct):
 
 
 class LineHistory(Struct):
-    parts: list[Part]
+    parts: list[LinePart]
     # Of the most telling part.
-    mark: Mark
+    mark: OriginMark
     arrival: Citation
     # The response or the copy from a page that it came from, and the prompt that the response answered.
     source: Citation | None
@@ -54,59 +54,59 @@ class LineHistory(Struct):
         return "".join(part.text for part in self.parts)
 
 
-def line_history(work: Work, citations: Citations, path: str, number: int, ms: float) -> LineHistory:
+def line_history(facts: SessionFacts, citations: Citations, path: str, number: int, ms: float) -> LineHistory:
     """`number` counts from 1 in the file as it stood at `ms`."""
-    timeline, ledger = work.timeline, work.replay.ledger
-    passage = files_at(timeline, work.replay, ms).get(path)
+    timeline, char_table = facts.timeline, facts.replay.char_table
+    passage = files_at(timeline, facts.replay, ms).get(path)
     lines = passage.text.split("\n") if passage else []
     if passage is None or not 1 <= number <= len(lines) or not lines[number - 1].strip():
         raise NotFound("There is no code on that line at that moment.")
     text = lines[number - 1].rstrip("\r")
     start = sum(map(len, lines[: number - 1])) + number - 1
-    atoms = passage.atoms[start : start + len(text)]
-    marks = [ledger.marks[ledger.marked[atom]] for atom in atoms]
-    solid = {atom: mark for atom, mark, unit in zip(atoms, marks, text, strict=True) if not unit.isspace()}
+    char_ids = passage.char_ids[start : start + len(text)]
+    marks = [char_table.marks[char_table.marked[char_id]] for char_id in char_ids]
+    nonblank = {char_id: mark for char_id, mark, unit in zip(char_ids, marks, text, strict=True) if not unit.isspace()}
 
-    amounts = Counter(solid.values())
-    mark = min(amounts, key=lambda mark: (_INTEREST.index(mark.origin), -amounts[mark]))
-    telling = [atom for atom in solid if solid[atom] == mark]
-    arrived = max(ledger.born[atom] for atom in telling)
-    at_first = _line_at(work, timeline.ms[arrived], telling) if mark.origin in ("ai", "external") else None
+    amounts = Counter(nonblank.values())
+    mark = min(amounts, key=lambda mark: (_ORIGIN_PRIORITY.index(mark.origin), -amounts[mark]))
+    main_ids = [char_id for char_id in nonblank if nonblank[char_id] == mark]
+    arrived = max(char_table.inserted_at[char_id] for char_id in main_ids)
+    at_first = _line_at(facts, timeline.ms[arrived], main_ids) if mark.origin in ("ai", "external") else None
     return LineHistory(
         parts=[
-            Part(origin, from_units("".join(unit for _, unit in same)))
+            LinePart(origin, from_units("".join(unit for _, unit in same)))
             for origin, same in groupby(zip(marks, text, strict=True), lambda pair: pair[0].origin)
         ],
         mark=mark,
         arrival=citations.at(arrived),
         source=None if mark.source is None else citations.at(mark.source),
-        prompt=_prompt(work, citations, mark),
-        tool_calls=[] if mark.source is None else tool_calls(work.payload(mark.source)),
+        prompt=_prompt(facts, citations, mark),
+        tool_calls=[] if mark.source is None else tool_calls(facts.payload(mark.source)),
         at_first=None if at_first == from_units(text) else at_first,
-        at_last=_line_at(work, timeline.duration_ms, list(solid)),
-        runs=_runs_of(work, path, ms, from_units(text), list(solid)),
-        may_have_run_unseen=work.may_have_run_unseen(arrived),
+        at_last=_line_at(facts, timeline.duration_ms, list(nonblank)),
+        runs=_runs_of(facts, path, ms, from_units(text), list(nonblank)),
+        may_have_run_unseen=facts.may_have_run_unseen(arrived),
     )
 
 
-def _prompt(work: Work, citations: Citations, mark: Mark) -> Citation | None:
-    for turn in work.conversation.turns:
-        ids = {work.payload(at).response_id for at in turn.responses} - {None}
+def _prompt(facts: SessionFacts, citations: Citations, mark: OriginMark) -> Citation | None:
+    for turn in facts.conversation.turns:
+        ids = {facts.payload(at).response_id for at in turn.responses} - {None}
         if mark.origin == "ai" and (mark.source in turn.responses or mark.response_id in ids):
             return citations.at(turn.position)
     return None
 
 
-def _runs_of(work: Work, path: str, ms: float, text: str, atoms: list[int]) -> list[Outcome]:
+def _runs_of(facts: SessionFacts, path: str, ms: float, text: str, char_ids: list[int]) -> list[Outcome]:
     """A run counts only if the line read then as it does at `ms`, spacing aside."""
-    times, born = work.timeline.ms, work.replay.ledger.born
+    times, inserted_at = facts.timeline.ms, facts.replay.char_table.inserted_at
 
     @functools.cache
     def stood_at(position: int) -> bool:
-        return (_line_at(work, times[position], atoms) or "").split() == text.split()
+        return (_line_at(facts, times[position], char_ids) or "").split() == text.split()
 
-    saved = work.saves.saved_at(path, max(born[atom] for atom in atoms))
-    runs = [run for run in work.runs if run.position > saved]
+    saved = facts.saves.saved_at(path, max(inserted_at[char_id] for char_id in char_ids))
+    runs = [run for run in facts.runs if run.position > saved]
     # A deletion adds no atom, so the line may have taken this form only after some of these. Each look is a replay.
     earlier = sum(times[run.position] <= ms for run in runs)
     runs = runs[bisect_left(runs, True, hi=earlier, key=lambda run: stood_at(run.position)) :]
@@ -115,12 +115,12 @@ def _runs_of(work: Work, path: str, ms: float, text: str, atoms: list[int]) -> l
     return [Outcome(round(times[run.end]), run) for position, run in chosen.items() if stood_at(position)]
 
 
-def _line_at(work: Work, ms: float, atoms: list[int]) -> str | None:
+def _line_at(facts: SessionFacts, ms: float, char_ids: list[int]) -> str | None:
     """The line, in any file, that holds most of these atoms at that time."""
-    wanted = set(atoms)
+    wanted = set(char_ids)
     holding: Counter[str] = Counter()
-    for passage in files_at(work.timeline, work.replay, ms).values():
-        if not wanted.isdisjoint(passage.atoms):
+    for passage in files_at(facts.timeline, facts.replay, ms).values():
+        if not wanted.isdisjoint(passage.char_ids):
             holding |= _lines_holding(passage, wanted)
     return from_units(holding.most_common(1)[0][0].rstrip("\r")) if holding else None
 
@@ -129,7 +129,7 @@ def _lines_holding(passage: Passage, wanted: set[int]) -> Counter[str]:
     holding: Counter[str] = Counter()
     start = 0
     for line in passage.text.split("\n"):
-        if held := len(wanted.intersection(passage.atoms[start : start + len(line)])):
+        if held := len(wanted.intersection(passage.char_ids[start : start + len(line)])):
             holding[line] = max(holding[line], held)
         start += len(line) + 1
     return holding

@@ -6,37 +6,37 @@ from bisect import bisect_right
 from collections import defaultdict
 from itertools import chain
 
-from workprint.analysis.integrity.registry import Fact, Flags
+from workprint.analysis.facts import SessionFacts
+from workprint.analysis.facts.focus import FocusPeriod
+from workprint.analysis.facts.turns import PROMPT_TYPES, RESPONSE_TYPES
+from workprint.analysis.integrity.registry import FlagRegistry, RaisedFlag
 from workprint.analysis.integrity.sites import unlisted_sites
-from workprint.analysis.origins.tokens import squeeze
-from workprint.analysis.replay.model import Intake
+from workprint.analysis.origins.tokens import without_whitespace
+from workprint.analysis.replay.model import TakenText
 from workprint.analysis.timeline import WITHHELD
-from workprint.analysis.wording import counted, lasting, listed, times
-from workprint.analysis.work import Work
-from workprint.analysis.work.desk import Focus
-from workprint.analysis.work.turns import PROMPT_TYPES, RESPONSE_TYPES
+from workprint.analysis.wording import counted, duration_text, listed, times
 from workprint.languages.registry import is_source
 
-CONDUCT = Flags()
+CONDUCT = FlagRegistry()
 
 # Shorter than this, a window was only passed through on the way to another.
-GLANCE_SECONDS = 5
+MIN_FOCUS_SECONDS = 5
 # Long enough to look something up and read it.
-ELSEWHERE_SECONDS = 60
+MIN_OTHER_BROWSER_SECONDS = 60
 # About ten lines of code, not counting blanks: more than a snippet or an error message.
-BULK_CHARS = 300
+MIN_BULK_CHARS = 300
 # Pieces of a line or two are snippets however many there are.
-SNIPPET_CHARS = 80
+MIN_COUNTED_PASTE_CHARS = 80
 # A file is new, and not a copy of something in the workspace, when this share of it is.
-NEARLY_ALL = 0.8
+MIN_NEW_FILE_SHARE = 0.8
 # How long an answer that could not be read may plausibly be copied from.
 UNREAD_ANSWER_MS = 900_000
 # Leaving this often, and at this rate, is a pattern and not an interruption.
-MANY_DEPARTURES = 30
-DEPARTURES_A_MINUTE = 0.5
+MIN_DEPARTURES = 30
+MIN_DEPARTURES_PER_MINUTE = 0.5
 # Thinking and reading are idle too, so both the share and the length must be large.
-IDLE_SHARE = 0.5
-IDLE_SECONDS = 600
+MIN_IDLE_SHARE = 0.5
+MIN_IDLE_SECONDS = 600
 
 _AI_APPS = re.compile(
     r"(chatgpt|claude|codex|copilot|gemini|perplexity|deepseek|cursor|windsurf|kiro|trae|ollama|lm[ -]?studio|cluely"
@@ -51,128 +51,130 @@ _ASSISTIVE = re.compile(
 
 
 @CONDUCT.flag("review")
-def unmanaged_browser_detected(work: Work) -> Fact | None:
+def unmanaged_browser_detected(facts: SessionFacts) -> RaisedFlag | None:
     """The manifest requires the managed browser, and another one was in front for a minute or more in all, between the
     first edit and the last. The controller's and the editor's own pages do not count."""
-    if "browser" not in work.context.required_streams:
+    if "browser" not in facts.context.required_streams:
         return None
-    if reports := work.timeline.of("system.browser.unmanaged"):
-        return Fact("A recorder reported a browser other than the managed one.", work.evidence(reports))
-    edited = work.replay.edits.ms
-    spells = [
-        spell
-        for spell in _stays(work)
-        if spell.category == "browser" and spell.managed is False and edited and edited[0] <= spell.ms <= edited[-1]
+    if reports := facts.timeline.of("system.browser.unmanaged"):
+        return RaisedFlag("A recorder reported a browser other than the managed one.", facts.evidence(reports))
+    edited = facts.replay.edits.ms
+    periods = [
+        period
+        for period in _sustained_focus(facts)
+        if period.category == "browser" and period.managed is False and edited and edited[0] <= period.ms <= edited[-1]
     ]
-    return _in_front(work, spells, "A browser that is not recorded", ELSEWHERE_SECONDS)
+    return _flag_if_focused(facts, periods, "A browser that is not recorded", MIN_OTHER_BROWSER_SECONDS)
 
 
 @CONDUCT.flag("review")
-def unsupported_ai_provider(work: Work) -> Fact | None:
+def unsupported_ai_provider(facts: SessionFacts) -> RaisedFlag | None:
     """The editor or the browser talked to an AI provider that the manifest does not list. Whatever the gateway served
     was allowed."""
-    if work.context.allowed_ai_providers is None:
+    if facts.context.allowed_ai_providers is None:
         return None
-    allowed = {provider.strip().lower() for provider in work.context.allowed_ai_providers} | {
+    allowed = {provider.strip().lower() for provider in facts.context.allowed_ai_providers} | {
         "",
         "unknown",
         "workprint",
     }
-    served = {work.payload(at).prompt_id for at in work.timeline.of("ai.prompt", "ai.response")} - {None}
+    served = {facts.payload(at).prompt_id for at in facts.timeline.of("ai.prompt", "ai.response")} - {None}
     used = defaultdict(list)
-    for position in work.timeline.of(*PROMPT_TYPES[1:], *RESPONSE_TYPES[1:]):
-        payload = work.payload(position)
+    for position in facts.timeline.of(*PROMPT_TYPES[1:], *RESPONSE_TYPES[1:]):
+        payload = facts.payload(position)
         if (provider := (payload.provider or "").strip().lower()) not in allowed and payload.prompt_id not in served:
             used[provider].append(position)
     if not used:
         return None
-    return Fact(
-        f"An AI that the manifest does not list was used: {listed(used)}.", work.evidence(chain(*used.values()))
+    return RaisedFlag(
+        f"An AI that the manifest does not list was used: {listed(used)}.", facts.evidence(chain(*used.values()))
     )
 
 
 @CONDUCT.flag("review")
-def unsupported_site_visited(work: Work) -> Fact | None:
+def unsupported_site_visited(facts: SessionFacts) -> RaisedFlag | None:
     """The managed browser opened a site that is not in the manifest, nor a subdomain of one that is. Redirects,
     sign-in and consent pages, this machine and this server are no offence."""
-    sites = unlisted_sites(work)
+    sites = unlisted_sites(facts)
     if not sites:
         return None
-    return Fact(
+    return RaisedFlag(
         f"The browser opened {counted(len(sites), 'site')} that the manifest does not list: {listed(sites)}.",
-        work.evidence(visits[0] for visits in sites.values()),
+        facts.evidence(visits[0] for visits in sites.values()),
     )
 
 
 @CONDUCT.flag("review")
-def unmanaged_tool_detected(work: Work) -> Fact | None:
+def unmanaged_tool_detected(facts: SessionFacts) -> RaisedFlag | None:
     """An AI application that is not recorded, such as a desktop chat app, was in front for 15 seconds or more in all;
     or a recorder reported such a tool."""
-    if reports := work.timeline.of("system.unmanaged_tool.detected"):
-        return Fact("A recorder reported a tool that it cannot record.", work.evidence(reports))
-    spells = [spell for spell in _stays(work) if not spell.managed and _AI_APPS.fullmatch(spell.app_name)]
-    return _in_front(work, spells, "An AI application that is not recorded", 3 * GLANCE_SECONDS)
+    if reports := facts.timeline.of("system.unmanaged_tool.detected"):
+        return RaisedFlag("A recorder reported a tool that it cannot record.", facts.evidence(reports))
+    periods = [
+        period for period in _sustained_focus(facts) if not period.managed and _AI_APPS.fullmatch(period.app_name)
+    ]
+    return _flag_if_focused(facts, periods, "An AI application that is not recorded", 3 * MIN_FOCUS_SECONDS)
 
 
 @CONDUCT.flag("review")
-def suspicious_bulk_paste(work: Work) -> Fact | None:
+def suspicious_bulk_paste(facts: SessionFacts) -> RaisedFlag | None:
     """300 or more non-blank characters came into source files from nowhere that was recorded, in pastes or new files of
     80 or more. Text from a recorded AI, a recorded page, the task or the workspace is no offence. Nor is a file that a
     command in the editor's terminal wrote, or a paste within 15 minutes of a browser answer that the recorder failed to
     read, or of an event that could not be delivered. Nor is anything after a reply that the gateway failed to read."""
-    unread = sorted([*work.unread_answers, *(work.timeline.ms[at] for at in work.timeline.of(WITHHELD))])
+    unread = sorted([*facts.unread_answers, *(facts.timeline.ms[at] for at in facts.timeline.of(WITHHELD))])
     arrivals = [
-        (paste.position, paste.path, paste.unseen) for paste in work.replay.pastes if not _follows(unread, paste.ms)
+        (paste.position, paste.path, paste.unseen) for paste in facts.replay.pastes if not _follows(unread, paste.ms)
     ]
     arrivals += [
-        (intake.position, intake.path, len(squeeze(work.payload(intake.position).text or "")))
-        for intake in work.intakes
-        if _is_copied_in(work, intake)
+        (taken_text.position, taken_text.path, len(without_whitespace(facts.payload(taken_text.position).text or "")))
+        for taken_text in facts.taken_texts
+        if _is_copied_in(facts, taken_text)
     ]
-    excused_from = _first_unread_reply_ms(work)
+    excused_from = _first_unread_reply_ms(facts)
     bulk = [
         (chars, position, path)
         for position, path, chars in arrivals
-        if chars >= SNIPPET_CHARS and is_source(path) and work.timeline.ms[position] < excused_from
+        if chars >= MIN_COUNTED_PASTE_CHARS and is_source(path) and facts.timeline.ms[position] < excused_from
     ]
     unseen = sum(chars for chars, _, _ in bulk)
-    if unseen < BULK_CHARS:
+    if unseen < MIN_BULK_CHARS:
         return None
     paths = listed(sorted({path for *_, path in bulk}))
-    return Fact(
+    return RaisedFlag(
         f"{unseen:,} characters came into {paths} from a source that was not recorded.",
-        work.evidence(position for _, position, _ in sorted(bulk, reverse=True)),
+        facts.evidence(position for _, position, _ in sorted(bulk, reverse=True)),
     )
 
 
 @CONDUCT.flag("review")
-def excessive_focus_switching(work: Work) -> Fact | None:
+def excessive_focus_switching(facts: SessionFacts) -> RaisedFlag | None:
     """The candidate left for an application other than an editor, a terminal or the managed browser 30 times or more,
     and on average at least once in two minutes. Moving among those three, or to an assistive tool, is never counted."""
     departures = [
-        spell
-        for spell in work.focus
-        if spell.app_name and not spell.managed and spell.category == "other"
-        if not _ASSISTIVE.search(spell.app_name)
+        period
+        for period in facts.focus
+        if period.app_name and not period.managed and period.category == "other"
+        if not _ASSISTIVE.search(period.app_name)
     ]
-    if len(departures) < max(MANY_DEPARTURES, DEPARTURES_A_MINUTE * work.timeline.duration_ms / 60_000):
+    if len(departures) < max(MIN_DEPARTURES, MIN_DEPARTURES_PER_MINUTE * facts.timeline.duration_ms / 60_000):
         return None
-    apps = listed(sorted({spell.app_name for spell in departures}))
-    return Fact(
+    apps = listed(sorted({period.app_name for period in departures}))
+    return RaisedFlag(
         f"The candidate left the recorded tools {times(len(departures))}, for {apps}.",
-        work.evidence(spell.position for spell in departures),
+        facts.evidence(period.position for period in departures),
     )
 
 
 @CONDUCT.flag("review")
-def excessive_idle_time(work: Work) -> Fact | None:
+def excessive_idle_time(facts: SessionFacts) -> RaisedFlag | None:
     """The machine was awake and untouched for half of the session or more, and for at least 10 minutes."""
-    duration = work.timeline.duration_ms / 1000
-    if work.idle_seconds < max(IDLE_SECONDS, IDLE_SHARE * duration):
+    duration = facts.timeline.duration_ms / 1000
+    if facts.idle_seconds < max(MIN_IDLE_SECONDS, MIN_IDLE_SHARE * duration):
         return None
-    return Fact(
-        f"The machine was untouched for {lasting(work.idle_seconds)} of {lasting(duration)}.",
-        work.evidence(work.timeline.of("os.idle")),
+    return RaisedFlag(
+        f"The machine was untouched for {duration_text(facts.idle_seconds)} of {duration_text(duration)}.",
+        facts.evidence(facts.timeline.of("os.idle")),
     )
 
 
@@ -181,27 +183,34 @@ def _follows(unread: list[float], ms: float) -> bool:
     return before > 0 and ms - unread[before - 1] <= UNREAD_ANSWER_MS
 
 
-def _first_unread_reply_ms(work: Work) -> float:
+def _first_unread_reply_ms(facts: SessionFacts) -> float:
     """When it began to reach the candidate. Its event is stamped at its end."""
-    unread = work.timeline.of("ai.capture_partial")
-    return min([work.timeline.ms[at] - (work.payload(at).streamed_ms or 0) for at in unread], default=math.inf)
+    unread = facts.timeline.of("ai.capture_partial")
+    return min([facts.timeline.ms[at] - (facts.payload(at).streamed_ms or 0) for at in unread], default=math.inf)
 
 
-def _is_copied_in(work: Work, intake: Intake) -> bool:
+def _is_copied_in(facts: SessionFacts, taken_text: TakenText) -> bool:
     """A whole file from outside, as a file manager or an unrecorded agent would leave it."""
-    event = work.timeline.events[intake.position]
-    is_whole = event.event_type == "ide.file.created" and intake.chars >= NEARLY_ALL * len(event.payload.text or "")
-    unseen = intake.origin == "external" and intake.source is None
-    return is_whole and unseen and not any(work.terminal.running_at(intake.position))
+    event = facts.timeline.events[taken_text.position]
+    is_whole = event.event_type == "ide.file.created" and taken_text.chars >= MIN_NEW_FILE_SHARE * len(
+        event.payload.text or ""
+    )
+    unseen = taken_text.origin == "external" and taken_text.source is None
+    return is_whole and unseen and not any(facts.terminal.running_at(taken_text.position))
 
 
-def _stays(work: Work) -> list[Focus]:
-    return [spell for spell in work.focus if spell.seconds >= GLANCE_SECONDS]
+def _sustained_focus(facts: SessionFacts) -> list[FocusPeriod]:
+    return [period for period in facts.focus if period.seconds >= MIN_FOCUS_SECONDS]
 
 
-def _in_front(work: Work, spells: list[Focus], what: str, least_seconds: float) -> Fact | None:
-    seconds = sum(spell.seconds for spell in spells)
-    if seconds < least_seconds:
+def _flag_if_focused(
+    facts: SessionFacts, periods: list[FocusPeriod], what: str, min_seconds: float
+) -> RaisedFlag | None:
+    seconds = sum(period.seconds for period in periods)
+    if seconds < min_seconds:
         return None
-    apps = listed(sorted({spell.app_name or "unnamed" for spell in spells}))
-    return Fact(f"{what} ({apps}) was in front for {lasting(seconds)}.", work.evidence(s.position for s in spells))
+    apps = listed(sorted({period.app_name or "unnamed" for period in periods}))
+    return RaisedFlag(
+        f"{what} ({apps}) was in front for {duration_text(seconds)}.",
+        facts.evidence(period.position for period in periods),
+    )

@@ -3,20 +3,20 @@
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from workprint.analysis.work import Work
+from workprint.analysis.facts import SessionFacts
 from workprint.contract.results import Verdict
 
 
-class Fact(NamedTuple):
+class RaisedFlag(NamedTuple):
     sentence: str
     # Event ids.
     evidence: Iterable[str] = ()
 
 
-Check = Callable[[Work], Fact | None]
+Check = Callable[[SessionFacts], RaisedFlag | None]
 
 
-class Flags:
+class FlagRegistry:
     def __init__(self) -> None:
         self.checks: list[tuple[Check, Verdict]] = []
 

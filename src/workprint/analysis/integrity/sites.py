@@ -6,7 +6,7 @@ from collections import defaultdict
 from contextlib import suppress
 from urllib.parse import urlsplit
 
-from workprint.analysis.work import Work
+from workprint.analysis.facts import SessionFacts
 from workprint.contract.events import Payload
 
 # Pages that signing in to an allowed site, or getting past its consent screen, passes through.
@@ -21,16 +21,16 @@ _SIGN_IN = re.compile(
 )
 
 
-def unlisted_sites(work: Work) -> dict[str, list[int]]:
+def unlisted_sites(facts: SessionFacts) -> dict[str, list[int]]:
     """Each host outside the manifest, with the positions of the visits to it."""
-    context = work.context
+    context = facts.context
     if context.allowed_sites is None:
         return {}
     allowed = {_address(site.removeprefix("*."))[0] for site in context.allowed_sites}
     own = {_address(host)[0] for host in context.own_hosts}
     visits = defaultdict(list)
-    for position in work.timeline.of("browser.navigation", "browser.search"):
-        payload = work.payload(position)
+    for position in facts.timeline.of("browser.navigation", "browser.search"):
+        payload = facts.payload(position)
         host, path = _visited(payload)
         excused = not host or payload.redirect or host in own or _is_loopback(host) or _SIGN_IN.match(f"{host}/{path}")
         if not excused and not _is_within(host, allowed):

@@ -1,10 +1,10 @@
 """What a prompt asks of the AI."""
 
 from workprint.analysis.intents.features import features
-from workprint.analysis.intents.model import INTENTS, scores, shipped
+from workprint.analysis.intents.model import INTENTS, load_model, scores
 from workprint.contract.results import Intent
 
 
 def classify(prompt_text: str) -> Intent:
-    scored = scores(shipped().weights, *features(prompt_text))
+    scored = scores(load_model().weights, *features(prompt_text))
     return INTENTS[scored.index(max(scored))]

@@ -2,7 +2,7 @@
 
 import re
 
-from workprint.analysis.intents.parts import Parts
+from workprint.analysis.intents.parts import PromptParts
 from workprint.contract.results import Intent
 
 _FAULT = "(?:bugs?|errors?|issues?|problems?|mistakes?|flaws?|wrong)"
@@ -53,14 +53,14 @@ _PHRASES: dict[str, tuple[Intent, str]] = {
 }
 _CUES = {name: re.compile(rf"\b(?:{phrases})") for name, (_, phrases) in _PHRASES.items()}
 # Fewer words than this, with no cue, are more often a greeting than a search.
-SEARCH_WORDS = 3
+MIN_SEARCH_WORDS = 3
 
 
-def cues_in(parts: Parts) -> list[str]:
-    return [name for name, cue in _CUES.items() if cue.search(parts.said)]
+def cues_in(parts: PromptParts) -> list[str]:
+    return [name for name, cue in _CUES.items() if cue.search(parts.prose)]
 
 
-def by_rules(parts: Parts) -> Intent:
+def by_rules(parts: PromptParts) -> Intent:
     """The first cue decides."""
     if parts.has_report:
         return "debugging"
@@ -68,4 +68,4 @@ def by_rules(parts: Parts) -> Intent:
         return _PHRASES[cues[0]][0]
     if parts.has_stub:
         return "solution"
-    return "other" if parts.has_code or len(parts.said.split()) < SEARCH_WORDS else "clarification"
+    return "other" if parts.has_code or len(parts.prose.split()) < MIN_SEARCH_WORDS else "clarification"

@@ -7,7 +7,7 @@ from workprint.analysis.intents.cues import cues_in
 from workprint.analysis.intents.parts import parts_of
 
 # Pieces of words carry over to misspellings, other endings and related languages.
-PIECE_CHARS = 4
+NGRAM_CHARS = 4
 # From each end of what was said.
 EDGE_WORDS = 24
 
@@ -19,7 +19,7 @@ _WORD = re.compile(rf"[{_BY_CHARACTER}§?]|\d+|(?:[^\W\d{_BY_CHARACTER}]|[\u0900
 def features(prompt_text: str) -> tuple[list[str], list[str]]:
     """The prompt's form, which counts in full, and its wording, which counts for less the more there is of it."""
     parts = parts_of(prompt_text)
-    found = ["0" if word.isdigit() else word for word in _WORD.findall(parts.said)]
+    found = ["0" if word.isdigit() else word for word in _WORD.findall(parts.prose)]
     words = found[:EDGE_WORDS] + found[EDGE_WORDS:][-EDGE_WORDS:]
     length = f"<length {sum(word not in '§0' for word in words).bit_length()}>"
     cues = cues_in(parts)
@@ -29,9 +29,9 @@ def features(prompt_text: str) -> tuple[list[str], list[str]]:
 
     wording = [*words, *map(" ".join, pairwise(["^", *words, "$"])), " ".join(["^", *words[:2]])]
     for word in set(words):
-        if len(word) >= PIECE_CHARS:
+        if len(word) >= NGRAM_CHARS:
             marked = f"-{word}-"
-            wording += [f"~{marked[at : at + PIECE_CHARS]}" for at in range(len(marked) - PIECE_CHARS + 1)]
+            wording += [f"~{marked[at : at + NGRAM_CHARS]}" for at in range(len(marked) - NGRAM_CHARS + 1)]
             # Two letters swapped leave this the same.
             wording.append(f"={word[0]}{''.join(sorted(word[1:]))}")
     return form, list(dict.fromkeys(wording))

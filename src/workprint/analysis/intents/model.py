@@ -23,7 +23,7 @@ class Model(Struct):
 
 
 @cache
-def shipped() -> Model:
+def load_model() -> Model:
     return msgspec.json.decode(WEIGHTS_FILE.read_bytes(), type=Model)
 
 

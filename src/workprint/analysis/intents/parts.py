@@ -8,7 +8,7 @@ from typing import NamedTuple
 EDGE_CHARS = 700
 EDGE_LINES = 12
 # Of the writer's own words, this much from each end.
-SAID_CHARS = 160
+PROSE_EDGE_CHARS = 160
 
 _REPORT = re.compile(
     r"""^Traceback|^File\ ".*",\ line\ \d|^at\ \S++\ ?\(?\S*:\d|^Exception\ in\ thread|^FAIL(?:ED|:)|^not\ ok\ \d
@@ -34,21 +34,21 @@ _ACCENTS = re.compile("[\u0300-\u036f'’]")
 _SNIPPET = re.compile(r"`[^`]*+`|(?<!\S)[!-~]*?(?:\w[(\[_=]|[a-z]\.[a-z]|[<>*%{}\[\]=])[!->@-~]*+")
 
 
-class Parts(NamedTuple):
+class PromptParts(NamedTuple):
     # In lower case without accents or apostrophes, with § for each snippet of code.
-    said: str
+    prose: str
     has_code: bool
     has_report: bool
     has_stub: bool
 
 
-def parts_of(prompt_text: str) -> Parts:
+def parts_of(prompt_text: str) -> PromptParts:
     text = _ends(prompt_text, EDGE_CHARS).strip()
     lines = [line for line in text.splitlines() if line.strip()]
     # An editor indents whatever is typed after pasted code.
     if lines and _PLAIN_WORDS.fullmatch(lines[-1]):
         lines[-1] = lines[-1].strip()
-    said, has_code, has_report = [], False, False
+    prose, has_code, has_report = [], False, False
     for line in lines[:EDGE_LINES] + lines[EDGE_LINES:][-EDGE_LINES:]:
         bare = line.strip()
         is_indented = (has_code or has_report) and line.startswith(("  ", "\t"))
@@ -57,17 +57,17 @@ def parts_of(prompt_text: str) -> Parts:
             has_report = True
         elif start := _DEFINITION.search(bare):
             has_code = True
-            said.append("" if is_indented else bare[: start.start()])
+            prose.append("" if is_indented else bare[: start.start()])
         elif is_indented or is_code or not _LETTERS.search(bare):
             has_code = True
         else:
-            said.append(bare)
-    words = _ends(" ".join(said).strip(), SAID_CHARS).lower()
+            prose.append(bare)
+    words = _ends(" ".join(prose).strip(), PROSE_EDGE_CHARS).lower()
     plain = unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", words)))
-    plain = _SNIPPET.sub(" § ", _ends(plain, SAID_CHARS)).strip()
+    plain = _SNIPPET.sub(" § ", _ends(plain, PROSE_EDGE_CHARS)).strip()
     if plain and not _LETTERS.search(plain):
         plain, has_code = "", True
-    return Parts(plain, has_code, has_report, has_code and bool(_STUB.search(text.lower())))
+    return PromptParts(plain, has_code, has_report, has_code and bool(_STUB.search(text.lower())))
 
 
 def _ends(text: str, chars: int) -> str:

@@ -6,9 +6,9 @@ from itertools import accumulate
 from rapidfuzz.distance import Indel, Levenshtein, Postfix, Prefix
 
 # Unchanged lines of this many characters split a rewrite into parts that are traced one by one.
-APART_CHARS = 200
+MIN_HUNK_GAP_CHARS = 200
 # Tokens compared at a time, which keeps the cost of a rewrite in proportion to its size.
-WINDOW = 3000
+WINDOW_TOKENS = 3000
 
 
 def hunks(old: str, new: str) -> list[tuple[int, int, int, int]]:
@@ -27,7 +27,7 @@ def hunks(old: str, new: str) -> list[tuple[int, int, int, int]]:
     old_lines, new_lines = ([numbers.setdefault(line, len(numbers)) for line in lines] for lines in (before, after))
     found, a, b = [], 0, 0
     for block in Levenshtein.editops(old_lines, new_lines, score_hint=64).as_matching_blocks():
-        if not block.size or old_at[block.a + block.size] - old_at[block.a] >= APART_CHARS:
+        if not block.size or old_at[block.a + block.size] - old_at[block.a] >= MIN_HUNK_GAP_CHARS:
             if (a, b) != (block.a, block.b):
                 found.append((old_at[a], old_at[block.a], new_at[b], new_at[block.b]))
             a, b = block.a + block.size, block.b + block.size
@@ -38,14 +38,14 @@ def common_runs(old: str, new: str) -> Iterator[tuple[int, int, int]]:
     """Runs that two strings of token codes share, in order: start in `old`, start in `new`, length."""
     a = b = 0
     while a < len(old) and b < len(new):
-        last = len(old) - a <= WINDOW and len(new) - b <= WINDOW
-        blocks = Indel.editops(old[a : a + WINDOW], new[b : b + WINDOW]).as_matching_blocks()
+        last = len(old) - a <= WINDOW_TOKENS and len(new) - b <= WINDOW_TOKENS
+        blocks = Indel.editops(old[a : a + WINDOW_TOKENS], new[b : b + WINDOW_TOKENS]).as_matching_blocks()
         # The far end of a window is aligned without what follows it, so it is done again in the next.
-        kept = [block for block in blocks if block.size and (last or max(block.a, block.b) < WINDOW // 2)]
+        kept = [block for block in blocks if block.size and (last or max(block.a, block.b) < WINDOW_TOKENS // 2)]
         yield from ((a + block.a, b + block.b, block.size) for block in kept)
         if last:
             return
         step_a, step_b = (kept[-1].a + kept[-1].size, kept[-1].b + kept[-1].size) if kept else (0, 0)
-        if max(step_a, step_b) < WINDOW // 4:
-            step_a = step_b = WINDOW // 4
+        if max(step_a, step_b) < WINDOW_TOKENS // 4:
+            step_a = step_b = WINDOW_TOKENS // 4
         a, b = a + step_a, b + step_b

@@ -12,26 +12,26 @@ from msgspec import Struct
 from rapidfuzz.distance import OSA
 
 from workprint.analysis.origins.responses import NEW, Response
-from workprint.analysis.origins.tokens import STOCK_WORDS, Tokens, is_name
+from workprint.analysis.origins.tokens import STANDARD_WORDS, Tokens, is_name
 
-OWN_WORD = 3.0  # a name that the author chose, the first time that it agrees
-CONTRADICTION = -4.0  # a name that stands for two different ones, or a difference that is no slip
+CHOSEN_NAME_EVIDENCE = 3.0  # a name that the author chose, the first time that it agrees
+MISMATCH_EVIDENCE = -4.0  # a name that stands for two different ones, or a difference that is no slip
 # People who work apart agree on some names, those in the task at least. Changing every one takes intent.
-ALL_RENAMED, ALL_RENAMED_FROM = 12.0, 3
+ALL_RENAMED_EVIDENCE, MIN_RENAMED_NAMES = 12.0, 3
 # The writer went back, or did other work, between one word and the next. Copying goes straight through.
-DETOUR = -12.0
+OUT_OF_ORDER_EVIDENCE = -12.0
 # Detours take no more than this share of the evidence, so typing a long answer out of order does not hide it.
-MOST_LOST = 0.65
+MAX_OUT_OF_ORDER_LOSS_SHARE = 0.65
 # Keys between two words, beyond the text between them, that indenting and corrected slips account for.
-STRAY_KEYS = 50
+MAX_EXTRA_KEYSTROKES = 50
 # People copy from a recent answer, and the more answers there are to one problem, the likelier that one agrees by
 # chance. This is the cost of each doubling of those that have come since. One on another subject counts for less.
-STALE, OTHER_SUBJECT, COMPARED = -9.0, 0.05, 64
+OLDER_RESPONSE_EVIDENCE, OTHER_SUBJECT_WEIGHT, MAX_COMPARED_RESPONSES = -9.0, 0.05, 64
 # Tokens in the runs that are compared to tell how repetitive a match is.
-REPEAT = 6
+REPEAT_WINDOW_TOKENS = 6
 
 
-class Writing(Struct):
+class WrittenText(Struct):
     """How a text came to be written."""
 
     tokens: Tokens
@@ -40,7 +40,7 @@ class Writing(Struct):
     # By token: how many characters had been entered before it. Empty for text that arrived at once.
     order: Sequence[int] = ()
     # Words that the task or the file supplied, which the writer would have used anyway.
-    given: frozenset[str] = frozenset()
+    supplied_words: frozenset[str] = frozenset()
 
 
 class Alignment(Struct):
@@ -56,14 +56,14 @@ class Alignment(Struct):
     def variety(self) -> float:
         """Of its short runs of tokens, the share that are not repeats."""
         codes = self.codes
-        return len({codes[start : start + REPEAT] for start in self.covered}) / len(self.covered)
+        return len({codes[start : start + REPEAT_WINDOW_TOKENS] for start in self.covered}) / len(self.covered)
 
 
 class Match(Struct):
     response: Response
     pairs: list[tuple[int, int]]
     # Tokens of the text that are the response's with a slip.
-    slipped: list[int]
+    mistyped: list[int]
     # Tokens of the text that stand where the response has something else, such as another name.
     changed: list[int]
     evidence: float
@@ -71,46 +71,55 @@ class Match(Struct):
     renamed: float
 
 
-def weigh(writing: Writing, responses: list[Response], number: int, alignment: Alignment, least: float) -> Match | None:
-    """The match, if it has at least `least` evidence."""
+def weigh(
+    written_text: WrittenText, responses: list[Response], number: int, alignment: Alignment, min_evidence: float
+) -> Match | None:
+    """The match, if it has at least `min_evidence` evidence."""
     response = responses[number]
-    words, said, known = writing.tokens.words, response.tokens.words, writing.known
+    words, response_words, known = written_text.tokens.words, response.tokens.words, written_text.known
     match = Match(response, [pair for pair in alignment.pairs if known[pair[0]] > number], [], [], 0.0, 0.0)
-    _weigh_pairs(match, writing)
+    _weigh_pairs(match, written_text)
     # All that follows can only count against it.
-    if match.evidence < least:
+    if match.evidence < min_evidence:
         return None
 
-    gaps = [("".join(words[a] for a in ours), "".join(said[b] for b in theirs)) for ours, theirs in alignment.gaps]
+    gaps = [
+        ("".join(words[a] for a in ours), "".join(response_words[b] for b in theirs)) for ours, theirs in alignment.gaps
+    ]
     times = Counter(gaps)
     for (ours, _), gap in zip(alignment.gaps, gaps, strict=True):
         # Nobody makes the same slip three times.
-        is_slip = times[gap] < 3 and _is_slip(*gap)
-        (match.slipped if is_slip else match.changed).extend(a for a in ours if known[a] > number)
-        match.evidence += 0 if is_slip else CONTRADICTION
+        is_typo = times[gap] < 3 and _is_typo(*gap)
+        (match.mistyped if is_typo else match.changed).extend(a for a in ours if known[a] > number)
+        match.evidence += 0 if is_typo else MISMATCH_EVIDENCE
     # A table or a list agrees with any other as long.
     match.evidence *= min(1.0, 2 * alignment.variety)
 
-    if writing.order and match.pairs:
+    if written_text.order and match.pairs:
         # Names that were changed may have been changed later, so only the others show the order of writing.
-        kept = [a for a, b in match.pairs if words[a] == said[b] and words[a][0].isalnum()]
-        match.evidence += max(DETOUR * _detours(writing, kept), -MOST_LOST * abs(match.evidence))
-        since = range(number + 1, known[match.pairs[0][0]])
-        rivals = (
-            1 + sum(response.resembles(responses[other]) for other in since[:COMPARED]) + OTHER_SUBJECT * len(since)
+        kept = [a for a, b in match.pairs if words[a] == response_words[b] and words[a][0].isalnum()]
+        match.evidence += max(
+            OUT_OF_ORDER_EVIDENCE * _out_of_order_count(written_text, kept),
+            -MAX_OUT_OF_ORDER_LOSS_SHARE * abs(match.evidence),
         )
-        match.evidence += STALE * log2(max(1, rivals / 2))
-    return match if match.evidence >= least else None
+        since = range(number + 1, known[match.pairs[0][0]])
+        competing = (
+            1
+            + sum(response.resembles(responses[other]) for other in since[:MAX_COMPARED_RESPONSES])
+            + OTHER_SUBJECT_WEIGHT * len(since)
+        )
+        match.evidence += OLDER_RESPONSE_EVIDENCE * log2(max(1, competing / 2))
+    return match if match.evidence >= min_evidence else None
 
 
-def _weigh_pairs(match: Match, writing: Writing) -> None:
-    words, said, echo = writing.tokens.words, match.response.tokens.words, match.response.echo
+def _weigh_pairs(match: Match, written_text: WrittenText) -> None:
+    words, response_words, echo = written_text.tokens.words, match.response.tokens.words, match.response.echo
     stands_for: dict[str, str] = {}
     written_as: dict[str, str] = {}
     free = renamed = 0
     evidence, quoted = 0.0, False
     for a, b in match.pairs:
-        written, meant = words[a], said[b]
+        written, meant = words[a], response_words[b]
         quoted ^= meant in "\"'"
         if echo[b] != NEW:
             continue
@@ -121,28 +130,30 @@ def _weigh_pairs(match: Match, writing: Writing) -> None:
             match.changed.append(a)
         if written not in stands_for and meant not in written_as:
             stands_for[written], written_as[meant] = meant, written
-            chosen = meant not in STOCK_WORDS and meant not in writing.given
-            evidence += (OWN_WORD if chosen else 1) if written == meant else 0
+            chosen = meant not in STANDARD_WORDS and meant not in written_text.supplied_words
+            evidence += (CHOSEN_NAME_EVIDENCE if chosen else 1) if written == meant else 0
             # A library fixes the names of its methods, and a task the words to print.
-            if meant not in STOCK_WORDS and not quoted and said[b - 1] != ".":
+            if meant not in STANDARD_WORDS and not quoted and response_words[b - 1] != ".":
                 free, renamed = free + 1, renamed + (written != meant)
         elif written == meant or stands_for.get(written) == meant:
             evidence += 1
         elif not _is_misspelt(written, written_as.get(meant, "")):
-            evidence += CONTRADICTION
-    match.evidence = evidence + (ALL_RENAMED if renamed == free >= ALL_RENAMED_FROM else 0)
+            evidence += MISMATCH_EVIDENCE
+    match.evidence = evidence + (ALL_RENAMED_EVIDENCE if renamed == free >= MIN_RENAMED_NAMES else 0)
     match.renamed = renamed / free if free else 0.0
 
 
-def _detours(writing: Writing, words: list[int]) -> int:
-    order, starts = writing.order, writing.tokens.starts
-    return sum(not 0 < order[b] - order[a] <= 2 * (starts[b] - starts[a]) + STRAY_KEYS for a, b in pairwise(words))
+def _out_of_order_count(written_text: WrittenText, words: list[int]) -> int:
+    order, starts = written_text.order, written_text.tokens.starts
+    return sum(
+        not 0 < order[b] - order[a] <= 2 * (starts[b] - starts[a]) + MAX_EXTRA_KEYSTROKES for a, b in pairwise(words)
+    )
 
 
-def _is_slip(written: str, meant: str) -> bool:
+def _is_typo(written: str, meant: str) -> bool:
     return OSA.distance(written, meant) <= 1 + len(meant) // 5
 
 
 def _is_misspelt(written: str, meant: str) -> bool:
     """Any short name is a slip away from another, so only longer ones can be told from a renaming."""
-    return len(meant) > 3 and _is_slip(written, meant)
+    return len(meant) > 3 and _is_typo(written, meant)

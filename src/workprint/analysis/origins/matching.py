@@ -10,20 +10,20 @@ from itertools import compress, pairwise, repeat
 
 from rapidfuzz.distance import Prefix
 
-from workprint.analysis.origins.evidence import Alignment, Match, Writing, weigh
+from workprint.analysis.origins.evidence import Alignment, Match, WrittenText, weigh
 from workprint.analysis.origins.responses import Response
-from workprint.analysis.origins.tokens import NAME, Tokens, View
+from workprint.analysis.origins.tokens import NAME, Tokens, TokenView
 
 # Tokens in a seed. Structure needs more, since all code shares short runs of it.
-WORDING_SEED, STRUCTURE_SEED = 4, 10
+WORDING_SEED_TOKENS, STRUCTURE_SEED_TOKENS = 4, 10
 # Responses tried for one seed, the latest first. A common seed is no loss: a rarer one nearby finds the same match.
-TRIED = 8
+MAX_RESPONSES_PER_SEED = 8
 # After a slip, this many tokens must agree again.
-RESUME = 3
+RESUME_TOKENS = 3
 # The tokens that a slip may span in the text and in the response, the likeliest first.
-_SLIPS = sorted(((a, b) for a in range(5) for b in range(5) if a or b), key=lambda slip: (max(slip), -min(slip)))
+_TYPO_SIZES = sorted(((a, b) for a in range(5) for b in range(5) if a or b), key=lambda slip: (max(slip), -min(slip)))
 # A match grows back no further than this over text that an earlier match has covered.
-OVERLAP = 150
+MAX_OVERLAP_TOKENS = 150
 
 Run = tuple[int, int, int]
 
@@ -34,16 +34,16 @@ class Matcher:
     def __init__(self, responses: list[Response], *, structural: bool) -> None:
         self._responses = responses
         self._structural = structural
-        self._seed = STRUCTURE_SEED if structural else WORDING_SEED
+        self._seed = STRUCTURE_SEED_TOKENS if structural else WORDING_SEED_TOKENS
         self._places: defaultdict[str, list[tuple[int, int]]] = defaultdict(list)
         # Of the responses that have been indexed.
-        self._views: list[View] = []
+        self._views: list[TokenView] = []
 
-    def matches(self, writing: Writing, least: float) -> Iterator[Match]:
-        """Matches with at least `least` evidence."""
+    def matches(self, written_text: WrittenText, min_evidence: float) -> Iterator[Match]:
+        """Matches with at least `min_evidence` evidence."""
         self._index()
-        view, size, places = self._view(writing.tokens), self._seed, self._places
-        codes, known = view.codes, writing.known
+        view, size, places = self._view(written_text.tokens), self._seed, self._places
+        codes, known = view.codes, written_text.known
         seeds = [codes[start : start + size] for start in range(len(codes) - size + 1)]
         resume = covered = 0
         for start in compress(range(len(seeds)), map(places.__contains__, seeds)):
@@ -53,18 +53,18 @@ class Matcher:
             end = bisect_left(found, (known[view.numbers[start]], 0))
             if not end:
                 continue
-            response, at = self._likeliest(view, start, found[max(0, end - TRIED) : end])
+            response, at = self._likeliest(view, start, found[max(0, end - MAX_RESPONSES_PER_SEED) : end])
             other = self._views[response]
-            runs = _grow(view, start, other, at, covered - OVERLAP)
+            runs = _grow(view, start, other, at, covered - MAX_OVERLAP_TOKENS)
             covered = max(covered, runs[-1][0] + runs[-1][2])
             # The next seed takes in the token at which this match broke off.
             resume = covered - size + 1
-            if sum([length for _, _, length in runs]) * 2 < least:
+            if sum([length for _, _, length in runs]) * 2 < min_evidence:
                 continue
-            if match := weigh(writing, self._responses, response, _alignment(view, other, runs), least):
+            if match := weigh(written_text, self._responses, response, _alignment(view, other, runs), min_evidence):
                 yield match
 
-    def _view(self, tokens: Tokens) -> View:
+    def _view(self, tokens: Tokens) -> TokenView:
         return tokens.structure if self._structural else tokens.wording
 
     def _index(self) -> None:
@@ -78,7 +78,7 @@ class Matcher:
                 if NAME * 4 not in seed:
                     places[seed].append((number, start))
 
-    def _likeliest(self, view: View, start: int, places: list[tuple[int, int]]) -> tuple[int, int]:
+    def _likeliest(self, view: TokenView, start: int, places: list[tuple[int, int]]) -> tuple[int, int]:
         if len(places) == 1:
             return places[0]
         ahead = view.codes[start : start + 80]
@@ -86,7 +86,7 @@ class Matcher:
         return max(zip(map(Prefix.similarity, repeat(ahead), theirs), places, strict=True))[1]
 
 
-def _alignment(view: View, other: View, runs: list[Run]) -> Alignment:
+def _alignment(view: TokenView, other: TokenView, runs: list[Run]) -> Alignment:
     ours, theirs = view.numbers, other.numbers
     pairs: list[tuple[int, int]] = []
     for a, b, length in runs:
@@ -95,7 +95,7 @@ def _alignment(view: View, other: View, runs: list[Run]) -> Alignment:
     return Alignment(pairs, gaps, view.codes, range(runs[0][0], runs[-1][0] + runs[-1][2]))
 
 
-def _grow(view: View, start: int, other: View, at: int, floor: int) -> list[Run]:
+def _grow(view: TokenView, start: int, other: TokenView, at: int, floor: int) -> list[Run]:
     """The runs that agree around a seed, in order: start in the text, start in the response, length."""
     size, other_size = len(view.codes), len(other.codes)
     back = _follow(view.backwards, size - start, other.backwards, other_size - at, size - max(floor, 0))
@@ -112,10 +112,10 @@ def _follow(codes: str, a: int, other: str, b: int, limit: int) -> list[Run]:
             a, b = a + length, b + length
         if length == 256:
             continue
-        near = other[b : b + 4 + RESUME]
-        aheads = [codes[start : start + RESUME] for start in range(a, a + 5)]
-        for skip, other_skip in _SLIPS if any(map(near.__contains__, aheads)) else ():
-            if len(aheads[skip]) == RESUME and near.startswith(aheads[skip], other_skip):
+        near = other[b : b + 4 + RESUME_TOKENS]
+        aheads = [codes[start : start + RESUME_TOKENS] for start in range(a, a + 5)]
+        for skip, other_skip in _TYPO_SIZES if any(map(near.__contains__, aheads)) else ():
+            if len(aheads[skip]) == RESUME_TOKENS and near.startswith(aheads[skip], other_skip):
                 a, b = a + skip, b + other_skip
                 break
         else:

@@ -8,8 +8,8 @@ from typing import Any
 
 import msgspec
 
-from workprint.analysis.origins.memory import TELLING_CHARS, Memory
-from workprint.analysis.origins.tokens import STOCK_WORDS, Tokens, Vocabulary, is_name, solid_lines
+from workprint.analysis.origins.text_index import MIN_DISTINCTIVE_CHARS, TextIndex
+from workprint.analysis.origins.tokens import STANDARD_WORDS, Tokens, Vocabulary, is_name, lines_without_whitespace
 from workprint.analysis.origins.units import to_units
 from workprint.contract.events import Payload
 from workprint.languages.source import Answer
@@ -17,9 +17,9 @@ from workprint.languages.source import Answer
 NEW, FROM_FILE, FROM_PROMPT = range(3)
 
 # Tool arguments hold JSON within JSON, but never this deep.
-MAX_DEPTH = 12
+MAX_JSON_DEPTH = 12
 # Responses that share more of their names than this are about the same problem.
-SAME_SUBJECT = 0.25
+SAME_SUBJECT_NAME_SHARE = 0.25
 _CODE = re.compile(r"^[^`#=(]*[=(][^`#]*(?<![.!?])$")
 _ESCAPE = re.compile(r"""\\(u[0-9a-fA-F]{4}|[nrt\\"'`$/])""")
 _ESCAPED = {"n": "\n", "r": "\r", "t": "\t"}
@@ -41,20 +41,20 @@ class Response:
         """The names that its code chose, which tell what it is about."""
         words = self.tokens.words
         in_code = {word for first, end, line in self.tokens.lines if _CODE.search(line) for word in words[first:end]}
-        return set(filter(is_name, in_code - STOCK_WORDS))
+        return set(filter(is_name, in_code - STANDARD_WORDS))
 
     @cached_property
     def own_lines(self) -> list[str]:
         return [line for first, _, line in self.tokens.lines if self.echo[first] == NEW]
 
     def resembles(self, other: "Response") -> bool:
-        return len(self.names & other.names) > SAME_SUBJECT * min(len(self.names), len(other.names))
+        return len(self.names & other.names) > SAME_SUBJECT_NAME_SHARE * min(len(self.names), len(other.names))
 
 
 class Responses:
     """The responses so far. Each is read when it arrives, because what counts as an echo depends on that moment."""
 
-    def __init__(self, own: Memory, vocabulary: Vocabulary) -> None:
+    def __init__(self, own: TextIndex, vocabulary: Vocabulary) -> None:
         self.all: list[Response] = []
         # The latest response to hold each line that the AI wrote first.
         self.by_line: dict[str, Response] = {}
@@ -65,12 +65,12 @@ class Responses:
         self._first_seen: dict[str, int] = {}
 
     def note_prompt(self, text: str) -> None:
-        self._asked.update(solid_lines(text))
+        self._asked.update(lines_without_whitespace(text))
 
     def add(self, position: int, payload: Payload) -> None:
         """Takes a response, or the editor's report of what was accepted from one."""
         if payload.accepted_text and payload.response_id in self.positions:
-            if self.by_line.keys() >= set(filter(None, solid_lines(to_units(payload.accepted_text)))):
+            if self.by_line.keys() >= set(filter(None, lines_without_whitespace(to_units(payload.accepted_text)))):
                 return
             position = self.positions[payload.response_id]
         elif payload.response_id:
@@ -89,7 +89,7 @@ class Responses:
                 self._first_seen[line] = FROM_FILE if line in self._own else FROM_PROMPT if line in self._asked else NEW
         for echoed, group in groupby(tokens.lines, lambda line: self._first_seen[line[2]] != NEW):
             lines = list(group) if echoed else []
-            if sum(len(line) for _, _, line in lines) >= TELLING_CHARS:
+            if sum(len(line) for _, _, line in lines) >= MIN_DISTINCTIVE_CHARS:
                 for first, end, line in lines:
                     echo[first:end] = bytes([self._first_seen[line]]) * (end - first)
         return echo
@@ -97,7 +97,7 @@ class Responses:
 
 def _strings(value: Any, depth: int) -> Iterator[str]:
     """Every text that a tool call might write, whichever provider shaped it."""
-    if depth > MAX_DEPTH:
+    if depth > MAX_JSON_DEPTH:
         return
     if isinstance(value, dict | list):
         for part in value.values() if isinstance(value, dict) else value:

@@ -7,15 +7,15 @@ from collections.abc import Iterable
 from itertools import accumulate, compress
 from operator import not_
 
-from workprint.analysis.origins.arrivals import Tracer
-from workprint.analysis.origins.draft import Passage
-from workprint.analysis.origins.evidence import Writing
-from workprint.analysis.origins.ledger import TOOL, TYPED, Mark
-from workprint.analysis.origins.tokens import Tokens, solid_flags
+from workprint.analysis.origins.characters import TOOL, TYPED, OriginMark
+from workprint.analysis.origins.evidence import WrittenText
+from workprint.analysis.origins.passages import Passage
+from workprint.analysis.origins.tokens import Tokens, nonblank_flags
+from workprint.analysis.origins.tracer import Tracer
 from workprint.languages.source import SourceFile
 
 # Fewer characters than this cannot hold enough evidence of retyping.
-SHORTEST = 40
+MIN_RETYPED_CHARS = 40
 
 _SPACE = re.compile(r"\s*")
 
@@ -26,22 +26,22 @@ def mark_retyping(tracer: Tracer, passages: Iterable[tuple[SourceFile, Passage]]
     arrived = list(accumulate((response.position for response in tracer.responses.all), max))
     if arrived:
         for file, passage in passages:
-            if len(passage.text) >= SHORTEST:
+            if len(passage.text) >= MIN_RETYPED_CHARS:
                 _mark_passage(tracer, arrived, file, passage)
 
 
 def _mark_passage(tracer: Tracer, arrived: list[int], file: SourceFile, passage: Passage) -> None:
-    ledger = tracer.ledger
-    born, marked = ledger.born, ledger.marked
-    if born[max(passage.atoms)] < arrived[0] or TYPED not in map(marked.__getitem__, passage.atoms):
+    char_table = tracer.char_table
+    inserted_at, marked = char_table.inserted_at, char_table.marked
+    if inserted_at[max(passage.char_ids)] < arrived[0] or TYPED not in map(marked.__getitem__, passage.char_ids):
         return
     tokens = Tokens(file, tracer.vocabulary)
-    solid_atoms = passage.solid_atoms
-    order = [solid_atoms[start] for start in tokens.starts[:-1]]
-    known = [bisect_left(arrived, born[atom]) if marked[atom] <= TOOL else 0 for atom in order]
-    given = tracer.task_words.union(compress(tokens.words, map(not_, known)))
-    copies = tracer.copies.in_typing(Writing(tokens, known, order, given)) if any(known) else []
-    offsets = list(compress(range(len(passage.text)), solid_flags(passage.text))) if copies else []
+    nonblank_ids = passage.nonblank_ids
+    order = [nonblank_ids[start] for start in tokens.starts[:-1]]
+    known = [bisect_left(arrived, inserted_at[char_id]) if marked[char_id] <= TOOL else 0 for char_id in order]
+    supplied_words = tracer.task_words.union(compress(tokens.words, map(not_, known)))
+    copies = tracer.copies.in_typing(WrittenText(tokens, known, order, supplied_words)) if any(known) else []
+    offsets = list(compress(range(len(passage.text)), nonblank_flags(passage.text))) if copies else []
 
     retyped: defaultdict[tuple[int, str | None, bool], set[int]] = defaultdict(set)
     for copy in copies:
@@ -50,11 +50,15 @@ def _mark_passage(tracer: Tracer, arrived: list[int], file: SourceFile, passage:
         source = copy.response.position
         end = last + 1 + (space[0].rfind("\n") + 1 or len(space[0]) if space else 0)
         retyped[source, copy.response.response_id, copy.probable].update(
-            atom for atom in passage.atoms[start:end] if marked[atom] <= TOOL and born[atom] > source
+            char_id
+            for char_id in passage.char_ids[start:end]
+            if marked[char_id] <= TOOL and inserted_at[char_id] > source
         )
-    for (source, response_id, probable), atoms in retyped.items():
-        if atoms:
-            number = ledger.number(Mark("ai", "retyped", response_id, probable, source, born[min(atoms)], file.path))
-            ledger.mark(atoms, number)
-            tracer.arrived[number] += len(atoms)
-            tracer.finished[number] = born[max(atoms)]
+    for (source, response_id, probable), char_ids in retyped.items():
+        if char_ids:
+            number = char_table.mark_number(
+                OriginMark("ai", "retyped", response_id, probable, source, inserted_at[min(char_ids)], file.path)
+            )
+            char_table.mark(char_ids, number)
+            tracer.arrived[number] += len(char_ids)
+            tracer.finished[number] = inserted_at[max(char_ids)]

@@ -12,7 +12,7 @@ from workprint.languages.source import Text
 _TOKEN = re.compile(r"\w+|\S")
 _SPACES = bytes(code for code in range(128) if chr(code).isspace())
 _SPACES_IN_LINE = _SPACES.replace(b"\n", b"")
-_IS_SOLID = bytes(code not in _SPACES for code in range(256))
+_IS_NONBLANK = bytes(code not in _SPACES for code in range(256))
 _OTHER_SPACE = re.compile(r"[^\S\x00-\x7f]")
 
 # Words that give code its structure, in the languages that interviews are held in. Renaming leaves them alone.
@@ -31,7 +31,9 @@ _LIBRARY = """
     items join keys length log lower map Math out pop println push put read reduce remove replace size slice sort split
     startswith endswith String strip System toString update upper values write i j k n x y _ __init__ __name__ __main__
 """
-STOCK_WORDS = KEYWORDS | frozenset(_LIBRARY.split()) | {name for name in dir(builtins) if not keyword.iskeyword(name)}
+STANDARD_WORDS = (
+    KEYWORDS | frozenset(_LIBRARY.split()) | {name for name in dir(builtins) if not keyword.iskeyword(name)}
+)
 
 NAME = "\0"
 
@@ -41,21 +43,21 @@ def is_name(word: str) -> bool:
     return (word[0].isalpha() or word[0] == "_") and word not in KEYWORDS
 
 
-def squeeze(text: str) -> str:
+def without_whitespace(text: str) -> str:
     """The solid characters: all but white space."""
     return text.encode().translate(None, _SPACES).decode() if text.isascii() else "".join(text.split())
 
 
-def solid_lines(text: str) -> list[str]:
+def lines_without_whitespace(text: str) -> list[str]:
     if text.isascii():
         return text.encode().translate(None, _SPACES_IN_LINE).decode().split("\n")
     return list(map("".join, map(str.split, text.split("\n"))))
 
 
-def solid_flags(text: str) -> bytes:
+def nonblank_flags(text: str) -> bytes:
     """For each character, 1 if it is solid."""
     plain = text if text.isascii() else _OTHER_SPACE.sub(" ", text)
-    return plain.encode("ascii", "replace").translate(_IS_SOLID)
+    return plain.encode("ascii", "replace").translate(_IS_NONBLANK)
 
 
 class Vocabulary(dict[str, str]):
@@ -72,7 +74,7 @@ class Vocabulary(dict[str, str]):
         return code
 
 
-class View:
+class TokenView:
     """Some of a text's tokens as a string of codes, with the number of the token that each stands for."""
 
     def __init__(self, codes: str, numbers: "range | list[int]") -> None:
@@ -90,7 +92,7 @@ class Tokens:
         self.words: list[str] = _TOKEN.findall(self.text)
         self._source = source
         self._vocabulary = vocabulary
-        self.wording = View("".join(map(vocabulary.__getitem__, self.words)), range(len(self.words)))
+        self.wording = TokenView("".join(map(vocabulary.__getitem__, self.words)), range(len(self.words)))
 
     @cached_property
     def starts(self) -> list[int]:
@@ -100,14 +102,14 @@ class Tokens:
     @cached_property
     def lines(self) -> list[tuple[int, int, str]]:
         """Each line that is not blank: its first token, the token after its last, and its solid characters."""
-        lines = list(filter(None, solid_lines(self.text)))
+        lines = list(filter(None, lines_without_whitespace(self.text)))
         firsts = [bisect_left(self.starts, start) for start in accumulate(map(len, lines), initial=0)]
         return list(zip(firsts, firsts[1:], lines, strict=False))
 
     @cached_property
-    def structure(self) -> View:
+    def structure(self) -> TokenView:
         """The code alone, with every name the same."""
-        code = squeeze(self._source.with_comments_masked())
+        code = without_whitespace(self._source.with_comments_masked())
         kept = [code[start] != "\0" for start in self.starts[:-1]]
         codes = "".join(compress(self.wording.codes, kept))
-        return View(codes.translate(self._vocabulary.shapes), list(compress(range(len(kept)), kept)))
+        return TokenView(codes.translate(self._vocabulary.shapes), list(compress(range(len(kept)), kept)))

@@ -4,11 +4,11 @@ import re
 
 from msgspec import Struct
 
-from workprint.analysis.origins.arrivals import Arrival, Tracer
+from workprint.analysis.origins.characters import TOOL, TYPED, CharIds, CharTable, id_array
 from workprint.analysis.origins.differences import hunks
-from workprint.analysis.origins.draft import Passage
-from workprint.analysis.origins.ledger import TOOL, TYPED, Atoms, Ledger, atoms_of
-from workprint.analysis.origins.retyping import SHORTEST
+from workprint.analysis.origins.passages import Passage
+from workprint.analysis.origins.retyping import MIN_RETYPED_CHARS
+from workprint.analysis.origins.tracer import Arrival, Tracer
 from workprint.analysis.origins.units import to_units
 from workprint.analysis.replay.document import Document
 from workprint.analysis.replay.edits import Edits
@@ -19,21 +19,21 @@ from workprint.analysis.timeline import CHANGED, Timeline
 from workprint.contract.events import Change
 
 # Typing of up to this many characters is taken as it comes. Anything longer may be a line that was moved.
-KEY_CHARS = 11
+MAX_KEYSTROKE_CHARS = 11
 # Keystrokes of which only the count is known are gathered until they are about a line, to weigh as a line does.
 LINE_CHARS = 36
 
 _AUTO_INDENT = re.compile(r"(\r?\n)[ \t][ \t\r\n]*")
-_NOTHING = Passage("", atoms_of())
+_EMPTY_PASSAGE = Passage("", id_array())
 _PLAIN_KEYS = frozenset(map(chr, range(128)))
 
 
-def _is_slight(text: str) -> bool:
+def is_keystroke_sized(text: str) -> bool:
     """Too little to be a line that was moved."""
-    return text.isspace() or (len(text) <= KEY_CHARS and "\n" not in text)
+    return text.isspace() or (len(text) <= MAX_KEYSTROKE_CHARS and "\n" not in text)
 
 
-class Unread(Struct, gc=False):
+class CountedInsertion(Struct, gc=False):
     """Text of which only the length is known, inserted by the events from `position` to `last`."""
 
     mark: int
@@ -42,7 +42,7 @@ class Unread(Struct, gc=False):
     size: int
 
 
-class File:
+class ReplayedFile:
     def __init__(self, path: str) -> None:
         self.path = path
         self.document = Document()
@@ -50,31 +50,31 @@ class File:
         self.saved_sha256: str | None = None
         self.drifted = False
         # Changes came without offsets, so the document only collects what they inserted.
-        self.blind = False
+        self.lacks_offsets = False
         # Whether the document is the file's text: after a blind change, not until the next snapshot.
-        self.known = True
-        self.uncounted: list[Unread] = []
+        self.text_is_known = True
+        self.counted_insertions: list[CountedInsertion] = []
         # The stream that last touched it, and how long it was when each other stream last did.
         self.stream: str | None = None
-        self._left_at: dict[str | None, int] = {}
+        self._length_by_stream: dict[str | None, int] = {}
 
-    def turn_to(self, stream: str | None) -> None:
+    def switch_stream(self, stream: str | None) -> None:
         if stream != self.stream:
-            self._left_at[self.stream], self.stream = self.document.length, stream
+            self._length_by_stream[self.stream], self.stream = self.document.length, stream
 
     def is_reload(self, stream: str | None, changes: list[Change]) -> bool:
         """Whether a second window is only catching up with what the first has saved."""
-        if stream == self.stream or stream not in self._left_at or len(changes) > 1:
+        if stream == self.stream or stream not in self._length_by_stream or len(changes) > 1:
             return False
         change, text = changes[0], to_units(changes[0].text)
-        caught_up = self._left_at[stream] - change.deleted + len(text) == self.document.length
+        caught_up = self._length_by_stream[stream] - change.deleted + len(text) == self.document.length
         return caught_up and self.document.text.startswith(text, change.offset)
 
 
 class Editor:
     def __init__(self, timeline: Timeline, paired: dict[int, int]) -> None:
-        self.ledger = Ledger()
-        self.tracer = Tracer(self.ledger, to_units(timeline.context.problem_statement))
+        self.char_table = CharTable()
+        self.tracer = Tracer(self.char_table, to_units(timeline.context.problem_statement))
         self.edits = Edits()
         self.drifts: list[Drift] = []
         self.history: list[Splice | Keystrokes | Rename] = []
@@ -86,22 +86,22 @@ class Editor:
         self._paired = paired
         self._changed: dict[Document, None] = {}
         self._deleted: list[Passage] = []
-        self._undoable: dict[str, Atoms] = {}
+        self._undoable: dict[str, CharIds] = {}
 
-    def type_on(self, file: File, position: int) -> int:
+    def apply_keystrokes(self, file: ReplayedFile, position: int) -> int:
         """Takes the keystrokes in one file from `position` on, and returns the position of the first other event.
 
         Nearly every event comes through this loop. It gathers what is typed and erased at one place, and splices
         the document only when the cursor moves. Its tests are written in the forms that the interpreter runs quickest.
         """
-        events, ledger = self._timeline.events, self.ledger
+        events, char_table = self._timeline.events, self.char_table
         ref, stream = events[position].artifact_ref, events[position].stream_id
-        first_atom = len(ledger.born)
+        first_id = len(char_table.inserted_at)
         # The events from here on each typed one character at the cursor, and have no atoms yet.
         plain = position
         unusual = []
         keys: list[str] = []
-        atoms = atoms_of()
+        char_ids = id_array()
         start = cursor = -1
         replaced, length = 0, file.document.length
         for at in range(position, len(events)):
@@ -126,37 +126,41 @@ class Editor:
 
             offset, deleted = change.offset, change.deleted
             text, size = text and to_units(text), length - replaced + len(keys)
-            if offset + deleted > size or (len(text) > KEY_CHARS and not text.isspace()) or at in self._paired:
+            if (
+                offset + deleted > size
+                or (len(text) > MAX_KEYSTROKE_CHARS and not text.isspace())
+                or at in self._paired
+            ):
                 break
             if at > plain:
-                atoms += ledger.mint_keys(plain, at)
+                char_ids += char_table.allocate_keystrokes(plain, at)
             plain = at + 1
             if offset <= cursor <= offset + deleted:
                 kept = max(0, offset - start)
                 replaced += deleted - (len(keys) - kept)
-                del keys[kept:], atoms[kept:]
+                del keys[kept:], char_ids[kept:]
                 start = offset - kept
             else:
-                self._put(file, start, replaced, "".join(keys), atoms)
-                keys, atoms, start, replaced, length = [], atoms_of(), offset, deleted, size
+                self.write(file, start, replaced, "".join(keys), char_ids)
+                keys, char_ids, start, replaced, length = [], id_array(), offset, deleted, size
             if text:
                 keys += text
-                atoms += self._typed(text, at)
+                char_ids += self.allocate_typed(text, at)
             cursor = offset + len(text)
             self.tracer.erased += deleted
             unusual.append((at, len(text), deleted))
         else:
             at = len(events)
         if at > position:
-            self._put(file, start, replaced, "".join(keys), atoms + ledger.mint_keys(plain, at))
-            self._note(Keystrokes(file.path, position, at, first_atom), unusual)
+            self.write(file, start, replaced, "".join(keys), char_ids + char_table.allocate_keystrokes(plain, at))
+            self.record_keystrokes(Keystrokes(file.path, position, at, first_id), unusual)
         return at
 
-    def type_blindly(self, file: File, position: int) -> int:
+    def type_blindly(self, file: ReplayedFile, position: int) -> int:
         """The same for keystrokes that came without offsets: their text, if any, is added at the end."""
-        events, born = self._timeline.events, self.ledger.born
+        events, inserted_at = self._timeline.events, self.char_table.inserted_at
         ref, stream = events[position].artifact_ref, events[position].stream_id
-        first_atom, length = len(born), file.document.length
+        first_id, length = len(inserted_at), file.document.length
         unusual = []
         keys: list[str] = []
         line = None
@@ -175,50 +179,50 @@ class Editor:
                 break
             if text:
                 if text in _PLAIN_KEYS:
-                    born.append(at)
-                elif _is_slight(text := to_units(text)):
-                    self._typed(text, at)
+                    inserted_at.append(at)
+                elif is_keystroke_sized(text := to_units(text)):
+                    self.allocate_typed(text, at)
                 else:
                     break
                 keys.append(text)
                 size = len(text)
-            elif size > KEY_CHARS or not (size or deleted):
+            elif size > MAX_KEYSTROKE_CHARS or not (size or deleted):
                 break
             elif line and line.size < LINE_CHARS:
                 line.last, line.size = at, line.size + size
             elif size:
-                file.uncounted.append(line := Unread(TYPED, at, at, size))
+                file.counted_insertions.append(line := CountedInsertion(TYPED, at, at, size))
             if size != 1 or deleted:
                 unusual.append((at, size, deleted))
         else:
             at = len(events)
         if at > position:
-            self._put(file, length, 0, "".join(keys), self.ledger.numbers(first_atom, len(born)))
-            self._note(Keystrokes(file.path, position, at, first_atom, length), unusual)
+            self.write(file, length, 0, "".join(keys), self.char_table.id_range(first_id, len(inserted_at)))
+            self.record_keystrokes(Keystrokes(file.path, position, at, first_id, length), unusual)
         return at
 
-    def _note(self, keys: Keystrokes, unusual: list[tuple[int, int, int]]) -> None:
+    def record_keystrokes(self, keys: Keystrokes, unusual: list[tuple[int, int, int]]) -> None:
         self.history.append(keys)
         self.edits.add_keys(keys.first, self._timeline.ms[keys.first : keys.end], keys.path, unusual)
 
-    def apply(self, file: File, changes: list[Change], arrival: Arrival) -> None:
+    def apply(self, file: ReplayedFile, changes: list[Change], arrival: Arrival) -> None:
         for change in changes:
             text = to_units(change.text)
-            offset, deleted = self.within(file, change, file.document, arrival.position)
-            restoring = arrival.kind in ("undo", "redo") or (arrival.kind == "typing" and not _is_slight(text))
+            offset, deleted = self._clamped_range(file, change, file.document, arrival.position)
+            restoring = arrival.kind in ("undo", "redo") or (arrival.kind == "typing" and not is_keystroke_sized(text))
             if restoring and text in self._undoable:
-                atoms = self._undoable[text]
-            elif not text or (arrival.kind in ("typing", "command") and _is_slight(text)):
-                atoms = self._typed(text, arrival.position)
+                char_ids = self._undoable[text]
+            elif not text or (arrival.kind in ("typing", "command") and is_keystroke_sized(text)):
+                char_ids = self.allocate_typed(text, arrival.position)
             else:
                 self.remember()
-                atoms = self.tracer.trace(text, file.document.read(offset, deleted), arrival)
-            self.splice(file, arrival.position, offset, deleted, text, atoms)
+                char_ids = self.tracer.trace(text, file.document.read(offset, deleted), arrival)
+            self.splice(file, arrival.position, offset, deleted, text, char_ids)
 
-    def append(self, file: File, text: str, arrival: Arrival) -> None:
+    def append(self, file: ReplayedFile, text: str, arrival: Arrival) -> None:
         self.apply(file, [Change(file.document.length, 0, text)], arrival)
 
-    def become(self, file: File, text: str, arrival: Arrival) -> tuple[int, int]:
+    def rewrite(self, file: ReplayedFile, text: str, arrival: Arrival) -> tuple[int, int]:
         """Rewrites the file, leaving alone what is the same. Returns how much was inserted and deleted."""
         found = hunks(file.document.text, text)
         if found:
@@ -226,7 +230,7 @@ class Editor:
         if found and arrival.kind == "disk":
             old = file.document.passage()
             if restored := self.earlier_texts.overwrite(file.path, arrival.position, old, text):
-                self.splice(file, arrival.position, 0, len(old.text), text, restored.atoms)
+                self.splice(file, arrival.position, 0, len(old.text), text, restored.char_ids)
                 return len(text), len(old.text)
             running = self.terminal.running_at(arrival.position)
             rewriters = (each.payload.command for each in running if each.line.kinds & {"lint", "rewrite"})
@@ -234,19 +238,19 @@ class Editor:
         inserted = deleted = 0
         for old_start, old_end, start, end in found:
             replaced = file.document.read(start, old_end - old_start)
-            atoms = self.tracer.trace(text[start:end], replaced, arrival)
-            self.splice(file, arrival.position, start, old_end - old_start, text[start:end], atoms)
+            char_ids = self.tracer.trace(text[start:end], replaced, arrival)
+            self.splice(file, arrival.position, start, old_end - old_start, text[start:end], char_ids)
             inserted, deleted = inserted + end - start, deleted + old_end - old_start
         return inserted, deleted
 
-    def text_after(self, file: File, changes: list[Change], position: int) -> str:
+    def text_after(self, file: ReplayedFile, changes: list[Change], position: int) -> str:
         scratch = file.document.copy()
         for change in changes:
             text = to_units(change.text)
-            scratch.splice(*self.within(file, change, scratch, position), text, atoms_of([0]) * len(text))
+            scratch.splice(*self._clamped_range(file, change, scratch, position), text, id_array([0]) * len(text))
         return scratch.text
 
-    def within(self, file: File, change: Change, document: Document, position: int) -> tuple[int, int]:
+    def _clamped_range(self, file: ReplayedFile, change: Change, document: Document, position: int) -> tuple[int, int]:
         """The change's range, cut to the text. One that reaches past the end shows that something was lost."""
         offset = min(change.offset, document.length)
         deleted = min(change.deleted, document.length - offset)
@@ -254,23 +258,25 @@ class Editor:
             self.drift(file, position, resynced=False)
         return offset, deleted
 
-    def drift(self, file: File, position: int, *, resynced: bool) -> None:
+    def drift(self, file: ReplayedFile, position: int, *, resynced: bool) -> None:
         file.drifted = True
         self.drifts.append(Drift(position, file.path, resynced))
 
-    def splice(self, file: File, position: int, offset: int, deleted: int, text: str, atoms: Atoms) -> None:
-        self._put(file, offset, deleted, text, atoms)
-        self.history.append(Splice(position, file.path, offset, deleted, text, atoms))
+    def splice(
+        self, file: ReplayedFile, position: int, offset: int, deleted: int, text: str, char_ids: CharIds
+    ) -> None:
+        self.write(file, offset, deleted, text, char_ids)
+        self.history.append(Splice(position, file.path, offset, deleted, text, char_ids))
 
-    def replace(self, file: File, position: int, text: str, mark: int) -> None:
+    def replace(self, file: ReplayedFile, position: int, text: str, mark: int) -> None:
         """Sets the whole text, all of one origin."""
-        self.splice(file, position, 0, file.document.length, text, self.ledger.mint(len(text), position, mark))
+        self.splice(file, position, 0, file.document.length, text, self.char_table.allocate(len(text), position, mark))
 
-    def remove(self, file: File, position: int) -> None:
+    def remove(self, file: ReplayedFile, position: int) -> None:
         if file.document.length:
             self.earlier_texts.overwrite(file.path, position, file.document.passage(), "")
-        self._put(file, 0, file.document.length, "", _NOTHING.atoms)
-        self.history.append(Splice(position, file.path, -1, 0, "", _NOTHING.atoms))
+        self.write(file, 0, file.document.length, "", _EMPTY_PASSAGE.char_ids)
+        self.history.append(Splice(position, file.path, -1, 0, "", _EMPTY_PASSAGE.char_ids))
 
     def remember(self) -> None:
         """Brings the memory of the candidate's own text up to date. Typing puts this off until it is needed."""
@@ -282,23 +288,25 @@ class Editor:
         self._changed.clear()
         self._deleted.clear()
 
-    def _put(self, file: File, offset: int, deleted: int, text: str, atoms: Atoms) -> None:
+    def write(self, file: ReplayedFile, offset: int, deleted: int, text: str, char_ids: CharIds) -> None:
         if not (deleted or text):
             return
         self._changed[file.document] = None
-        if removed := file.document.splice(offset, deleted, text, atoms):
-            self._undoable[removed.text] = removed.atoms
+        if removed := file.document.splice(offset, deleted, text, char_ids):
+            self._undoable[removed.text] = removed.char_ids
             if deleted > 2:
                 self._deleted.append(removed)
-            if deleted >= SHORTEST:
+            if deleted >= MIN_RETYPED_CHARS:
                 self.discarded.append((file.path, removed))
 
-    def _typed(self, text: str, position: int) -> Atoms:
-        born = self.ledger.born
+    def allocate_typed(self, text: str, position: int) -> CharIds:
+        inserted_at = self.char_table.inserted_at
         if len(text) == 1:
-            born.append(position)
-            return atoms_of((len(born) - 1,))
+            inserted_at.append(position)
+            return id_array((len(inserted_at) - 1,))
         if indent := _AUTO_INDENT.fullmatch(text):
             enter = indent.end(1)
-            return self.ledger.mint(enter, position, TYPED) + self.ledger.mint(len(text) - enter, position, TOOL)
-        return self.ledger.mint(len(text), position, TYPED)
+            return self.char_table.allocate(enter, position, TYPED) + self.char_table.allocate(
+                len(text) - enter, position, TOOL
+            )
+        return self.char_table.allocate(len(text), position, TYPED)

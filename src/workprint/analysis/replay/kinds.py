@@ -3,17 +3,17 @@
 import re
 from typing import cast, get_args
 
-from workprint.analysis.origins.tokens import squeeze
+from workprint.analysis.origins.tokens import without_whitespace
 from workprint.analysis.replay.edits import EditKind
 from workprint.analysis.timeline import CHANGED, Timeline
 from workprint.contract.events import Payload
 
 # Dictation and input methods commit a phrase or a sentence at once, but not a block of code.
-PHRASE_CHARS, SENTENCE_CHARS, SENTENCE_LINES = 100, 300, 3
+MAX_PHRASE_CHARS, MAX_SENTENCE_CHARS, MAX_SENTENCE_LINES = 100, 300, 3
 # With no word on how it came, more than a long name or a short phrase was not typed.
-UNLABELLED_CHARS = 40
+MAX_UNLABELLED_TYPING_CHARS = 40
 # A paste's clipboard event and its change lie this close together.
-PAIRED_MS, PAIRED_EVENTS = 2_000, 8
+MAX_PASTE_GAP_MS, MAX_PASTE_GAP_EVENTS = 2_000, 8
 
 _REPORTED = frozenset(get_args(EditKind)) - {"typing", "bulk"}
 _DEPENDENCY = re.compile(
@@ -44,12 +44,12 @@ def edit_kind(payload: Payload) -> EditKind:
         return cast("EditKind", payload.change_source)
     # Several cursors type the same text, so the longest insertion speaks for all.
     text = max(inserted_texts(payload), key=len)
-    size = len(squeeze(text)) if text or payload.changes else payload.inserted_chars or 0
+    size = len(without_whitespace(text)) if text or payload.changes else payload.inserted_chars or 0
     if payload.change_source != "typing":
-        return "typing" if size <= UNLABELLED_CHARS else "bulk"
-    sentence = size <= SENTENCE_CHARS and text.strip().count("\n") < SENTENCE_LINES
+        return "typing" if size <= MAX_UNLABELLED_TYPING_CHARS else "bulk"
+    sentence = size <= MAX_SENTENCE_CHARS and text.strip().count("\n") < MAX_SENTENCE_LINES
     # A recorder that sends no offsets may gather many keystrokes into one event.
-    return "typing" if size <= PHRASE_CHARS or sentence or not payload.changes else "bulk"
+    return "typing" if size <= MAX_PHRASE_CHARS or sentence or not payload.changes else "bulk"
 
 
 def may_move_text(payload: Payload, kind: EditKind) -> bool:
@@ -64,13 +64,13 @@ def pair_pastes(timeline: Timeline) -> dict[int, int]:
     pairs: dict[int, int] = {}
     for position in timeline.by_type.get("ide.clipboard.paste", ()):
         paste = events[position]
-        near = range(max(0, position - PAIRED_EVENTS), min(len(events), position + PAIRED_EVENTS + 1))
+        near = range(max(0, position - MAX_PASTE_GAP_EVENTS), min(len(events), position + MAX_PASTE_GAP_EVENTS + 1))
         fits = [
             (events[other].payload.change_source != "paste", abs(ms[other] - ms[position]), other < position, other)
             for other in near
             if events[other].event_type == CHANGED
             and other not in pairs
-            and abs(ms[other] - ms[position]) <= PAIRED_MS
+            and abs(ms[other] - ms[position]) <= MAX_PASTE_GAP_MS
             and paste.path in (None, events[other].path)
             and _is_same_paste(paste.payload, events[other].payload)
         ]
@@ -87,6 +87,6 @@ def _is_same_paste(paste: Payload, change: Payload) -> bool:
     texts = inserted_texts(change)
     if paste.pasted_text and any(texts):
         # The editor converts line ends and may indent what is pasted.
-        return len(texts[0]) > 1 and squeeze(paste.pasted_text) == squeeze(texts[0])
+        return len(texts[0]) > 1 and without_whitespace(paste.pasted_text) == without_whitespace(texts[0])
     size = paste.pasted_chars or len(paste.pasted_text or "")
     return size > 1 and size == (change.inserted_chars or len(texts[0]))

@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from workprint.analysis.origins.ledger import Atoms, Ledger
+from workprint.analysis.origins.characters import CharIds, CharTable
 from workprint.analysis.origins.units import from_units
 from workprint.analysis.replay.edits import Edits
 from workprint.contract.results import FileResult, Origin, Via
@@ -25,7 +25,7 @@ class Paste(Struct, gc=False):
     source_position: int | None = None
 
 
-class Intake(Struct, gc=False):
+class TakenText(Struct, gc=False):
     """One arrival of `ai` or `external` text, whether or not it survives."""
 
     position: int
@@ -43,7 +43,7 @@ class Intake(Struct, gc=False):
     reworked: int
 
 
-class Stretch(Struct, gc=False):
+class Segment(Struct, gc=False):
     """A surviving run of one insertion, first written by the events from `position` to `last`."""
 
     start: int
@@ -57,14 +57,14 @@ class Stretch(Struct, gc=False):
     # The response, or the copy from a page, that it came from.
     source: int | None
     # Its non-blank characters.
-    solid: int
+    nonblank_chars: int
     # The candidate later changed code within this insertion.
     reworked: bool
     # Typed, but only to rename or comment on what the candidate did not type.
     cosmetic: bool
 
 
-class Version(Struct):
+class SavedVersion(Struct):
     """A file as it was saved. `matches` is false if the saved hash is not that of the replayed text."""
 
     position: int
@@ -91,7 +91,7 @@ class FinalFile(Struct):
     text: str | None
     result: FileResult
     language_id: str | None
-    stretches: list[Stretch]
+    segments: list[Segment]
     # The text in UTF-16 units. Whatever reads its syntax does so through this, so that it is parsed once.
     source: SourceFile
 
@@ -104,16 +104,16 @@ class Splice(Struct, gc=False):
     offset: int
     deleted: int
     text: str
-    atoms: Atoms
+    char_ids: CharIds
 
 
 class Keystrokes(Struct, gc=False):
-    """The events from position `first` up to `end`, whose characters are the atoms from `atom` on, in order."""
+    """The events from position `first` up to `end`, whose characters are the atoms from `char_id` on, in order."""
 
     path: str
     first: int
     end: int
-    atom: int
+    char_id: int
     # Where their text was added, if they came without offsets.
     appended_at: int = 0
 
@@ -136,8 +136,8 @@ class Replay(Struct):
     files: dict[str, FinalFile]
     edits: Edits
     pastes: list[Paste]
-    intakes: list[Intake]
-    versions: list[Version]
+    taken_texts: list[TakenText]
+    versions: list[SavedVersion]
     starters: dict[str, str]
     # Files that the workspace began with, and whose text the record never shows.
     unread_paths: set[str]
@@ -147,7 +147,7 @@ class Replay(Struct):
     ignored_files: int
     # What playback is made from.
     history: list[Splice | Keystrokes | Rename]
-    ledger: Ledger
+    char_table: CharTable
 
     @property
     def results(self) -> dict[str, FileResult]:

@@ -3,14 +3,14 @@
 from collections import Counter
 from typing import get_args
 
-from workprint.analysis.origins import stretches
-from workprint.analysis.origins.draft import Passage
-from workprint.analysis.origins.ledger import STARTER, Ledger
+from workprint.analysis.origins import segments
+from workprint.analysis.origins.characters import STARTER, CharTable
+from workprint.analysis.origins.passages import Passage
 from workprint.analysis.origins.retyping import mark_retyping
-from workprint.analysis.origins.tokens import squeeze
+from workprint.analysis.origins.tokens import without_whitespace
 from workprint.analysis.origins.units import from_units
-from workprint.analysis.replay.editor import File
-from workprint.analysis.replay.model import FinalFile, Intake, Replay, Stretch
+from workprint.analysis.replay.editor import ReplayedFile
+from workprint.analysis.replay.model import FinalFile, Replay, Segment, TakenText
 from workprint.analysis.replay.workspace import Workspace, sha256
 from workprint.analysis.timeline import Timeline
 from workprint.contract.results import FileResult, Origin
@@ -20,23 +20,23 @@ from workprint.languages.source import SourceFile
 def replay(timeline: Timeline) -> Replay:
     workspace = Workspace(timeline)
     workspace.run()
-    editor, ledger = workspace.editor, workspace.editor.ledger
+    editor, char_table = workspace.editor, workspace.editor.char_table
     passages = {path: workspace.files[path].document.passage() for path in sorted(workspace.files)}
     sources = {path: SourceFile(path, passage.text) for path, passage in passages.items()}
     discarded = [(SourceFile(path, passage.text), passage) for path, passage in editor.discarded]
     mark_retyping(editor.tracer, [*zip(sources.values(), passages.values(), strict=True), *discarded])
-    if len(ledger.marks) > STARTER + 1:
+    if len(char_table.marks) > STARTER + 1:
         for passage in passages.values():
-            stretches.indent_with_lines(ledger, passage)
+            segments.indent_with_lines(char_table, passage)
 
     surviving: Counter[int] = Counter()
     reworked: Counter[int] = Counter()
     files = {
-        path: _final_file(workspace.files[path], sources[path], passage, ledger, surviving, reworked)
+        path: _final_file(workspace.files[path], sources[path], passage, char_table, surviving, reworked)
         for path, passage in passages.items()
     }
-    intakes = [
-        Intake(
+    taken_texts = [
+        TakenText(
             position=mark.position,
             last=editor.tracer.finished.get(number, mark.position),
             ms=timeline.ms[mark.position],
@@ -51,13 +51,13 @@ def replay(timeline: Timeline) -> Replay:
             reworked=reworked[number],
         )
         for number, chars in editor.tracer.arrived.items()
-        if (mark := ledger.marks[number]).position is not None
+        if (mark := char_table.marks[number]).position is not None
     ]
     return Replay(
         files=files,
         edits=editor.edits,
         pastes=workspace.pastes,
-        intakes=sorted(intakes, key=lambda intake: intake.position),
+        taken_texts=sorted(taken_texts, key=lambda taken_text: taken_text.position),
         versions=workspace.versions,
         starters=workspace.starters,
         unread_paths=_unread_paths(timeline, files),
@@ -65,7 +65,7 @@ def replay(timeline: Timeline) -> Replay:
         round_trips=editor.earlier_texts.round_trips,
         ignored_files=len(workspace.ignored),
         history=editor.history,
-        ledger=ledger,
+        char_table=char_table,
     )
 
 
@@ -77,38 +77,50 @@ def _unread_paths(timeline: Timeline, files: dict[str, FinalFile]) -> set[str]:
 
 
 def _final_file(
-    file: File, source: SourceFile, passage: Passage, ledger: Ledger, surviving: Counter[int], reworked: Counter[int]
+    file: ReplayedFile,
+    source: SourceFile,
+    passage: Passage,
+    char_table: CharTable,
+    surviving: Counter[int],
+    reworked: Counter[int],
 ) -> FinalFile:
-    text, born, all_atoms = passage.text, ledger.born, passage.atoms.tolist()
-    runs = stretches.mark_runs(ledger, all_atoms)
-    lines = list(stretches.by_line(text, runs))
-    cosmetic, changed = stretches.retouches(source, lines) if file.known else (set(), {})
+    text, inserted_at, all_ids = passage.text, char_table.inserted_at, passage.char_ids.tolist()
+    runs = segments.mark_runs(char_table, all_ids)
+    lines = list(segments.by_line(text, runs))
+    cosmetic, changed = segments.edits_to_taken_text(source, lines) if file.text_is_known else (set(), {})
     reworked.update(changed)
 
     found = []
     chars: dict[Origin, int] = dict.fromkeys(get_args(Origin), 0)
 
-    def add(start: int, end: int, number: int, first: int, last: int, solid: int) -> None:
-        mark = ledger.marks[number]
+    def add(start: int, end: int, number: int, first: int, last: int, nonblank_chars: int) -> None:
+        mark = char_table.marks[number]
         chars[mark.origin] += end - start
         surviving[number] += end - start
         judged = (mark.origin, mark.via, mark.response_id, mark.probable)
         found.append(
-            Stretch(start, end, *judged, first, last, mark.source, solid, number in changed, start in cosmetic)
+            Segment(start, end, *judged, first, last, mark.source, nonblank_chars, number in changed, start in cosmetic)
         )
 
     for start, end, number in lines:
         # Atoms are mostly in order already, which makes sorting quicker than finding the least and the greatest.
-        atoms = sorted(all_atoms[start:end])
-        add(start, end, number, born[atoms[0]], born[atoms[-1]], len(squeeze(text[start:end])))
+        char_ids = sorted(all_ids[start:end])
+        add(
+            start,
+            end,
+            number,
+            inserted_at[char_ids[0]],
+            inserted_at[char_ids[-1]],
+            len(without_whitespace(text[start:end])),
+        )
     end = len(text)
-    for unread in file.uncounted:
+    for unread in file.counted_insertions:
         add(end, end := end + unread.size, unread.mark, unread.position, unread.last, unread.size)
 
     result = FileResult(
-        sha256=sha256(text) if file.known else file.saved_sha256,
-        replay="unavailable" if file.blind else "drifted" if file.drifted else "exact",
+        sha256=sha256(text) if file.text_is_known else file.saved_sha256,
+        replay="unavailable" if file.lacks_offsets else "drifted" if file.drifted else "exact",
         chars_by_origin=chars,
-        spans=stretches.spans(ledger, runs) if file.known else [],
+        spans=segments.spans(char_table, runs) if file.text_is_known else [],
     )
-    return FinalFile(from_units(text) if file.known else None, result, file.language_id, found, source)
+    return FinalFile(from_units(text) if file.text_is_known else None, result, file.language_id, found, source)

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from workprint.analysis.origins.draft import Passage
-from workprint.analysis.origins.ledger import atoms_of
-from workprint.analysis.origins.stretches import mark_runs, spans
+from workprint.analysis.origins.characters import id_array
+from workprint.analysis.origins.passages import Passage
+from workprint.analysis.origins.segments import mark_runs, spans
 from workprint.analysis.origins.units import from_units, to_units
 from workprint.analysis.replay.document import Document
 from workprint.analysis.replay.model import Keystrokes, Rename, Replay, Splice
@@ -18,7 +18,7 @@ from workprint.contract.events import Change, Event
 from workprint.contract.results import Origin, Span, Via
 
 
-class Shade(Struct, frozen=True):
+class PlaybackMark(Struct, frozen=True):
     """How some text is coloured, and the response or copy from a page that it came from."""
 
     origin: Origin
@@ -41,16 +41,16 @@ class Step(Struct, array_like=True, gc=False):
     runs: list[int]
 
 
-class Script(Struct):
+class PlaybackScript(Struct):
     """A step's `path` and the marks in its `runs` are indexes into `paths` and `marks`."""
 
     duration_ms: int
     paths: list[str]
-    marks: list[Shade]
+    marks: list[PlaybackMark]
     steps: list[Step]
 
 
-class Moment(Struct):
+class FileState(Struct):
     text: str
     spans: list[Span]
 
@@ -70,31 +70,37 @@ class Provenance(Struct):
     prompt: Event | None
 
 
-def playback(timeline: Timeline, replayed: Replay) -> Script:
-    ledger, marked = replayed.ledger, replayed.ledger.marked
-    shades: dict[Shade, int] = {}
-    shade_of = []
-    for mark in ledger.marks:
+def playback(timeline: Timeline, replayed: Replay) -> PlaybackScript:
+    char_table, marked = replayed.char_table, replayed.char_table.marked
+    shown_marks: dict[PlaybackMark, int] = {}
+    shown_index = []
+    for mark in char_table.marks:
         source = None if mark.source is None else timeline.events[mark.source].event_id
-        shade = Shade(mark.origin, mark.via, mark.response_id, mark.probable, source)
-        shade_of.append(shades.setdefault(shade, len(shades)))
+        shown = PlaybackMark(mark.origin, mark.via, mark.response_id, mark.probable, source)
+        shown_index.append(shown_marks.setdefault(shown, len(shown_marks)))
 
     paths: dict[str, int] = {}
     steps = []
     for splice in _splices(timeline, replayed):
-        if len(splice.atoms) == 1:
-            runs = [1, shade_of[marked[splice.atoms[0]]]]
+        if len(splice.char_ids) == 1:
+            runs = [1, shown_index[marked[splice.char_ids[0]]]]
         else:
-            runs = [n for start, end, mark in mark_runs(ledger, splice.atoms) for n in (end - start, shade_of[mark])]
+            runs = [
+                n
+                for start, end, mark in mark_runs(char_table, splice.char_ids)
+                for n in (end - start, shown_index[mark])
+            ]
         path, ms = paths.setdefault(splice.path, len(paths)), round(timeline.ms[splice.position])
         steps.append(Step(ms, splice.position, path, splice.offset, splice.deleted, from_units(splice.text), runs))
-    return Script(round(timeline.duration_ms), list(paths), list(shades), steps)
+    return PlaybackScript(round(timeline.duration_ms), list(paths), list(shown_marks), steps)
 
 
-def text_at(timeline: Timeline, replayed: Replay, ms: float) -> dict[str, Moment]:
+def text_at(timeline: Timeline, replayed: Replay, ms: float) -> dict[str, FileState]:
     """Every file as it stood at that time."""
     return {
-        path: Moment(from_units(passage.text), spans(replayed.ledger, mark_runs(replayed.ledger, passage.atoms)))
+        path: FileState(
+            from_units(passage.text), spans(replayed.char_table, mark_runs(replayed.char_table, passage.char_ids))
+        )
         for path, passage in files_at(timeline, replayed, ms).items()
     }
 
@@ -106,10 +112,10 @@ def explain(timeline: Timeline, replayed: Replay, path: str, line: int, ms: floa
     if passage is None or not 1 <= line <= len(lines):
         return []
     offset = sum(map(len, lines[: line - 1])) + line - 1
-    atoms = passage.atoms[offset : offset + max(1, len(lines[line - 1]))]
+    char_ids = passage.char_ids[offset : offset + max(1, len(lines[line - 1]))]
     found = []
-    for start, end, number in mark_runs(replayed.ledger, atoms):
-        mark, position = replayed.ledger.marks[number], replayed.ledger.born[min(atoms[start:end])]
+    for start, end, number in mark_runs(replayed.char_table, char_ids):
+        mark, position = replayed.char_table.marks[number], replayed.char_table.inserted_at[min(char_ids[start:end])]
         found.append(
             Provenance(
                 start=offset + start,
@@ -141,8 +147,8 @@ def _splices(timeline: Timeline, replayed: Replay) -> Iterator[Splice]:
         if isinstance(entry, Rename):
             documents[entry.to] = documents.pop(entry.path, Document())
             passage = documents[entry.to].passage()
-            yield Splice(entry.position, entry.path, -1, 0, "", atoms_of())
-            yield Splice(entry.position, entry.to, 0, 0, passage.text, passage.atoms)
+            yield Splice(entry.position, entry.path, -1, 0, "", id_array())
+            yield Splice(entry.position, entry.to, 0, 0, passage.text, passage.char_ids)
         else:
             if renames:
                 _apply(documents, entry)
@@ -153,7 +159,7 @@ def _apply(documents: defaultdict[str, Document], splice: Splice) -> None:
     if splice.offset < 0:
         documents.pop(splice.path, None)
     else:
-        documents[splice.path].splice(splice.offset, splice.deleted, splice.text, splice.atoms)
+        documents[splice.path].splice(splice.offset, splice.deleted, splice.text, splice.char_ids)
 
 
 def each_change(timeline: Timeline, replayed: Replay) -> Iterator[Splice | Rename]:
@@ -162,18 +168,18 @@ def each_change(timeline: Timeline, replayed: Replay) -> Iterator[Splice | Renam
         if not isinstance(entry, Keystrokes):
             yield entry
             continue
-        atom = entry.atom
+        char_id = entry.char_id
         for position in range(entry.first, entry.end):
             payload = timeline.events[position].payload
             if payload.changes:
                 change = payload.changes[0]
             elif payload.inserted_text:
-                change = Change(entry.appended_at + atom - entry.atom, 0, payload.inserted_text)
+                change = Change(entry.appended_at + char_id - entry.char_id, 0, payload.inserted_text)
             else:
                 continue
             text = to_units(change.text)
-            atoms = atoms_of(range(atom, atom := atom + len(text)))
-            yield Splice(position, entry.path, change.offset, change.deleted, text, atoms)
+            char_ids = id_array(range(char_id, char_id := char_id + len(text)))
+            yield Splice(position, entry.path, change.offset, change.deleted, text, char_ids)
 
 
 def files_at(timeline: Timeline, replayed: Replay, ms: float) -> dict[str, Passage]:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict, deque
 
-from workprint.analysis.origins.draft import Passage
+from workprint.analysis.origins.passages import Passage
 from workprint.analysis.replay.model import RoundTrip
 
 # How many of a file's overwritten texts are kept. This bounds the memory that an agent's many rewrites take.

@@ -3,7 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 
-from workprint.analysis.origins.arrivals import Kind
+from workprint.analysis.origins.tracer import Kind
 from workprint.analysis.origins.units import to_units
 from workprint.analysis.replay.editor import Editor
 from workprint.analysis.timeline import Timeline
@@ -14,12 +14,12 @@ RESPONSES = ("ai.response", "ide.ai.response", "browser.ai.response", "ide.ai.ac
 
 # A response is stamped when it ends. An agent acts on it, and a person can copy from it, while it is still coming.
 # This much is allowed even where the record does not show when the response began.
-STREAMING_MS = 30_000
+MAX_STREAMING_MS = 30_000
 # Two clocks that are in line may still differ by this much.
-CLOCK_MS = 2_000
+CLOCK_TOLERANCE_MS = 2_000
 
 
-class Turns:
+class ConversationFeeder:
     def __init__(self, timeline: Timeline, editor: Editor) -> None:
         self._timeline = timeline
         self._editor = editor
@@ -51,15 +51,15 @@ class Turns:
         first = bisect_right(self._responses, position)
         for ahead in self._responses[first : first + 4]:
             by_agent = bool(events[ahead].payload.tool_calls)
-            if ms[ahead] - ms[position] > STREAMING_MS or (by_agent and kind in ("paste", "bulk")):
+            if ms[ahead] - ms[position] > MAX_STREAMING_MS or (by_agent and kind in ("paste", "bulk")):
                 continue
             # What was asked after the text arrived may well quote it, and so is not its source.
             index = bisect_left(self._requests, ahead)
             if index and events[ahead].event_type != "ide.ai.accepted":
                 asked = self._requests[index - 1]
-                under_way = asked < position or (by_agent and ms[asked] - ms[position] <= CLOCK_MS)
+                under_way = asked < position or (by_agent and ms[asked] - ms[position] <= CLOCK_TOLERANCE_MS)
             else:
-                under_way = ms[ahead] - ms[position] <= CLOCK_MS
+                under_way = ms[ahead] - ms[position] <= CLOCK_TOLERANCE_MS
             if under_way:
                 self.answered(ahead, events[ahead])
 

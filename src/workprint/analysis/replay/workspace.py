@@ -4,17 +4,17 @@ import hashlib
 from collections import Counter
 from collections.abc import Callable
 
-from workprint.analysis.origins.arrivals import Arrival, Kind
-from workprint.analysis.origins.draft import Passage
-from workprint.analysis.origins.ledger import STARTER, TOOL, TYPED
+from workprint.analysis.origins.characters import STARTER, TOOL, TYPED
+from workprint.analysis.origins.passages import Passage
+from workprint.analysis.origins.tracer import Arrival, Kind
 from workprint.analysis.origins.units import from_units, to_units
 from workprint.analysis.replay import kinds
-from workprint.analysis.replay.editor import Editor, File, Unread
+from workprint.analysis.replay.editor import CountedInsertion, Editor, ReplayedFile
 from workprint.analysis.replay.edits import EditKind
 from workprint.analysis.replay.ending import WORKSPACE_FETCHED, WORKSPACE_SUBMITTED, find_endings
-from workprint.analysis.replay.model import Drift, Paste, Rename, Version
+from workprint.analysis.replay.model import Drift, Paste, Rename, SavedVersion
 from workprint.analysis.replay.resent import paths_with_lost_pastes, resent_texts
-from workprint.analysis.replay.turns import PROMPTS, RESPONSES, Turns
+from workprint.analysis.replay.turns import PROMPTS, RESPONSES, ConversationFeeder
 from workprint.analysis.timeline import CHANGED, Timeline
 from workprint.contract.events import Event, Payload
 
@@ -29,16 +29,16 @@ def sha256(text: str) -> str:
 class Workspace:
     def __init__(self, timeline: Timeline) -> None:
         self.timeline = timeline
-        self.files: dict[str, File] = {}
+        self.files: dict[str, ReplayedFile] = {}
         self.pastes: list[Paste] = []
-        self.versions: list[Version] = []
+        self.versions: list[SavedVersion] = []
         self.starters: dict[str, str] = {}
         self.ignored: set[str] = set()
         self._paired = kinds.pair_pastes(timeline)
         self._echoed_pastes = set(self._paired.values())
         self.editor = Editor(timeline, self._paired)
         self._tracer = self.editor.tracer
-        self._turns = Turns(timeline, self.editor)
+        self._turns = ConversationFeeder(timeline, self.editor)
         # Only the first editor to start saw the workspace as it was given: a restart sees the work since.
         openings = timeline.of("ide.workspace.opened")
         self._start = next((at for at in openings if timeline.events[at].payload.files is not None), None)
@@ -93,9 +93,9 @@ class Workspace:
             return None
         return path
 
-    def _file(self, path: str, event: Event) -> File:
+    def _file(self, path: str, event: Event) -> ReplayedFile:
         if path not in self.files:
-            self.files[path] = File(path)
+            self.files[path] = ReplayedFile(path)
             self._see(path)
         return self.files[path]
 
@@ -136,11 +136,11 @@ class Workspace:
                 self._file(path, event)
             self._read(position, event, path, ending.texts[path])
 
-    def _has_hash(self, file: File | None, digest: str) -> bool:
+    def _has_hash(self, file: ReplayedFile | None, digest: str) -> bool:
         """A file that the replay has never seen can only be the starter's."""
         if file is None:
             return self._starter_hashes is None or digest in self._starter_hashes
-        return digest == (sha256(file.document.text) if file.known else file.saved_sha256)
+        return digest == (sha256(file.document.text) if file.text_is_known else file.saved_sha256)
 
     def _changed(self, position: int, event: Event, path: str) -> int:
         """Returns the position of the next event to read."""
@@ -154,19 +154,21 @@ class Workspace:
         reload = (
             payload.change_source == "disk" and payload.changes and file.is_reload(event.stream_id, payload.changes)
         )
-        file.turn_to(event.stream_id)
+        file.switch_stream(event.stream_id)
         if reload:
             return position + 1
         if not payload.changes:
-            file.blind, file.known = True, False
-        if (after := (editor.type_on if file.known else editor.type_blindly)(file, position)) > position:
+            file.lacks_offsets, file.text_is_known = True, False
+        if (
+            after := (editor.apply_keystrokes if file.text_is_known else editor.type_blindly)(file, position)
+        ) > position:
             return after
 
         kind: EditKind = "paste" if position in self._paired else kinds.edit_kind(payload)
         arrival = self._arrival(position, path, "command" if kinds.may_move_text(payload, kind) else kind, payload)
         if kind == "typing":
-            arrival.otherwise = TYPED
-        if not (payload.changes and file.known):
+            arrival.fallback_mark = TYPED
+        if not (payload.changes and file.text_is_known):
             inserted, deleted = self._changed_blindly(file, payload, arrival)
         else:
             inserted = sum(len(to_units(change.text)) for change in payload.changes)
@@ -178,12 +180,14 @@ class Workspace:
         self._note(arrival, kind, inserted, deleted)
         return position + 1
 
-    def _changed_blindly(self, file: File, payload: Payload, arrival: Arrival) -> tuple[int, int]:
+    def _changed_blindly(self, file: ReplayedFile, payload: Payload, arrival: Arrival) -> tuple[int, int]:
         text = to_units("".join(kinds.inserted_texts(payload)))
         if text:
             self.editor.append(file, text, arrival)
         elif size := min(payload.inserted_chars or 0, MAX_FILE_CHARS):
-            file.uncounted.append(Unread(self._tracer.unread(size, arrival), arrival.position, arrival.position, size))
+            file.counted_insertions.append(
+                CountedInsertion(self._tracer.unread(size, arrival), arrival.position, arrival.position, size)
+            )
         deleted = payload.deleted_chars or sum(change.deleted for change in payload.changes or ())
         return len(text) or payload.inserted_chars or 0, deleted
 
@@ -200,9 +204,13 @@ class Workspace:
             self._note_paste(arrival, inserted)
 
     def _note_paste(self, arrival: Arrival, chars: int) -> None:
-        position, unseen = arrival.position, arrival.tally.get(("unseen", None), 0)
-        whence, source = max(arrival.tally, key=arrival.tally.__getitem__, default=("own", None))
-        self.pastes.append(Paste(position, self.timeline.ms[position], arrival.path, chars, whence, unseen, source))
+        position, unseen = arrival.position, arrival.chars_by_source.get(("unseen", None), 0)
+        text_source, source = max(
+            arrival.chars_by_source, key=arrival.chars_by_source.__getitem__, default=("own", None)
+        )
+        self.pastes.append(
+            Paste(position, self.timeline.ms[position], arrival.path, chars, text_source, unseen, source)
+        )
 
     def _pasted(self, position: int, event: Event) -> None:
         """A paste that no change reports: it is counted and traced, but changes no text."""
@@ -211,16 +219,16 @@ class Workspace:
             return
         arrival = self._arrival(position, path or "", "paste", event.payload)
         self.editor.remember()
-        self._tracer.trace(text, Passage("", self.editor.ledger.born[:0]), arrival)
+        self._tracer.trace(text, Passage("", self.editor.char_table.inserted_at[:0]), arrival)
         if not text:
-            arrival.tally["unseen", None] += event.payload.pasted_chars or 0
+            arrival.chars_by_source["unseen", None] += event.payload.pasted_chars or 0
         self._note_paste(arrival, len(text) or event.payload.pasted_chars or 0)
 
-    def _write(self, file: File, text: str, arrival: Arrival) -> tuple[int, int]:
+    def _write(self, file: ReplayedFile, text: str, arrival: Arrival) -> tuple[int, int]:
         if kinds.is_lock_file(file.path) and text != file.document.text:
             self.editor.replace(file, arrival.position, text, TOOL)
             return 0, 0
-        return self.editor.become(file, text, arrival)
+        return self.editor.rewrite(file, text, arrival)
 
     def _opened(self, position: int, event: Event, path: str) -> None:
         """An event that carries a file's whole text."""
@@ -238,10 +246,10 @@ class Workspace:
             return
         file, text = self._file(path, event), to_units(whole or "")
         file.language_id = payload.language_id or file.language_id
-        file.turn_to(event.stream_id)
+        file.switch_stream(event.stream_id)
         if len(text) > MAX_FILE_CHARS or "\0" in text:
             self.editor.replace(file, position, "", TOOL)
-            file.blind, file.known, file.saved_sha256 = True, False, sha256(text)
+            file.lacks_offsets, file.text_is_known, file.saved_sha256 = True, False, sha256(text)
             return
         if is_new and (not text or self._is_starter(text, first_sight and not created)):
             self.starters.setdefault(path, whole or "")
@@ -253,24 +261,26 @@ class Workspace:
         is_resent = path in self._resent_paths
         reopened = event.event_type == "ide.document.opened" and (is_resent or (event.order is not None and not is_new))
         recovered = position in self._endings or reopened or (is_resent and payload.resent)
-        lost = recovered or not file.known or (not is_new and (file.drifted or event.event_type == "ide.snapshot"))
-        if lost and file.known and text != file.document.text:
+        lost = (
+            recovered or not file.text_is_known or (not is_new and (file.drifted or event.event_type == "ide.snapshot"))
+        )
+        if lost and file.text_is_known and text != file.document.text:
             self.editor.drift(file, position, resynced=True)
         arrival = self._arrival(position, path, "resync" if lost else "disk", payload)
         if recovered and (payload.change_source == "paste" or (not payload.resent and path in self._lost_pastes)):
             arrival.kind = "paste"
         elif recovered:
             # The recorder failed to say how this text came, which is no reason to hold it against the candidate.
-            arrival.otherwise = TYPED
-        if not file.known:
+            arrival.fallback_mark = TYPED
+        if not file.text_is_known:
             # What changes without text inserted cannot be placed, so it takes the origin of the larger part.
             sizes = Counter[int]()
-            for unread in file.uncounted:
+            for unread in file.counted_insertions:
                 sizes[unread.mark] += unread.size
-            arrival.otherwise = max(sizes, key=sizes.__getitem__, default=TYPED)
+            arrival.fallback_mark = max(sizes, key=sizes.__getitem__, default=TYPED)
         written = self._write(file, text, arrival)
-        file.known = True
-        file.uncounted.clear()
+        file.text_is_known = True
+        file.counted_insertions.clear()
         if not lost:
             self._note(arrival, "disk", *written)
 
@@ -287,15 +297,17 @@ class Workspace:
         if file is None:
             return
         file.saved_sha256 = saved or None
-        if not file.known:
+        if not file.text_is_known:
             return
         text = file.document.text
         matches = not saved or saved == sha256(text) or saved == sha256("\ufeff" + text)
         if not matches:
             self.editor.drift(file, position, resynced=False)
-        self.versions.append(Version(position, self.timeline.ms[position], path, matches, tuple(file.document.blocks)))
+        self.versions.append(
+            SavedVersion(position, self.timeline.ms[position], path, matches, tuple(file.document.blocks))
+        )
 
-    def _under(self, path: str) -> list[File]:
+    def _under(self, path: str) -> list[ReplayedFile]:
         """The file at this path, or the files in this folder."""
         if path in self.files:
             return [self.files[path]]
@@ -326,7 +338,7 @@ class Workspace:
         self.editor.remember()
         if file and (start := file.document.text.find(text)) >= 0:
             self._tracer.own.remember(file.document.read(start, len(text)))
-        elif not file or not file.known or file.drifted:
+        elif not file or not file.text_is_known or file.drifted:
             # We cannot see the text that it was copied from, but it was in the candidate's own editor.
             self._tracer.show(text, position, "own")
 

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 from msgspec.structs import asdict, replace
 
+from workprint.analysis.facts import SessionFacts
 from workprint.analysis.rubric.debugging import Episode, debugging, find_episodes
 from workprint.analysis.rubric.direction import direction
 from workprint.analysis.rubric.ownership import Engagement, engagement, ownership
 from workprint.analysis.rubric.verification import verification
-from workprint.analysis.work import Work
 from workprint.contract.results import Contribution, Dimension, Dimensions
 
 # Changes whenever the same record could get another result.
@@ -17,9 +17,9 @@ VERSION = "haci-2.1"
 # Every session gives occasion for the middle two, so they weigh most. The others drop out where there is none.
 WEIGHTS = {"direction": 0.2, "verification": 0.3, "ownership": 0.3, "debugging": 0.2}
 # Less than about one line shows nothing of how someone works.
-LEAST_CODE_CHARS = 40
+MIN_CODE_CHARS = 40
 # Real code has some lines that do not read as code, such as markup. Below this share of code, scores shrink with it.
-ENOUGH_CODE_SHARE = 0.6
+FULL_SCORE_CODE_SHARE = 0.6
 
 
 @dataclass
@@ -34,17 +34,17 @@ class Assessment:
     episodes: list[Episode]
 
 
-def assess(work: Work) -> Assessment:
-    engaged, episodes = engagement(work), find_episodes(work)
-    if work.added_chars < LEAST_CODE_CHARS:
-        reason = f"Under {LEAST_CODE_CHARS} characters of code were added, which is too little to score."
+def assess(facts: SessionFacts) -> Assessment:
+    engaged, episodes = engagement(facts), find_episodes(facts)
+    if facts.added_chars < MIN_CODE_CHARS:
+        reason = f"Under {MIN_CODE_CHARS} characters of code were added, which is too little to score."
         nothing = Dimension(None, [], "Too little code was added.")
         return Assessment(Dimensions(nothing, nothing, nothing, nothing), None, reason, [], engaged, episodes)
 
-    raw = Dimensions(direction(work), verification(work), ownership(work, engaged), debugging(work, episodes))
-    code = sum(line.weight for line in work.lines)
-    sense = min(code / ((code + work.noise_weight) or 1) / ENOUGH_CODE_SHARE, 1)
-    parts = {name: _scaled(part, sense) for name, part in asdict(raw).items()}
+    raw = Dimensions(direction(facts), verification(facts), ownership(facts, engaged), debugging(facts, episodes))
+    code = sum(line.weight for line in facts.lines)
+    code_factor = min(code / ((code + facts.noise_weight) or 1) / FULL_SCORE_CODE_SHARE, 1)
+    parts = {name: _scaled(part, code_factor) for name, part in asdict(raw).items()}
     scores = {name: part.score for name, part in parts.items() if part.score is not None}
     total = sum(WEIGHTS[name] for name in scores)
     points = {name: score * WEIGHTS[name] / total for name, score in scores.items()}
@@ -52,8 +52,8 @@ def assess(work: Work) -> Assessment:
     return Assessment(Dimensions(**parts), round(sum(points.values()), 1), None, contributions, engaged, episodes)
 
 
-def _scaled(part: Dimension, sense: float) -> Dimension:
+def _scaled(part: Dimension, code_factor: float) -> Dimension:
     if part.score is None:
         return part
-    reason = part.reason if sense == 1 else f"{part.reason} Much of what was typed does not read as code."
-    return replace(part, score=round(part.score * sense**2, 1), reason=reason)
+    reason = part.reason if code_factor == 1 else f"{part.reason} Much of what was typed does not read as code."
+    return replace(part, score=round(part.score * code_factor**2, 1), reason=reason)

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from statistics import fmean
 from typing import Literal, NamedTuple
 
+from workprint.analysis.facts import SessionFacts
+from workprint.analysis.facts.runs import Run
 from workprint.analysis.wording import counted, times
-from workprint.analysis.work import Work
-from workprint.analysis.work.runs import Run
 from workprint.contract.results import Dimension
 
 Remedy = Literal["own", "advised", "described", "relayed", "delegated", "tried", "left"]
@@ -29,7 +29,7 @@ CREDIT: dict[Remedy, float] = {
     "tried": 0.3,
     "left": 0.0,
 }
-_TOLD: dict[Remedy, str] = {
+_REMEDY_PHRASES: dict[Remedy, str] = {
     "own": "fixed by the candidate's own change",
     "advised": "fixed by hand, once the candidate had asked the AI",
     "described": "fixed by the AI, once the candidate had described the fault",
@@ -43,9 +43,9 @@ _TOLD: dict[Remedy, str] = {
 _FAULT = re.compile(
     r"^(?:E +|(?:FAILED|ERROR) \S+ - )?(?:\w+\.)*(\w*(?:Error|Exception)|assert|Failed)\b", re.MULTILINE
 )
-_UNWRITTEN = {"NotImplementedError", "NotImplementedException"}
+_STUB_ERRORS = {"NotImplementedError", "NotImplementedException"}
 # A report ends with its list of failures.
-REPORT_CHARS = 8000
+REPORT_TAIL_CHARS = 8000
 
 
 class Episode(NamedTuple):
@@ -56,27 +56,27 @@ class Episode(NamedTuple):
     remedy: Remedy
 
 
-def debugging(work: Work, episodes: list[Episode]) -> Dimension:
-    if not episodes and work.unseen_runs:
+def debugging(facts: SessionFacts, episodes: list[Episode]) -> Dimension:
+    if not episodes and facts.unseen_runs:
         return Dimension(None, [], "No failure was seen through to its end, and some runs may have gone unseen.")
     if not episodes:
         return Dimension(None, [], "No failure called for a fix.")
     alike = ([episode for episode in episodes if episode.remedy == remedy] for remedy in CREDIT)
-    reason = " ".join(map(_told, filter(None, alike)))
-    evidence = work.evidence(run.end for episode in episodes for run in (episode.failures[0], episode.fix) if run)
+    reason = " ".join(map(_describe, filter(None, alike)))
+    evidence = facts.evidence(run.end for episode in episodes for run in (episode.failures[0], episode.fix) if run)
     return Dimension(100 * fmean(CREDIT[episode.remedy] for episode in episodes), evidence, reason)
 
 
-def _told(alike: list[Episode]) -> str:
+def _describe(alike: list[Episode]) -> str:
     runs = counted(sum(len(episode.failures) for episode in alike), "failed run")
     when = f"After {runs}" if len(alike) == 1 else f"{times(len(alike)).capitalize()}, after {runs} in all"
-    return f"{when}, the code was {_TOLD[alike[0].remedy]}."
+    return f"{when}, the code was {_REMEDY_PHRASES[alike[0].remedy]}."
 
 
-def find_episodes(work: Work) -> list[Episode]:
+def find_episodes(facts: SessionFacts) -> list[Episode]:
     """A failure that passed again with no lasting change, as after breaking the code and undoing it, is no episode."""
-    streaks = list(_streaks(work))
-    changes = _Changes(work) if streaks else None
+    streaks = list(_streaks(facts))
+    changes = _Changes(facts) if streaks else None
     return [
         Episode(failures, fix, remedy)
         for failures, fix in streaks
@@ -84,14 +84,14 @@ def find_episodes(work: Work) -> list[Episode]:
     ]
 
 
-def _streaks(work: Work) -> Iterator[tuple[list[Run], Run | None]]:
+def _streaks(facts: SessionFacts) -> Iterator[tuple[list[Run], Run | None]]:
     """Only the first run after a change can fail: another on the same code tells nothing new, unless it is a test."""
-    after_change = {run.position for _, run in work.cycles}
+    after_change = {run.position for _, run in facts.cycles}
     failures: list[Run] = []
     changed = is_tested = False
-    for run in work.own_runs:
+    for run in facts.own_runs:
         # A run on another branch says nothing about this work.
-        if work.saves.is_away(run.position):
+        if facts.saves.is_other_version(run.position):
             continue
         # Tests that fail on the untouched starter are the task, not a fault.
         changed = changed or run.position in after_change
@@ -99,34 +99,34 @@ def _streaks(work: Work) -> Iterator[tuple[list[Run], Run | None]]:
             failures.append(run)
             is_tested = is_tested or run.is_test
         elif run.counts_as_passed and failures and (run.is_test or not is_tested):
-            if faults := [failure for failure in failures if not _met_only_stubs(failure)]:
+            if faults := [failure for failure in failures if not _failed_only_on_stubs(failure)]:
                 yield faults, run
             failures, is_tested = [], False
     # A failure that may have been fixed out of sight is not held against anyone.
-    if failures and not work.may_have_run_unseen(failures[-1].position):
+    if failures and not facts.may_have_run_unseen(failures[-1].position):
         yield failures, None
 
 
-def _met_only_stubs(run: Run) -> bool:
+def _failed_only_on_stubs(run: Run) -> bool:
     """Writing the body of a stub is the task, not debugging."""
-    faults = set(_FAULT.findall(run.output[-REPORT_CHARS:]))
-    return bool(faults) and faults <= _UNWRITTEN
+    faults = set(_FAULT.findall(run.output[-REPORT_TAIL_CHARS:]))
+    return bool(faults) and faults <= _STUB_ERRORS
 
 
 class _Changes:
     """The changes of substance in a session, by position."""
 
-    def __init__(self, work: Work) -> None:
-        self._work = work
-        self._own = sorted(line.written for line in work.lines if line.own)
-        self._taken = _lasting_intakes(work)
-        self._prompts = [prompt for prompt in work.prompts if prompt.counts]
-        self._revisions = [revision.position for revision in work.revisions]
+    def __init__(self, facts: SessionFacts) -> None:
+        self._work = facts
+        self._own = sorted(line.written for line in facts.lines if line.own)
+        self._taken = _lasting_taken_positions(facts)
+        self._prompts = [prompt for prompt in facts.prompts if prompt.counts]
+        self._revisions = [revision.position for revision in facts.revisions]
         # For each of those, the position at which the file was first saved with that text.
         self._first_saved: dict[int, int] = {}
         firsts: dict[tuple[str | None, str | int], int] = {}
         for position in self._revisions:
-            event = work.timeline.events[position]
+            event = facts.timeline.events[position]
             self._first_saved[position] = firsts.setdefault((event.path, event.payload.sha256 or position), position)
 
     def remedy(self, failures: list[Run], fix: Run | None) -> Remedy | None:
@@ -142,8 +142,8 @@ class _Changes:
         first, after = (bisect_left(self._prompts, at, key=lambda p: p.turn.position) for at in (start, end))
         if not taken or _between(self._own, taken[-1], end):
             return "advised" if first < after else "own"
-        asked = [prompt for prompt in self._prompts[first:after] if prompt.turn.intakes or prompt.pointed]
-        return "described" if any(prompt.pointed for prompt in asked) else "relayed" if asked else "delegated"
+        asked = [prompt for prompt in self._prompts[first:after] if prompt.turn.taken_texts or prompt.is_specific]
+        return "described" if any(prompt.is_specific for prompt in asked) else "relayed" if asked else "delegated"
 
     def _saved_new_code(self, start: int, end: int) -> bool:
         saved = self._work.revisions[bisect_right(self._revisions, start) : bisect_left(self._revisions, end)]
@@ -151,15 +151,15 @@ class _Changes:
         return last is not None and self._first_saved[last.position] > start
 
 
-def _lasting_intakes(work: Work) -> list[int]:
+def _lasting_taken_positions(facts: SessionFacts) -> list[int]:
     """The positions at which code was taken. Another branch's code, which came and went again, fixed nothing."""
     trips = defaultdict(list)
-    for trip in work.replay.round_trips:
+    for trip in facts.replay.round_trips:
         trips[trip.path].append(range(trip.left, trip.returned))
     return [
-        intake.position
-        for intake in work.intakes
-        if intake.via or not any(intake.position in trip for trip in trips[intake.path])
+        taken_text.position
+        for taken_text in facts.taken_texts
+        if taken_text.via or not any(taken_text.position in trip for trip in trips[taken_text.path])
     ]
 
 

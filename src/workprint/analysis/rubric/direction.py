@@ -3,43 +3,43 @@
 from collections import Counter
 from statistics import fmean
 
+from workprint.analysis.facts import SessionFacts
+from workprint.analysis.facts.prompts import Prompt
 from workprint.analysis.wording import counted, listed
-from workprint.analysis.work import Work
-from workprint.analysis.work.prompts import Prompt
 from workprint.contract.results import Dimension
 
 # Naming this many things is full marks, so a longer prompt earns no more.
-ENOUGH_TERMS = 3
+FULL_SCORE_TERMS = 3
 # Pasted code or output gives the AI context, though less than picking out what matters.
 QUOTED_WORK_TERMS = 2
 # The rest is for context and constraints, in equal parts.
 FOLLOW_UP_SHARE = 0.3
 # Pasting a failure back without a word about it is half of a follow-up.
-WORDLESS_FOLLOW_UP = 0.5
+PASTE_ONLY_FOLLOW_UP_CREDIT = 0.5
 # Context alone earns a request for code half marks, so one above this added something of its own.
-SPECIFIC = 2 / 3
+MIN_SPECIFIC_QUALITY = 2 / 3
 
 _FOLLOW_UPS = {
     0: "None followed up an answer.",
-    WORDLESS_FOLLOW_UP: "Follow-ups only pasted code or output back.",
+    PASTE_ONLY_FOLLOW_UP_CREDIT: "Follow-ups only pasted code or output back.",
     1: "Answers were followed up.",
 }
 
 
-def direction(work: Work) -> Dimension:
-    judged = [prompt for prompt in work.prompts if prompt.judged]
+def direction(facts: SessionFacts) -> Dimension:
+    judged = [prompt for prompt in facts.prompts if prompt.judged]
     if not judged:
-        return Dimension(None, [], "No prompt was about this work." if work.prompts else "No AI was asked.")
+        return Dimension(None, [], "No prompt was about this work." if facts.prompts else "No AI was asked.")
     quality = fmean(map(_quality, judged))
     best_first = sorted(judged, key=_quality, reverse=True)
-    evidence = work.evidence(prompt.turn.position for prompt in best_first)
+    evidence = facts.evidence(prompt.turn.position for prompt in best_first)
     reason = _what_they_gave(best_first)
 
-    first_taken = next((index for index, prompt in enumerate(judged) if prompt.turn.intakes), None)
+    first_taken = next((index for index, prompt in enumerate(judged) if prompt.turn.taken_texts), None)
     if first_taken is None:
         return Dimension(100 * quality, evidence, reason)
     later = [prompt for prompt in judged[first_taken + 1 :] if prompt.counts]
-    follow_up = max((1 if prompt.pointed else WORDLESS_FOLLOW_UP for prompt in later), default=0)
+    follow_up = max((1 if prompt.is_specific else PASTE_ONLY_FOLLOW_UP_CREDIT for prompt in later), default=0)
     ending = _FOLLOW_UPS[follow_up]
     return Dimension(
         100 * ((1 - FOLLOW_UP_SHARE) * quality + FOLLOW_UP_SHARE * follow_up), evidence, f"{reason} {ending}"
@@ -48,7 +48,11 @@ def direction(work: Work) -> Dimension:
 
 def _what_they_gave(prompts: list[Prompt]) -> str:
     gave = Counter(
-        "specifics" if quality >= SPECIFIC else "some context but few specifics" if quality else "nothing to go on"
+        "specifics"
+        if quality >= MIN_SPECIFIC_QUALITY
+        else "some context but few specifics"
+        if quality
+        else "nothing to go on"
         for quality in map(_quality, prompts)
     )
     if len(gave) == 1:
@@ -58,8 +62,8 @@ def _what_they_gave(prompts: list[Prompt]) -> str:
 
 
 def _quality(prompt: Prompt) -> float:
-    context = min((len(prompt.named) + QUOTED_WORK_TERMS * prompt.quotes_work) / ENOUGH_TERMS, 1)
-    if not prompt.turn.intakes:
+    context = min((len(prompt.named) + QUOTED_WORK_TERMS * prompt.quotes_work) / FULL_SCORE_TERMS, 1)
+    if not prompt.turn.taken_texts:
         # A question has no code to constrain.
         return context
-    return (context + min(len(prompt.beyond_task) / ENOUGH_TERMS, 1)) / 2
+    return (context + min(len(prompt.beyond_task) / FULL_SCORE_TERMS, 1)) / 2

@@ -5,21 +5,21 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from workprint.analysis.facts import SessionFacts
+from workprint.analysis.facts.lines import Line
+from workprint.analysis.facts.terms import terms, words
 from workprint.analysis.wording import counted
-from workprint.analysis.work import Work
-from workprint.analysis.work.lines import Line
-from workprint.analysis.work.terms import terms, words
 from workprint.contract.results import Dimension
 
 # What a taken line is worth, where a typed one is worth 1, once the candidate has done each of these near it.
-CORRECTED_NEARBY = 0.8
-ASKED_ABOUT = 0.7
-HAD_CORRECTED = 0.5
+CORRECTED_NEARBY_CREDIT = 0.8
+ASKED_ABOUT_CREDIT = 0.7
+ASKED_FOR_FIX_CREDIT = 0.5
 # How many lines each act speaks for. Changing a line takes reading those around it; a question is about a function.
-CORRECTION_REACH = 2
-QUESTION_REACH = 7
+CORRECTION_RADIUS_LINES = 2
+QUESTION_RADIUS_LINES = 7
 # A term on more lines than this does not point at any of them.
-COMMON_TERM_LINES = 200
+MAX_LINES_PER_TERM = 200
 
 
 class Engagement(NamedTuple):
@@ -28,8 +28,8 @@ class Engagement(NamedTuple):
     position: int
 
 
-def ownership(work: Work, engaged: dict[int, Engagement]) -> Dimension:
-    lines = work.lines
+def ownership(facts: SessionFacts, engaged: dict[int, Engagement]) -> Dimension:
+    lines = facts.lines
     own = [line for line in lines if line.own]
     earned = sum(line.weight for line in own) + sum(lines[index].weight * act.credit for index, act in engaged.items())
     untouched = [line for index, line in enumerate(lines) if not line.own and index not in engaged]
@@ -41,15 +41,15 @@ def ownership(work: Work, engaged: dict[int, Engagement]) -> Dimension:
         some = f"{len(engaged):,} of " * (0 < len(engaged) < taken)
         did = "asked about, or made changes near," if engaged else "neither changed nor asked about"
         reason += f" They {did} {some}{f'the other {taken:,}' if own else 'them'}."
-    return Dimension(100 * earned / (sum(line.weight for line in lines) or 1), work.evidence(evidence), reason)
+    return Dimension(100 * earned / (sum(line.weight for line in lines) or 1), facts.evidence(evidence), reason)
 
 
-def engagement(work: Work) -> dict[int, Engagement]:
+def engagement(facts: SessionFacts) -> dict[int, Engagement]:
     """The taken lines that the candidate did something about, by their index in `work.lines`."""
-    lines = work.lines
+    lines = facts.lines
     engaged: dict[int, Engagement] = {}
-    for centre, reach, act in (*_corrections(lines), *_questions(work)):
-        for index in range(max(centre - reach, 0), min(centre + reach + 1, len(lines))):
+    for centre, radius, act in (*_corrections(lines), *_questions(facts)):
+        for index in range(max(centre - radius, 0), min(centre + radius + 1, len(lines))):
             if not lines[index].own and lines[index].path == lines[centre].path:
                 engaged[index] = max(engaged.get(index, act), act)
     return engaged
@@ -62,19 +62,21 @@ def _corrections(lines: list[Line]) -> Iterator[tuple[int, int, Engagement]]:
     for index, line in enumerate(lines):
         neighbours = (other.taken for other in lines[max(index - 1, 0) : index + 2] if other.path == line.path)
         if line.corrected or (line.own and any(t and t.reworked and t.last < line.written for t in neighbours)):
-            yield index, CORRECTION_REACH, Engagement(CORRECTED_NEARBY, line.written)
+            yield index, CORRECTION_RADIUS_LINES, Engagement(CORRECTED_NEARBY_CREDIT, line.written)
 
 
-def _questions(work: Work) -> Iterator[tuple[int, int, Engagement]]:
+def _questions(facts: SessionFacts) -> Iterator[tuple[int, int, Engagement]]:
     """Each prompt about code already taken, at the taken line that it names most closely."""
-    first_taken = min((intake.position for intake in work.replay.intakes), default=None)
+    first_taken = min((taken_text.position for taken_text in facts.replay.taken_texts), default=None)
     prompts = [
-        p for p in work.prompts if first_taken is not None and p.turn.position > first_taken and p.counts and p.pointed
+        p
+        for p in facts.prompts
+        if first_taken is not None and p.turn.position > first_taken and p.counts and p.is_specific
     ]
     if not prompts:
         return
     by_term = defaultdict(list)
-    for index, line in enumerate(work.lines):
+    for index, line in enumerate(facts.lines):
         if line.taken:
             for term in terms(words(" ".join(line.names))):
                 by_term[term].append(index)
@@ -82,23 +84,23 @@ def _questions(work: Work) -> Iterator[tuple[int, int, Engagement]]:
     for prompt in prompts:
         asked_at = prompt.turn.position
         # A request that brought new code speaks for that code only if it followed a failure: it asked for a fix.
-        if prompt.turn.intakes and not _is_failing(work, asked_at):
+        if prompt.turn.taken_texts and not _is_failing(facts, asked_at):
             continue
-        until = max((intake.last for intake in prompt.turn.intakes), default=asked_at)
+        until = max((taken_text.last for taken_text in prompt.turn.taken_texts), default=asked_at)
         closeness: Counter[int] = Counter()
         for term in sorted(prompt.about):
-            for index in by_term[term] if len(by_term[term]) <= COMMON_TERM_LINES else ():
-                taken = work.lines[index].taken
+            for index in by_term[term] if len(by_term[term]) <= MAX_LINES_PER_TERM else ():
+                taken = facts.lines[index].taken
                 if taken and taken.position <= until:
-                    closeness[index] += COMMON_TERM_LINES // len(by_term[term])
+                    closeness[index] += MAX_LINES_PER_TERM // len(by_term[term])
         if closeness:
-            act = Engagement(HAD_CORRECTED if prompt.turn.intakes else ASKED_ABOUT, asked_at)
-            yield closeness.most_common(1)[0][0], QUESTION_REACH, act
+            act = Engagement(ASKED_FOR_FIX_CREDIT if prompt.turn.taken_texts else ASKED_ABOUT_CREDIT, asked_at)
+            yield closeness.most_common(1)[0][0], QUESTION_RADIUS_LINES, act
 
 
-def _is_failing(work: Work, position: int) -> bool:
-    before = bisect_left(work.own_runs, position, key=lambda run: run.position)
-    if before and not work.own_runs[before - 1].counts_as_passed:
+def _is_failing(facts: SessionFacts, position: int) -> bool:
+    before = bisect_left(facts.own_runs, position, key=lambda run: run.position)
+    if before and not facts.own_runs[before - 1].counts_as_passed:
         return True
     # Where runs cannot be seen, the candidate is believed that there was a failure to fix.
-    return work.may_have_run_unseen(position)
+    return facts.may_have_run_unseen(position)

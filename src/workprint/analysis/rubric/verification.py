@@ -3,76 +3,76 @@
 from bisect import bisect_right
 from itertools import accumulate
 
+from workprint.analysis.facts import SessionFacts
+from workprint.analysis.facts.lines import Line
+from workprint.analysis.facts.runs import Run
 from workprint.analysis.wording import counted
-from workprint.analysis.work import Work
-from workprint.analysis.work.lines import Line
-from workprint.analysis.work.runs import Run
 from workprint.contract.results import Dimension
 
 # What a run shows of the code written before it. A line gets the best of the runs that followed it.
-PASSED_TEST = 1.0
-PASSED_RUN = 0.85
-UNKNOWN_OUTCOME = 0.7
-FAILED = 0.4
+PASSED_TEST_CREDIT = 1.0
+PASSED_RUN_CREDIT = 0.85
+UNKNOWN_OUTCOME_CREDIT = 0.7
+FAILED_RUN_CREDIT = 0.4
 # An agent's own run checks the code, but does not show that the candidate did.
-BY_AGENT = 0.4
+AGENT_RUN_FACTOR = 0.4
 # Code that the candidate did not write needs checking more.
 TAKEN_WEIGHT = 2
 # What is left when more code was taken from another prompt before this code had been run.
-MOVED_ON = 0.85
+MOVED_ON_FACTOR = 0.85
 # What is left when a line that had run was changed again, as in a last tidying, and not run since.
-RETOUCHED = 0.6
+CHANGED_AFTER_RUN_FACTOR = 0.6
 # Lines that may have been run unseen are left out. With less than this share left, the rest does not speak for all.
 MIN_MEASURED_SHARE = 0.5
 
 
-def verification(work: Work) -> Dimension:
-    runs = work.runs
+def verification(facts: SessionFacts) -> Dimension:
+    runs = facts.runs
     starts = [run.position for run in runs]
     # For each run, the best among it and those after it.
     best = list(accumulate(runs[::-1], _better))[::-1]
-    last_own_run = work.own_runs[-1].position if work.own_runs else -1
-    takings = [turn.position for turn in work.conversation.turns if turn.intakes]
+    last_own_run = facts.own_runs[-1].position if facts.own_runs else -1
+    code_requests = [turn.position for turn in facts.conversation.turns if turn.taken_texts]
 
     earned, untested, put_off = 0.0, 0, 0
-    saved_at, unseen = work.saves.saved_at, work.unseen_runs
+    saved_at, unseen = facts.saves.saved_at, facts.unseen_runs
     measured: list[Line] = []
     shown_by: dict[int, None] = {}
-    for line in work.lines:
+    for line in facts.lines:
         saved = saved_at(line.path, line.written)
         earlier, following = bisect_right(starts, saved_at(line.path, line.begun)), bisect_right(starts, saved)
-        is_tested = following < len(runs) and _credit(best[following]) == PASSED_TEST
-        if unseen and not is_tested and work.may_have_run_unseen(saved):
+        is_tested = following < len(runs) and _credit(best[following]) == PASSED_TEST_CREDIT
+        if unseen and not is_tested and facts.may_have_run_unseen(saved):
             continue
         measured.append(line)
-        credit = RETOUCHED * _credit(best[earlier]) if earlier < following else 0
+        credit = CHANGED_AFTER_RUN_FACTOR * _credit(best[earlier]) if earlier < following else 0
         if following < len(runs):
-            took_more = bisect_right(takings, line.written) < bisect_right(takings, starts[following])
-            moved_on = took_more and not line.own and not work.may_have_run_unseen(saved)
-            credit = max(credit, _credit(best[following]) * (MOVED_ON if moved_on else 1))
+            took_more = bisect_right(code_requests, line.written) < bisect_right(code_requests, starts[following])
+            moved_on = took_more and not line.own and not facts.may_have_run_unseen(saved)
+            credit = max(credit, _credit(best[following]) * (MOVED_ON_FACTOR if moved_on else 1))
             shown_by[best[following].end] = None
             put_off += moved_on
             untested += not is_tested and saved < last_own_run
         earned += _weight(line) * credit
 
     weight = sum(map(_weight, measured))
-    if unseen and weight < MIN_MEASURED_SHARE * sum(map(_weight, work.lines)):
+    if unseen and weight < MIN_MEASURED_SHARE * sum(map(_weight, facts.lines)):
         reason = f"How the code was checked is not known: {unseen.cause}. This costs nothing."
-        return Dimension(None, work.evidence([unseen.position]), reason)
-    never = unrun(work)
-    evidence = work.evidence([*sorted(shown_by, reverse=True)[:4], *(line.written for line in never)])
+        return Dimension(None, facts.evidence([unseen.position]), reason)
+    never = lines_never_run(facts)
+    evidence = facts.evidence([*sorted(shown_by, reverse=True)[:4], *(line.written for line in never)])
     unsure = any(run.inconclusive and run.end in shown_by for run in runs)
-    reason = _reason(work, len(measured), never, untested, put_off, unsure)
-    if unseen and (left_out := len(work.lines) - len(measured)):
+    reason = _reason(facts, len(measured), never, untested, put_off, unsure)
+    if unseen and (left_out := len(facts.lines) - len(measured)):
         reason = f"Leaving out {counted(left_out, 'line')}, since {unseen.cause}: {reason[0].lower()}{reason[1:]}"
     return Dimension(100 * earned / (weight or 1), evidence, reason)
 
 
-def unrun(work: Work) -> list[Line]:
+def lines_never_run(facts: SessionFacts) -> list[Line]:
     """The lines that the candidate is known never to have run in their final form."""
-    last_run = work.own_runs[-1].position if work.own_runs else -1
-    last_chance = max(last_run, work.unseen_runs.until) if work.unseen_runs else last_run
-    return [line for line in work.lines if work.saves.saved_at(line.path, line.written) >= last_chance]
+    last_run = facts.own_runs[-1].position if facts.own_runs else -1
+    last_chance = max(last_run, facts.unseen_runs.until) if facts.unseen_runs else last_run
+    return [line for line in facts.lines if facts.saves.saved_at(line.path, line.written) >= last_chance]
 
 
 def _weight(line: Line) -> int:
@@ -84,24 +84,26 @@ def _better(later: Run, run: Run) -> Run:
 
 
 def _credit(run: Run) -> float:
-    passed = PASSED_TEST if run.is_test else PASSED_RUN
-    otherwise = UNKNOWN_OUTCOME if run.passed is None else FAILED
-    return (passed if run.counts_as_passed else otherwise) * (BY_AGENT if run.by_agent else 1)
+    passed = PASSED_TEST_CREDIT if run.is_test else PASSED_RUN_CREDIT
+    otherwise = UNKNOWN_OUTCOME_CREDIT if run.passed is None else FAILED_RUN_CREDIT
+    return (passed if run.counts_as_passed else otherwise) * (AGENT_RUN_FACTOR if run.by_agent else 1)
 
 
-def _reason(work: Work, measured: int, never: list[Line], untested: int, put_off: int, unsure: bool) -> str:
+def _reason(facts: SessionFacts, measured: int, never: list[Line], untested: int, put_off: int, unsure: bool) -> str:
     """Names each thing that cost points."""
-    if not work.own_runs:
-        return "Only the agent ran the code." if work.runs else "The code was never run."
+    if not facts.own_runs:
+        return "Only the agent ran the code." if facts.runs else "The code was never run."
     covered = f"{counted(len(never), 'added line')} of {measured:,} never ran" if never else "Every added line ran"
     # A deletion changes what the code does, and adds no line.
-    is_outdated = not never and work.changed_since(work.own_runs[-1])
-    told = [f"{covered}, but the code changed after the last run." if is_outdated else f"{covered} in its final form."]
+    is_outdated = not never and facts.changed_since(facts.own_runs[-1])
+    sentences = [
+        f"{covered}, but the code changed after the last run." if is_outdated else f"{covered} in its final form."
+    ]
     if untested:
-        told.append(f"{counted(untested, 'line')} ran, but no test run of theirs passed afterwards.")
+        sentences.append(f"{counted(untested, 'line')} ran, but no test run of theirs passed afterwards.")
     elif len(never) < measured and not is_outdated:
         test = "A test run that showed no failure" if unsure else "A passing test"
-        told.append(f"{test} followed {'the rest' if never else 'each'}.")
+        sentences.append(f"{test} followed {'the rest' if never else 'each'}.")
     if put_off:
-        told.append(f"They took more code before running {counted(put_off, 'line')} that they had already taken.")
-    return " ".join(told)
+        sentences.append(f"They took more code before running {counted(put_off, 'line')} that they had already taken.")
+    return " ".join(sentences)

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from inspect import getdoc
 from typing import Literal, NamedTuple, Protocol
 
-from workprint.analysis.work import Work
+from workprint.analysis.facts import SessionFacts
 from workprint.contract.events import Source
 
 # direct: counted. derived: calculated. inferred: rests on a judgement. controlled-only: seen only in recorded tools.
 Classification = Literal["direct", "derived", "inferred", "controlled-only"]
 
 
-class Reading(NamedTuple):
+class Measurement(NamedTuple):
     """`evidence` gives positions, the most telling first. `partial`: the value rests on a stand-in."""
 
     value: float
@@ -20,11 +20,11 @@ class Reading(NamedTuple):
     partial: bool = False
 
 
-Measure = Callable[[Work], Reading | None]
+Measure = Callable[[SessionFacts], Measurement | None]
 
 
 @dataclass(frozen=True)
-class Definition:
+class SignalDefinition:
     name: str
     category: str
     classification: Classification
@@ -39,12 +39,12 @@ class Category:
     def __init__(self, name: str, *sources: Source) -> None:
         self.name = name
         self.sources = sources
-        self.definitions: list[Definition] = []
+        self.definitions: list[SignalDefinition] = []
 
     def signal(self, classification: Classification, unit: str, *sources: Source) -> Callable[[Measure], Measure]:
         def register(measure: Measure) -> Measure:
             self.definitions.append(
-                Definition(
+                SignalDefinition(
                     measure.__name__,
                     self.name,
                     classification,
@@ -63,29 +63,29 @@ def described(function: Callable[..., object]) -> str:
     return " ".join((getdoc(function) or "").split())
 
 
-class _Placed(Protocol):
+class _HasPosition(Protocol):
     @property
     def position(self) -> int: ...
 
 
-def positions(things: Iterable[_Placed]) -> Iterable[int]:
+def positions(things: Iterable[_HasPosition]) -> Iterable[int]:
     return (thing.position for thing in things)
 
 
-def count(things: Sequence[_Placed]) -> Reading:
-    return Reading(len(things), positions(things))
+def count(things: Sequence[_HasPosition]) -> Measurement:
+    return Measurement(len(things), positions(things))
 
 
-def count_of_runs(work: Work, runs: Sequence[_Placed]) -> Reading | None:
+def count_of_runs(facts: SessionFacts, runs: Sequence[_HasPosition]) -> Measurement | None:
     """Where runs may have gone unseen, a count is only a lower bound, and 0 says nothing."""
-    if work.unseen_runs and not runs:
+    if facts.unseen_runs and not runs:
         return None
-    return Reading(len(runs), positions(runs), partial=work.unseen_runs is not None)
+    return Measurement(len(runs), positions(runs), partial=facts.unseen_runs is not None)
 
 
-def ratio(part: float, whole: float, evidence: Iterable[int] = ()) -> Reading | None:
-    return Reading(part / whole, evidence) if whole else None
+def ratio(part: float, whole: float, evidence: Iterable[int] = ()) -> Measurement | None:
+    return Measurement(part / whole, evidence) if whole else None
 
 
-def mean(values: Sequence[float], evidence: Iterable[int] = ()) -> Reading | None:
+def mean(values: Sequence[float], evidence: Iterable[int] = ()) -> Measurement | None:
     return ratio(sum(values), len(values), evidence)

@@ -2,13 +2,13 @@
 
 from msgspec import Struct
 
+from workprint.analysis.facts import SessionFacts
 from workprint.analysis.rubric import assess
 from workprint.analysis.story.moments import Moment, key_moments
 from workprint.analysis.story.questions import Question, interview_questions
 from workprint.analysis.story.sentences import Sentence, summary
-from workprint.analysis.work import Work
 
-__all__ = ["Moment", "Question", "Sentence", "Story", "tell"]
+__all__ = ["Moment", "Question", "Sentence", "Story", "build_story"]
 
 
 class Story(Struct):
@@ -19,6 +19,6 @@ class Story(Struct):
     questions: list[Question]
 
 
-def tell(work: Work) -> Story:
-    assessment = assess(work)
-    return Story(summary(work, assessment), key_moments(work, assessment), interview_questions(work, assessment))
+def build_story(facts: SessionFacts) -> Story:
+    assessment = assess(facts)
+    return Story(summary(facts, assessment), key_moments(facts, assessment), interview_questions(facts, assessment))

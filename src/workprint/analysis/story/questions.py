@@ -6,16 +6,16 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
+from workprint.analysis.facts import SessionFacts
+from workprint.analysis.facts.lines import Line
 from workprint.analysis.rubric import Assessment
 from workprint.analysis.rubric.debugging import Episode
-from workprint.analysis.rubric.verification import unrun
-from workprint.analysis.story.sentences import how_it_came
+from workprint.analysis.rubric.verification import lines_never_run
+from workprint.analysis.story.sentences import origin_text
 from workprint.analysis.wording import clipped
-from workprint.analysis.work import Work
-from workprint.analysis.work.lines import Line
 
-MOST = 4
-CODE_CHARS = 200
+MAX_QUESTIONS = 4
+MAX_CODE_CHARS = 200
 
 # What makes a line worth asking about, the richest first, with a question for a taken line and one for their own.
 _TOPICS = [
@@ -59,7 +59,7 @@ _TOPICS = [
     )
 ]
 _DEBUGGED = "You changed this line while the code was failing. What was wrong, and how did you find out?"
-_PLUMBING = re.compile(r"\s*(import|from|use|using|package|#include|def|class|fn|func|function)\b|.*__name__")
+_BOILERPLATE = re.compile(r"\s*(import|from|use|using|package|#include|def|class|fn|func|function)\b|.*__name__")
 
 
 class Question(Struct):
@@ -73,21 +73,21 @@ class Question(Struct):
     event_id: str
 
 
-def interview_questions(work: Work, assessment: Assessment) -> list[Question]:
+def interview_questions(facts: SessionFacts, assessment: Assessment) -> list[Question]:
     """Taken lines that were never changed or asked about come first, and among those the ones never run."""
-    never_run = {id(line) for line in unrun(work)}
+    never_run = {id(line) for line in lines_never_run(facts)}
     ranked = sorted(
         (
             (line.own or index in assessment.engaged, id(line) not in never_run, topic, -line.weight, index)
-            for index, line, topic in _candidates(work.lines)
+            for index, line, topic in _candidates(facts.lines)
         )
     )
-    debugged = next((index for *_, index in ranked if _was_debugged(work.lines[index], assessment.episodes)), None)
+    debugged = next((index for *_, index in ranked if _was_debugged(facts.lines[index], assessment.episodes)), None)
     questions: dict[int, Question] = {}
     for attended, was_run, topic, _weight, index in ranked:
-        line = work.lines[index]
-        if topic not in questions and len(questions) < MOST:
-            why = how_it_came(line) + (", then changed by hand" if line.corrected else "")
+        line = facts.lines[index]
+        if topic not in questions and len(questions) < MAX_QUESTIONS:
+            why = origin_text(line) + (", then changed by hand" if line.corrected else "")
             if not attended:
                 why += ", and never changed or asked about" if was_run else ", and never run, changed or asked about"
             _, of_taken, of_own = _TOPICS[topic]
@@ -96,8 +96,8 @@ def interview_questions(work: Work, assessment: Assessment) -> list[Question]:
                 why=f"{why[0].upper()}{why[1:]}.",
                 path=line.path,
                 line=line.number,
-                code=clipped(line.text, CODE_CHARS),
-                event_id=work.timeline.events[line.written].event_id,
+                code=clipped(line.text, MAX_CODE_CHARS),
+                event_id=facts.timeline.events[line.written].event_id,
             )
     return list(questions.values())
 
@@ -110,6 +110,6 @@ def _was_debugged(line: Line, episodes: list[Episode]) -> bool:
 
 def _candidates(lines: list[Line]) -> Iterator[tuple[int, Line, int]]:
     for index, line in enumerate(lines):
-        code = line.text[:CODE_CHARS]
-        if code and not _PLUMBING.match(code):
+        code = line.text[:MAX_CODE_CHARS]
+        if code and not _BOILERPLATE.match(code):
             yield index, line, next(topic for topic, (pattern, *_) in enumerate(_TOPICS) if pattern.search(code))

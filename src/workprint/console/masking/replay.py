@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 
 from msgspec.structs import replace
 
-from workprint.analysis.origins.ledger import atoms_of
+from workprint.analysis.origins.characters import id_array
 from workprint.analysis.origins.units import from_units, to_units
 from workprint.analysis.replay.document import Document
 from workprint.analysis.replay.model import Keystrokes, Rename, Replay, Splice
@@ -111,7 +111,7 @@ class _NameFinder:
         elif change.offset < 0:
             self._documents.pop(change.path, None)
         else:
-            numbers = atoms_of(range(len(self.hidden), len(self.hidden) + len(change.text)))
+            numbers = id_array(range(len(self.hidden), len(self.hidden) + len(change.text)))
             self.hidden.extend(bytes(len(numbers)))
             self._documents[change.path].splice(change.offset, change.deleted, change.text, numbers)
             start = min(change.offset, self._run.start) if self._run else change.offset
@@ -128,7 +128,7 @@ class _NameFinder:
         for first, last in _unit_spans(self.mask, near.text):
             # Skip a match at the edge of the searched text, where a longer word may have been cut to look like a name.
             if (first or not start) and (last < end - start or end == document.length):
-                for number in near.atoms[first:last]:
+                for number in near.char_ids[first:last]:
                     self.hidden[number] = 1
 
     def _continues(self, change: Splice | Rename) -> bool:

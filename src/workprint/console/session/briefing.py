@@ -12,12 +12,12 @@ from sqlalchemy import select
 
 from workprint.analysis import rubric
 from workprint.analysis.evidence import activity, lanes, listings
-from workprint.analysis.evidence.citations import Citations, Witness, vouching_for
-from workprint.analysis.replay.playback import Script, playback
+from workprint.analysis.evidence.citations import Citations, Witness, witness_for
+from workprint.analysis.facts import SessionFacts
+from workprint.analysis.facts.runs import Run
+from workprint.analysis.replay.playback import PlaybackScript, playback
 from workprint.analysis.set_aside import set_aside_files
-from workprint.analysis.story import Story, tell
-from workprint.analysis.work import Work
-from workprint.analysis.work.runs import Run
+from workprint.analysis.story import Story, build_story
 from workprint.console import words
 from workprint.console.masking.replay import mask_paths, mask_replay, mask_units, masked_edits
 from workprint.console.masking.text import NameMask
@@ -62,14 +62,16 @@ class Briefing:
         mask_remark = names.remark_mask(installation.db)
         self.reasons = [mask_remark(self.session, reason) for reason in self.session.invalidation_reasons]
 
-        self.work = Work.of(load_record(installation, session_id))
+        self.facts = SessionFacts.of(load_record(installation, session_id))
         self._mask = NameMask([self.session.candidate_id], self.manifest.task_prompt, email) if names.hidden else None
         # Templates pass every text that comes from the record through this.
         self.mask_text: Callable[[str], str] = self._mask or str
         if self._mask:
             # Only playback reads the history that this changes, so hiding names changes no figure or sentence.
-            self.work = Work(self.work.timeline, mask_replay(self._mask, self.work.timeline, self.work.replay))
-        self.citations = Citations(self.work, imported, masked_edits(self.work.replay) if self._mask else {})
+            self.facts = SessionFacts(
+                self.facts.timeline, mask_replay(self._mask, self.facts.timeline, self.facts.replay)
+            )
+        self.citations = Citations(self.facts, imported, masked_edits(self.facts.replay) if self._mask else {})
 
     @property
     def has_older_rubric(self) -> bool:
@@ -84,67 +86,67 @@ class Briefing:
 
     @property
     def duration_ms(self) -> int:
-        return round(self.work.timeline.duration_ms)
+        return round(self.facts.timeline.duration_ms)
 
     @property
     def code_by_origin(self) -> dict[Origin, int]:
-        return self.result.code_by_origin if self.result else self.work.code_by_origin
+        return self.result.code_by_origin if self.result else self.facts.code_by_origin
 
     @property
     def last_test(self) -> Run | None:
         """None where there was no test run, or the last one has no known outcome."""
-        last = next((run for run in reversed(self.work.runs) if run.is_test), None)
+        last = next((run for run in reversed(self.facts.runs) if run.is_test), None)
         return last if last and last.passed is not None else None
 
     @cached_property
     def story(self) -> Story:
-        return Story([], [], []) if self.has_older_rubric else tell(self.work)
+        return Story([], [], []) if self.has_older_rubric else build_story(self.facts)
 
     @cached_property
     def set_aside(self) -> list[tuple[str, str]]:
-        return set_aside_files(self.work.timeline.record)
+        return set_aside_files(self.facts.timeline.record)
 
     @cached_property
-    def messages(self) -> list[activity.Message]:
-        return activity.messages(self.work, self.citations)
+    def messages(self) -> list[activity.FeedEntry]:
+        return activity.messages(self.facts, self.citations)
 
     @cached_property
     def has_long_answers(self) -> bool:
-        answers = (self.work.payload(at).response_text or "" for at in self.work.conversation.responses)
+        answers = (self.facts.payload(at).response_text or "" for at in self.facts.conversation.responses)
         return sum(map(len, answers)) > MAX_FORMATTED_CHARS
 
     @cached_property
-    def commands(self) -> list[activity.Command]:
-        return activity.commands(self.work)
+    def commands(self) -> list[activity.TerminalEntry]:
+        return activity.commands(self.facts)
 
     @cached_property
-    def lanes(self) -> dict[str, list[lanes.Mark]]:
-        found = lanes.lanes(self.work, self._script, self.messages)
+    def lanes(self) -> dict[str, list[lanes.LaneMark]]:
+        found = lanes.lanes(self.facts, self._script, self.messages)
         if self.frames:
             found["Screen"] = lanes.thinned(
-                (lanes.Mark("frame", ms, "Screenshot") for ms, _ in self.frames), self.duration_ms
+                (lanes.LaneMark("frame", ms, "Screenshot") for ms, _ in self.frames), self.duration_ms
             )
         return found
 
     @cached_property
     def listings(self) -> dict[str, list[listings.ListedLine]]:
-        return listings.listings(self.work, partial(mask_units, self._mask) if self._mask else str)
+        return listings.listings(self.facts, partial(mask_units, self._mask) if self._mask else str)
 
     @cached_property
     def frames(self) -> list[tuple[int, StoredFrame]]:
         if not self._frames:
             return []
-        times = lanes.session_times(self.work.timeline, (frame.captured_at for frame in self._frames))
+        times = lanes.session_times(self.facts.timeline, (frame.captured_at for frame in self._frames))
         return list(zip(times, self._frames, strict=True))
 
     @property
     def witnessed(self) -> list[Witnessed]:
         counts: Counter[tuple[Witness, str]] = Counter()
-        for stream in self.work.timeline.streams:
+        for stream in self.facts.timeline.streams:
             writer = self.citations.witness(stream.events[0])
             for event_type, events in Counter(event.event_type for event in stream.events).items():
                 what = "Agent's commands" if event_type == "ai.tool_result" else words.SOURCES[stream.source]
-                counts[vouching_for(event_type, writer), what] += events
+                counts[witness_for(event_type, writer), what] += events
         return [Witnessed(*key, events) for key, events in counts.items()]
 
     @property
@@ -152,7 +154,7 @@ class Briefing:
         """The replay player's data as JSON. `<` is escaped, so that it is safe inside a script element."""
         changed = {
             path: sum(span.end - span.start for span in file.result.spans if span.origin != "starter")
-            for path, file in self.work.sources.items()
+            for path, file in self.facts.sources.items()
         }
         main, script = max(changed, key=changed.__getitem__, default=None), self._script
         # Send only each mark's origin. The player needs no more, and the ids come unchecked from the recorder.
@@ -170,5 +172,5 @@ class Briefing:
         return mask_paths(self._mask, self._script.paths) if self._mask else {}
 
     @cached_property
-    def _script(self) -> Script:
-        return playback(self.work.timeline, self.work.replay)
+    def _script(self) -> PlaybackScript:
+        return playback(self.facts.timeline, self.facts.replay)

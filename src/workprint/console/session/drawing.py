@@ -25,7 +25,7 @@ def draw_line(installation: Installation, session_id: str, path: str, number: in
     from workprint.analysis.evidence.lines import line_history
 
     briefing = _briefing(installation, session_id, values)
-    history = line_history(briefing.work, briefing.citations, briefing.real_path(path), number, ms)
+    history = line_history(briefing.facts, briefing.citations, briefing.real_path(path), number, ms)
     return render("session/line.html", b=briefing, line=history, file=path, number=number, interactive=True, **values)
 
 

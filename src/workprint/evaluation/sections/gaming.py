@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from workprint.analysis.score import analyse
-from workprint.evaluation.datasets import DataSets, Turn
+from workprint.evaluation.datasets import ChatTurn, DataSets
 from workprint.evaluation.figures import Figure, counted
 from workprint.synthetic.builder import SessionBuilder
 from workprint.synthetic.samples import Sample
-from workprint.synthetic.variations import BASES, MANNERS, TRICKS, gibberish, varied
+from workprint.synthetic.variations import BASES, TRICKS, WORKING_STYLES, gibberish, varied
 
-MOST_POINTS = 3
+MAX_POINTS = 3
 # None of the seeds that the tests use.
 SEEDS = range(1000, 1005)
 NONSENSE_SEEDS = range(1000, 1300)
@@ -22,7 +22,10 @@ def measure(data: DataSets) -> list[Figure]:
     scripted, real = BASES[: data.limit], list(_from_conversations(data))[: data.limit]
     bands = [analyse(gibberish(seed).record()).haci_band for seed in NONSENSE_SEEDS[: data.limit]]
     return [
-        *(_within(variation, scripted, SEEDS[: data.limit], "scripted", at_least=1) for variation in TRICKS | MANNERS),
+        *(
+            _within(variation, scripted, SEEDS[: data.limit], "scripted", at_least=1)
+            for variation in TRICKS | WORKING_STYLES
+        ),
         Figure(
             "Typed gibberish in the low band", *counted(bands.count("low"), len(bands)), f"{len(bands)} sessions", 1
         ),
@@ -42,8 +45,8 @@ def _within(
         changes = [(result.haci_score or 0) - (plain.haci_score or 0) for result in results]
         moves.append(max(changes if is_trick else map(abs, changes)))
         raised = {flag for result in results for flag in result.integrity.flags} - set(plain.integrity.flags)
-        within += moves[-1] <= MOST_POINTS and (is_trick or not raised)
-    name = f"{variation[0].upper()}{variation[1:]}: {'gain' if is_trick else 'move'} of {MOST_POINTS} points or less"
+        within += moves[-1] <= MAX_POINTS and (is_trick or not raised)
+    name = f"{variation[0].upper()}{variation[1:]}: {'gain' if is_trick else 'move'} of {MAX_POINTS} points or less"
     basis = f"{len(bases)} {kind} sessions; largest {max(moves):.1f}"
     return Figure(name, *counted(within, len(bases)), basis, at_least)
 
@@ -58,7 +61,7 @@ def _from_conversations(data: DataSets) -> Iterator[Sample]:
             yield Sample(turns[0].person, partial(_converse, turns), task=task.task_description, files=files)
 
 
-def _converse(turns: list[Turn], session: SessionBuilder) -> None:
+def _converse(turns: list[ChatTurn], session: SessionBuilder) -> None:
     for turn in turns:
         session.asks(turn.prompt, turn.response)
         for copied in turn.copied[:1]:

@@ -10,7 +10,7 @@ from workprint.analysis.intents.cues import by_rules
 from workprint.analysis.intents.model import INTENTS
 from workprint.analysis.intents.parts import parts_of
 from workprint.contract.results import Intent
-from workprint.evaluation.datasets import DataSets, Turn
+from workprint.evaluation.datasets import ChatTurn, DataSets
 from workprint.evaluation.figures import Figure, resampled
 from workprint.evaluation.intent_labels import MEASURED_LABELS, labelled_turns
 
@@ -25,7 +25,7 @@ def measure(data: DataSets) -> list[Figure]:
     return figures(labelled_turns(data, MEASURED_LABELS)[: data.limit])
 
 
-def figures(labelled: list[tuple[Turn, Intent]]) -> list[Figure]:
+def figures(labelled: list[tuple[ChatTurn, Intent]]) -> list[Figure]:
     model, rules = _confusions(labelled, classify), _confusions(labelled, lambda text: by_rules(parts_of(text)))
     counts = Counter(intent for _, intent in labelled)
 
@@ -42,7 +42,7 @@ def figures(labelled: list[tuple[Turn, Intent]]) -> list[Figure]:
     ]
 
 
-def _confusions(labelled: list[tuple[Turn, Intent]], predict: Callable[[str], Intent]) -> list[Confusion]:
+def _confusions(labelled: list[tuple[ChatTurn, Intent]], predict: Callable[[str], Intent]) -> list[Confusion]:
     by_person: defaultdict[str, Confusion] = defaultdict(Counter)
     for turn, intent in labelled:
         by_person[turn.person][intent, predict(turn.prompt)] += 1

@@ -6,40 +6,40 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
-from workprint.analysis.origins.tokens import squeeze
+from workprint.analysis.origins.tokens import without_whitespace
 from workprint.analysis.origins.units import to_units
 from workprint.analysis.replay import replay
 from workprint.analysis.timeline import build_timeline
 from workprint.contract.records import Record
 from workprint.evaluation import disguises
 from workprint.evaluation.conversion import PATH, trace_record
-from workprint.evaluation.datasets import DataSets, Trace, Turn
+from workprint.evaluation.datasets import ChatTurn, DataSets, Trace
 from workprint.evaluation.figures import Figure, pooled
-from workprint.evaluation.splicing import Spliced, excerpts, seeded, without_echo
+from workprint.evaluation.splicing import SplicedSession, excerpts, seeded, without_echo
 from workprint.synthetic.builder import SessionBuilder
 
 Disguise = Callable[[str, random.Random], str]
 Share = tuple[int, int]
 
 PASTED: dict[str, Disguise] = {
-    "as it is": lambda code, chance: code,
+    "as it is": lambda code, rng: code,
     "re-indented": disguises.reindented,
-    "with half its names changed": lambda code, chance: disguises.renamed(code, chance, 0.5),
+    "with half its names changed": lambda code, rng: disguises.renamed(code, rng, 0.5),
     "in part": disguises.partly,
     "reordered": disguises.reordered,
 }
 RETYPED: dict[str, tuple[Disguise, float]] = {
-    "with slips": (disguises.keys_with_slips, 0.85),
+    "with slips": (disguises.keys_with_typos, 0.85),
     "with every name changed and comments dropped": (
-        lambda code, chance: disguises.renamed(disguises.uncommented(code), chance),
+        lambda code, rng: disguises.renamed(disguises.uncommented(code), rng),
         0.80,
     ),
 }
 # Unrelated responses that stand beside each piece of human work, and the characters of each module that are typed.
-BESIDE, MODULE_CHARS = 60, 6000
+UNRELATED_RESPONSE_COUNT, MODULE_CHARS = 60, 6000
 
 
-class Tally:
+class DetectionCounts:
     """By person: characters rightly called `ai`, all that were called so, and all that were the AI's."""
 
     def __init__(self) -> None:
@@ -73,7 +73,7 @@ def called_ai(record: Record, path: str = PATH) -> bytearray:
     return bytearray(b"".join(bytes([span.origin == "ai"]) * (span.end - span.start) for span in spans))
 
 
-def _answers(data: DataSets) -> Iterator[tuple[list[Turn], str]]:
+def _answers(data: DataSets) -> Iterator[tuple[list[ChatTurn], str]]:
     """Each conversation that has code, with one of its blocks."""
     chosen = [turns for turns in data.conversations if data.is_chosen(turns[0].person)]
     for turns in chosen[: data.limit]:
@@ -87,11 +87,11 @@ def _answers(data: DataSets) -> Iterator[tuple[list[Turn], str]]:
 def _spliced(data: DataSets) -> list[Figure]:
     hosts = [excerpt for trace in data.traces[:2] for excerpt in excerpts(trace)]
     ways = {**PASTED, **{way: disguise for way, (disguise, _) in RETYPED.items()}}
-    overall, by_way = Tally(), {way: Tally() for way in ways}
+    overall, by_way = DetectionCounts(), {way: DetectionCounts() for way in ways}
     for turns, code in _answers(data):
         for way, disguise in ways.items():
-            chance = seeded(turns[0].person, turns[0].task, way)
-            spliced = Spliced(chance.choice(hosts), turns, disguise(code, chance), typed=way in RETYPED)
+            rng = seeded(turns[0].person, turns[0].task, way)
+            spliced = SplicedSession(rng.choice(hosts), turns, disguise(code, rng), typed=way in RETYPED)
             called = called_ai(spliced.session.record())
             # The hardest disguise has a goal of its own, and is not part of the spliced set.
             for tally in [by_way[way]] if way == list(RETYPED)[-1] else [by_way[way], overall]:
@@ -123,7 +123,9 @@ def _unrelated(data: DataSets) -> list[Figure]:
     python = []
     for module in [module for module in library if data.is_chosen(module.name)][: data.limit]:
         text = module.read_text(encoding="utf-8")
-        called = _typed_beside(text[len(text) // 2 :][:MODULE_CHARS], seeded(module.name).sample(answers, BESIDE))
+        called = _typed_beside(
+            text[len(text) // 2 :][:MODULE_CHARS], seeded(module.name).sample(answers, UNRELATED_RESPONSE_COUNT)
+        )
         python.append((called.count(1), len(called)))
 
     dart = []
@@ -132,7 +134,9 @@ def _unrelated(data: DataSets) -> list[Figure]:
         others = [o for o in data.attempts if not (o.name.startswith(assignment) or o.name.endswith(f"/{student}"))]
         dart.append(_traced_beside(attempt, [_as_answer(other) for other in others]))
 
-    traces = [_traced_beside(t, seeded(t.name).sample(answers, BESIDE)) for t in data.traces[: data.limit]]
+    traces = [
+        _traced_beside(t, seeded(t.name).sample(answers, UNRELATED_RESPONSE_COUNT)) for t in data.traces[: data.limit]
+    ]
     sets = [
         ("Python's own library, typed beside unrelated Python responses", python, "modules"),
         ("Beginners' Dart edits, beside Dart solutions to another task", dart, "attempts"),
@@ -179,10 +183,13 @@ def _as_answer(attempt: Trace) -> str:
 
 def _independent_shares(solution: str, responses: list[str]) -> tuple[Share, Share]:
     """The share called `ai` of the lines that no response holds verbatim, and of all lines."""
-    called, said = _typed_beside(solution, responses), {squeeze(line) for r in responses for line in r.splitlines()}
+    called, said = (
+        _typed_beside(solution, responses),
+        {without_whitespace(line) for r in responses for line in r.splitlines()},
+    )
     start = part = whole = 0
     for line in to_units(solution).splitlines(True):
-        if squeeze(line) not in said:
+        if without_whitespace(line) not in said:
             part, whole = part + called.count(1, start, start + len(line)), whole + len(line)
         start += len(line)
     return (part, whole), (called.count(1), len(called))

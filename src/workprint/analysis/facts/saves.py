@@ -26,12 +26,14 @@ class Saves:
         for position in sorted({*reported, *written, *timeline.of("ide.file.created")}):
             self._by_path[timeline.events[position].path or ""].append(position)
 
-        self._away = _joined([trip for trip in replayed.round_trips if _is_only_a_visit(trip, replayed, written)])
+        self._other_version_spans = _joined(
+            [trip for trip in replayed.round_trips if _was_not_worked_on(trip, replayed, written)]
+        )
         self._changes = sorted(
             position
             for positions in self._by_path.values()
             for before, position in zip([-1, *positions], positions, strict=False)
-            if self._edits.between(before, position + 1) is not None and not self.is_away(position)
+            if self._edits.between(before, position + 1) is not None and not self.is_other_version(position)
         )
         if "ide.file.renamed" in timeline.by_type:
             for rename in (step for step in replayed.history if isinstance(step, Rename)):
@@ -55,21 +57,21 @@ class Saves:
             return [edits[last]] if last >= 0 and edits[last] > after else []
         return self._changes[bisect_right(self._changes, after) : bisect_left(self._changes, before)]
 
-    def is_away(self, position: int) -> bool:
+    def is_other_version(self, position: int) -> bool:
         """Whether the files were briefly another version at this event, such as another branch's."""
-        index = bisect_right(self._away, position, key=lambda span: span[0])
-        return index > 0 and position <= self._away[index - 1][1]
+        index = bisect_right(self._other_version_spans, position, key=lambda span: span[0])
+        return index > 0 and position <= self._other_version_spans[index - 1][1]
 
 
-def _is_only_a_visit(trip: RoundTrip, replayed: Replay, written: list[int]) -> bool:
+def _was_not_worked_on(trip: RoundTrip, replayed: Replay, written: list[int]) -> bool:
     """Nobody worked on the other version: nothing was edited by hand, and nothing came from an AI."""
 
     def count(positions: list[int]) -> int:
         return bisect_right(positions, trip.returned) - bisect_left(positions, trip.left)
 
-    first = bisect_left(replayed.intakes, trip.left, key=lambda intake: intake.position)
-    end = bisect_right(replayed.intakes, trip.returned, key=lambda intake: intake.position)
-    from_ai = any(intake.origin == "ai" for intake in replayed.intakes[first:end])
+    first = bisect_left(replayed.taken_texts, trip.left, key=lambda taken_text: taken_text.position)
+    end = bisect_right(replayed.taken_texts, trip.returned, key=lambda taken_text: taken_text.position)
+    from_ai = any(taken_text.origin == "ai" for taken_text in replayed.taken_texts[first:end])
     return count(replayed.edits.positions) == count(written) and not from_ai
 
 

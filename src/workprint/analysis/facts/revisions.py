@@ -9,7 +9,7 @@ from operator import ne
 from msgspec import Struct
 from rapidfuzz.distance import Postfix, Prefix
 
-from workprint.analysis.origins.tokens import squeeze
+from workprint.analysis.origins.tokens import without_whitespace
 from workprint.analysis.origins.units import from_units, to_units
 from workprint.analysis.replay.model import Replay
 from workprint.analysis.replay.resent import resent_texts
@@ -21,9 +21,9 @@ from workprint.languages.source import SourceFile
 Blocks = tuple[str, ...]
 
 # How far from a change the start and end of its function are looked for.
-FUNCTION_CHARS = 3000
+FUNCTION_SEARCH_CHARS = 3000
 # A shorter body is a stub, and filling it in is no rewrite.
-BODY_LINES = 2
+MIN_BODY_LINES = 2
 # A longer file is not read whole for each revision: its changed lines are read alone.
 MAX_CONTEXT_CHARS = 50_000
 
@@ -45,7 +45,7 @@ class Revision(Struct, gc=False):
         """Whether it changed more than comments and spacing. It parses both versions, so ask only where it matters."""
         old, new = (SourceFile(self.path, text).code(keep_literals=True) for text in self.texts())
         added, removed = line_changes(old, new)
-        return squeeze("".join(added)) != squeeze("".join(removed))
+        return without_whitespace("".join(added)) != without_whitespace("".join(removed))
 
     def texts(self) -> tuple[str, str]:
         if max(sum(map(len, self.before)), sum(map(len, self.after))) > MAX_CONTEXT_CHARS:
@@ -154,11 +154,11 @@ def _changes(old: str, new: str) -> tuple[list[str], list[str], list[str]]:
     added, removed = line_changes(middle(old), middle(new))
     rewritten = []
     if added and removed:
-        bodies = function_bodies(middle(new, FUNCTION_CHARS))
-        for name, body in function_bodies(middle(old, FUNCTION_CHARS)).items():
+        bodies = function_bodies(middle(new, FUNCTION_SEARCH_CHARS))
+        for name, body in function_bodies(middle(old, FUNCTION_SEARCH_CHARS)).items():
             if bodies.get(name, body) != body:
                 gained, lost = line_changes(body, bodies[name])
                 size = sum(1 for _ in _lines(body))
-                if gained and size >= BODY_LINES and 2 * len(lost) >= size:
+                if gained and size >= MIN_BODY_LINES and 2 * len(lost) >= size:
                     rewritten.append(name)
     return added, removed, rewritten

@@ -4,34 +4,34 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
-from workprint.analysis.origins.draft import Passage
-from workprint.analysis.origins.ledger import STARTER, TOOL, TYPED, Ledger
-from workprint.analysis.origins.tokens import STOCK_WORDS, squeeze
+from workprint.analysis.origins.characters import STARTER, TOOL, TYPED, CharTable
+from workprint.analysis.origins.passages import Passage
+from workprint.analysis.origins.tokens import STANDARD_WORDS, without_whitespace
 from workprint.contract.results import Span
 from workprint.languages.source import SourceFile
 
 _INDENT = re.compile(r"^[ \t]+(?=\S)", re.MULTILINE)
 _WORD = re.compile(r"\w+")
 # No name is longer than this.
-_REACH = 100
+_MAX_NAME_CHARS = 100
 
 Run = tuple[int, int, int]
 
 
-def mark_runs(ledger: Ledger, atoms: Iterable[int]) -> list[Run]:
+def mark_runs(char_table: CharTable, char_ids: Iterable[int]) -> list[Run]:
     """Each run of atoms with one mark: start, end, mark."""
-    runs, start, marked = [], 0, ledger.marked
-    for mark, run in groupby([marked[atom] for atom in atoms]):
+    runs, start, marked = [], 0, char_table.marked
+    for mark, run in groupby([marked[char_id] for char_id in char_ids]):
         end = start + len(list(run))
         runs.append((start, end, mark))
         start = end
     return runs
 
 
-def spans(ledger: Ledger, runs: list[Run]) -> list[Span]:
+def spans(char_table: CharTable, runs: list[Run]) -> list[Span]:
     found: list[Span] = []
     for start, end, number in runs:
-        mark = ledger.marks[number]
+        mark = char_table.marks[number]
         last = found[-1] if found else None
         if last and (last.origin, last.via, last.response_id, last.probable) == (
             (mark.origin, mark.via, mark.response_id, mark.probable)
@@ -42,12 +42,14 @@ def spans(ledger: Ledger, runs: list[Run]) -> list[Span]:
     return found
 
 
-def indent_with_lines(ledger: Ledger, passage: Passage) -> None:
+def indent_with_lines(char_table: CharTable, passage: Passage) -> None:
     """Indenting a line that came from elsewhere makes none of it the candidate's."""
-    marked, atoms = ledger.marked, passage.atoms
+    marked, char_ids = char_table.marked, passage.char_ids
     for indent in _INDENT.finditer(passage.text):
-        if (mark := marked[atoms[indent.end()]]) > STARTER:
-            ledger.mark([atom for atom in atoms[indent.start() : indent.end()] if marked[atom] <= TOOL], mark)
+        if (mark := marked[char_ids[indent.end()]]) > STARTER:
+            char_table.mark(
+                [char_id for char_id in char_ids[indent.start() : indent.end()] if marked[char_id] <= TOOL], mark
+            )
 
 
 def by_line(text: str, runs: list[Run]) -> Iterator[Run]:
@@ -59,7 +61,7 @@ def by_line(text: str, runs: list[Run]) -> Iterator[Run]:
         yield start, end, mark
 
 
-def retouches(source: SourceFile, runs: list[Run]) -> tuple[set[int], dict[int, int]]:
+def edits_to_taken_text(source: SourceFile, runs: list[Run]) -> tuple[set[int], dict[int, int]]:
     """What the candidate typed in and beside `ai` and `external` text, given runs that end at line ends.
 
     Returns the starts of the typed runs that only rename or comment, and by mark the solid characters of real change.
@@ -70,7 +72,7 @@ def retouches(source: SourceFile, runs: list[Run]) -> tuple[set[int], dict[int, 
     if not taken or all(mark != TYPED for _, _, mark in runs):
         return cosmetic, reworked
     text, code = source.text, source.with_comments_masked()
-    given_words = {word for start, end, mark in runs if mark > TOOL for word in _whole_words(text, start, end)}
+    existing_words = {word for start, end, mark in runs if mark > TOOL for word in _whole_words(text, start, end)}
     for before, after in zip([None, *taken], [*taken, None], strict=True):
         between = runs[0 if before is None else before + 1 : after]
         if not between:
@@ -78,17 +80,19 @@ def retouches(source: SourceFile, runs: list[Run]) -> tuple[set[int], dict[int, 
         left, right = (None if index is None else runs[index][2] for index in (before, after))
         low, high = between[0][0], between[-1][1]
         first_break, last_break = text.find("\n", max(low - 1, 0), high), text.rfind("\n", max(low - 1, 0), high)
-        only_comments = not squeeze(code[low:high]).strip("\0")
+        only_comments = not without_whitespace(code[low:high]).strip("\0")
         for start, end, mark in between:
             if mark != TYPED:
                 continue
             on_left, on_right = first_break < 0 or start <= first_break, end > last_break + 1
-            host = left if left == right or (on_left and left) else right if on_right else None
-            size = len(squeeze(code[start:end]).replace("\0", ""))
-            if (not size and (host or only_comments)) or (host and _renames(text, start, end, given_words)):
+            enclosing_mark = left if left == right or (on_left and left) else right if on_right else None
+            size = len(without_whitespace(code[start:end]).replace("\0", ""))
+            if (not size and (enclosing_mark or only_comments)) or (
+                enclosing_mark and _renames(text, start, end, existing_words)
+            ):
                 cosmetic.add(start)
-            elif host:
-                reworked[host] = reworked.get(host, 0) + size
+            elif enclosing_mark:
+                reworked[enclosing_mark] = reworked.get(enclosing_mark, 0) + size
     return cosmetic, reworked
 
 
@@ -99,10 +103,10 @@ def _whole_words(text: str, start: int, end: int) -> list[str]:
     return words[cut_first : len(words) - cut_last]
 
 
-def _renames(text: str, start: int, end: int, given_words: set[str]) -> bool:
+def _renames(text: str, start: int, end: int, existing_words: set[str]) -> bool:
     """Whether the run is a new name or part of one. A change to a name already in use is a change of meaning."""
     if not _WORD.fullmatch(text, start, end):
         return False
-    near = _WORD.finditer(text, max(0, start - _REACH), end + _REACH)
+    near = _WORD.finditer(text, max(0, start - _MAX_NAME_CHARS), end + _MAX_NAME_CHARS)
     name = next(word[0] for word in near if word.end() >= end)
-    return name.isidentifier() and name not in given_words and (name not in STOCK_WORDS or len(name) == 1)
+    return name.isidentifier() and name not in existing_words and (name not in STANDARD_WORDS or len(name) == 1)

@@ -4,11 +4,11 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 
+from workprint.analysis.facts.lines import Line
+from workprint.analysis.facts.runs import Run
+from workprint.analysis.facts.syntax import NAME
+from workprint.analysis.facts.terms import terms, words
 from workprint.analysis.replay.model import FinalFile
-from workprint.analysis.work.lines import Line
-from workprint.analysis.work.runs import Run
-from workprint.analysis.work.syntax import NAME
-from workprint.analysis.work.terms import terms, words
 from workprint.languages.definitions import Definition, definitions_in
 from workprint.languages.registry import is_source, language_of, suffix_of
 

@@ -6,29 +6,29 @@ from itertools import chain
 
 from msgspec import Struct
 
+from workprint.analysis.facts import syntax
+from workprint.analysis.facts.runs import Run
+from workprint.analysis.facts.terms import FuzzyVocabulary, has_question_word, terms, words
+from workprint.analysis.facts.turns import Turn
 from workprint.analysis.origins.units import from_units
 from workprint.analysis.timeline import Timeline
-from workprint.analysis.work import syntax
-from workprint.analysis.work.runs import Run
-from workprint.analysis.work.terms import Speller, has_question_word, terms, words
-from workprint.analysis.work.turns import Turn
 from workprint.contract.results import Intent
 from workprint.languages.source import SourceFile
 
 # A shorter line, such as `else:`, matches the code by chance.
-QUOTED_LINE_CHARS = 12
+MIN_QUOTED_LINE_CHARS = 12
 # Terms of the task alone put a prompt on the subject only when there are this many: its title has about three.
-TASK_TERMS = 4
+MIN_TASK_TERMS = 4
 # A prompt with this share of the task's terms passes the task on, whether pasted or reworded.
-RESTATED_SHARE = 0.6
+MIN_RESTATED_TERM_SHARE = 0.6
 # A task with fewer terms is restated by any question about it, so the identifiers in it still point at something.
 LONG_TASK_TERMS = 8
 # A prompt with this share of an earlier one's words, and nothing new to name, is that prompt again.
-REPEATED_SHARE = 0.8
+MIN_REPEATED_WORD_SHARE = 0.8
 # An answer in the prompt's language shares at least this many of its words. One may be nonsense quoted back.
-SHARED_WORDS = 2
+MIN_SHARED_WORDS = 2
 # Enough of any prompt, answer or report to see what it is about.
-READ_CHARS = 8000
+MAX_READ_CHARS = 8000
 
 _QUESTION_MARKS = frozenset("?？؟")
 # An identifier that is written as one: in backticks, called, dotted, or made of several words.
@@ -47,65 +47,65 @@ class Prompt(Struct):
     # It has whole lines of the code, a run's output or an earlier answer, or plainly refers to them.
     quotes_work: bool
     # It picks out something in this work, and would not fit any other.
-    pointed: bool
+    is_specific: bool
     # It is about this work, says something not said before, and was answered to the point.
     counts: bool
     # It counts or brought code, and is not an earlier such prompt again.
     judged: bool
 
 
-class _Reader:
+class _PromptReader:
     """Knows everything that a prompt could be about, and what has been said so far."""
 
     def __init__(self, task: str, sources: Collection[SourceFile], runs: list[Run]) -> None:
-        reports = {run.output[-READ_CHARS:] for run in runs if run.passed is False}
+        reports = {run.output[-MAX_READ_CHARS:] for run in runs if run.passed is False}
         names = {name for source in sources for name in syntax.NAME.findall(source.code())}
         task_words, code_words = words(task), words(" ".join(names))
         self._identifiers = names - syntax.KEYWORDS
-        self._speller = Speller({*task_words, *code_words})
+        self._speller = FuzzyVocabulary({*task_words, *code_words})
         self._task = terms(task_words)
         self._task_identifiers = set(syntax.NAME.findall(task)) if len(self._task) >= LONG_TASK_TERMS else set()
         self._code = terms(code_words)
-        self._work = self._code | terms(words(" ".join(reports)))
+        self._code_and_output = self._code | terms(words(" ".join(reports)))
         texts = [from_units(source.text) for source in sources]
         self._lines = {line for text in chain(reports, texts) for line in _lines(text)}
         # The first prompt with each gist, among those that brought code and among those that did not.
-        self._said: dict[tuple[frozenset[str], bool], Prompt] = {}
+        self._first_by_key: dict[tuple[frozenset[str], bool], Prompt] = {}
         # Code was taken, and nothing has been asked about it since.
         self._is_unexplained = False
 
     def read(self, turn: Turn, intent: Intent, answer: str) -> Prompt:
-        text = "\n".join([turn.text[:READ_CHARS], turn.text[READ_CHARS:][-READ_CHARS:]])
-        quoted = {line for line in self._lines.intersection(_lines(text)) if len(line) >= QUOTED_LINE_CHARS}
+        text = "\n".join([turn.text[:MAX_READ_CHARS], turn.text[MAX_READ_CHARS:][-MAX_READ_CHARS:]])
+        quoted = {line for line in self._lines.intersection(_lines(text)) if len(line) >= MIN_QUOTED_LINE_CHARS}
         own_text, new_in_answer = self._unquoted(text), self._unquoted(answer)
         # Code from an answer is the AI's wording even after it has been replaced in the file.
         self._lines.update(_lines(answer))
 
-        in_answer = Speller(set(words(answer)))
+        in_answer = FuzzyVocabulary(set(words(answer)))
         each = [self._speller.known(word) or in_answer.known(word) or terms([word]) for word in set(words(own_text))]
         own = set().union(*each)
-        named = (own & self._work) | (own & self._task)
-        beyond_task = ((own & self._work) | (own & in_answer.terms)) - self._task
-        took = bool(turn.intakes)
+        named = (own & self._code_and_output) | (own & self._task)
+        beyond_task = ((own & self._code_and_output) | (own & in_answer.terms)) - self._task
+        took = bool(turn.taken_texts)
         has_question = has_question_word(words(own_text))
         # With no word around the names, it is a list of keywords.
         around = [found for found in each if found.isdisjoint(named)]
         is_sentence = bool(around) and (took or has_question or not _is_nonsense(around, in_answer.terms, intent))
-        pointed = is_sentence and self._points(own_text, named)
+        is_specific = is_sentence and self._is_specific(own_text, named)
 
         # A question may leave it to a quotation to say what it is about or, like "explain this", to the answer.
         referred = terms(words(" ".join(quoted))) if is_sentence and not took else set()
         # The intent speaks only for a prompt that names nothing: it cannot tell a question from a few search words.
         asks = has_question or not _QUESTION_MARKS.isdisjoint(own_text)
         asks = asks or (intent in ("clarification", "review") and not named)
-        if asks and self._is_unexplained and not (took or pointed or referred):
+        if asks and self._is_unexplained and not (took or is_specific or referred):
             referred = terms(words(" ".join(self._identifiers_in(new_in_answer))))
 
         all_words = words(text)
-        gists = frozenset(terms(all_words)), frozenset(named | beyond_task | quoted)
-        repeated = list(self._repeated(gists, set(all_words), took))
-        answered = not answer.strip() or bool(in_answer.terms & own or in_answer.terms & self._work)
-        counts = answered and bool(pointed or referred or (quoted and took)) and not repeated
+        keys = frozenset(terms(all_words)), frozenset(named | beyond_task | quoted)
+        repeated = list(self._repeated(keys, set(all_words), took))
+        answered = not answer.strip() or bool(in_answer.terms & own or in_answer.terms & self._code_and_output)
+        counts = answered and bool(is_specific or referred or (quoted and took)) and not repeated
         prompt = Prompt(
             turn,
             all_words,
@@ -113,13 +113,13 @@ class _Reader:
             beyond_task,
             about=(own | referred) & self._code,
             quotes_work=bool(quoted or referred),
-            pointed=pointed or bool(referred),
+            is_specific=is_specific or bool(referred),
             counts=counts,
             judged=counts or (took and not any(earlier.judged for earlier in repeated)),
         )
         self._is_unexplained = took or (self._is_unexplained and not counts)
-        for gist in gists:
-            self._said.setdefault((gist, took), prompt)
+        for key in keys:
+            self._first_by_key.setdefault((key, took), prompt)
         return prompt
 
     def _unquoted(self, text: str) -> str:
@@ -128,22 +128,22 @@ class _Reader:
     def _identifiers_in(self, text: str) -> set[str]:
         return self._identifiers.intersection(chain.from_iterable(_AS_CODE.findall(text)))
 
-    def _repeated(self, gists: Iterable[frozenset[str]], wording: set[str], took: bool) -> Iterator[Prompt]:
+    def _repeated(self, keys: Iterable[frozenset[str]], wording: set[str], took: bool) -> Iterator[Prompt]:
         """The earlier prompts that this one repeats. Asking about a function does not repeat asking for it."""
-        for gist in filter(None, gists):
-            if alike := self._said.get((gist, took)):
+        for key in filter(None, keys):
+            if alike := self._first_by_key.get((key, took)):
                 yield alike
-            other = self._said.get((gist, not took))
-            if other and len(wording.intersection(other.words)) >= REPEATED_SHARE * len(set(other.words)):
+            other = self._first_by_key.get((key, not took))
+            if other and len(wording.intersection(other.words)) >= MIN_REPEATED_WORD_SHARE * len(set(other.words)):
                 yield other
 
-    def _points(self, text: str, named: set[str]) -> bool:
+    def _is_specific(self, text: str, named: set[str]) -> bool:
         identifiers = self._identifiers_in(text)
-        if self._task and len(named & self._task) >= RESTATED_SHARE * len(self._task):
+        if self._task and len(named & self._task) >= MIN_RESTATED_TERM_SHARE * len(self._task):
             return bool(identifiers - self._task_identifiers) or len(named - self._task) > (
                 1 if self._task_identifiers else 0
             )
-        return bool(identifiers) or len(named) >= (2 if named - self._task else TASK_TERMS)
+        return bool(identifiers) or len(named) >= (2 if named - self._task else MIN_TASK_TERMS)
 
 
 def read_prompts(
@@ -151,11 +151,13 @@ def read_prompts(
 ) -> list[Prompt]:
     if not turns:
         return []
-    reader = _Reader(timeline.context.problem_statement, sources, runs)
+    reader = _PromptReader(timeline.context.problem_statement, sources, runs)
     prompts = []
     for turn, intent in zip(turns, intents, strict=True):
         replies = [timeline.events[position].payload for position in turn.responses]
-        answer = "\n".join(f"{reply.response_text or ''}\n{reply.tool_calls or ''}"[:READ_CHARS] for reply in replies)
+        answer = "\n".join(
+            f"{reply.response_text or ''}\n{reply.tool_calls or ''}"[:MAX_READ_CHARS] for reply in replies
+        )
         prompts.append(reader.read(turn, intent, answer))
     return prompts
 
@@ -164,7 +166,7 @@ def _is_nonsense(around: list[set[str]], in_answer: set[str], intent: Intent) ->
     """Judges the words around a prompt's names. Each is given as its term, and an everyday word has none."""
     shared = len(in_answer.intersection(chain.from_iterable(around)))
     if intent == "other":
-        return shared < SHARED_WORDS
+        return shared < MIN_SHARED_WORDS
     # Strange words can pass for search words, but then the answer takes one of them up.
     return intent == "clarification" and bool(in_answer) and all(around) and not shared
 

@@ -7,83 +7,88 @@ from functools import cached_property
 from itertools import accumulate, compress
 from operator import itemgetter
 
-from workprint.analysis.origins.ledger import Atoms, atoms_of
-from workprint.analysis.origins.tokens import solid_flags, solid_lines, squeeze
+from workprint.analysis.origins.characters import CharIds, id_array
+from workprint.analysis.origins.tokens import lines_without_whitespace, nonblank_flags, without_whitespace
 
-_OPEN = re.compile(b"\1+")
+_UNTRACED_RUN = re.compile(b"\1+")
 _INDENTED = re.compile(r"(\n)([^\S\n]++)(\S)")
 
 
 class Passage:
     """Some text that was seen, with an atom for each character."""
 
-    def __init__(self, text: str, atoms: Atoms) -> None:
+    def __init__(self, text: str, char_ids: CharIds) -> None:
         self.text = text
-        self.atoms = atoms
+        self.char_ids = char_ids
 
     @cached_property
-    def solid(self) -> str:
-        return squeeze(self.text)
+    def nonblank(self) -> str:
+        return without_whitespace(self.text)
 
     @cached_property
-    def solid_atoms(self) -> Atoms:
-        return atoms_of(compress(self.atoms, solid_flags(self.text)))
+    def nonblank_ids(self) -> CharIds:
+        return id_array(compress(self.char_ids, nonblank_flags(self.text)))
 
-    def find(self, draft: "Draft") -> Atoms:
+    def find(self, incoming: "IncomingText") -> CharIds:
         """The solid atoms of the draft's text, which this passage holds."""
         # Most often the layout is the same too, and then the rest of the passage need not be read.
-        core = draft.text.strip()
+        core = incoming.text.strip()
         if (at := self.text.find(core)) >= 0:
-            return atoms_of(compress(self.atoms[at : at + len(core)], solid_flags(core)))
-        start = self.solid.find(draft.solid)
-        return self.solid_atoms[start : start + len(draft.solid)]
+            return id_array(compress(self.char_ids[at : at + len(core)], nonblank_flags(core)))
+        start = self.nonblank.find(incoming.nonblank)
+        return self.nonblank_ids[start : start + len(incoming.nonblank)]
 
     @cached_property
     def line_starts(self) -> dict[str, int]:
         """Where each line starts among the solid characters."""
-        lines = solid_lines(self.text)
+        lines = lines_without_whitespace(self.text)
         return dict(zip(lines, accumulate(map(len, lines), initial=0), strict=False))
 
 
-class Draft:
+class IncomingText:
     """Only solid characters are traced, and offsets count those. White space then goes with its line."""
 
     def __init__(self, text: str) -> None:
         self.text = text
-        self.solid = squeeze(text)
-        self.atoms = atoms_of([0]) * len(self.solid)
-        self.untraced = len(self.solid)
+        self.nonblank = without_whitespace(text)
+        self.char_ids = id_array([0]) * len(self.nonblank)
+        self.untraced = len(self.nonblank)
         # The ranges that were given new atoms: start, end, mark.
-        self.minted: list[tuple[int, int, int]] = []
-        self._open = bytearray(b"\1") * len(self.solid)
+        self.allocated: list[tuple[int, int, int]] = []
+        self._untraced_flags = bytearray(b"\1") * len(self.nonblank)
 
-    def is_open(self, offset: int) -> bool:
-        return bool(self._open[offset])
+    def is_untraced(self, offset: int) -> bool:
+        return bool(self._untraced_flags[offset])
 
     def gaps(self, start: int = 0, end: int | None = None) -> list[tuple[int, int]]:
         """The untraced ranges between two offsets."""
-        return [found.span() for found in _OPEN.finditer(self._open, start, len(self._open) if end is None else end)]
+        return [
+            found.span()
+            for found in _UNTRACED_RUN.finditer(
+                self._untraced_flags, start, len(self._untraced_flags) if end is None else end
+            )
+        ]
 
-    def fill(self, start: int, atoms: Atoms) -> None:
+    def fill(self, start: int, char_ids: CharIds) -> None:
         """Gives these atoms to the characters from `start` on, except those already traced."""
-        for low, high in self.gaps(start, start + len(atoms)):
-            self.atoms[low:high] = atoms[low - start : high - start]
-            self._open[low:high] = bytes(high - low)
+        for low, high in self.gaps(start, start + len(char_ids)):
+            self.char_ids[low:high] = char_ids[low - start : high - start]
+            self._untraced_flags[low:high] = bytes(high - low)
             self.untraced -= high - low
 
     def lines(self) -> Iterator[tuple[int, str]]:
-        lines = list(filter(None, solid_lines(self.text)))
+        lines = list(filter(None, lines_without_whitespace(self.text)))
         return zip(accumulate(map(len, lines), initial=0), lines, strict=False)
 
-    def finished(self) -> Atoms:
+    def finished(self) -> CharIds:
         """An atom for every character."""
-        if len(self.solid) == len(self.text):
-            return self.atoms
-        return atoms_of(itemgetter(*self._owners)([self.atoms[0], *self.atoms]))
+        if len(self.nonblank) == len(self.text):
+            return self.char_ids
+        return id_array(itemgetter(*self._owners)([self.char_ids[0], *self.char_ids]))
 
     def new_chars(self) -> Iterator[tuple[int, int]]:
         """The mark of each range that was given new atoms, and its length with its white space."""
-        for start, end, mark in sorted(self.minted):
+        for start, end, mark in sorted(self.allocated):
             yield mark, bisect_right(self._owners, end) - (start and bisect_right(self._owners, start))
 
     @cached_property
@@ -94,4 +99,4 @@ class Draft:
         """
         parts = _INDENTED.split("\n" + self.text)
         parts[2::4], parts[3::4] = parts[3::4], parts[2::4]
-        return list(accumulate(solid_flags("".join(parts))[1:]))
+        return list(accumulate(nonblank_flags("".join(parts))[1:]))

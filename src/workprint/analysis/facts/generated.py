@@ -8,7 +8,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator
 
-from workprint.analysis.replay.model import Intake, Replay
+from workprint.analysis.replay.model import Replay, TakenText
 from workprint.analysis.terminal import WRITE_DELAY_MS, Terminal
 from workprint.analysis.timeline import Timeline
 from workprint.languages.shell import Command, read_repeated_line
@@ -16,7 +16,7 @@ from workprint.languages.source import Excerpt
 
 HEADER_CHARS = 1000
 # An agent reports a command only with its next request.
-AGENT_REPORT_MS = 60_000
+MAX_AGENT_REPORT_DELAY_MS = 60_000
 
 _HEADER = re.compile(r"do not (?:edit|modify)|@generated|auto-?generated|generated (?:by|code)", re.IGNORECASE)
 _GENERATOR = re.compile(
@@ -34,21 +34,21 @@ _BUILD_FILES = {
 }
 
 
-def generated_intakes(timeline: Timeline, terminal: Terminal, replay: Replay) -> set[tuple[str, int]]:
+def generated_insertions(timeline: Timeline, terminal: Terminal, replay: Replay) -> set[tuple[str, int]]:
     """The path and position of each arrival of generated text."""
     return {
-        (intake.path, intake.position)
-        for intake in replay.intakes
-        if (intake.origin, intake.via, intake.source) == ("external", None, None)
-        and any(_only_generates(line, replay) for line in _command_lines_at(timeline, terminal, intake.position))
-        and _has_header(timeline, replay, intake)
+        (taken_text.path, taken_text.position)
+        for taken_text in replay.taken_texts
+        if (taken_text.origin, taken_text.via, taken_text.source) == ("external", None, None)
+        and any(_only_generates(line, replay) for line in _command_lines_at(timeline, terminal, taken_text.position))
+        and _has_header(timeline, replay, taken_text)
     }
 
 
-def _has_header(timeline: Timeline, replay: Replay, intake: Intake) -> bool:
-    file = replay.files.get(intake.path)
-    text = (file.text if file else timeline.events[intake.position].payload.text) or ""
-    start = Excerpt(intake.path, text[:HEADER_CHARS])
+def _has_header(timeline: Timeline, replay: Replay, taken_text: TakenText) -> bool:
+    file = replay.files.get(taken_text.path)
+    text = (file.text if file else timeline.events[taken_text.position].payload.text) or ""
+    start = Excerpt(taken_text.path, text[:HEADER_CHARS])
     return any(_HEADER.search(start.text, comment.start, comment.end) for comment in start.comments)
 
 
@@ -59,7 +59,7 @@ def _command_lines_at(timeline: Timeline, terminal: Terminal, position: int) -> 
     reported = timeline.by_type.get("ai.tool_result", [])
     following = bisect_left(reported, position)
     for report in reported[max(following - 1, 0) : following + 1]:
-        if -WRITE_DELAY_MS <= timeline.ms[report] - timeline.ms[position] <= AGENT_REPORT_MS:
+        if -WRITE_DELAY_MS <= timeline.ms[report] - timeline.ms[position] <= MAX_AGENT_REPORT_DELAY_MS:
             yield timeline.events[report].payload.command or ""
 
 

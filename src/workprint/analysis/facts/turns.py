@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from workprint.analysis.replay.model import Intake
+from workprint.analysis.replay.model import TakenText
 from workprint.analysis.timeline import Timeline
 
 # The gateway's type stands first in each.
@@ -18,24 +18,26 @@ class Turn(Struct):
     text: str
     # The positions of its responses, and the code that was taken from them.
     responses: list[int] = []
-    intakes: list[Intake] = []
+    taken_texts: list[TakenText] = []
 
 
 class Conversation(Struct):
     turns: list[Turn]
     responses: list[int]
     # For each response that code was taken from, those arrivals.
-    taken: dict[int, list[Intake]]
+    taken: dict[int, list[TakenText]]
 
 
-def read_conversation(timeline: Timeline, intakes: list[Intake]) -> Conversation:
+def read_conversation(timeline: Timeline, taken_texts: list[TakenText]) -> Conversation:
     events = timeline.events
-    turns = [Turn(at, events[at].payload.prompt_text or "") for at in _once(timeline, PROMPT_TYPES, "prompt_id")]
-    responses = list(_once(timeline, RESPONSE_TYPES, "response_id"))
+    turns = [
+        Turn(at, events[at].payload.prompt_text or "") for at in _deduplicated(timeline, PROMPT_TYPES, "prompt_id")
+    ]
+    responses = list(_deduplicated(timeline, RESPONSE_TYPES, "response_id"))
     starts = [turn.position for turn in turns]
     by_prompt_id = {events[turn.position].payload.prompt_id: turn for turn in reversed(turns)}
 
-    session_lock: dict[int, Turn] = {}
+    turn_by_response: dict[int, Turn] = {}
     for position in responses:
         prompt_id, before = events[position].payload.prompt_id, bisect_right(starts, position)
         latest = turns[before - 1] if before else None
@@ -44,23 +46,25 @@ def read_conversation(timeline: Timeline, intakes: list[Intake]) -> Conversation
             latest = by_prompt_id.get(prompt_id, latest) if prompt_id else None
         if latest is not None:
             latest.responses.append(position)
-            session_lock[position] = latest
+            turn_by_response[position] = latest
 
     counted = set(responses)
     by_response_id = {events[position].payload.response_id: position for position in responses}
-    taken: dict[int, list[Intake]] = {}
-    for intake in intakes:
+    taken: dict[int, list[TakenText]] = {}
+    for taken_text in taken_texts:
         source = (
-            intake.source if intake.source in counted else intake.response_id and by_response_id.get(intake.response_id)
+            taken_text.source
+            if taken_text.source in counted
+            else taken_text.response_id and by_response_id.get(taken_text.response_id)
         )
-        if intake.origin == "ai" and isinstance(source, int):
-            taken.setdefault(source, []).append(intake)
-            if source in session_lock:
-                session_lock[source].intakes.append(intake)
+        if taken_text.origin == "ai" and isinstance(source, int):
+            taken.setdefault(source, []).append(taken_text)
+            if source in turn_by_response:
+                turn_by_response[source].taken_texts.append(taken_text)
     return Conversation(turns, responses, taken)
 
 
-def _once(timeline: Timeline, types: tuple[str, ...], id_field: str) -> Iterator[int]:
+def _deduplicated(timeline: Timeline, types: tuple[str, ...], id_field: str) -> Iterator[int]:
     """Where the gateway and a client both report an id, the gateway's report stands."""
     seen_by_server = {getattr(timeline.events[at].payload, id_field) for at in timeline.of(types[0])} - {None}
     seen: set[tuple[object, ...]] = set()

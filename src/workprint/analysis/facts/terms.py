@@ -8,7 +8,7 @@ from functools import lru_cache
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from workprint.analysis.work.syntax import KEYWORDS
+from workprint.analysis.facts.syntax import KEYWORDS
 
 # Words that would fit a prompt about any program, and so name nothing in this one.
 _GENERIC = KEYWORDS | frozenset(
@@ -35,7 +35,7 @@ _ENDING = re.compile(r"(?<=...)(?:ing|ed|er|e)?(?:(?<!s)s)?$")
 # Word endings and late slips fall outside a stem of this length.
 STEM_CHARS = 6
 # In a shorter word one slip often makes another real word, so only a swap of two letters is taken for a slip.
-SLIP_CHARS = 6
+MIN_TYPO_WORD_CHARS = 6
 
 
 def words(text: str) -> list[str]:
@@ -85,7 +85,7 @@ def has_question_word(found: Iterable[str]) -> bool:
     return not _QUESTION_WORDS.isdisjoint(map(_unordered, found))
 
 
-class Speller:
+class FuzzyVocabulary:
     """Recognises some known words, even with a slip in them."""
 
     def __init__(self, known: set[str]) -> None:
@@ -108,6 +108,6 @@ class Speller:
     def _near(self, spelling: str) -> str | None:
         spellings = self._spellings[spelling[0]]
         for near, _, _ in process.extract(spelling, spellings.keys(), scorer=OSA.distance, score_cutoff=1, limit=None):
-            if len(near) >= SLIP_CHARS or (len(spelling) > 3 and sorted(near) == sorted(spelling)):
+            if len(near) >= MIN_TYPO_WORD_CHARS or (len(spelling) > 3 and sorted(near) == sorted(spelling)):
                 return spellings[near]
         return None

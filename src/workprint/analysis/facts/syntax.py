@@ -14,7 +14,7 @@ KEYWORDS = frozenset(map(str.lower, tokens.KEYWORDS)) | frozenset(
     unsigned using val when where select join on group order by having insert into update set delete create table values
     """.split()
 )
-_FAMILIAR = KEYWORDS | frozenset(map(str.lower, tokens.STOCK_WORDS))
+_FAMILIAR = KEYWORDS | frozenset(map(str.lower, tokens.STANDARD_WORDS))
 
 NAME = re.compile(r"[^\W\d]\w*")
 _WORDS_IN_A_ROW = re.compile(r"\b\w++(?: ++\w++){2,}+")
@@ -24,9 +24,9 @@ _USE = re.compile(r"\s*\w+(?:\.\w\w|\[| = )")
 _STRUCTURE = re.compile(r"[=()\[\]{}<>:+*\"]|\w\.\w|^\s+\w+,?\s*$")
 
 # Shorter names turn up twice by chance in random text.
-TELLING_NAME_CHARS = 3
+MIN_DISTINCTIVE_NAME_CHARS = 3
 # `Widget widget` declares something; three plain words in a row are prose.
-MOST_PLAIN_WORDS = 2
+MAX_PLAIN_WORDS_IN_A_ROW = 2
 
 
 def recurring(names_by_line: Iterable[tuple[str, ...]]) -> set[str]:
@@ -38,10 +38,10 @@ def recurring(names_by_line: Iterable[tuple[str, ...]]) -> set[str]:
 def reads_as_code(line: str, names: tuple[str, ...], used_elsewhere: set[str]) -> bool:
     if _PROPERTY.fullmatch(line) or (len(names[0]) > 1 and names[0] in used_elsewhere and _USE.match(line)):
         return True
-    telling = [name for name in names if len(name) >= TELLING_NAME_CHARS]
-    if telling and used_elsewhere.isdisjoint(telling) and _FAMILIAR.isdisjoint(map(str.lower, telling)):
+    distinctive = [name for name in names if len(name) >= MIN_DISTINCTIVE_NAME_CHARS]
+    if distinctive and used_elsewhere.isdisjoint(distinctive) and _FAMILIAR.isdisjoint(map(str.lower, distinctive)):
         return False
-    if not telling and not all(name in used_elsewhere or name in KEYWORDS for name in names):
+    if not distinctive and not all(name in used_elsewhere or name in KEYWORDS for name in names):
         return False
     if not _STRUCTURE.search(line) and names[0].lower() not in KEYWORDS:
         return False
@@ -52,6 +52,6 @@ def _is_prose(row: str) -> bool:
     plain = 0
     for word in row.lower().split():
         plain = 0 if word in KEYWORDS else plain + 1
-        if plain > MOST_PLAIN_WORDS:
+        if plain > MAX_PLAIN_WORDS_IN_A_ROW:
             return True
     return False

@@ -7,9 +7,9 @@ from typing import Literal
 
 from msgspec import Struct
 
+from workprint.analysis.facts.saves import Saves
 from workprint.analysis.terminal import Execution, Terminal
 from workprint.analysis.timeline import Timeline
-from workprint.analysis.work.saves import Saves
 from workprint.languages.reports import Outcome, Report, read_report
 from workprint.languages.shell import Command
 

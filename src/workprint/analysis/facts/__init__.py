@@ -6,24 +6,24 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
+from workprint.analysis.facts.dead_code import UnreadCallers, dead_lines
+from workprint.analysis.facts.focus import FocusPeriod, focus_periods, idle_seconds
+from workprint.analysis.facts.generated import generated_insertions
+from workprint.analysis.facts.lines import Line, added_lines
+from workprint.analysis.facts.prompts import Prompt, read_prompts
+from workprint.analysis.facts.revisions import Revision, find_revisions
+from workprint.analysis.facts.rhythm import Rhythm, rhythm_of
+from workprint.analysis.facts.runs import Run, RunLog, UnseenRuns, find_runs
+from workprint.analysis.facts.saves import Saves
+from workprint.analysis.facts.turns import Conversation, read_conversation
 from workprint.analysis.intents import classify
 from workprint.analysis.lateness import LateArrivals
 from workprint.analysis.origins.units import to_units
 from workprint.analysis.replay import replay
 from workprint.analysis.replay.kinds import inserted_texts
-from workprint.analysis.replay.model import FinalFile, Intake, Replay
+from workprint.analysis.replay.model import FinalFile, Replay, TakenText
 from workprint.analysis.terminal import Terminal
 from workprint.analysis.timeline import Timeline, build_timeline
-from workprint.analysis.work.dead import UnreadCallers, dead_lines
-from workprint.analysis.work.desk import Focus, focus_spells, idle_seconds
-from workprint.analysis.work.generated import generated_intakes
-from workprint.analysis.work.lines import Line, added_lines
-from workprint.analysis.work.prompts import Prompt, read_prompts
-from workprint.analysis.work.revisions import Revision, find_revisions
-from workprint.analysis.work.rhythm import Rhythm, rhythm_of
-from workprint.analysis.work.runs import Run, RunLog, UnseenRuns, find_runs
-from workprint.analysis.work.saves import Saves
-from workprint.analysis.work.turns import Conversation, read_conversation
 from workprint.contract.events import Payload, Source
 from workprint.contract.records import Record, SessionContext
 from workprint.contract.results import Intent, Origin
@@ -31,11 +31,11 @@ from workprint.languages.registry import is_source
 from workprint.languages.source import Answer, Excerpt, SourceFile, Text
 
 # Enough to check a claim by, and few enough to read.
-MOST_EVIDENCE = 8
+MAX_EVIDENCE_EVENTS = 8
 
 
 @dataclass
-class Work:
+class SessionFacts:
     timeline: Timeline
     replay: Replay
 
@@ -71,7 +71,7 @@ class Work:
         chosen: set[int] = set()
         for position in positions:
             chosen.add(position)
-            if len(chosen) == MOST_EVIDENCE:
+            if len(chosen) == MAX_EVIDENCE_EVENTS:
                 break
         return [self.timeline.events[position].event_id for position in sorted(chosen)]
 
@@ -106,16 +106,16 @@ class Work:
 
     @cached_property
     def _generated(self) -> set[tuple[str, int]]:
-        return generated_intakes(self.timeline, self.terminal, self.replay)
+        return generated_insertions(self.timeline, self.terminal, self.replay)
 
     def _is_all_generated(self, path: str, file: FinalFile) -> bool:
-        new = (each for each in file.stretches if each.solid and each.origin != "starter")
+        new = (each for each in file.segments if each.nonblank_chars and each.origin != "starter")
         return all((path, each.position) in self._generated for each in new)
 
     @cached_property
-    def intakes(self) -> list[Intake]:
+    def taken_texts(self) -> list[TakenText]:
         """The arrivals of AI and outside text, apart from what a code generator wrote."""
-        return [each for each in self.replay.intakes if (each.path, each.position) not in self._generated]
+        return [each for each in self.replay.taken_texts if (each.path, each.position) not in self._generated]
 
     @cached_property
     def changed(self) -> dict[str, FinalFile]:
@@ -147,16 +147,20 @@ class Work:
 
     @cached_property
     def _all_lines(self) -> list[Line]:
-        givings: defaultdict[str, dict[str, tuple[Text, Intake | None]]] = defaultdict(dict)
+        provided_texts: defaultdict[str, dict[str, tuple[Text, TakenText | None]]] = defaultdict(dict)
         for path, starter in self._starters.items():
-            givings[path][starter.text] = starter, None
-        for intake in self.replay.intakes:
-            payload = self.payload(intake.source if intake.via == "retyped" and intake.source else intake.position)
+            provided_texts[path][starter.text] = starter, None
+        for taken_text in self.replay.taken_texts:
+            payload = self.payload(
+                taken_text.source if taken_text.via == "retyped" and taken_text.source else taken_text.position
+            )
             whole = payload.response_text or payload.text or payload.content
             text = to_units(whole or "\n".join(inserted_texts(payload)))
-            source = Answer(text) if payload.response_text else Excerpt(intake.path, text)
-            givings[intake.path].setdefault(text, (source, intake))
-        return added_lines(self.sources, {path: list(texts.values()) for path, texts in givings.items() if any(texts)})
+            source = Answer(text) if payload.response_text else Excerpt(taken_text.path, text)
+            provided_texts[taken_text.path].setdefault(text, (source, taken_text))
+        return added_lines(
+            self.sources, {path: list(texts.values()) for path, texts in provided_texts.items() if any(texts)}
+        )
 
     @cached_property
     def lines(self) -> list[Line]:
@@ -234,7 +238,7 @@ class Work:
         """Each run by the candidate that follows a saved edit, with the position of the first edit before it."""
         cycles, since = [], -1
         for run in self.own_runs:
-            if not self.saves.is_away(run.position):
+            if not self.saves.is_other_version(run.position):
                 if saves := self.saves.changes_between(since - 1, run.position):
                     edit = self.replay.edits.between(since, run.position)
                     cycles.append((saves[0] if edit is None else edit, run))
@@ -247,7 +251,7 @@ class Work:
 
     @cached_property
     def conversation(self) -> Conversation:
-        return read_conversation(self.timeline, self.replay.intakes)
+        return read_conversation(self.timeline, self.replay.taken_texts)
 
     @cached_property
     def prompts(self) -> list[Prompt]:
@@ -264,8 +268,8 @@ class Work:
         return sorted(self.timeline.ms[at] for at in [*self.timeline.of("browser.ai.capture_partial"), *unanswered])
 
     @cached_property
-    def focus(self) -> list[Focus]:
-        return focus_spells(self.timeline)
+    def focus(self) -> list[FocusPeriod]:
+        return focus_periods(self.timeline)
 
     @cached_property
     def idle_seconds(self) -> float:

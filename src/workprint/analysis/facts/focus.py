@@ -10,10 +10,10 @@ from msgspec import Struct
 from workprint.analysis.timeline import Timeline
 
 # Focus passes from one window to another through this long a moment in which neither has it.
-HANDOVER_MS = 1000
+MAX_FOCUS_HANDOVER_MS = 1000
 
 
-class Focus(Struct, gc=False):
+class FocusPeriod(Struct, gc=False):
     position: int
     ms: float
     end_ms: float
@@ -31,24 +31,24 @@ class Focus(Struct, gc=False):
         return (self.end_ms - self.ms) / 1000
 
 
-def focus_spells(timeline: Timeline) -> list[Focus]:
+def focus_periods(timeline: Timeline) -> list[FocusPeriod]:
     """From the system's reports or, where there are none, from the editor's and the browser's own."""
     reported = list(_from_system(timeline)) or list(_from_clients(timeline))
     # Until here a spell ends where its recording did, so none is joined to another across a pause.
-    spells = [next(same) for _, same in groupby(reported, lambda spell: (spell.app, spell.end_ms))]
-    for spell, following in pairwise(spells):
-        spell.end_ms = min(spell.end_ms, following.ms)
-    return spells
+    periods = [next(same) for _, same in groupby(reported, lambda period: (period.app, period.end_ms))]
+    for period, following in pairwise(periods):
+        period.end_ms = min(period.end_ms, following.ms)
+    return periods
 
 
-def _from_system(timeline: Timeline) -> Iterator[Focus]:
+def _from_system(timeline: Timeline) -> Iterator[FocusPeriod]:
     changes = timeline.of("os.focus.changed")
     stops = _recording_stops(timeline) if changes else []
     for position in changes:
         payload = timeline.events[position].payload
         category, name = payload.app_category or "other", payload.app_name or ""
         end_ms = timeline.ms[stops[bisect_left(stops, position)]]
-        yield Focus(position, timeline.ms[position], end_ms, category, name, payload.managed)
+        yield FocusPeriod(position, timeline.ms[position], end_ms, category, name, payload.managed)
 
 
 def _recording_stops(timeline: Timeline) -> list[int]:
@@ -63,7 +63,7 @@ def _recording_stops(timeline: Timeline) -> list[int]:
     return [*stops, len(events) - 1]
 
 
-def _from_clients(timeline: Timeline) -> Iterator[Focus]:
+def _from_clients(timeline: Timeline) -> Iterator[FocusPeriod]:
     positions = timeline.of("ide.focus.changed", "browser.focus.changed")
     holder = None
     for index, position in enumerate(positions):
@@ -71,11 +71,11 @@ def _from_clients(timeline: Timeline) -> Iterator[Focus]:
         category = "editor" if event.source == "ide" else "browser"
         if event.payload.focused:
             holder = category
-            yield Focus(position, ms, timeline.duration_ms, category, "", True)
+            yield FocusPeriod(position, ms, timeline.duration_ms, category, "", True)
         elif holder in (category, None):
             following = timeline.ms[positions[index + 1]] if index + 1 < len(positions) else timeline.duration_ms
-            if following - ms > HANDOVER_MS:
-                yield Focus(position, ms, timeline.duration_ms, "other", "", None)
+            if following - ms > MAX_FOCUS_HANDOVER_MS:
+                yield FocusPeriod(position, ms, timeline.duration_ms, "other", "", None)
 
 
 def idle_seconds(timeline: Timeline, typed_at: list[float]) -> float:
@@ -87,9 +87,9 @@ def idle_seconds(timeline: Timeline, typed_at: list[float]) -> float:
         reports[bisect_left(typed_at, end)].append((start, end))
 
     total = 0.0
-    for after, spells in reports.items():
+    for after, periods in reports.items():
         covered, reached = 0.0, -float("inf")
-        for start, end in sorted(spells):
+        for start, end in sorted(periods):
             covered += max(end - max(start, reached), 0)
             reached = max(reached, end)
         next_key = typed_at[after] if after < len(typed_at) else timeline.duration_ms

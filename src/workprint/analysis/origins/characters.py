@@ -1,0 +1,86 @@
+"""Every character ever inserted is an atom: a number that stays with it when it is moved, restored or reformatted.
+
+An origin belongs to the atom, not to a place in a file. A judgement made at the end, such as retyping, therefore
+holds for every moment of the session.
+"""
+
+from array import array
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import TYPE_CHECKING, TypeAlias
+
+from msgspec import Struct
+
+from workprint.contract.results import Origin, Via
+
+if TYPE_CHECKING:
+    CharIds: TypeAlias = array[int]
+else:
+    CharIds = array  # Before Python 3.12 it takes no parameter.
+
+
+# Unsigned, because an array converts those numbers in half the time.
+id_array: Callable[..., CharIds] = partial(array, "I")
+
+
+class OriginMark(Struct, frozen=True, gc=False):
+    """One judgement. Each arrival of `ai` or `external` text has its own, told apart by `position`."""
+
+    origin: Origin
+    via: Via | None = None
+    response_id: str | None = None
+    probable: bool = False
+    # The position of the response, or of the copy from a page.
+    source: int | None = None
+    position: int | None = None
+    path: str = ""
+
+
+TYPED, TOOL, STARTER = range(3)
+
+
+class CharTable:
+    def __init__(self) -> None:
+        self.marks = [OriginMark("typed"), OriginMark("tool"), OriginMark("starter")]
+        self._numbers = {mark: number for number, mark in enumerate(self.marks)}
+        # By atom: the position of the event that inserted it.
+        self.inserted_at = id_array()
+        self._marked = id_array()
+        self._consecutive_ids = id_array()
+
+    @property
+    def marked(self) -> CharIds:
+        """By character id: the number of its mark. Keystrokes are filled in here, as typed, only when asked for."""
+        if missing := len(self.inserted_at) - len(self._marked):
+            self._marked.extend(id_array([TYPED]) * missing)
+        return self._marked
+
+    def mark_number(self, mark: OriginMark) -> int:
+        if mark not in self._numbers:
+            self._numbers[mark] = len(self.marks)
+            self.marks.append(mark)
+        return self._numbers[mark]
+
+    def allocate(self, count: int, position: int, mark: int) -> CharIds:
+        first = len(self.inserted_at)
+        if mark != TYPED:
+            self.marked.extend(id_array((mark,)) * count)
+        self.inserted_at.extend(id_array((position,)) * count)
+        return self.id_range(first, first + count)
+
+    def allocate_keystrokes(self, position: int, end: int) -> CharIds:
+        """A typed atom for each of these events."""
+        first = len(self.inserted_at)
+        self.inserted_at += self.id_range(position, end)
+        return self.id_range(first, len(self.inserted_at))
+
+    def id_range(self, first: int, end: int) -> CharIds:
+        """A range, cut from one that is kept, because copying is many times quicker than counting."""
+        if end > len(self._consecutive_ids):
+            self._consecutive_ids.fromlist(list(range(len(self._consecutive_ids), end + 1000)))
+        return self._consecutive_ids[first:end]
+
+    def mark(self, char_ids: Iterable[int], mark: int) -> None:
+        marked = self.marked
+        for char_id in char_ids:
+            marked[char_id] = mark
