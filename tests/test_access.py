@@ -137,6 +137,7 @@ WHO_MAY = {
         POST /tasks
         POST /tasks/shipped
         GET /tasks/{task_id}
+        GET /tasks/additions/{addition_id}
     """,
 }
 ROUTES = {line.strip(): roles for roles, lines in WHO_MAY.items() for line in lines.strip().splitlines()}

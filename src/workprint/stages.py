@@ -9,6 +9,8 @@ from workprint.sandbox.isolation import check_sandbox
 from workprint.server.installation import Installation, Stages
 from workprint.sessions.lifecycle import SCORING_JOB, submit_overdue
 from workprint.sessions.scoring import SCORING
+from workprint.tasks.additions import ADDITION, ADDITION_JOB
+from workprint.tasks.rebuilding import start_rebuilding
 
 
 def _check_sandbox(installation: Installation) -> None:
@@ -16,12 +18,12 @@ def _check_sandbox(installation: Installation) -> None:
 
 
 STAGES = Stages(
-    jobs={SCORING_JOB: SCORING, outbox.WEBHOOK_JOB: outbox.DELIVERY},
+    jobs={SCORING_JOB: SCORING, outbox.WEBHOOK_JOB: outbox.DELIVERY, ADDITION_JOB: ADDITION},
     examiners=[add_hidden_tests, add_team_bands],
     on_scored=[outbox.announce_scored],
     on_decided=[outbox.announce_decided],
     ticks=[submit_overdue],
-    sweeps=[_check_sandbox, erase_expired],
+    sweeps=[_check_sandbox, start_rebuilding, erase_expired],
 )
 
 

@@ -10,6 +10,7 @@ import httpx
 import psutil
 import pytest
 
+from tests.support.environments import SHARED_ENVIRONMENTS
 from tests.support.parts import eventually, free_port
 from workprint.accounts.principals import OWNER, Principal
 from workprint.accounts.tokens import issue_api_token, issue_login_path
@@ -33,7 +34,8 @@ def workprint(*arguments, env=None, check=True, **options):
 class Server:
     def __init__(self, folder, database_url=None, **settings):
         """`settings` are fields of Settings, such as openai_base_url."""
-        given = {"data": folder / "data", "database_url": database_url or "", **settings}
+        given = {"data": folder / "data", "database_url": database_url or "", "environments": SHARED_ENVIRONMENTS}
+        given |= settings
         self.settings = load_settings({f"WORKPRINT_{name.upper()}": str(value) for name, value in given.items()})
         self.env = settings_environment(self.settings)
         self.port = free_port()

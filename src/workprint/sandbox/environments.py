@@ -7,7 +7,7 @@ from pathlib import Path
 import msgspec
 
 from workprint.contract.environments import EnvironmentLock, LockedPackage
-from workprint.contract.errors import BadInput, ServerFault
+from workprint.contract.errors import ServerFault
 from workprint.contract.settings import Settings
 from workprint.contract.tasks import Task
 from workprint.filetree import tree_sha256
@@ -23,10 +23,6 @@ MAX_UNCACHED_FILES = 1000
 MAX_UNCACHED_BYTES = 8 * MIB
 
 
-class EnvironmentUnavailable(ServerFault):
-    """A stored task's environment could not be rebuilt. That says nothing about a candidate's work."""
-
-
 def needs_environment(task: Task) -> bool:
     if task.terms.packages or task.terms.setup or len(task.starter) > MAX_UNCACHED_FILES:
         return True
@@ -38,12 +34,7 @@ def prepare_environment(settings: Settings, task: Task, progress: Progress = lam
 
     Store the result's `lock` in the task. Any node then builds the same versions.
     """
-    try:
-        environment = _prepare(settings, task, progress) if needs_environment(task) else SYSTEM_ENVIRONMENT
-    except (BadInput, ServerFault) as error:
-        if task.lock is None:
-            raise
-        raise EnvironmentUnavailable(f"The environment of {task.terms.id} could not be rebuilt. {error}") from None
+    environment = _prepare(settings, task, progress) if needs_environment(task) else SYSTEM_ENVIRONMENT
     if task.terms.language == "java" or any(package.name == "openjdk" for package in environment.lock.packages):
         java = toolchains.java_variables(task_limits(settings, task.terms))
         return replace(environment, variables={**environment.variables, **java})

@@ -8,6 +8,7 @@ import typer
 
 from workprint.accounts.principals import OWNER
 from workprint.cli.installation import this_installation
+from workprint.cli.progress import show_progress
 from workprint.contract.errors import Conflict
 
 if TYPE_CHECKING:
@@ -44,7 +45,8 @@ def check_task(source: Source) -> None:
     from workprint.contract.settings import load_settings
     from workprint.tasks.checking import check_task
 
-    check = check_task(load_settings(), _task(source))
+    with show_progress() as progress:
+        check = check_task(load_settings(), _task(source), progress)
     print(f"{check.task.terms.id}: {check.summary}", *check.notes, sep="\n")
 
 
@@ -56,7 +58,8 @@ def add_task(source: Source) -> None:
 
     task = _task(source)
     with this_installation() as installation:
-        added = add_task(installation, OWNER, task)
+        with show_progress() as progress:
+            added = add_task(installation, OWNER, task, progress)
         if cause := sandbox_problem(installation.settings):
             print(f"workprint: The task was not checked. {cause}", file=sys.stderr)
     print(f"{added.id} is at version {added.version}. Next: workprint invite {added.id} NAME")

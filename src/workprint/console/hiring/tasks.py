@@ -11,9 +11,11 @@ from workprint.console.hiring.uploads import read_upload
 from workprint.console.pages import Form, Page, page, redirect
 from workprint.contract.errors import NotFound, WorkprintError
 from workprint.contract.tasks import HiddenTest, Task
+from workprint.sandbox.environments import needs_environment
 from workprint.sandbox.isolation import sandbox_problem
 from workprint.server.requests import MAX_BODY_BYTES, AppRequest
 from workprint.tasks import library
+from workprint.tasks.additions import list_additions, start_addition
 from workprint.tasks.files import MAX_BYTES, read_zip
 from workprint.tasks.reading import read_task, shipped_names, shipped_task
 
@@ -54,6 +56,8 @@ def _in_words(test: HiddenTest) -> str:
 def _add(request: AppRequest, read: Callable[[], Task]) -> Page:
     try:
         task = read()
+        if needs_environment(task):
+            return redirect(f"/tasks/additions/{start_addition(request.installation, request.user, task)}")
         added = library.add_task(request.installation, request.user, task)
     except WorkprintError as error:
         return _tasks(request, error.status, str(error))
@@ -65,12 +69,14 @@ def _add(request: AppRequest, read: Callable[[], Task]) -> Page:
 def _tasks(request: AppRequest, status: int = 200, problem: str | None = None) -> Page:
     with request.db.read() as connection:
         added = library.list_tasks(connection)
+        additions = list_additions(connection)
     return page(
         request,
         "hiring/tasks.html",
         status=status,
         problem=problem,
         tasks=added,
+        additions=additions,
         shipped=[shipped_task(name).terms for name in shipped_names() if name not in {each.id for each in added}],
         sandbox_problem=sandbox_problem(request.installation.settings),
     )

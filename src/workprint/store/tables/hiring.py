@@ -48,9 +48,11 @@ task_additions = Table(
     metadata,
     Column("id", Text, primary_key=True),
     Column("label", Json(str), nullable=False),
-    Column("updated_at", Time, nullable=False),
+    Column("actor", Text, nullable=False),
+    Column("started_at", Time, nullable=False),
     Column("steps", Json(list[str]), nullable=False),
-    Column("notes", Json(list[str]), nullable=False),
+    # Without its starter, which is stored apart. Null once it has ended.
+    Column("task", Json(Task)),
     # One of these two is set when it ends.
     Column("task_id", Text),
     Column("problem", Json(str)),
