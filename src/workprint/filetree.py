@@ -3,6 +3,7 @@
 import hashlib
 import io
 import os
+import re
 import stat
 import sys
 import zipfile
@@ -18,6 +19,12 @@ ZIP_CHUNK_BYTES = 2**20
 _ZIP_UNIX_SYSTEM = 3
 # As git and zip files write them.
 UNIX_MODES: dict[FileMode, int] = {"file": 0o100644, "executable": 0o100755, "link": 0o120000}
+_UNSAFE_PATH = re.compile(r"^[/\\]|^[a-z]:|(^|[/\\])(\.\.|\.git|git~1)[. ]*([/\\:]|$)", re.IGNORECASE)
+
+
+def is_unsafe_path(path: str) -> bool:
+    """Whether on some system it leads out of its folder, or into git's own files, some of which git would run."""
+    return bool(_UNSAFE_PATH.search(path))
 
 
 def file_mode(unix_mode: int) -> FileMode:

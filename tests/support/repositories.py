@@ -5,7 +5,9 @@ import stat
 import subprocess
 import zipfile
 
-from tests.support.hiring import TASK
+from tests.support.hiring import SECRET_SUM, SOLUTION, STARTER, TASK
+from workprint.contract.files import File
+from workprint.filetree import write_tree
 from workprint.hiring.handouts import MAX_SENT_FILES
 
 PNG = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"
@@ -42,3 +44,22 @@ def git(folder, *arguments):
     identity = ["-c", "user.name=Author", "-c", "user.email=author@example.com", "-c", "init.defaultBranch=main"]
     environment = os.environ | {"GIT_CONFIG_GLOBAL": os.devnull}
     return subprocess.check_output(["git", *identity, *arguments], cwd=folder, env=environment, text=True)
+
+
+FIX_MESSAGE = "Return the sum and not zero"
+
+
+def fixed_repository(folder):
+    """Two commits on main. The second fixes `add`, adds a test of it, and deletes a file."""
+    tests = "import unittest\nfrom adder import add\n\nclass AddTest(unittest.TestCase):\n"
+    tests += "    def test_zero(self):\n        self.assertEqual(add(0, 0), 0)\n"
+    files = {"adder.py": STARTER, "test_adder.py": tests, "old.py": "", "aux.py": "", "windows.txt": "one\r\n"}
+    files |= {"logo.png": File(PNG), "run": File(b"true\n", "executable")}
+    write_tree(folder, files | {"latest": File(b"logo.png", "link"), "outside": File(b"../elsewhere", "link")})
+    for command in (["init", "--quiet"], ["add", "."], ["commit", "--quiet", "-m", "Start"]):
+        git(folder, *command)
+    tests += f"    def test_large(self):\n        self.assertEqual(add(7000000, 654321), {SECRET_SUM})\n"
+    write_tree(folder, {"adder.py": SOLUTION, "test_adder.py": tests})
+    (folder / "old.py").unlink()
+    git(folder, "commit", "--quiet", "--all", "-m", FIX_MESSAGE)
+    return folder

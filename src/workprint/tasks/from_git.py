@@ -8,11 +8,12 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 
-from msgspec import Struct
+from msgspec import Struct, structs
 from pathspec import GitIgnoreSpec
 
 from workprint.contract.errors import BadInput, Conflict
 from workprint.contract.files import File
+from workprint.contract.tasks import Task
 from workprint.filetree import escaping_links, write_tree
 from workprint.languages.registry import language_of
 from workprint.tasks.files import MAX_BYTES, MAX_FILES, is_skipped, name_problem, too_large_error
@@ -46,10 +47,14 @@ class GitTaskOptions(Struct, kw_only=True):
 
 
 class GitTask(Struct):
-    """`files` are those of a task's folder. `notes` tell its author what to look at."""
+    """`files` are those of a task's folder. `left_out` names what a task cannot hold."""
 
     files: dict[str, File]
-    notes: list[str]
+    left_out: list[str]
+
+
+def project_name(file_name: str) -> str:
+    return re.sub(r"\.(bundle|zip|git)$", "", file_name) or "the project"
 
 
 def task_from_git(source: Path, options: GitTaskOptions) -> GitTask:
@@ -78,12 +83,13 @@ def task_from_git(source: Path, options: GitTaskOptions) -> GitTask:
     statement = options.statement.strip() or _draft_statement(options, tests.keys() & before.keys())
     files["statement.md"] = File(f"{statement}\n".encode())
 
-    notes = []
-    if left_out := sorted({*unusable, *outside}):
-        notes.append(f"Left out, as submodules, links that lead outside, or unusable names: {_listed(left_out)}.")
-    if not tests:
-        notes.append("The solution adds or changes no test file, so the task has no hidden tests.")
-    return GitTask(files, notes)
+    return GitTask(files, sorted({*unusable, *outside}))
+
+
+def read_task_from_git(source: Path, options: GitTaskOptions) -> Task:
+    made = task_from_git(source, options)
+    task = read_task(made.files)
+    return structs.replace(task, left_out=[*task.left_out, *(f"starter/{_printable(path)}" for path in made.left_out)])
 
 
 def write_task_from_git(source: Path, options: GitTaskOptions, output: Path) -> list[str]:
@@ -91,14 +97,17 @@ def write_task_from_git(source: Path, options: GitTaskOptions, output: Path) -> 
     if output.exists() and (not output.is_dir() or any(output.iterdir())):
         raise Conflict(f"{output} already exists and is not an empty folder. Choose a new folder.")
     made = task_from_git(source, options)
-    read_task(made.files)
+    task = read_task(made.files)
     output.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=output.parent, prefix="workprint-unfinished-") as scratch:
         write_tree(Path(scratch, "task"), made.files)
         output.mkdir(exist_ok=True)
         for part in Path(scratch, "task").iterdir():
             part.rename(output / part.name)
-    return made.notes
+    notes = [] if task.hidden_files else ["The solution changes no test file, so the task has no hidden tests."]
+    if made.left_out:
+        notes.append(f"Left out, as submodules, links that lead outside, or unusable names: {_listed(made.left_out)}.")
+    return notes
 
 
 def _usable_entries(entries: Mapping[str, TreeEntry]) -> tuple[dict[str, TreeEntry], list[str]]:
@@ -156,4 +165,8 @@ def _draft_statement(options: GitTaskOptions, existing_tests: Collection[str]) -
 
 def _listed(names: list[str]) -> str:
     more = f" and {len(names) - MAX_NAMED_PATHS:,} more" if len(names) > MAX_NAMED_PATHS else ""
-    return ", ".join(name if name.isprintable() else ascii(name) for name in names[:MAX_NAMED_PATHS]) + more
+    return ", ".join(map(_printable, names[:MAX_NAMED_PATHS])) + more
+
+
+def _printable(path: str) -> str:
+    return path if path.isprintable() else ascii(path)

@@ -21,7 +21,7 @@ from tests.support.hiring import STARTER, TASK, invite
 from tests.support.network import Network
 from tests.support.parts import eventually
 from tests.support.server import serving
-from workprint.hiring.assignments import work_so_far
+from workprint.hiring.handouts import handout_so_far
 from workprint.recorder.controller.deadline import ASK_EVERY_SECONDS
 from workprint.store.schema import now
 from workprint.store.tables.sessions import sessions
@@ -175,7 +175,7 @@ class Candidate:
         self.controller.wait_for("ended")
 
     def tested_files(self):
-        files = work_so_far(self.company.installation, self.controller.session_id)
+        files = handout_so_far(self.company.installation, self.controller.session_id).files
         assert files.pop("test_adder.py") == TASK["starter/test_adder.py"]
         return files
 

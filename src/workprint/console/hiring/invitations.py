@@ -128,7 +128,7 @@ def _links(request: AppRequest, links: list[lifecycle.InvitationLink]) -> Page:
 def _invitations(request: AppRequest, typed: InvitationForm, status: int = 200, problem: str | None = None) -> Page:
     asked = read_fields(dict(request.query_params), ListQuery)
     with request.db.read() as connection:
-        tasks = {each.id: each.terms.name for each in list_tasks(connection)}
+        tasks = {each.id: each.terms.name for each in list_tasks(connection) if not each.archived}
         found = lifecycle.list_invitations(connection, search=asked.search, limit=PAGE + 1, offset=asked.offset)
     older = asked.offset + PAGE if len(found) > PAGE else None
     shown = {"tasks": tasks, "invitations": found[:PAGE], "older": older, "asked": asked, "typed": typed}

@@ -15,6 +15,7 @@ from workprint.console.routes import (
     static,
     users,
 )
+from workprint.console.work import routes as work
 
 ROUTER = page_routes(
     [
@@ -26,6 +27,7 @@ ROUTER = page_routes(
         *login.ROUTES,
         *queue.ROUTES,
         *session.ROUTES,
+        *work.ROUTES,
         *opinions.ROUTES,
         *account.ROUTES,
         *health.ROUTES,

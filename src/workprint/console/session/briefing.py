@@ -55,7 +55,8 @@ class Briefing:
             # Screenshots cannot be masked, so they are left out while names are hidden.
             self._frames = [] if names.hidden else list_frames(connection, session_id)
             import_keys = imported_among(connection, [session_id])
-            email = connection.scalar(select(invitations.c.email).filter_by(session_id=session_id))
+            invitation = connection.execute(select(invitations.c.email).filter_by(session_id=session_id)).first()
+        self.has_task, email = invitation is not None, invitation.email if invitation else None
         imported, self.import_key = session_id in import_keys, import_keys.get(session_id)
         self.kinds = [kind for kind in words.KINDS if kind == self.session.kind or (kind == "imported" and imported)]
         self.name = names.of(self.session)

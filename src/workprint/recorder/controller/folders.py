@@ -1,6 +1,5 @@
 """Choosing the folder that a session records."""
 
-import re
 from datetime import datetime
 from itertools import count
 from pathlib import Path
@@ -9,12 +8,10 @@ from msgspec import Struct
 
 from workprint.contract.errors import BadInput
 from workprint.contract.files import Files
-from workprint.filetree import escaping_links, write_tree
+from workprint.filetree import escaping_links, is_unsafe_path, write_tree
 
 # More than anyone scrolls through; a path can still be typed.
 MAX_LISTED = 500
-# A way out of the folder on any system, or into git's own files, some of which git would run.
-_NOT_PLAIN = re.compile(r"^[/\\]|^[a-z]:|(^|[/\\])(\.\.|\.git|git~1)[. ]*([/\\:]|$)", re.IGNORECASE)
 
 
 class Listing(Struct):
@@ -57,7 +54,7 @@ def is_empty(folder: Path) -> bool:
 
 
 def write_files(folder: Path, files: Files) -> None:
-    if outside := [*filter(_NOT_PLAIN.search, files), *escaping_links(files)]:
+    if outside := [*filter(is_unsafe_path, files), *escaping_links(files)]:
         raise BadInput(f"The task has a file outside its folder ({outside[0]!r}). Tell whoever sent it.")
     write_tree(folder, files)
     for path, content in files.items():
