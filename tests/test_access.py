@@ -75,11 +75,15 @@ WHO_MAY = {
         POST /sessions/{session_id}/decision
         POST /sessions/{session_id}/dismissals
         POST /sessions/{session_id}/dismissals/{flag}/remove
+        GET /sessions/{session_id}/files
+        GET /sessions/{session_id}/files/{key}
         GET /sessions/{session_id}/line
         POST /sessions/{session_id}/notes
         POST /sessions/{session_id}/notes/{note_id}/remove
         GET /sessions/{session_id}/replay
         GET /sessions/{session_id}/report
+        GET /sessions/{session_id}/work.patch
+        GET /sessions/{session_id}/work.zip
     """,
     ("admin",): """
         GET /admin
@@ -135,7 +139,10 @@ WHO_MAY = {
         POST /sessions/{session_id}/score
         GET /tasks
         POST /tasks
+        POST /tasks/from-git
         POST /tasks/shipped
+        POST /tasks/{task_id}/archived
+        POST /tasks/{task_id}/trials
         GET /tasks/{task_id}
         GET /tasks/additions/{addition_id}
     """,

@@ -39,6 +39,32 @@ def new_task(
     print(f"Wrote {folder}. Give it its own id in task.toml, then try `workprint tasks check`.")
 
 
+@tasks.command("from-git")
+def task_from_git(
+    repo: Annotated[Path, typer.Argument(help="A repository's folder, a git bundle, or a zip of the folder.")],
+    starter: Annotated[str, typer.Option(metavar="REF", help="The commit that candidates start from.")],
+    solution: Annotated[str, typer.Option(metavar="REF", help="The commit with the fix and its tests.")],
+    test_command: Annotated[str, typer.Option(metavar="COMMAND", help="Runs the tests.")],
+    output: Annotated[Path, typer.Option(metavar="FOLDER", help="A new folder for the task.")],
+    package: Annotated[list[str] | None, typer.Option(metavar="SPEC", help="From conda-forge. Repeatable.")] = None,
+    setup: Annotated[str, typer.Option(metavar="COMMAND", help="Run once, with the network.")] = "",
+) -> None:
+    """Write a task from two commits of a git repository."""
+    from workprint.tasks.from_git import GitTaskOptions, project_name, write_task_from_git
+
+    options = GitTaskOptions(
+        project=project_name(repo.resolve().name),
+        starter=starter,
+        solution=solution,
+        test_command=test_command,
+        packages=package or [],
+        setup=setup,
+    )
+    for note in write_task_from_git(repo, options, output):
+        print(f"workprint: {note}", file=sys.stderr)
+    print(f"Wrote {output}. Describe the fault in its statement.md, then run: workprint tasks add {output}")
+
+
 @tasks.command("check")
 def check_task(source: Source) -> None:
     """Check that a task's solution passes its tests and its starter does not."""
@@ -72,11 +98,33 @@ def list_tasks() -> None:
     from workprint.tasks.reading import shipped_names, shipped_task
 
     with this_installation() as installation, installation.db.read() as connection:
-        rows = {each.id: (f"version {each.version}", each.terms) for each in list_tasks(connection)}
+        rows = {
+            each.id: ("archived" if each.archived else f"version {each.version}", each.terms)
+            for each in list_tasks(connection)
+        }
     for name in shipped_names():
         rows.setdefault(name, ("shipped, not added", shipped_task(name).terms))
     for name, (state, terms) in rows.items():
         print(f"{name}\t{state}\t{terms.language}\t{terms.minutes} min\t{terms.name}")
+
+
+@tasks.command("archive")
+def archive_task(task_id: Id, undo: Annotated[bool, typer.Option("--undo", help="Unarchive it.")] = False) -> None:
+    """Stop new invitations to a task. Those that were sent still work."""
+    from workprint.tasks.library import set_archived
+
+    with this_installation() as installation:
+        set_archived(installation.db, OWNER, task_id, not undo)
+    print(f"{task_id} is {'in use again' if undo else 'archived'}.")
+
+
+@tasks.command("try")
+def try_task(task_id: Id) -> None:
+    """Print a link with which to try a task as a candidate. The session enters no queue or cohort."""
+    from workprint.hiring.invitations.lifecycle import invite_author
+
+    with this_installation() as installation:
+        print(invite_author(installation.db, OWNER, task_id, _server_url(installation.settings)).link)
 
 
 @app.command()
