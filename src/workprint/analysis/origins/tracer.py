@@ -215,14 +215,14 @@ class Tracer:
         for start, positions in _copied_from(self._shown, incoming):
             for source, run in groupby(positions):
                 end = start + len(list(run))
-                mark = self._external_mark(arrival, source)
+                mark = self.external_mark(arrival, source)
                 self._assign(incoming, start, end, mark, arrival, (self._shown_as[source], source))
                 start = end
 
     def _from_unknown_source(self, incoming: IncomingText, arrival: Arrival) -> None:
         text_source: TextSource = "own"
         if arrival.response_id:
-            mark, text_source = self._named_response_mark(arrival), "ai"
+            mark, text_source = self.named_response_mark(arrival), "ai"
         elif arrival.fallback_mark is not None:
             mark = arrival.fallback_mark
         elif arrival.kind == "completion" and (
@@ -230,28 +230,17 @@ class Tracer:
         ):
             mark = TOOL
         else:
-            mark, text_source = self._external_mark(arrival, None), "unseen"
+            mark, text_source = self.external_mark(arrival, None), "unseen"
         self._assign(incoming, 0, len(incoming.nonblank), mark, arrival, (text_source, None))
 
-    def unread(self, size: int, arrival: Arrival) -> int:
-        """The mark for an insertion of which only the length is known."""
-        if arrival.kind in ("undo", "redo") or arrival.fallback_mark == TYPED:
-            return TYPED
-        if arrival.kind in ("completion", "format"):
-            return TOOL
-        mark = self._named_response_mark(arrival) if arrival.response_id else self._external_mark(arrival, None)
-        arrival.chars_by_source["ai" if arrival.response_id else "unseen", None] += size
-        self.arrived[mark] += size
-        return mark
-
-    def _named_response_mark(self, arrival: Arrival) -> int:
+    def named_response_mark(self, arrival: Arrival) -> int:
         """The recorder named the response that this came from."""
         source, via = self.responses.positions.get(arrival.response_id), _VIA.get(arrival.kind)
         return self.char_table.mark_number(
             OriginMark("ai", via, arrival.response_id, False, source, arrival.position, arrival.path)
         )
 
-    def _external_mark(self, arrival: Arrival, source: int | None) -> int:
+    def external_mark(self, arrival: Arrival, source: int | None) -> int:
         via = _VIA[arrival.kind] if arrival.kind in ("paste", "completion", "ai_accept") else None
         return self.char_table.mark_number(
             OriginMark("external", via, None, False, source, arrival.position, arrival.path)

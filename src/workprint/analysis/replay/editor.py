@@ -2,8 +2,6 @@
 
 import re
 
-from msgspec import Struct
-
 from workprint.analysis.origins.characters import TOOL, TYPED, CharIds, CharTable, id_array
 from workprint.analysis.origins.differences import hunks
 from workprint.analysis.origins.passages import Passage
@@ -20,26 +18,17 @@ from workprint.contract.events import Change
 
 # Typing of up to this many characters is taken as it comes. Anything longer may be a line that was moved.
 MAX_KEYSTROKE_CHARS = 11
-# Keystrokes of which only the count is known are gathered until they are about a line, to weigh as a line does.
-LINE_CHARS = 36
+# Nobody writes a source file this long by hand, so it is data, and is not traced.
+MAX_FILE_CHARS = 4_000_000
 
 _AUTO_INDENT = re.compile(r"(\r?\n)[ \t][ \t\r\n]*")
 _EMPTY_PASSAGE = Passage("", id_array())
-_PLAIN_KEYS = frozenset(map(chr, range(128)))
+PLAIN_KEYS = frozenset(map(chr, range(128)))
 
 
 def is_keystroke_sized(text: str) -> bool:
     """Too little to be a line that was moved."""
     return text.isspace() or (len(text) <= MAX_KEYSTROKE_CHARS and "\n" not in text)
-
-
-class CountedInsertion(Struct, gc=False):
-    """Text of which only the length is known, inserted by the events from `position` to `last`."""
-
-    mark: int
-    position: int
-    last: int
-    size: int
 
 
 class ReplayedFile:
@@ -53,7 +42,6 @@ class ReplayedFile:
         self.lacks_offsets = False
         # Whether the document is the file's text: after a blind change, not until the next snapshot.
         self.text_is_known = True
-        self.counted_insertions: list[CountedInsertion] = []
         # The stream that last touched it, and how long it was when each other stream last did.
         self.stream: str | None = None
         self._length_by_stream: dict[str | None, int] = {}
@@ -119,7 +107,7 @@ class Editor:
                 break
             change = changes[0]
             text = change.text
-            if change.offset == cursor and change.deleted == 0 and text in _PLAIN_KEYS:
+            if change.offset == cursor and change.deleted == 0 and text in PLAIN_KEYS:
                 keys.append(text)
                 cursor += 1
                 continue
@@ -156,51 +144,6 @@ class Editor:
             self.record_keystrokes(Keystrokes(file.path, position, at, first_id), unusual)
         return at
 
-    def type_blindly(self, file: ReplayedFile, position: int) -> int:
-        """The same for keystrokes that came without offsets: their text, if any, is added at the end."""
-        events, inserted_at = self._timeline.events, self.char_table.inserted_at
-        ref, stream = events[position].artifact_ref, events[position].stream_id
-        first_id, length = len(inserted_at), file.document.length
-        unusual = []
-        keys: list[str] = []
-        line = None
-        for at in range(position, len(events)):
-            event = events[at]
-            payload = event.payload
-            text, size, deleted = payload.inserted_text, payload.inserted_chars or 0, payload.deleted_chars or 0
-            if (
-                payload.changes
-                or (payload.change_source != "typing" and payload.change_source is not None)
-                or event.artifact_ref != ref
-                or event.stream_id != stream
-                or event.event_type != CHANGED
-                or at in self._paired
-            ):
-                break
-            if text:
-                if text in _PLAIN_KEYS:
-                    inserted_at.append(at)
-                elif is_keystroke_sized(text := to_units(text)):
-                    self.allocate_typed(text, at)
-                else:
-                    break
-                keys.append(text)
-                size = len(text)
-            elif size > MAX_KEYSTROKE_CHARS or not (size or deleted):
-                break
-            elif line and line.size < LINE_CHARS:
-                line.last, line.size = at, line.size + size
-            elif size:
-                file.counted_insertions.append(line := CountedInsertion(TYPED, at, at, size))
-            if size != 1 or deleted:
-                unusual.append((at, size, deleted))
-        else:
-            at = len(events)
-        if at > position:
-            self.write(file, length, 0, "".join(keys), self.char_table.id_range(first_id, len(inserted_at)))
-            self.record_keystrokes(Keystrokes(file.path, position, at, first_id, length), unusual)
-        return at
-
     def record_keystrokes(self, keys: Keystrokes, unusual: list[tuple[int, int, int]]) -> None:
         self.history.append(keys)
         self.edits.add_keys(keys.first, self._timeline.ms[keys.first : keys.end], keys.path, unusual)
@@ -218,9 +161,6 @@ class Editor:
                 self.remember()
                 char_ids = self.tracer.trace(text, file.document.read(offset, deleted), arrival)
             self.splice(file, arrival.position, offset, deleted, text, char_ids)
-
-    def append(self, file: ReplayedFile, text: str, arrival: Arrival) -> None:
-        self.apply(file, [Change(file.document.length, 0, text)], arrival)
 
     def rewrite(self, file: ReplayedFile, text: str, arrival: Arrival) -> tuple[int, int]:
         """Rewrites the file, leaving alone what is the same. Returns how much was inserted and deleted."""

@@ -9,7 +9,6 @@ from workprint.analysis.origins.passages import Passage
 from workprint.analysis.origins.retyping import mark_retyping
 from workprint.analysis.origins.tokens import without_whitespace
 from workprint.analysis.origins.units import from_units
-from workprint.analysis.replay.editor import ReplayedFile
 from workprint.analysis.replay.model import FinalFile, Replay, Segment, TakenText
 from workprint.analysis.replay.workspace import Workspace, sha256
 from workprint.analysis.timeline import Timeline
@@ -32,7 +31,7 @@ def replay(timeline: Timeline) -> Replay:
     surviving: Counter[int] = Counter()
     reworked: Counter[int] = Counter()
     files = {
-        path: _final_file(workspace.files[path], sources[path], passage, char_table, surviving, reworked)
+        path: _final_file(workspace, sources[path], passage, char_table, surviving, reworked)
         for path, passage in passages.items()
     }
     taken_texts = [
@@ -77,13 +76,14 @@ def _unread_paths(timeline: Timeline, files: dict[str, FinalFile]) -> set[str]:
 
 
 def _final_file(
-    file: ReplayedFile,
+    workspace: Workspace,
     source: SourceFile,
     passage: Passage,
     char_table: CharTable,
     surviving: Counter[int],
     reworked: Counter[int],
 ) -> FinalFile:
+    file = workspace.files[source.path]
     text, inserted_at, all_ids = passage.text, char_table.inserted_at, passage.char_ids.tolist()
     runs = segments.mark_runs(char_table, all_ids)
     lines = list(segments.by_line(text, runs))
@@ -113,9 +113,8 @@ def _final_file(
             inserted_at[char_ids[-1]],
             len(without_whitespace(text[start:end])),
         )
-    end = len(text)
-    for unread in file.counted_insertions:
-        add(end, end := end + unread.size, unread.mark, unread.position, unread.last, unread.size)
+    for start, end, counted in workspace.offsetless.counted_ranges(file):
+        add(start, end, counted.mark, counted.position, counted.last, counted.size)
 
     result = FileResult(
         sha256=sha256(text) if file.text_is_known else file.saved_sha256,

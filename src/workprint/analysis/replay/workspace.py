@@ -1,7 +1,6 @@
 """Follows the workspace through the timeline: what each kind of event does to the files."""
 
 import hashlib
-from collections import Counter
 from collections.abc import Callable
 
 from workprint.analysis.origins.characters import STARTER, TOOL, TYPED
@@ -9,17 +8,15 @@ from workprint.analysis.origins.passages import Passage
 from workprint.analysis.origins.tracer import Arrival, Kind
 from workprint.analysis.origins.units import from_units, to_units
 from workprint.analysis.replay import kinds
-from workprint.analysis.replay.editor import CountedInsertion, Editor, ReplayedFile
+from workprint.analysis.replay.editor import MAX_FILE_CHARS, Editor, ReplayedFile
 from workprint.analysis.replay.edits import EditKind
 from workprint.analysis.replay.ending import WORKSPACE_FETCHED, WORKSPACE_SUBMITTED, find_endings
 from workprint.analysis.replay.model import Drift, Paste, Rename, SavedVersion
 from workprint.analysis.replay.resent import paths_with_lost_pastes, resent_texts
 from workprint.analysis.replay.turns import PROMPTS, RESPONSES, ConversationFeeder
+from workprint.analysis.replay.without_offsets import OffsetlessEditor
 from workprint.analysis.timeline import CHANGED, Timeline
 from workprint.contract.events import Event, Payload
-
-# Nobody writes a source file this long by hand, so it is data, and is not traced.
-MAX_FILE_CHARS = 4_000_000
 
 
 def sha256(text: str) -> str:
@@ -37,6 +34,7 @@ class Workspace:
         self._paired = kinds.pair_pastes(timeline)
         self._echoed_pastes = set(self._paired.values())
         self.editor = Editor(timeline, self._paired)
+        self.offsetless = OffsetlessEditor(timeline, self.editor, self._paired)
         self._tracer = self.editor.tracer
         self._turns = ConversationFeeder(timeline, self.editor)
         # Only the first editor to start saw the workspace as it was given: a restart sees the work since.
@@ -159,9 +157,8 @@ class Workspace:
             return position + 1
         if not payload.changes:
             file.lacks_offsets, file.text_is_known = True, False
-        if (
-            after := (editor.apply_keystrokes if file.text_is_known else editor.type_blindly)(file, position)
-        ) > position:
+        file_editor = editor if file.text_is_known else self.offsetless
+        if (after := file_editor.apply_keystrokes(file, position)) > position:
             return after
 
         kind: EditKind = "paste" if position in self._paired else kinds.edit_kind(payload)
@@ -169,7 +166,7 @@ class Workspace:
         if kind == "typing":
             arrival.fallback_mark = TYPED
         if not (payload.changes and file.text_is_known):
-            inserted, deleted = self._changed_blindly(file, payload, arrival)
+            inserted, deleted = self.offsetless.apply(file, payload, arrival)
         else:
             inserted = sum(len(to_units(change.text)) for change in payload.changes)
             deleted = sum(change.deleted for change in payload.changes)
@@ -179,17 +176,6 @@ class Workspace:
                 editor.apply(file, payload.changes, arrival)
         self._note(arrival, kind, inserted, deleted)
         return position + 1
-
-    def _changed_blindly(self, file: ReplayedFile, payload: Payload, arrival: Arrival) -> tuple[int, int]:
-        text = to_units("".join(kinds.inserted_texts(payload)))
-        if text:
-            self.editor.append(file, text, arrival)
-        elif size := min(payload.inserted_chars or 0, MAX_FILE_CHARS):
-            file.counted_insertions.append(
-                CountedInsertion(self._tracer.unread(size, arrival), arrival.position, arrival.position, size)
-            )
-        deleted = payload.deleted_chars or sum(change.deleted for change in payload.changes or ())
-        return len(text) or payload.inserted_chars or 0, deleted
 
     def _arrival(self, position: int, path: str, kind: Kind, payload: Payload) -> Arrival:
         self._turns.read_ahead(position, kind)
@@ -273,14 +259,9 @@ class Workspace:
             # The recorder failed to say how this text came, which is no reason to hold it against the candidate.
             arrival.fallback_mark = TYPED
         if not file.text_is_known:
-            # What changes without text inserted cannot be placed, so it takes the origin of the larger part.
-            sizes = Counter[int]()
-            for unread in file.counted_insertions:
-                sizes[unread.mark] += unread.size
-            arrival.fallback_mark = max(sizes, key=sizes.__getitem__, default=TYPED)
+            arrival.fallback_mark = self.offsetless.resolve(file)
         written = self._write(file, text, arrival)
         file.text_is_known = True
-        file.counted_insertions.clear()
         if not lost:
             self._note(arrival, "disk", *written)
 
