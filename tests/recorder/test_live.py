@@ -25,9 +25,9 @@ from workprint.contract.sessions import StatusChange
 from workprint.recorder import live
 from workprint.recorder.controller import deadline
 from workprint.recorder.editor import EXTENSION
-from workprint.recorder.link import Link, Unreachable
+from workprint.recorder.link import ServerLink, Unreachable
 from workprint.recorder.live import LiveSession
-from workprint.recorder.saved import Saved, unfinished_sessions
+from workprint.recorder.saved import SavedSession, unfinished_sessions
 
 # An editor window that types three words. Writes to the files named in `full` fail during the second.
 WINDOW = """
@@ -65,7 +65,7 @@ def received(monkeypatch):
         if path == "/api/events":
             events.extend(json.loads(msgspec.json.encode(body))["events"])
 
-    monkeypatch.setattr(Link, "post", post)
+    monkeypatch.setattr(ServerLink, "post", post)
     return events
 
 
@@ -75,7 +75,7 @@ def session(tmp_path, received, monkeypatch):
     recording = new_recording(tmp_path)
     recording.workspace.mkdir()
     (recording.workspace / "a.py").write_text("start")
-    saved = Saved("http://127.0.0.1", "token", recording.bootstrap, str(recording.workspace))
+    saved = SavedSession("http://127.0.0.1", "token", recording.bootstrap, str(recording.workspace))
     session = LiveSession.create(recording.settings, saved, {"a.py": "start"})
     session.recorders = []
     session.record()
@@ -216,14 +216,14 @@ def test_a_controller_that_was_away_when_the_session_ended_sends_no_ending(sessi
 
 
 def behind_a_proxy(monkeypatch, refuses):
-    passes = Link.post
+    passes = ServerLink.post
 
     def post(link, path, body, shape):
         if refuses(msgspec.json.encode(body)):
             raise Unreachable("A proxy says no.", answered=403)
         passes(link, path, body, shape)
 
-    monkeypatch.setattr(Link, "post", post)
+    monkeypatch.setattr(ServerLink, "post", post)
 
 
 def record_of(events):
@@ -317,7 +317,7 @@ def test_an_ending_resumed_long_after_the_deadline_keeps_the_work_that_it_recove
 def test_a_silent_server_neither_holds_up_the_ending_nor_lets_later_work_in(session, received, monkeypatch):
     types(session)
     session.shipper.retire()
-    passes, asked, answering = Link.post, [], threading.Event()
+    passes, asked, answering = ServerLink.post, [], threading.Event()
 
     def post(*request):
         asked.append(datetime.now(UTC))
@@ -325,7 +325,7 @@ def test_a_silent_server_neither_holds_up_the_ending_nor_lets_later_work_in(sess
         answering.wait()
         passes(*request)
 
-    monkeypatch.setattr(Link, "post", post)
+    monkeypatch.setattr(ServerLink, "post", post)
     ending = threading.Thread(target=submits, args=[session])
     ending.start()
     try:
@@ -347,7 +347,7 @@ def answers(monkeypatch, session, *minutes_left):
         ends = now + timedelta(minutes=waiting.pop(0))
         return msgspec.structs.replace(session.saved.bootstrap, server_time=now, deadline_at=ends)
 
-    monkeypatch.setattr(Link, "get", get)
+    monkeypatch.setattr(ServerLink, "get", get)
 
 
 @pytest.mark.parametrize("minutes", [30, 0])

@@ -26,7 +26,7 @@ from workprint.recorder import screenshots
 from workprint.recorder.browser.process import BrowserProcess
 from workprint.recorder.desktop.apps import App
 from workprint.recorder.desktop.hooks import open_hooks
-from workprint.recorder.link import Link, Unreachable
+from workprint.recorder.link import ServerLink, Unreachable
 from workprint.recorder.pictures import picture_of, x11
 from workprint.recorder.recording import RecordingContext
 from workprint.recorder.screenshot_spool import deliver_screenshots
@@ -133,9 +133,9 @@ def test_screenshots_wait_out_an_outage_on_disk(desktop, server):
     with taking(recording):
         eventually(lambda: list(desktop.folder.glob("screenshots-1/*.json")))
     with pytest.raises(Unreachable):
-        deliver_screenshots(recording, Link(recording.server, recording.token))
+        deliver_screenshots(recording, ServerLink(recording.server, recording.token))
 
-    deliver_screenshots(recording, Link(server.url, recording.token))
+    deliver_screenshots(recording, ServerLink(server.url, recording.token))
     assert stored(server, recording)
     assert not list(desktop.folder.glob("screenshots-1/*"))
 

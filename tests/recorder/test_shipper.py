@@ -15,8 +15,8 @@ from tests.support.recordings import new_recording, spooled
 from workprint.contract.errors import BadInput
 from workprint.contract.reading import read_batch
 from workprint.recorder import spool
-from workprint.recorder.link import Link, Refused, Unreachable
-from workprint.recorder.saved import Saved, delete_finished_folders, new_folder
+from workprint.recorder.link import Refused, ServerLink, Unreachable
+from workprint.recorder.saved import SavedSession, delete_finished_folders, new_folder
 from workprint.recorder.shipper import REFUSED, TRIES, Shipper
 from workprint.recorder.spool import EventStream
 
@@ -55,7 +55,7 @@ def listener():
     with ThreadingHTTPServer(("127.0.0.1", 0), Ingest) as server:
         threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
         server.placeholders_for = []
-        server.link = Link(f"http://127.0.0.1:{server.server_port}", "token")
+        server.link = ServerLink(f"http://127.0.0.1:{server.server_port}", "token")
         yield server
         server.shutdown()
 
@@ -80,7 +80,7 @@ def test_a_segment_is_deleted_only_once_it_is_acknowledged(ingest, tmp_path, mon
     before = spooled(tmp_path)
 
     with pytest.raises(Unreachable):
-        Shipper(tmp_path, Link(f"http://127.0.0.1:{free_port()}")).deliver()
+        Shipper(tmp_path, ServerLink(f"http://127.0.0.1:{free_port()}")).deliver()
     assert spooled(tmp_path) == before
 
     Shipper(tmp_path, ingest.link).deliver()
@@ -235,7 +235,7 @@ def test_what_a_finished_session_left_is_swept_and_an_open_one_is_not(tmp_path):
     finished, unfinished = new_folder(tmp_path), new_folder(tmp_path)
     for folder in (finished, unfinished):
         stream_of(folder / "spool", 1)
-    Saved("", "token", new_recording(tmp_path).bootstrap, "").write(unfinished)
+    SavedSession("", "token", new_recording(tmp_path).bootstrap, "").write(unfinished)
     delete_finished_folders(tmp_path)
     assert not finished.exists()
     assert len(spooled(unfinished / "spool")) == 1

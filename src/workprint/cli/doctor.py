@@ -18,7 +18,7 @@ from workprint.contract.settings import Settings
 from workprint.gateway.upstreams import upstream_problem
 from workprint.recorder.browser.program import find_browser
 from workprint.recorder.editor.programs import find_editor
-from workprint.recorder.link import Link
+from workprint.recorder.link import ServerLink
 from workprint.sandbox.isolation import sandbox_problem
 from workprint.server.addresses import LOOPBACK
 from workprint.sessions.ingest import Received
@@ -36,17 +36,17 @@ def smoke_run() -> Iterator[str]:
         server, _ = start_server(settings, port=port, detached=False)
         try:
             yield "started a scratch server"
-            with closing(Link(server.url, admin_token(settings))) as admin:
+            with closing(ServerLink(server.url, admin_token(settings))) as admin:
                 yield from _record_and_score(admin)
         finally:
             stop_server(settings, server)
     yield "stopped the server"
 
 
-def _record_and_score(admin: Link) -> Iterator[str]:
+def _record_and_score(admin: ServerLink) -> Iterator[str]:
     session = admin.post("/api/sessions", NewSession(DEFAULT_MANIFEST_ID, "Doctor", "synthetic"), CreatedSession)
     events = SessionBuilder(session_id=session.id, start=datetime.now(UTC)).types(_CODE).saves().events()
-    with closing(Link(admin.server, session.session_token)) as recorder:
+    with closing(ServerLink(admin.server, session.session_token)) as recorder:
         yield f"recorded {recorder.post('/api/events', {'events': events}, Received).received} events"
     result = admin.post(f"/api/sessions/{session.id}/score", {}, Result)
     verdict, replay = result.integrity.verdict, result.files["main.py"].replay

@@ -45,7 +45,7 @@ class _Failure(msgspec.Struct):
     error: str
 
 
-class Link:
+class ServerLink:
     def __init__(self, server: str, token: str | None = None) -> None:
         self.server = server.rstrip("/")
         # True once the server has said that another client took the session over. The token then works no more.

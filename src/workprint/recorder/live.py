@@ -22,9 +22,9 @@ from workprint.recorder.editor.ending import read_final_files, report_difference
 from workprint.recorder.editor.recorder import EditorRecorder
 from workprint.recorder.editor.unsaved import save_unsaved
 from workprint.recorder.heartbeat import Heartbeat
-from workprint.recorder.link import Link, Refused
+from workprint.recorder.link import Refused, ServerLink
 from workprint.recorder.recording import Readiness, Recorder, RecordingContext
-from workprint.recorder.saved import Saved, new_folder
+from workprint.recorder.saved import SavedSession, new_folder
 from workprint.recorder.screenshot_spool import deliver_screenshots
 from workprint.recorder.selection import recorders_for
 from workprint.recorder.shipper import REFUSED, Shipper
@@ -42,13 +42,13 @@ CLOCK_SLACK_SECONDS = 2
 
 
 class LiveSession:
-    def __init__(self, settings: Settings, folder: Path, saved: Saved) -> None:
+    def __init__(self, settings: Settings, folder: Path, saved: SavedSession) -> None:
         self.saved = saved
         self.id = saved.bootstrap.session_id
         self.recording = RecordingContext(
             settings, saved.bootstrap, saved.server, saved.token, Path(saved.workspace), folder
         )
-        self.link = Link(saved.server, saved.token)
+        self.link = ServerLink(saved.server, saved.token)
         self.shipper = Shipper(self.recording.spool, self.link, self.recording.streams)
         self.editor = EditorRecorder(self.recording)
         self.recorders: list[Recorder] = [*recorders_for(self.recording), self.editor]
@@ -61,14 +61,14 @@ class LiveSession:
         self.shipper.start()
 
     @classmethod
-    def create(cls, settings: Settings, saved: Saved, starters: dict[str, str]) -> Self:
+    def create(cls, settings: Settings, saved: SavedSession, starters: dict[str, str]) -> Self:
         folder = new_folder(settings.data)
         session = cls(settings, folder, saved)
         create_edit_log(session.recording.edit_log, starters)
         saved.write(folder)
         return session
 
-    def continue_as(self, saved: Saved) -> "LiveSession":
+    def continue_as(self, saved: SavedSession) -> "LiveSession":
         """Goes on with this machine's files and undelivered events, under the token of a renewed link."""
         # An editor that outlived its controller has the old token and client number.
         self.editor.stop()

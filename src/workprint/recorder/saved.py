@@ -15,7 +15,7 @@ from workprint.contract.settings import private_folder
 _FILE = "session.json"
 
 
-class Saved(msgspec.Struct):
+class SavedSession(msgspec.Struct):
     server: str
     token: str
     bootstrap: Bootstrap
@@ -63,10 +63,10 @@ def delete_finished_folders(data: Path) -> None:
             shutil.rmtree(folder, ignore_errors=True)
 
 
-def unfinished_sessions(data: Path) -> Iterator[tuple[Path, Saved]]:
+def unfinished_sessions(data: Path) -> Iterator[tuple[Path, SavedSession]]:
     """The sessions saved on this machine, oldest first. One that this version cannot read is skipped."""
     for file in sorted(live_folder(data).glob(f"*/{_FILE}"), key=lambda file: file.stat().st_mtime):
         try:
-            yield file.parent, msgspec.json.decode(file.read_bytes(), type=Saved)
+            yield file.parent, msgspec.json.decode(file.read_bytes(), type=SavedSession)
         except msgspec.DecodeError:
             continue

@@ -8,7 +8,7 @@ import msgspec
 
 from workprint.capture.files import write_atomically
 from workprint.contract.frames import NewFrame
-from workprint.recorder.link import Link, Refused
+from workprint.recorder.link import Refused, ServerLink
 from workprint.recorder.recording import RecordingContext
 
 # The server will never take this one: it is damaged, or past the session's quota.
@@ -25,7 +25,7 @@ def spool_screenshot(recording: RecordingContext, frame: NewFrame) -> None:
     write_atomically(_spool(recording) / name, msgspec.json.encode(frame))
 
 
-def deliver_screenshots(recording: RecordingContext, link: Link) -> None:
+def deliver_screenshots(recording: RecordingContext, link: ServerLink) -> None:
     """Sends every one that is waiting, or raises and keeps the rest."""
     for path in sorted(_spool(recording).glob("*.json")):
         # At the session's end, an upload that was under way may still finish beside this one.

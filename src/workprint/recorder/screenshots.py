@@ -21,7 +21,7 @@ from workprint.png import write_png
 from workprint.recorder.desktop.apps import identify
 from workprint.recorder.desktop.hooks import open_hooks
 from workprint.recorder.desktop.window import Hooks
-from workprint.recorder.link import Link, Unreachable
+from workprint.recorder.link import ServerLink, Unreachable
 from workprint.recorder.pictures import picture_of
 from workprint.recorder.recording import Readiness, RecordingContext
 from workprint.recorder.screenshot_spool import deliver_screenshots, spool_screenshot
@@ -110,7 +110,7 @@ class ScreenshotRecorder:
 
     def _upload(self, stopping: threading.Event) -> None:
         pause = POLL_SECONDS
-        with closing(Link(self._recording.server, self._recording.token)) as link:
+        with closing(ServerLink(self._recording.server, self._recording.token)) as link:
             while not stopping.wait(pause):
                 try:
                     deliver_screenshots(self._recording, link)

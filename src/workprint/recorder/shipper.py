@@ -14,7 +14,7 @@ from typing import TypeVar
 import msgspec
 
 from workprint.contract.errors import Replaced, WorkprintError
-from workprint.recorder.link import Link, Refused, Unreachable
+from workprint.recorder.link import Refused, ServerLink, Unreachable
 from workprint.recorder.spool import EventStream, stream_of
 from workprint.recorder.withheld import placeholders_for
 
@@ -38,7 +38,7 @@ class _Acknowledgement(msgspec.Struct):
 
 
 class Shipper:
-    def __init__(self, spool: Path, link: Link, streams: Sequence[EventStream] = ()) -> None:
+    def __init__(self, spool: Path, link: ServerLink, streams: Sequence[EventStream] = ()) -> None:
         """`streams` are this process's own, whose events can be sent from memory when the disk is full."""
         self._streams = streams
         self.problem: WorkprintError | OSError | None = None

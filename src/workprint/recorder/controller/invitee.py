@@ -17,8 +17,8 @@ from workprint.recorder.controller.task_folder import fetch_starter, set_up_fold
 from workprint.recorder.controller.view import Choice, Offer, Start
 from workprint.recorder.controller.wording import ASK_ORGANISER, for_candidate
 from workprint.recorder.editor.workspace import LIMITS, read_starters
-from workprint.recorder.link import Link, Refused, Unreachable
-from workprint.recorder.saved import Saved, live_folder
+from workprint.recorder.link import Refused, ServerLink, Unreachable
+from workprint.recorder.saved import SavedSession, live_folder
 
 # Mail programs add brackets, a full stop or tracking parameters.
 _LINK = re.compile(
@@ -60,7 +60,7 @@ class Invitee:
             can_practise=notice.state == "waiting",
         )
 
-    def open_session(self, start: Start, workspace: Path, unfinished: Sequence[Saved] = ()) -> Opened:
+    def open_session(self, start: Start, workspace: Path, unfinished: Sequence[SavedSession] = ()) -> Opened:
         if not start.consent:
             raise BadInput("Nothing is recorded without your consent. Read the notice, and tick the box to start.")
         is_earlier_folder = any(Path(one.workspace) == workspace for one in unfinished)
@@ -72,7 +72,7 @@ class Invitee:
             raise Conflict("This assessment has ended, so there is nothing more to do.")
         with self._link(admission.session_token) as link:
             bootstrap = link.get(f"/api/sessions/{admission.session_id}/bootstrap", Bootstrap)
-        saved = Saved(self._server, admission.session_token, bootstrap, str(workspace), self.invitation)
+        saved = SavedSession(self._server, admission.session_token, bootstrap, str(workspace), self.invitation)
         saved.practice, saved.test_command = admission.practice, admission.test_command
         for one in unfinished:
             is_newest = one.bootstrap.session_id == admission.session_id and admission.continues(
@@ -90,16 +90,16 @@ class Invitee:
         saved.inherited = set_up_folder(workspace, starter, admission)
         return Opened(saved, read_starters(workspace, LIMITS))
 
-    def server_for(self, saved: Saved) -> str:
+    def server_for(self, saved: SavedSession) -> str:
         return saved.server
 
-    def score(self, saved: Saved) -> None:
+    def score(self, saved: SavedSession) -> None:
         return None
 
     @contextmanager
-    def _link(self, token: str | None = None) -> Iterator[Link]:
+    def _link(self, token: str | None = None) -> Iterator[ServerLink]:
         try:
-            with closing(Link(self._server, token)) as link:
+            with closing(ServerLink(self._server, token)) as link:
                 yield link
         except Unreachable as error:
             raise Unavailable(f"{for_candidate(error)} Nothing is lost, and you can try again.") from None

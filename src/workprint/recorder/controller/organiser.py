@@ -12,13 +12,13 @@ from workprint.contract.sessions import Bootstrap, CreatedSession, NewSession
 from workprint.recorder.controller.folders import is_empty, suggested_folder, write_files
 from workprint.recorder.controller.view import Choice, Offer, Score, Start, notice_for
 from workprint.recorder.editor.workspace import read_starters
-from workprint.recorder.link import Link
-from workprint.recorder.saved import Saved
+from workprint.recorder.link import ServerLink
+from workprint.recorder.saved import SavedSession
 from workprint.synthetic.task import STARTER, TASK_PROMPT
 
 
 class Opened(NamedTuple):
-    saved: Saved
+    saved: SavedSession
     # The files that a new workspace starts with, or None where an unfinished session goes on in its own.
     starters: dict[str, str] | None
 
@@ -29,13 +29,13 @@ class Organiser(Protocol):
 
     def offer(self) -> Offer: ...
 
-    def open_session(self, start: Start, workspace: Path, unfinished: Sequence[Saved] = ()) -> Opened:
+    def open_session(self, start: Start, workspace: Path, unfinished: Sequence[SavedSession] = ()) -> Opened:
         """`unfinished` are the sessions that other links began on this machine. A renewed link continues one."""
 
-    def server_for(self, saved: Saved) -> str:
+    def server_for(self, saved: SavedSession) -> str:
         """The current URL of an earlier session's server. If that server is on this machine, it is started."""
 
-    def score(self, saved: Saved) -> Score | None:
+    def score(self, saved: SavedSession) -> Score | None:
         """Scores the session, or returns None if the candidate may not see the result."""
 
 
@@ -57,7 +57,7 @@ class Supervisor:
         choices = [Choice(one.id, one.name, notice_for(one)) for one in manifests]
         return Offer(choices, self._manifest_id, str(suggested_folder()))
 
-    def open_session(self, start: Start, workspace: Path, unfinished: Sequence[Saved] = ()) -> Opened:
+    def open_session(self, start: Start, workspace: Path, unfinished: Sequence[SavedSession] = ()) -> Opened:
         starters = read_starters(workspace)
         new = NewSession(start.manifest_id, start.candidate.strip() or "Unnamed candidate", "supervised")
         with closing(self._link()) as link:
@@ -65,12 +65,12 @@ class Supervisor:
             bootstrap = link.get(f"/api/sessions/{session.id}/bootstrap", Bootstrap)
         if bootstrap.manifest.task_prompt == TASK_PROMPT and is_empty(workspace):
             write_files(workspace, starters := dict(STARTER))
-        return Opened(Saved(link.server, session.session_token, bootstrap, str(workspace)), starters)
+        return Opened(SavedSession(link.server, session.session_token, bootstrap, str(workspace)), starters)
 
-    def server_for(self, saved: Saved) -> str:
+    def server_for(self, saved: SavedSession) -> str:
         return self._ensure_server()
 
-    def score(self, saved: Saved) -> Score:
+    def score(self, saved: SavedSession) -> Score:
         session_id = saved.bootstrap.session_id
         with closing(self._link()) as link:
             result = link.post(f"/api/sessions/{session_id}/score", {}, Result)
@@ -83,5 +83,5 @@ class Supervisor:
             f"{link.server}/sessions/{session_id}",
         )
 
-    def _link(self) -> Link:
-        return Link(self._ensure_server(), self._admin_token())
+    def _link(self) -> ServerLink:
+        return ServerLink(self._ensure_server(), self._admin_token())

@@ -27,7 +27,7 @@ from workprint.recorder.controller.view import (
 from workprint.recorder.controller.wording import ASK_ORGANISER, for_candidate
 from workprint.recorder.editor.programs import find_editor
 from workprint.recorder.live import LiveSession
-from workprint.recorder.saved import Saved, delete_finished_folders, unfinished_sessions
+from workprint.recorder.saved import SavedSession, delete_finished_folders, unfinished_sessions
 
 _DELIVERED = "The server has the whole record, and scores it by itself: see `workprint report latest`."
 
@@ -161,7 +161,7 @@ class Controller:
             self._deadline.seconds_left() if self._deadline else None,
         )
 
-    def _take_over(self, folder: Path, saved: Saved) -> None:
+    def _take_over(self, folder: Path, saved: SavedSession) -> None:
         """Adopts a session that an earlier controller left. Its events are delivered; if it is ours, it can resume."""
         ours = saved.invitation == self._organiser.invitation
         if ours:
@@ -176,7 +176,7 @@ class Controller:
             with self._lock:
                 self._others[session] = Deadline(session, partial(self._expire_other, session))
 
-    def _continue(self, saved: Saved) -> LiveSession:
+    def _continue(self, saved: SavedSession) -> LiveSession:
         same = saved.bootstrap.session_id, saved.workspace
         earlier = next(one for one in self._others if (one.id, one.saved.workspace) == same)
         session = earlier.continue_as(saved)

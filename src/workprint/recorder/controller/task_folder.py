@@ -13,7 +13,7 @@ from workprint.contract.files import Files
 from workprint.contract.invitations import Admission
 from workprint.filetree import read_zip_entry
 from workprint.recorder.controller.folders import write_files
-from workprint.recorder.link import Link
+from workprint.recorder.link import ServerLink
 
 _GIT_SETTINGS = (
     *("user.name=Workprint", "user.email=workprint@localhost", "init.defaultBranch=main"),
@@ -21,7 +21,7 @@ _GIT_SETTINGS = (
 )
 
 
-def fetch_starter(link: Link, admission: Admission) -> Files:
+def fetch_starter(link: ServerLink, admission: Admission) -> Files:
     if not admission.unsent:
         return admission.starter
     with tempfile.TemporaryFile() as file:
