@@ -18,7 +18,7 @@ from workprint.recorder import spool
 from workprint.recorder.link import Refused, ServerLink, Unreachable
 from workprint.recorder.saved import SavedSession, delete_finished_folders, new_folder
 from workprint.recorder.shipper import REFUSED, TRIES, Shipper
-from workprint.recorder.spool import EventStream
+from workprint.recorder.spool import SpoolStream
 
 
 class Ingest(BaseHTTPRequestHandler):
@@ -68,7 +68,7 @@ def ingest(listener):
 
 
 def stream_of(folder, count):
-    stream = EventStream(folder, "session", "desktop")
+    stream = SpoolStream(folder, "session", "desktop")
     for _ in range(count):
         stream.emit("session.heartbeat")
     return stream

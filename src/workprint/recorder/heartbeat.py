@@ -2,13 +2,13 @@
 
 import threading
 
-from workprint.recorder.spool import EventStream
+from workprint.recorder.spool import SpoolStream
 
 HEARTBEAT_SECONDS = 15
 
 
 class Heartbeat:
-    def __init__(self, stream: EventStream, first_event: str) -> None:
+    def __init__(self, stream: SpoolStream, first_event: str) -> None:
         self._stream = stream
         self._stopping = threading.Event()
         stream.emit(first_event)

@@ -9,7 +9,7 @@ from msgspec import Struct
 from workprint.contract.events import Source
 from workprint.contract.sessions import Bootstrap
 from workprint.contract.settings import Settings
-from workprint.recorder.spool import EventStream
+from workprint.recorder.spool import SpoolStream
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class RecordingContext:
     # Private to this account, and deleted once the server has everything. Profiles go here.
     folder: Path
     # Those that this process has opened.
-    streams: list[EventStream] = field(default_factory=list, init=False, compare=False)
+    streams: list[SpoolStream] = field(default_factory=list, init=False, compare=False)
 
     @property
     def spool(self) -> Path:
@@ -38,9 +38,9 @@ class RecordingContext:
     def reserve(self) -> Path:
         return self.folder / "reserve"
 
-    def open_stream(self, source: Source, at: float | None = None, counter: int | None = None) -> EventStream:
+    def open_stream(self, source: Source, at: float | None = None, counter: int | None = None) -> SpoolStream:
         order = None if counter is None else (self.bootstrap.client_no, counter)
-        self.streams.append(stream := EventStream(self.spool, self.bootstrap.session_id, source, at, order))
+        self.streams.append(stream := SpoolStream(self.spool, self.bootstrap.session_id, source, at, order))
         return stream
 
 

@@ -15,7 +15,7 @@ import msgspec
 
 from workprint.contract.errors import Replaced, WorkprintError
 from workprint.recorder.link import Refused, ServerLink, Unreachable
-from workprint.recorder.spool import EventStream, stream_of
+from workprint.recorder.spool import SpoolStream, stream_of
 from workprint.recorder.withheld import placeholders_for
 
 T = TypeVar("T")
@@ -38,7 +38,7 @@ class _Acknowledgement(msgspec.Struct):
 
 
 class Shipper:
-    def __init__(self, spool: Path, link: ServerLink, streams: Sequence[EventStream] = ()) -> None:
+    def __init__(self, spool: Path, link: ServerLink, streams: Sequence[SpoolStream] = ()) -> None:
         """`streams` are this process's own, whose events can be sent from memory when the disk is full."""
         self._streams = streams
         self.problem: WorkprintError | OSError | None = None

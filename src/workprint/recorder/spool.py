@@ -24,7 +24,7 @@ SEGMENT_BYTES = 256 * 1024
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
-class EventStream:
+class SpoolStream:
     """One recorder's numbered events. Any thread may emit."""
 
     def __init__(

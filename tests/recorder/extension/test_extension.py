@@ -23,7 +23,7 @@ from workprint.recorder.editor.edit_log import create_edit_log, next_position, r
 from workprint.recorder.editor.ending import read_final_files, report_differences, submit_files
 from workprint.recorder.editor.unsaved import save_unsaved
 from workprint.recorder.editor.workspace import CHOSEN_FOLDER_LIMITS, LIMITS, list_files, read_starters
-from workprint.recorder.spool import EventStream
+from workprint.recorder.spool import SpoolStream
 from workprint.synthetic.builder import SessionBuilder
 
 
@@ -72,7 +72,7 @@ def play(folder, steps):
     node(Path(__file__).with_name("windows.js"), given={**paths, "limits": LIMITS, "steps": steps})
     recorded = read_edit_log(edit_log)
     final = read_final_files(recorded, root, save_unsaved(recorded, root, cut_short=False))
-    stream = EventStream(spool, "session", "ide", at=time.time() - 3600, order=(0, next_position(edit_log)))
+    stream = SpoolStream(spool, "session", "ide", at=time.time() - 3600, order=(0, next_position(edit_log)))
     report_differences(stream, recorded, final)
     submit_files(stream, final, starters)
     return root, spool, starters

@@ -23,7 +23,7 @@ MAX_SHOWN_LINES = 5000
 MAX_LINE_CHARS = 2000
 
 
-class Change(NamedTuple):
+class ChangedFile(NamedTuple):
     path: str
     key: str
     kind: str
@@ -78,14 +78,14 @@ def _key(path: str) -> str:
     return hashlib.sha256(path.encode()).hexdigest()[:16]
 
 
-def _describe_change(path: str, before: Content | None, after: Content | None) -> Change:
+def _describe_change(path: str, before: Content | None, after: Content | None) -> ChangedFile:
     kind = "Added" if before is None else "Deleted" if after is None else "Changed"
     old, new = text_of(before or ""), text_of(after or "")
     if old is None or new is None:
-        return Change(path, _key(path), kind, None, 0, 0)
+        return ChangedFile(path, _key(path), kind, None, 0, 0)
     lines = [_shortened(line) for line in diff_lines(old, new)]
     added, removed = (sum(line.startswith(sign) for line in lines) for sign in "+-")
-    return Change(path, _key(path), kind, lines, added, removed)
+    return ChangedFile(path, _key(path), kind, lines, added, removed)
 
 
 def _shortened(line: str) -> str:

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from workprint.contract.events import Payload
 from workprint.recorder.browser.reports import Answering, Prompted
-from workprint.recorder.spool import EventStream
+from workprint.recorder.spool import SpoolStream
 
 # How long to wait before recording a finished answer, because a page keeps drawing after it says it is done.
 SETTLED_SECONDS = 1.5
@@ -27,7 +27,7 @@ class _Turn(Struct):
 
 
 class Chats:
-    def __init__(self, stream: EventStream) -> None:
+    def __init__(self, stream: SpoolStream) -> None:
         self._stream = stream
         self._turns: dict[str, _Turn] = {}
         self._latest: dict[str, _Turn] = {}

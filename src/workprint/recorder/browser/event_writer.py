@@ -10,13 +10,13 @@ from workprint.contract.events import Payload
 from workprint.recorder.browser import reports
 from workprint.recorder.browser.chats import Chats
 from workprint.recorder.browser.visits import Visits
-from workprint.recorder.spool import EventStream
+from workprint.recorder.spool import SpoolStream
 
 
 class BrowserEventWriter:
     """Receives the extension's reports and writes events. It is safe to call from any thread."""
 
-    def __init__(self, stream: EventStream, listed_sites: list[str]) -> None:
+    def __init__(self, stream: SpoolStream, listed_sites: list[str]) -> None:
         self.heard = threading.Event()
         self.drained = threading.Event()
         self._lock = threading.Lock()

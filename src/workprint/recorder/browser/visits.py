@@ -8,7 +8,7 @@ from msgspec import Struct
 from workprint.contract.events import Payload
 from workprint.recorder.browser.addresses import Address
 from workprint.recorder.browser.reports import Committed, Copied
-from workprint.recorder.spool import EventStream
+from workprint.recorder.spool import SpoolStream
 
 
 class _Page(Struct):
@@ -18,7 +18,7 @@ class _Page(Struct):
 
 
 class Visits:
-    def __init__(self, stream: EventStream, listed_sites: list[str]) -> None:
+    def __init__(self, stream: SpoolStream, listed_sites: list[str]) -> None:
         self._stream = stream
         self._tabs: dict[int, _Page] = {}
         self._documents: set[str] = set()

@@ -2,7 +2,7 @@
 
 from workprint.contract.events import Payload
 from workprint.recorder.desktop.apps import App
-from workprint.recorder.spool import EventStream
+from workprint.recorder.spool import SpoolStream
 
 # Samples come several times a second, so a gap this long means that the machine was asleep. This also catches Windows'
 # modern standby, which freezes programs although the system reports that it is awake.
@@ -12,7 +12,7 @@ IDLE_SECONDS = 60
 
 
 class Presence:
-    def __init__(self, stream: EventStream, now: float) -> None:
+    def __init__(self, stream: SpoolStream, now: float) -> None:
         self._stream = stream
         self._sampled_at = now
         self._awake_since = now

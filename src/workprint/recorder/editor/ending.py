@@ -10,7 +10,7 @@ from workprint.contract.events import FILE_PREFIX, Change, Payload
 from workprint.recorder.editor.edit_log import UNITS, UNTITLED, EditLog
 from workprint.recorder.editor.unsaved import is_real_path
 from workprint.recorder.editor.workspace import LIMITS, list_files, read_text
-from workprint.recorder.spool import EventStream
+from workprint.recorder.spool import SpoolStream
 
 # At most 300 kB as JSON, which proxies let through.
 PIECE_CHARS = 50_000
@@ -42,7 +42,7 @@ def read_final_files(
     return final
 
 
-def report_differences(stream: EventStream, edit_log: EditLog, final: Mapping[str, str]) -> None:
+def report_differences(stream: SpoolStream, edit_log: EditLog, final: Mapping[str, str]) -> None:
     """Emits the events that turn the files as the editor last recorded them into the final files."""
     for path in {**edit_log.files, **final}:
         file, after = FILE_PREFIX + path, final.get(path)
@@ -57,7 +57,7 @@ def report_differences(stream: EventStream, edit_log: EditLog, final: Mapping[st
                 stream.emit("ide.document.changed", Payload(changes=[change], change_source="disk"), file)
 
 
-def resend_starters(stream: EventStream, starters: Mapping[str, str], final: Mapping[str, str]) -> None:
+def resend_starters(stream: SpoolStream, starters: Mapping[str, str], final: Mapping[str, str]) -> None:
     """Sends the starter text of each changed file again after events were lost, so that it is known as starter code."""
     for path, text in starters.items():
         if final.get(path) == text:
@@ -71,7 +71,7 @@ def resend_starters(stream: EventStream, starters: Mapping[str, str], final: Map
             offset += _length(piece)
 
 
-def submit_files(stream: EventStream, final: Mapping[str, str], starters: Mapping[str, str]) -> None:
+def submit_files(stream: SpoolStream, final: Mapping[str, str], starters: Mapping[str, str]) -> None:
     """Emits the final files, which the server tests. Unchanged starter files are sent only as hashes."""
     for path, text in final.items():
         if text != starters.get(path):
