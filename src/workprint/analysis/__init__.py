@@ -1,1 +1,1 @@
-"""Events in, result out. Pure: no I/O and no clock."""
+"""Turns a session's recorded events into its result. Nothing here reads the clock, the database or the network."""

@@ -12,7 +12,7 @@ from workprint.contract.results import Archetype
 
 ARCHETYPES: tuple[Archetype, ...] = get_args(Archetype)
 
-# Each pair is where the answer starts to be yes, and where it is wholly yes.
+# Each range gives the value at which the answer to a question is 0 (no), and the value at which it is 1 (yes).
 # The share of the added code that came from an AI or from outside.
 TAKEN_SHARE_RANGE = (0.1, 0.4)
 # Runs that failed, each on changed code. One or two are part of any work.
@@ -26,9 +26,9 @@ VERIFICATION_SCORE_RANGE = (10, 40)
 DIRECTION_SCORE_RANGE = (40, 70)
 # The names and keywords in the added code: from two lines to about twenty.
 CODE_WEIGHT_RANGE = (8, 80)
-# Runs, prompts and saves: there must be some conduct to judge, as well as code.
+# The number of runs, prompts and saves. Code alone does not show how someone works.
 ACTION_COUNT_RANGE = (0, 5)
-# However clear the session, this much stays spread over all seven.
+# This share of the probability is always spread evenly over the seven archetypes, so confidence is never 1.
 MIN_UNCERTAINTY_SHARE = 0.04
 
 
@@ -65,7 +65,7 @@ def probabilities(facts: SessionFacts, assessment: Assessment) -> dict[Archetype
         "Exploratory Learner": (1 - took) * (1 - failing) * explored + took * engaged * (1 - checked),
     }
     actions = len(facts.cycles) + len(facts.revisions) + sum(prompt.judged for prompt in facts.prompts)
-    # A little weight is always kept, so that even a thin session leans the way that its evidence does.
+    # `trust` never falls to 0, so that a session with little evidence still has a most likely archetype.
     trust = max(
         _degree(code, CODE_WEIGHT_RANGE) ** 0.5
         * _degree(actions, ACTION_COUNT_RANGE) ** 0.5

@@ -1,4 +1,4 @@
-"""What reached the server after the session had ended, and so rests on the word of the candidate's machine."""
+"""Finds the events that reached the server after the session ended. Only the client says when they happened."""
 
 from datetime import timedelta
 

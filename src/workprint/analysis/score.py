@@ -1,4 +1,4 @@
-"""A record in, its result out."""
+"""The entry point of analysis: scores a session's record and recommends what to do with it."""
 
 from workprint.analysis import archetypes, rubric
 from workprint.analysis.facts import SessionFacts
@@ -7,7 +7,7 @@ from workprint.analysis.signals import measure
 from workprint.contract.records import Record
 from workprint.contract.results import PromptIntent, Recommendation, Result
 
-# A thin or mixed session is never advanced, however low a manifest sets its own bar.
+# A session with little or conflicting evidence never advances automatically, even if its manifest allows less.
 MIN_CONFIDENCE = 0.6
 
 

@@ -7,12 +7,12 @@ from workprint.analysis.timeline import CHANGED, build_timeline
 from workprint.contract.events import Event
 from workprint.contract.records import Record
 
-# Each costs a replay. A link is seldom renewed more than once.
+# Showing a client's edits takes a replay of its own, and a session is seldom taken over more than once.
 MAX_CLIENTS_SHOWN = 3
 
 
 def undelivered_edits(record: Record) -> list[Event]:
-    """Without repeats, and without those that had arrived before the takeover and were sent again."""
+    """The set-aside edits, each once, leaving out those that had already arrived before the takeover."""
     edits = {
         (event.stream_id, event.sequence_no): event
         for event in record.set_aside

@@ -1,4 +1,4 @@
-"""The commands of a session, each with its start and its end."""
+"""Pairs the start and end events of terminal commands, and says which commands were running at a given event."""
 
 from bisect import bisect_left
 from collections.abc import Iterator
@@ -13,7 +13,7 @@ from workprint.languages.shell import CommandLine, read_repeated_line
 
 # A file watcher may report a write this long after the command that made it has ended.
 WRITE_DELAY_MS = 5_000
-# Only a few terminals run at once, so a start that is older than this many others has lost its end.
+# An end event is matched against only this many of the latest starts. An older start is taken to have lost its end.
 MAX_RUNNING_COMMANDS = 8
 
 
@@ -51,7 +51,7 @@ class Terminal:
                 yield own[index]
 
     def last_position(self, execution: Execution) -> int:
-        """The latest that it can have run. One with no end lasts no longer than the recorder that saw it start."""
+        """The last position at which the command may have been running. With no end event, that is its stream's end."""
         if execution.has_ended:
             return execution.end
         events = self._timeline.events
@@ -69,7 +69,7 @@ class Terminal:
         return own, limits, list(accumulate(limits, max))
 
     def _last_write(self, execution: Execution) -> int:
-        """A command with no end accounts for no later file, unless it is a compiler that was left watching."""
+        """The position up to which the command may write files. With no end event, only a watching build goes on."""
         if not execution.has_ended and any(c.kind == "build" and c.invocation.watches for c in execution.line.commands):
             return self.last_position(execution)
         return execution.end

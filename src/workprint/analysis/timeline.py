@@ -1,4 +1,4 @@
-"""Puts a record's events in one order, each once, on one clock."""
+"""Merges a record's streams into one list of events in order of time, without duplicates."""
 
 from collections import defaultdict
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ __all__ = ["CHANGED", "WITHHELD", "EventStream", "Gap", "Sleep", "Timeline", "bu
 CHANGED = "ide.document.changed"
 WITHHELD = "stream.withheld"
 
-# At the same instant a cause stands before its effect: a response before the edit that uses it.
+# Breaks ties between events with the same time, so that an AI's response comes before the edit that uses it.
 _SOURCE_ORDER: dict[Source, int] = {"desktop": 0, "system": 1, "ai": 2, "browser": 3, "ide": 4}
 
 
@@ -134,11 +134,11 @@ def _in_sequence(events: list[Event], gaps: list[Gap], conflicts: list[list[Even
 
 
 def _distinct(same_number: list[Event]) -> list[Event]:
-    # An event that was refused may get through on a later try, and its stand-in is then no rival.
+    # If a refused event got through on a later try, drop the `stream.withheld` placeholder that was sent for it.
     same_number = [event for event in same_number if event.event_type != WITHHELD] or same_number
     if same_number.count(same_number[0]) == len(same_number):
         return same_number[:1]
-    # A client that makes a new id for each attempt is still repeating itself.
+    # Some clients give each retry a new event id, so events that differ only in their id are duplicates.
     by_content: dict[bytes, Event] = {}
     for event in sorted(same_number, key=attrgetter("event_id")):
         content = msgspec.structs.replace(event, event_id="-")

@@ -1,4 +1,4 @@
-"""Numbers and lists, as they stand in a sentence."""
+"""Formats numbers, durations and lists for use in sentences."""
 
 from collections.abc import Collection
 from itertools import islice

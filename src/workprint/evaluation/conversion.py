@@ -1,4 +1,4 @@
-"""Turns an editing trace into a session, with its own times and no word on how each edit was made."""
+"""Converts a public editing trace into a session record. It keeps the times, and has no `change_source`."""
 
 from collections.abc import Sequence
 

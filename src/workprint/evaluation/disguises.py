@@ -1,4 +1,4 @@
-"""What people do to an answer on its way into their file. None of this shares code with the matcher."""
+"""Alters an AI's code as a person might when copying it. For a fair test, it shares no code with the matcher."""
 
 import builtins
 import keyword
@@ -14,7 +14,7 @@ _PYTHON = re.compile(
     re.MULTILINE | re.VERBOSE,
 )
 _SYLLABLES = ("val", "tmp", "acc", "res", "cur", "buf", "idx", "num", "item", "my", "the", "data", "part", "node")
-# Of the keys pressed, the shares that are a slip which is put right, and one which is left.
+# The shares of keystrokes that are a typo which is corrected, and a typo which is left in.
 CORRECTED_TYPO_SHARE, UNCORRECTED_TYPO_SHARE = 0.03, 0.02
 BACKSPACE = "\b"
 

@@ -1,4 +1,4 @@
-"""Builds sessions in which a real answer enters a file amid real typing, and knows the truth about every character."""
+"""Builds sessions that insert a real AI answer into real typing, with the true origin of every character known."""
 
 import random
 from collections.abc import Sequence
@@ -36,7 +36,7 @@ def excerpts(trace: Trace) -> list[TraceExcerpt]:
 
 
 class SplicedSession:
-    """The whole conversation is held first, so the answer that is used has its rivals beside it."""
+    """A session with one answer inserted. All of the conversation comes first, so other answers could match too."""
 
     def __init__(self, excerpt: TraceExcerpt, turns: Sequence[ChatTurn], keys: str, *, typed: bool) -> None:
         self.session = SessionBuilder(files={PATH: excerpt.text}, streams=("ide",))

@@ -1,4 +1,4 @@
-"""What a file in supported/ says about its language."""
+"""The fields with which each file in supported/ describes its language."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass

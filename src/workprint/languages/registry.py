@@ -15,7 +15,7 @@ _HASH_SUFFIXES = frozenset(".rb .pl .r .jl .ex .exs .yml .yaml .toml .cfg .ini .
 
 @cache
 def all_languages() -> dict[str, Language]:
-    """By name."""
+    """Every supported language, by its name."""
     names = sorted(module.name for module in pkgutil.iter_modules(supported.__path__))
     found = [importlib.import_module(f"{supported.__name__}.{name}").LANGUAGE for name in names]
     return {language.name: language for language in found}

@@ -17,7 +17,7 @@ TaskType = Literal["test", "run", "build", "other"]
 
 # A longer line is not read, and counts as an unknown program. An agent's line may hold a whole file.
 MAX_LINE_CHARS = 64_000
-# Nor is one with more of `|` and `<<` than this, on which the parser takes quadratic time.
+# A line with more `|` and `<<` than this is not read either, because the parser takes quadratic time on them.
 MAX_PIPES = 1000
 # The most shells within shells, as in `sh -c "bash -c pytest"`.
 MAX_NESTING = 3
@@ -89,7 +89,8 @@ class CommandLine(Struct, frozen=True):
             return False
         if exit_code == 0:
             return True
-        # Any link of an `&&` chain may be the one that failed, so none may be able to fail for another reason.
+        # Any command of an `&&` chain may be the one that failed. Blame the code only if the others run it too or are
+        # quiet.
         first = index
         while first and self.commands[first - 1].operator == "&&":
             first -= 1

@@ -73,7 +73,7 @@ class SourceFile(Text):
         return parse(self.language.grammars[suffix_of(self.path)], self.text) if self.language else None
 
     def query(self, query: str) -> tree_sitter.QueryCursor:
-        """Only for a file that has a tree."""
+        """A cursor for a tree-sitter query. Call it only if `tree` is not None."""
         assert self.language
         return tree_sitter.QueryCursor(compile_query(self.language.grammars[suffix_of(self.path)], query))
 

@@ -184,7 +184,7 @@ class SessionBuilder:
         run: Json = {"command": "python -m pytest -q", "task_type": "test", "exit_code": 0 if passed else 1}
         return self.waits(3).emit("ai", "ai.tool_result", prompt_id=f"prompt-{self._turns}", **run, output=output)
 
-    # The desk
+    # The browser, window focus and time
 
     def visits(self, url: str, **payload: Any) -> Self:
         self.focuses("browser").waits(2)

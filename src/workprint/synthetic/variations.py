@@ -1,4 +1,4 @@
-"""The same session with one thing changed: a trick that should earn nothing, or a manner that should cost nothing."""
+"""Variations of the sample sessions: tricks that should earn nothing, and working styles that should cost nothing."""
 
 import random
 import re

@@ -1,4 +1,4 @@
-"""Tells a clock that was set from a machine that slept, and keeps the streams on either side of the step in line."""
+"""Handles a wall clock that was changed during the session: tells that from sleep, and realigns the streams."""
 
 import math
 from bisect import bisect_right
@@ -19,12 +19,12 @@ from workprint.analysis.clocks.axes import (
 )
 from workprint.analysis.clocks.sleep import MAX_WAKE_REPORT_DELAY_MS
 
-# No more streams or steps than this are consulted, which bounds the cost. A real session has a few.
+# The most streams, and clock changes in a stream, that are compared. This bounds the cost; real sessions have few.
 MAX_COMPARED_ITEMS = 20
 
 
 class _ClockPeriod(Struct):
-    """Somewhere between two real times the wall clock was `behind` by one amount."""
+    """A period, from `begin` to `end` at the widest, in which the wall clock was `behind` by a constant amount."""
 
     begin: float
     end: float
@@ -32,9 +32,10 @@ class _ClockPeriod(Struct):
 
 
 def shorten_clock_jumps(clients: list[TimeAxis], receipt_times: ReceiptTimes) -> None:
-    """Shortens each leap to the time that really passed, where receipts or the desktop's recorder can tell.
+    """Shortens each clock jump to the time that really passed, where receipts or the desktop recorder show it.
 
-    That recorder measures sleep on a clock that cannot be set, so a leap for which it reports none was not sleep.
+    The desktop recorder measures sleep on a clock that cannot be set. If it was running and reported no sleep, the jump
+    was a change of the clock.
     """
     jumping = [(axis, list(_passed_by_receipts(axis, receipt_times))) for axis in clients if axis.jumps]
     if not jumping:
@@ -47,7 +48,8 @@ def shorten_clock_jumps(clients: list[TimeAxis], receipt_times: ReceiptTimes) ->
         for event in axis.stream.events
         if event.source == "desktop" and event.event_type == "os.suspended"
     ]
-    # A paused virtual machine notices nothing, and only the receipts of its busier streams show the pause.
+    # A paused virtual machine reports no sleep. Only receipts show the pause, so what they show is applied to all
+    # streams.
     for axis, measurements in jumping:
         known_sleeps += (
             (wall_ms(axis.stream.events[at]), ms) for (at, _), ms in zip(axis.jumps, measurements, strict=True) if ms
@@ -77,17 +79,17 @@ def shorten_clock_jumps(clients: list[TimeAxis], receipt_times: ReceiptTimes) ->
 
 
 def _passed_by_receipts(axis: TimeAxis, receipt_times: ReceiptTimes) -> Iterator[float | None]:
-    """For each leap, the time that passed on the server meanwhile, or None if the receipts do not show it."""
+    """For each jump, the time that passed on the server meanwhile, or None if the receipts do not show it."""
     bounds = pairwise([0, *(index for index, _ in axis.jumps), len(axis.times)])
     delays = [min_delivery_delay(axis, receipt_times, start, end) for start, end in bounds]
     for (_, length), ((before, was_live), (after, is_live)) in zip(axis.jumps, pairwise(delays), strict=True):
         passed = length + after - before
-        # A delivery that was held up makes the time seem longer, but never shorter.
+        # A delayed delivery can only overstate the time passed, so a short result holds even if it was not live.
         yield max(passed, 0) if was_live and (is_live or passed < CLOCK_NOISE_MS) else None
 
 
 def align_across_clock_changes(clients: list[TimeAxis]) -> None:
-    """A stream that receipts cannot place is as wrong as the clock was when it began, which another stream saw."""
+    """Corrects streams whose skew no receipt confirms, using the clock changes that another stream recorded."""
     busiest = _busiest(clients)
     seen = [(axis, periods) for axis in busiest if len(periods := _clock_periods(axis)) > 1]
     if not seen:
@@ -96,7 +98,8 @@ def align_across_clock_changes(clients: list[TimeAxis]) -> None:
     for axis in clients:
         if axis is not reference and not axis.is_confirmed_by_receipts:
             skew = axis.stream.skew_ms
-            # A clock that is set back shows some times twice. A client mostly starts once the last of its kind is gone.
+            # After a clock is set back, a stream's dates can fit two periods. Prefer the one where it overlaps fewest
+            # streams of the same source, since a client usually starts after the previous one has stopped.
             same_source = [
                 other for other in busiest if other is not axis and other.stream.source == axis.stream.source
             ]
@@ -111,7 +114,7 @@ def align_across_clock_changes(clients: list[TimeAxis]) -> None:
 
 def _clock_periods(axis: TimeAxis) -> list[_ClockPeriod]:
     events, times = axis.stream.events, axis.times
-    # Without a monotonic clock, a step cannot be told from events that were merged or batched.
+    # Without a monotonic clock, a change of the wall clock looks the same as events that were batched.
     if not axis.zero:
         return []
     starts = [index for index, _ in islice(clock_changes(events, times, 0, len(times) - 1), MAX_COMPARED_ITEMS)]
@@ -124,7 +127,7 @@ def _clock_periods(axis: TimeAxis) -> list[_ClockPeriod]:
 
 
 def _fits(axis: TimeAxis, move: float, periods: list[_ClockPeriod]) -> bool:
-    """Whether, moved this far, the stream begins and ends at times that the clock showed, and before it arrived."""
+    """Whether, moved by `move`, the stream agrees with the clock periods and does not postdate its own receipts."""
     if axis.measured and axis.stream.skew_ms + move > axis.delay + CLOCK_NOISE_MS:
         return False
     ends = [(axis.at(index) + move, wall_ms(axis.stream.events[index])) for index in (0, -1)]

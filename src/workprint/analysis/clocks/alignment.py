@@ -1,4 +1,4 @@
-"""Moves the streams into line with each other, and with the server's clock and deadline."""
+"""Corrects each stream's clock to agree with the other streams and the server, and applies the deadline."""
 
 import math
 from bisect import bisect_right
@@ -17,7 +17,7 @@ from workprint.analysis.clocks.axes import (
 from workprint.contract.events import Event
 from workprint.contract.records import Record
 
-# Without live deliveries to measure by, only a difference of minutes is taken for a wrong clock.
+# If no events were delivered live, delays are unreliable, so only a difference this large is taken for a wrong clock.
 MIN_UNMEASURED_SKEW_MS = 90_000
 # Work stamped this soon after the session was submitted still counts, since no clock here is exact.
 DEADLINE_GRACE_MS = 120_000
@@ -25,9 +25,10 @@ _ENDING_EVENTS = ("session.", "stream.", "ide.file.submitted", "ide.workspace.su
 
 
 def align_by_receipts(clients: list[TimeAxis], record: Record) -> bool:
-    """Moves clients onto the server's clock. An event cannot arrive before it happened, so the least delay is the skew.
+    """Sets each client's skew from the server's receipts. Returns whether any stream was delivered live.
 
-    Returns whether any stream was delivered live, which is what makes the estimate exact.
+    An event cannot arrive before it happened, so the smallest delay from an event's time to its receipt estimates the
+    skew. The estimate is only exact for a stream that was sent as it happened, not from a backlog.
     """
     receipt_times: ReceiptTimes = {}
     for receipt, end in zip(record.receipts, accumulate(r.count for r in record.receipts), strict=True):
@@ -44,7 +45,7 @@ def align_by_receipts(clients: list[TimeAxis], record: Record) -> bool:
             live[number] = axis.delay
     least = [axis.delay for axis in clients if axis.delay < math.inf]
 
-    # The streams of one machine share its clock, and a common skew keeps the order among them.
+    # Streams from one machine share a clock. Giving them all the same skew keeps their order relative to each other.
     common = min(live.values() or least, key=abs if live else float, default=0.0)
     if abs(common) < (CLOCK_NOISE_MS if live else MIN_UNMEASURED_SKEW_MS):
         common = 0.0
@@ -60,7 +61,7 @@ def align_by_session(clients: list[TimeAxis]) -> None:
     if controller is None or controller.at(0) < MIN_VALID_DATE_MS:
         return
     ended = any(event.event_type == "session.ended" for event in controller.stream.events[-3:])
-    # How far the machine's clock had been set back by the end: a stream begun since then is behind by as much.
+    # How far the machine's clock was set back during the session. A stream that started afterwards is that far behind.
     set_back = controller.at(-1) - controller.stream.skew_ms - wall_ms(controller.stream.events[-1])
     for axis in clients:
         early, late = controller.at(0) - axis.at(0), axis.at(-1) - controller.at(-1)
@@ -74,7 +75,7 @@ def align_by_session(clients: list[TimeAxis]) -> None:
 
 
 def align_unset_clocks(axes: list[TimeAxis]) -> None:
-    """A stream whose clock was never set starts with the others."""
+    """Moves any stream whose clock was never set so that it starts when the earliest other stream does."""
     start = min((axis.at(0) for axis in axes if axis.at(0) >= MIN_VALID_DATE_MS), default=None)
     for axis in axes:
         if start is not None and axis.at(0) < MIN_VALID_DATE_MS:
@@ -82,7 +83,7 @@ def align_unset_clocks(axes: list[TimeAxis]) -> None:
 
 
 def cut_at_deadline(clients: list[TimeAxis], record: Record) -> list[Event]:
-    """Work done in time counts however late it arrives, and what arrived in time is never cut."""
+    """Removes and returns the events that both happened after submission and were delivered late."""
     submitted = record.session_context.submitted_at
     if submitted is None or not any(receipt.late for receipt in record.receipts):
         return []
@@ -95,7 +96,7 @@ def cut_at_deadline(clients: list[TimeAxis], record: Record) -> list[Event]:
     }
     overdue: list[Event] = []
     for axis in clients:
-        # A skew that is only a guess is never held against the candidate.
+        # A skew that was not measured may move events earlier but never later, so a bad estimate cannot lose work.
         skew = axis.stream.skew_ms if axis.measured else min(axis.stream.skew_ms, 0.0)
         events, kept = axis.stream.events, len(axis.times)
         in_time = bisect_right(axis.times, submitted.timestamp() * 1000 + DEADLINE_GRACE_MS - axis.zero - skew)

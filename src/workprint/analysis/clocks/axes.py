@@ -1,4 +1,4 @@
-"""Lays one stream on an axis of real time, sleep included, that never runs backwards."""
+"""Gives each event of one stream a time that never runs backwards and includes any time that the machine slept."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -12,11 +12,11 @@ from workprint.contract.events import Event, Source
 
 # A wall clock that shows a date before 2000 was never set.
 MIN_VALID_DATE_MS = 946_684_800_000
-# Less than this between two clocks is delivery delay or time-keeping noise.
+# A smaller difference between two clocks is put down to network delay or ordinary drift.
 CLOCK_NOISE_MS = 5_000
-# Merged or batched events step back by seconds; a clock that someone sets back moves further.
+# Batched events can be dated a few seconds out of order. A step back of more than this means the clock was set back.
 MIN_SET_BACK_MS = 30_000
-# Deliveries that keep the same delay for this long came from a live client, not from a spool.
+# If deliveries keep the same delay for this long, the client was sending live, not catching up on a backlog.
 MIN_LIVE_DELIVERY_MS = 10_000
 
 # When the server received the last event of each timely delivery, by the event's `id`.
@@ -41,12 +41,13 @@ class EventStream(Struct):
 
 
 class TimeAxis(Struct):
-    """A stream's real times, less `zero`."""
+    """The times of one stream's events. `times` counts from `zero`, and `at` gives the corrected absolute time."""
 
     stream: EventStream
     zero: float
     times: list[float]
-    # Where the wall clock ran ahead of the monotonic one, which stops during sleep on some systems: index, length.
+    # Each forward jump of the wall clock against the monotonic clock, as (event index, milliseconds). A jump means
+    # sleep, during which some monotonic clocks stop, or that someone set the clock.
     jumps: list[tuple[int, float]] = []
 
     # Whether its skew was measured from live deliveries.
@@ -56,7 +57,7 @@ class TimeAxis(Struct):
 
     @property
     def is_confirmed_by_receipts(self) -> bool:
-        """Whether a receipt bears out its skew."""
+        """Whether the server's receipts confirm this stream's skew."""
         return self.measured and abs(self.delay - self.stream.skew_ms) <= CLOCK_NOISE_MS
 
     def at(self, index: int) -> float:
@@ -98,7 +99,7 @@ def axis_of(stream: EventStream) -> TimeAxis:
     zero = highest = wall_ms(events[dated]) - times[dated]
     jumps = []
     for index, offset in clock_changes(events, times, dated, len(events) - 1):
-        # A clock that was set back and then put right has not leapt.
+        # Measure from the highest offset so far, so that setting the clock back and correcting it is no jump.
         if offset - highest > CLOCK_NOISE_MS:
             jumps.append((index, offset - highest))
             highest = offset
@@ -106,7 +107,7 @@ def axis_of(stream: EventStream) -> TimeAxis:
 
 
 def clock_changes(events: list[Event], times: list[float], low: int, high: int) -> Iterator[tuple[int, float]]:
-    """Where wall time less monotonic time changes, and to what. Halving spares reading every date."""
+    """Each index at which the gap between wall and monotonic time changes, with the new gap. Found by bisection."""
     offset = wall_ms(events[high]) - times[high]
     if abs(offset - (wall_ms(events[low]) - times[low])) <= CLOCK_NOISE_MS:
         return

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from workprint.analysis.clocks.axes import EventStream, shifted
 
-# Enough to tell two times apart, and too little to show in any measurement.
+# The step added to put one event after another. It is too small to affect any measurement.
 _TICK_MS = 0.001
 
 

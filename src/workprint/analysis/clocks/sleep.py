@@ -1,4 +1,4 @@
-"""Finds where the machine slept, and cuts that out of every stream at once."""
+"""Finds when the machine slept, and removes that time from the session's clock."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
@@ -20,7 +20,7 @@ class Sleep(Struct):
 
 
 def drop_jumps_while_awake(clients: list[TimeAxis]) -> None:
-    """A leap during which another stream worked on was a clock being set forward, not sleep."""
+    """Undoes each clock jump during which another stream had events: the clock was set, and nothing slept."""
     busiest = sorted(clients, key=lambda axis: -len(axis.times))[:4]
     for axis in clients:
         kept, dropped, total = [], [], 0.0
@@ -35,14 +35,14 @@ def drop_jumps_while_awake(clients: list[TimeAxis]) -> None:
 
 
 def _is_awake(axis: TimeAxis, begin: float, end: float, length: float) -> bool:
-    """Whether the stream has events where every sleep of this length between `begin` and `end` would lie."""
+    """Whether the stream has events that rule out a sleep of `length` anywhere between `begin` and `end`."""
     offset = axis.zero + axis.stream.skew_ms
     low, high = end - length + CLOCK_NOISE_MS, begin + length - CLOCK_NOISE_MS
     return bisect_left(axis.times, high - offset) > bisect_right(axis.times, low - offset)
 
 
 def sleep_windows(clients: list[TimeAxis]) -> Iterator[tuple[float, float, float]]:
-    """Each sign of sleep: the times between which it lies, and its length."""
+    """Each clock jump or reported sleep, as its earliest start, its latest end and its length."""
     for axis in clients:
         for index, length in axis.jumps:
             yield axis.at(index - 1), axis.at(index), length
@@ -53,14 +53,14 @@ def sleep_windows(clients: list[TimeAxis]) -> Iterator[tuple[float, float, float
 
 
 def without_sleep(times: list[float], windows: list[tuple[float, float, float]]) -> tuple[list[float], list[Sleep]]:
-    """Cuts each nap from the silences in which it lies, so that a claim of sleep can hide no activity."""
+    """The times with sleep removed, and the sleeps. Only gaps between events are cut, so no activity is hidden."""
     if not windows:
         return times, []
     silences = [(before, after) for before, after in pairwise(sorted(times)) if after - before > CLOCK_NOISE_MS]
     begins, ends = [begin for begin, _ in silences], [end for _, end in silences]
     cuts: dict[float, float] = {}
     for begin, end, length in set(windows):
-        # A laptop may stir in its sleep, or a response arrive meanwhile, so one nap can span several silences.
+        # A laptop may wake briefly, or an AI's response arrive meanwhile, so one sleep can span several gaps.
         first = bisect_right(ends, begin)
         within = silences[first : min(bisect_left(begins, end), first + 100)]
         left = length

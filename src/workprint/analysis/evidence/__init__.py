@@ -1,1 +1,1 @@
-"""What the review page shows of a record: single events, the conversation, the timeline, and one line's past."""
+"""Prepares what the review page shows: single events, the conversation, the timeline and the history of a line."""

@@ -1,4 +1,4 @@
-"""What went on beside the code: the conversation, the pages visited, and the terminal."""
+"""Lists the conversation with the AI, the pages visited and the terminal's commands, for the review page."""
 
 import re
 from typing import Literal

@@ -1,4 +1,4 @@
-"""An event in plain words, and who vouches for it."""
+"""Describes an event in plain words for the review page, and says who reported it."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -13,7 +13,7 @@ from workprint.analysis.replay.kinds import inserted_texts
 from workprint.analysis.wording import duration_text
 from workprint.contract.events import Event
 
-# Only `server` is proof. A candidate's machine can report anything, and an import is as good as its sender.
+# Who reported an event. Only `server` is proof: a candidate's machine or an imported file can say anything.
 Witness = Literal["server", "client", "imported", "synthetic"]
 
 _EDITS: dict[EditKind, str] = {
@@ -127,7 +127,7 @@ class Citations:
 
 
 def witness_for(event_type: str, writer: Witness) -> Witness:
-    """The gateway writes an agent's run down, but only the candidate's machine says how it went."""
+    """Who an event rests on. The gateway records an agent's run, but its result comes from the candidate's machine."""
     return "client" if (event_type, writer) == ("ai.tool_result", "server") else writer
 
 

@@ -1,4 +1,4 @@
-"""The timeline's lanes, at no more detail than a screen can show."""
+"""Builds the rows of the review page's timeline (edits, AI, runs, browser, away), thinned to what a screen can show."""
 
 from bisect import bisect_right
 from collections import Counter
@@ -23,7 +23,7 @@ class LaneMark(Struct):
     ms: float
     label: str
     end_ms: float | None = None
-    # For typing: how much, against the busiest slot.
+    # For typing: the number of edits in this slot, as a share of those in the busiest slot.
     size: float = 1
 
 

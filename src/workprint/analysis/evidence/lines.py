@@ -1,4 +1,4 @@
-"""One line's past and future: where it came from, what was done to it, and whether it was run."""
+"""The history of one line of code: where it came from, how it changed, and whether it was run."""
 
 import functools
 from bisect import bisect_left
@@ -18,7 +18,7 @@ from workprint.analysis.replay.playback import files_at
 from workprint.contract.errors import NotFound
 from workprint.contract.results import Origin
 
-# What a reviewer most wants to hear about a line with several origins.
+# When a line has several origins, its history is about the first of these that it has.
 _ORIGIN_PRIORITY: tuple[Origin, ...] = ("ai", "external", "typed", "tool", "starter")
 
 
@@ -34,18 +34,18 @@ class Outcome(Struct):
 
 class LineHistory(Struct):
     parts: list[LinePart]
-    # Of the most telling part.
+    # The mark of the line's main part, chosen by `_ORIGIN_PRIORITY`.
     mark: OriginMark
     arrival: Citation
     # The response or the copy from a page that it came from, and the prompt that the response answered.
     source: Citation | None
     prompt: Citation | None
     tool_calls: list[str]
-    # The line when that part arrived, if it was taken and reads otherwise now.
+    # The line's text when that part was inserted, if it is AI or external text and has changed since.
     at_first: str | None
     # The line when the session ended. None if it was deleted.
     at_last: str | None
-    # The first run of it as it stands and, if that was not the candidate's own passing run, the first such.
+    # The first run of the line in this form, and the candidate's first passing run if that is a later one.
     runs: list[Outcome]
     may_have_run_unseen: bool
 
@@ -98,7 +98,7 @@ def _prompt(facts: SessionFacts, citations: Citations, mark: OriginMark) -> Cita
 
 
 def _runs_of(facts: SessionFacts, path: str, ms: float, text: str, char_ids: list[int]) -> list[Outcome]:
-    """A run counts only if the line read then as it does at `ms`, spacing aside."""
+    """The runs to show for a line. One counts only if the line had the same text then as at `ms`, spacing aside."""
     times, inserted_at = facts.timeline.ms, facts.replay.char_table.inserted_at
 
     @functools.cache
@@ -107,7 +107,8 @@ def _runs_of(facts: SessionFacts, path: str, ms: float, text: str, char_ids: lis
 
     saved = facts.saves.saved_at(path, max(inserted_at[char_id] for char_id in char_ids))
     runs = [run for run in facts.runs if run.position > saved]
-    # A deletion adds no atom, so the line may have taken this form only after some of these. Each look is a replay.
+    # A deletion allocates no id, so the line may have reached this form after some of these runs. Each check replays
+    # the session, so bisect.
     earlier = sum(times[run.position] <= ms for run in runs)
     runs = runs[bisect_left(runs, True, hi=earlier, key=lambda run: stood_at(run.position)) :]
     passing = [run for run in runs if run.passed and not run.by_agent]
@@ -116,7 +117,7 @@ def _runs_of(facts: SessionFacts, path: str, ms: float, text: str, char_ids: lis
 
 
 def _line_at(facts: SessionFacts, ms: float, char_ids: list[int]) -> str | None:
-    """The line, in any file, that holds most of these atoms at that time."""
+    """The line, in any file, that holds most of these ids at that time."""
     wanted = set(char_ids)
     holding: Counter[str] = Counter()
     for passage in files_at(facts.timeline, facts.replay, ms).values():

@@ -1,4 +1,4 @@
-"""The facts of a session that signals, flags and the rubric share. Each is worked out once, when first needed."""
+"""`SessionFacts`: what signals, flags and the rubric know about a session. Each fact is computed on first use."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
@@ -30,7 +30,7 @@ from workprint.contract.results import Intent, Origin
 from workprint.languages.registry import is_source
 from workprint.languages.source import Answer, Excerpt, SourceFile, Text
 
-# Enough to check a claim by, and few enough to read.
+# The most events that are cited for one signal, flag or score.
 MAX_EVIDENCE_EVENTS = 8
 
 
@@ -96,7 +96,7 @@ class SessionFacts:
 
     @cached_property
     def sources(self) -> dict[str, FinalFile]:
-        """Without the files in which a code generator wrote all that is new."""
+        """The final source files, except those in which all new text came from a code generator."""
         generated = {path for path, _ in self._generated}
         return {
             path: file
@@ -114,7 +114,7 @@ class SessionFacts:
 
     @cached_property
     def taken_texts(self) -> list[TakenText]:
-        """The arrivals of AI and outside text, apart from what a code generator wrote."""
+        """The insertions of AI and external text, apart from what a code generator wrote."""
         return [each for each in self.replay.taken_texts if (each.path, each.position) not in self._generated]
 
     @cached_property
@@ -166,7 +166,8 @@ class SessionFacts:
     def lines(self) -> list[Line]:
         """The added lines that count as code."""
         lines = [line for line in self._all_lines if line.weight and not line.noise and not self._is_generated(line)]
-        # Typed code that nothing uses matters only where it would water down the share of code that was taken.
+        # Unused typed code is dropped so that it cannot inflate the candidate's share against AI or external code. If
+        # there is no such code, there is no share to inflate, and every line counts.
         if all(line.taken is None for line in lines):
             return lines
         unread = UnreadCallers(self.replay.unread_paths, self.runs)
@@ -185,7 +186,7 @@ class SessionFacts:
     def noise_weight(self) -> int:
         return sum(line.weight for line in self._all_lines if line.noise)
 
-    # Runs, the AI and the desk
+    # Runs, the AI and window focus
 
     @cached_property
     def terminal(self) -> Terminal:

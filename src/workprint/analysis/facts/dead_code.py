@@ -1,4 +1,4 @@
-"""Finds typed code that nothing uses. Beside taken code it would pass for the candidate's share of the work."""
+"""Finds typed code that nothing uses, so that padding cannot raise the candidate's share of the code."""
 
 import re
 from collections import Counter, defaultdict
@@ -24,7 +24,8 @@ class UnreadCallers:
         tests = [run for run in runs if run.is_test]
         failed_at = max((run.position for run in tests if run.passed is False), default=-1)
         passes = (run for run in tests if run.passed and run.position > failed_at and run.command == tests[-1].command)
-        # Nothing written after the last run was called, and tests that passed from some point on needed nothing later.
+        # Unseen files can only have needed code written before this position: the run from which the tests kept passing
+        # or, if there is none, the last run.
         self._needed_before = next((run.position for run in passes), runs[-1].position if runs else -1)
 
     def may_use(self, line: Line) -> bool:
@@ -70,7 +71,7 @@ def dead_lines(
 
 
 def _is_wanted(definition: Definition, task_terms: set[str]) -> bool:
-    """A function that is named for the task is the answer to it, whoever calls it."""
+    """Whether a function counts as used with no caller: it is an entry point, or its name has a word of the task."""
     name = definition.name
     # In JavaScript, a variable of several lines is most often a function.
     is_function = definition.kind == "function" or definition.last_line > definition.first_line

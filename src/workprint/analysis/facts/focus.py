@@ -1,4 +1,4 @@
-"""Where the candidate's attention was: which application had the focus, and when nothing was touched."""
+"""Works out which application had the focus at each time, and how long the machine was idle."""
 
 from bisect import bisect_left
 from collections import defaultdict
@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from workprint.analysis.timeline import Timeline
 
-# Focus passes from one window to another through this long a moment in which neither has it.
+# While focus moves from one window to another, neither has it. A gap this short is not time spent elsewhere.
 MAX_FOCUS_HANDOVER_MS = 1000
 
 
@@ -34,7 +34,8 @@ class FocusPeriod(Struct, gc=False):
 def focus_periods(timeline: Timeline) -> list[FocusPeriod]:
     """From the system's reports or, where there are none, from the editor's and the browser's own."""
     reported = list(_from_system(timeline)) or list(_from_clients(timeline))
-    # Until here a spell ends where its recording did, so none is joined to another across a pause.
+    # Merge repeated reports of one application. `end_ms` is still when the recording stopped, so two reports on either
+    # side of a pause in the recording are not merged.
     periods = [next(same) for _, same in groupby(reported, lambda period: (period.app, period.end_ms))]
     for period, following in pairwise(periods):
         period.end_ms = min(period.end_ms, following.ms)
@@ -52,12 +53,12 @@ def _from_system(timeline: Timeline) -> Iterator[FocusPeriod]:
 
 
 def _recording_stops(timeline: Timeline) -> list[int]:
-    """The position of the desktop's last sign of life before each time that it was off, and the last of all."""
+    """The position of the desktop recorder's last event before each time that it stopped, then the session's last."""
     events = timeline.events
     kinds = [name for name in timeline.by_type if name.startswith(("session.", "os.", "stream."))]
     signs = [at for at in timeline.of(*kinds) if events[at].source == "desktop"]
     stops = [before for before, at in pairwise(signs) if events[at].event_type == "session.resumed"]
-    # The silence of a recorder that sends no heartbeats says nothing.
+    # A recorder that sends no heartbeats may still be running after its last event.
     if any(events[at].event_type in ("session.heartbeat", "session.paused") for at in signs):
         stops.append(signs[-1])
     return [*stops, len(events) - 1]
@@ -79,7 +80,10 @@ def _from_clients(timeline: Timeline) -> Iterator[FocusPeriod]:
 
 
 def idle_seconds(timeline: Timeline, typed_at: list[float]) -> float:
-    """Reports that overlap count once, and no spell is longer than the time between the keystrokes around it."""
+    """The total idle time.
+
+    Overlapping reports count once, and none exceeds the gap between the keystrokes around it.
+    """
     reports: defaultdict[int, list[tuple[float, float]]] = defaultdict(list)
     for position in timeline.of("os.idle"):
         end = timeline.ms[position]

@@ -1,4 +1,4 @@
-"""The lines of code that the session added and that survive, each with who wrote it and when."""
+"""Lists the lines that the session added and that are in the final code, each with who wrote it and when."""
 
 import re
 from collections import Counter
@@ -14,9 +14,9 @@ from workprint.analysis.origins.units import from_units
 from workprint.analysis.replay.model import FinalFile, Segment, TakenText
 from workprint.languages.source import Text
 
-# Without a file's text, this many characters stand for one name.
+# When only a file's length is known, this many characters are counted as one name.
 CHARS_PER_NAME = 6
-# Further copies of a typed line, whatever numbers they hold, are padding.
+# A typed line that is repeated more often than this, ignoring digits and spacing, is padding and gets no weight.
 MAX_LINE_COPIES = 2
 # One enormous line is data or minified, and weighs no more than a long line of code.
 MAX_NAMES_PER_LINE = 30
@@ -52,9 +52,9 @@ class Line(Struct, gc=False):
 def added_lines(
     files: dict[str, FinalFile], provided_texts: Mapping[str, list[tuple[Text, TakenText | None]]]
 ) -> list[Line]:
-    """In the order of files and lines. Starter lines, blank lines and comments are left out.
+    """The added lines in order of file and line, without starter lines, blank lines and comments.
 
-    `provided_texts` has the texts that each file was given: its starter, and what was taken into it.
+    `provided_texts` has, for each file, its starter and the AI or external texts that were inserted into it.
     """
     lines: list[Line] = []
     everywhere: list[tuple[str, ...]] = []
@@ -96,7 +96,7 @@ def added_lines(
 def _reattribute_retyped(
     lines: list[Line], source: Text, provided_texts: list[tuple[Text, TakenText | None]]
 ) -> Iterator[Line]:
-    """Deleting a line and typing it again leaves it whose it was."""
+    """Gives a line that was deleted and typed again its earlier origin. Retyped starter lines are dropped."""
     own = {line.number for line in lines if line.own}
     if not own or not provided_texts:
         yield from lines
@@ -116,7 +116,7 @@ def _reattribute_retyped(
 
 
 def _segments_by_line(lines: list[str], segments: list[Segment]) -> Iterator[tuple[int, list[Segment]]]:
-    """The stretches that give each line something other than blanks."""
+    """The segments that give each line something other than blanks."""
     first = 0
     for index, (line, after) in enumerate(zip(lines, accumulate(len(line) + 1 for line in lines), strict=True)):
         start = after - len(line) - 1
@@ -149,7 +149,7 @@ def _authorship(segments: list[Segment]) -> tuple[int, int, Segment | None, bool
 
 
 def _without_text(path: str, file: FinalFile) -> Iterator[Line]:
-    """Stand-ins for a file of which only the amounts inserted are known."""
+    """Placeholder lines for a file of which only the number of inserted characters is known."""
     for segment in file.segments:
         if segment.nonblank_chars and segment.origin != "starter":
             taken = segment if segment.origin in ("ai", "external") else None

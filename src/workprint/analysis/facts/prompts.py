@@ -1,4 +1,7 @@
-"""What each prompt names: in the task, in the code, in a run's output, and beyond them."""
+"""Works out what each prompt refers to in the task, the code or a run's output, and whether it counts for scoring.
+
+A term is the stem of a word that is specific enough to name something (see terms.py).
+"""
 
 import re
 from collections.abc import Collection, Iterable, Iterator
@@ -17,17 +20,17 @@ from workprint.languages.source import SourceFile
 
 # A shorter line, such as `else:`, matches the code by chance.
 MIN_QUOTED_LINE_CHARS = 12
-# Terms of the task alone put a prompt on the subject only when there are this many: its title has about three.
+# A prompt that uses only the task's terms needs this many to be specific. The task's title alone has about three.
 MIN_TASK_TERMS = 4
-# A prompt with this share of the task's terms passes the task on, whether pasted or reworded.
+# A prompt with this share of the task's terms only restates the task, whether pasted or reworded.
 MIN_RESTATED_TERM_SHARE = 0.6
-# A task with fewer terms is restated by any question about it, so the identifiers in it still point at something.
+# In a task with fewer terms, any question may use most of them. So naming its identifiers still counts as specific.
 LONG_TASK_TERMS = 8
-# A prompt with this share of an earlier one's words, and nothing new to name, is that prompt again.
+# A prompt is a repeat if it names the same things as an earlier one and has this share of its words.
 MIN_REPEATED_WORD_SHARE = 0.8
-# An answer in the prompt's language shares at least this many of its words. One may be nonsense quoted back.
+# The answer to a real prompt shares at least this many of its words. A single one may be nonsense quoted back.
 MIN_SHARED_WORDS = 2
-# Enough of any prompt, answer or report to see what it is about.
+# Only this much of a prompt, an answer or a run's output is read. It is enough to tell the subject.
 MAX_READ_CHARS = 8000
 
 _QUESTION_MARKS = frozenset("?？؟")
@@ -46,16 +49,16 @@ class Prompt(Struct):
     about: set[str]
     # It has whole lines of the code, a run's output or an earlier answer, or plainly refers to them.
     quotes_work: bool
-    # It picks out something in this work, and would not fit any other.
+    # It names something particular to this task or code, so it would not fit any other session.
     is_specific: bool
     # It is about this work, says something not said before, and was answered to the point.
     counts: bool
-    # It counts or brought code, and is not an earlier such prompt again.
+    # Direction scores it: it `counts`, or code was taken from its answer and it repeats no scored prompt.
     judged: bool
 
 
 class _PromptReader:
-    """Knows everything that a prompt could be about, and what has been said so far."""
+    """Reads prompts in order, comparing each with the task, the code, failed runs and the earlier prompts."""
 
     def __init__(self, task: str, sources: Collection[SourceFile], runs: list[Run]) -> None:
         reports = {run.output[-MAX_READ_CHARS:] for run in runs if run.passed is False}
@@ -69,7 +72,7 @@ class _PromptReader:
         self._code_and_output = self._code | terms(words(" ".join(reports)))
         texts = [from_units(source.text) for source in sources]
         self._lines = {line for text in chain(reports, texts) for line in _lines(text)}
-        # The first prompt with each gist, among those that brought code and among those that did not.
+        # The first prompt with each set of terms, kept apart by whether code was taken from its answer.
         self._first_by_key: dict[tuple[frozenset[str], bool], Prompt] = {}
         # Code was taken, and nothing has been asked about it since.
         self._is_unexplained = False
@@ -88,14 +91,14 @@ class _PromptReader:
         beyond_task = ((own & self._code_and_output) | (own & in_answer.terms)) - self._task
         took = bool(turn.taken_texts)
         has_question = has_question_word(words(own_text))
-        # With no word around the names, it is a list of keywords.
+        # A prompt made only of names from the task or code is a list of keywords, not a sentence.
         around = [found for found in each if found.isdisjoint(named)]
         is_sentence = bool(around) and (took or has_question or not _is_nonsense(around, in_answer.terms, intent))
         is_specific = is_sentence and self._is_specific(own_text, named)
 
-        # A question may leave it to a quotation to say what it is about or, like "explain this", to the answer.
+        # A question's subject may be in the lines that it quotes or, as with "explain this", only in the answer.
         referred = terms(words(" ".join(quoted))) if is_sentence and not took else set()
-        # The intent speaks only for a prompt that names nothing: it cannot tell a question from a few search words.
+        # The classifier mistakes a few keywords for a question, so trust it only if the prompt names nothing.
         asks = has_question or not _QUESTION_MARKS.isdisjoint(own_text)
         asks = asks or (intent in ("clarification", "review") and not named)
         if asks and self._is_unexplained and not (took or is_specific or referred):
@@ -163,11 +166,11 @@ def read_prompts(
 
 
 def _is_nonsense(around: list[set[str]], in_answer: set[str], intent: Intent) -> bool:
-    """Judges the words around a prompt's names. Each is given as its term, and an everyday word has none."""
+    """Whether the prompt's other words are nonsense. `around` has each word's terms, which an everyday word lacks."""
     shared = len(in_answer.intersection(chain.from_iterable(around)))
     if intent == "other":
         return shared < MIN_SHARED_WORDS
-    # Strange words can pass for search words, but then the answer takes one of them up.
+    # The classifier may take nonsense for a search query. If it were one, the answer would repeat one of its words.
     return intent == "clarification" and bool(in_answer) and all(around) and not shared
 
 

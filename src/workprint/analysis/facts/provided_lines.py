@@ -1,4 +1,7 @@
-"""Recognises a typed line that only puts back one which the starter or taken code had, perhaps under new names."""
+"""Recognises a typed line that only repeats a deleted line of the starter or of AI or external text.
+
+Such a line keeps its earlier origin, even if its variables were renamed.
+"""
 
 import re
 from collections import Counter, defaultdict
@@ -23,7 +26,7 @@ def tokens_by_line(source: Text) -> list[Tokens]:
 
 
 class ProvidedLines:
-    """The lines that a file was given, each available as many times as any one giving held it."""
+    """The lines of a file's starter and taken texts. Each can be claimed as often as any one of those texts held it."""
 
     def __init__(self) -> None:
         self._copies_left: Counter[Tokens] = Counter()
@@ -33,7 +36,7 @@ class ProvidedLines:
         self._words: set[str] = set()
 
     def add(self, lines: list[Tokens], provided_by: TakenText | None) -> None:
-        """The starter has no giver."""
+        """Adds the lines of one text. `provided_by` is None for the starter."""
         for line, copies in Counter(lines).items():
             self._copies_left[line] = max(self._copies_left[line], copies)
             if line not in self._provided_by:
@@ -42,11 +45,14 @@ class ProvidedLines:
                 self._by_size[len(line)].append(line)
 
     def keep(self, lines: Iterable[Tokens]) -> None:
-        """These still stand as they were given, so typing one again would add to the file."""
+        """Uses up the lines that are still in the file.
+
+        Typing one of those again makes a new line, not a replacement.
+        """
         self._copies_left.subtract(lines)
 
     def claim(self, line: Tokens, written: int) -> tuple[bool, TakenText | None]:
-        """Whether the line was given before it was written, and by what. Call it after `add` and `keep`."""
+        """Whether the line repeats one provided before `written`, and from which text. Call after `add` and `keep`."""
         if len(line) not in self._sizes_left:
             return False, None
         for provided in self._by_size.pop(len(line), ()):
@@ -56,7 +62,7 @@ class ProvidedLines:
             available = self._copies_left.get(provided, 0) > 0 and (
                 provided_by is None or provided_by.position < written
             )
-            # A change to a name that is already in use is a change of meaning.
+            # Only a name that is new to the file is a renaming. Swapping in an existing name changes the meaning.
             if available and all(new == old or new not in self._words for new, old in zip(line, provided, strict=True)):
                 self._copies_left[provided] -= 1
                 return True, provided_by
@@ -73,6 +79,6 @@ def _shape(line: Tokens) -> Tokens:
 
 @lru_cache(maxsize=1 << 14)
 def _blank_if_renamable(token: str, following: str) -> str:
-    """Nothing for a name that the programmer is free to change, as `min` in `min(` and `KeyError` are not."""
+    """An empty string for a name that can be renamed freely. Keywords and built-ins, such as `min(`, are kept."""
     is_builtin = token in STANDARD_WORDS and (following == "(" or token[0].isupper())
     return "" if token.isidentifier() and token not in KEYWORDS and not is_builtin else token

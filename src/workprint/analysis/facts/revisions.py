@@ -96,7 +96,10 @@ def added_comments(revisions: list[Revision]) -> Iterator[int]:
 
 
 class _CommentCounter:
-    """Reads one file's versions in turn, by their delimiters as most are half typed, and not from the top each time."""
+    """Counts comments in successive versions of one file.
+
+    It scans for delimiters, since half-typed code seldom parses, and resumes from where the versions first differ.
+    """
 
     def __init__(self, path: str) -> None:
         self.scanner = scanner_of(path)
@@ -133,7 +136,7 @@ def _lines(text: str) -> Iterator[str]:
 
 
 def _around_change(before: Blocks, after: Blocks) -> tuple[str, str]:
-    """Both texts, less the blocks that they share at each end but for the nearest two."""
+    """Both texts, trimmed to the blocks that differ and two blocks of context on each side."""
     shortest = min(len(before), len(after))
     head = next(compress(count(), map(ne, before, after)), shortest)
     tail = min(next(compress(count(), map(ne, reversed(before), reversed(after))), shortest), shortest - head)

@@ -1,4 +1,4 @@
-"""Typing, cut into bursts at its pauses."""
+"""Splits the typing into bursts and pauses, for the typing signals."""
 
 from operator import sub
 

@@ -20,7 +20,7 @@ UNOBSERVED_TERMINAL = "a terminal was used whose commands could not be recorded"
 UNKNOWN_COMMAND = "a command that Workprint does not know may have run it"
 UNREAD_WATCHER = "a command that may have rerun it at each save left no result"
 
-# What a recorder may call a run. It is believed only about a program that we do not know, such as a debugger.
+# Task types by which a recorder says that code ran. They are trusted only for unknown programs, such as a debugger.
 _CLAIMED_RUNS = ("run", "build", "debug", "compile")
 _SCRIPT = re.compile(r"[^-].*\.(py|[cm]?[jt]sx?|rb|php|pl|java|sh|ps1|r)", re.IGNORECASE)
 _INLINE_OPTIONS = frozenset({"-c", "-e", "-p", "--eval", "--print", "-"})
@@ -42,7 +42,7 @@ class Run(Struct, gc=False):
 
     @property
     def counts_as_passed(self) -> bool:
-        """For scores, so that a pipe costs nothing. What a reviewer is told of a run goes by `passed`."""
+        """For scoring, an inconclusive run counts as passed. Text shown to a reviewer must use `passed` instead."""
         return bool(self.passed) or self.inconclusive
 
 
@@ -50,14 +50,14 @@ class UnseenRuns(Struct):
     """Up to the position `until`, the candidate may have run the code in a way that the record does not show."""
 
     until: int
-    # The event that says so, and why, as a clause about the code.
+    # The event that shows this, and the reason, worded to fit into a sentence for the reviewer.
     position: int
     cause: str
 
 
 class RunLog(Struct):
     runs: list[Run]
-    # The one that reaches furthest.
+    # Of the periods in which runs may have gone unseen, the one that ends last.
     unseen: UnseenRuns | None
 
 
@@ -74,7 +74,7 @@ class _WrittenCode:
         return not self._modules.isdisjoint(re.findall(r"[\w-]+", text.lower()))
 
     def is_reached_by(self, script: str) -> bool:
-        """A script that we never saw gets the benefit of the doubt."""
+        """Whether running this script may run code that the session wrote. One whose text is unknown is assumed to."""
         name = script.replace("\\", "/").rpartition("/")[2].lower()
         if name not in self._reaches:
             text = self._texts.get(name)
@@ -95,7 +95,8 @@ class _RunFinder:
     def add(self, execution: Execution) -> None:
         payload, commands = execution.payload, execution.line.commands
         if (key := (payload.command, payload.task_type)) not in self._effects:
-            # Where the line names a test runner, that is the test that the recorder meant.
+            # If the line has a known test runner, ignore the recorder's task type, lest it be applied to the other
+            # commands.
             claimed = None if "test" in execution.line.kinds else payload.task_type
             found = [self._effect(command, claimed) for command in commands]
             self._effects[key] = found if payload.command else [_claimed_effect(payload.task_type)]
@@ -167,7 +168,8 @@ class _RunFinder:
                     return exercised if self._code.is_reached_by(script) else None
                 if self._code.is_named_in(" ".join((*arguments, command.heredoc))):
                     return exercised
-                # Inline code is all in view. A module, or what is typed at a prompt, is not.
+                # Inline code is fully visible and named none of the session's code. A module or a REPL might run
+                # anything.
                 return None if command.heredoc or not _INLINE_OPTIONS.isdisjoint(arguments) else "unknown"
         return None
 

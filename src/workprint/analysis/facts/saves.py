@@ -52,7 +52,7 @@ class Saves:
         """The positions at which changed text reached the disk."""
         if self._is_immediate:
             edits = self._edits.positions
-            # Keystrokes are too many to count each as a save, so the last stands for all.
+            # Every keystroke is in effect saved at once here, so report only the last edit in the range.
             last = bisect_left(edits, before) - 1
             return [edits[last]] if last >= 0 and edits[last] > after else []
         return self._changes[bisect_right(self._changes, after) : bisect_left(self._changes, before)]
@@ -64,7 +64,7 @@ class Saves:
 
 
 def _was_not_worked_on(trip: RoundTrip, replayed: Replay, written: list[int]) -> bool:
-    """Nobody worked on the other version: nothing was edited by hand, and nothing came from an AI."""
+    """Whether the other version was only looked at: nothing was edited by hand and nothing came from an AI."""
 
     def count(positions: list[int]) -> int:
         return bisect_right(positions, trip.returned) - bisect_left(positions, trip.left)

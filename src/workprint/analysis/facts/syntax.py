@@ -7,7 +7,7 @@ from itertools import chain
 
 from workprint.analysis.origins import tokens
 
-# With the commonest type names and the words of SQL, which also stand in a row with no punctuation between.
+# Keywords, with common type names and SQL's words. Several of these in a row are code, not prose.
 KEYWORDS = frozenset(map(str.lower, tokens.KEYWORDS)) | frozenset(
     """
     auto boolean final global include len list mod namespace override print range self str string super this type

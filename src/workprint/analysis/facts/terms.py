@@ -1,4 +1,4 @@
-"""The things that a text names, reduced so that grammar and spelling make no difference."""
+"""Reduces a text to its terms: the stems of its meaningful words, so that grammar and typos do not affect matching."""
 
 import re
 from collections import defaultdict
@@ -32,9 +32,9 @@ _WORD = re.compile(rf"[{_UNSPACED}]+|[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z{_UNSPACED}
 _IS_UNSPACED = re.compile(f"[{_UNSPACED}]")
 _ENDING = re.compile(r"(?<=...)(?:ing|ed|er|e)?(?:(?<!s)s)?$")
 
-# Word endings and late slips fall outside a stem of this length.
+# Stems are cut to this length, which drops endings and any typos late in a word.
 STEM_CHARS = 6
-# In a shorter word one slip often makes another real word, so only a swap of two letters is taken for a slip.
+# In a shorter word one typo often makes another real word, so only a swap of two letters is taken for a typo.
 MIN_TYPO_WORD_CHARS = 6
 
 
@@ -81,12 +81,12 @@ def terms(found: Iterable[str]) -> set[str]:
 
 
 def has_question_word(found: Iterable[str]) -> bool:
-    """Whether one of the words asks to be told something, even with a slip in it."""
+    """Whether one of the words asks to be told something, even with a typo in it."""
     return not _QUESTION_WORDS.isdisjoint(map(_unordered, found))
 
 
 class FuzzyVocabulary:
-    """Recognises some known words, even with a slip in them."""
+    """Recognises some known words, even with a typo in them."""
 
     def __init__(self, known: set[str]) -> None:
         self.terms = terms(known)

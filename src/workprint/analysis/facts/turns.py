@@ -1,4 +1,4 @@
-"""The conversation with the AI, with each prompt and response once though two witnesses may report it."""
+"""Pairs prompts with their responses and the code taken from them, counting once what two recorders both report."""
 
 from bisect import bisect_right
 from collections.abc import Iterator
@@ -8,7 +8,7 @@ from msgspec import Struct
 from workprint.analysis.replay.model import TakenText
 from workprint.analysis.timeline import Timeline
 
-# The gateway's type stands first in each.
+# The gateway's event type must be first in each, because `_deduplicated` prefers it.
 PROMPT_TYPES = ("ai.prompt", "ide.ai.prompt", "browser.ai.prompt")
 RESPONSE_TYPES = ("ai.response", "ide.ai.response", "browser.ai.response")
 
@@ -24,7 +24,7 @@ class Turn(Struct):
 class Conversation(Struct):
     turns: list[Turn]
     responses: list[int]
-    # For each response that code was taken from, those arrivals.
+    # By the position of a response: the insertions of text that came from it.
     taken: dict[int, list[TakenText]]
 
 

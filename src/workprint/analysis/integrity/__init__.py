@@ -1,4 +1,4 @@
-"""Whether the record can be relied on, and what in it a person should look at."""
+"""Runs every integrity flag on a session, and gives the verdict: clean, review or invalid."""
 
 from itertools import islice
 

@@ -25,16 +25,16 @@ MIN_FOCUS_SECONDS = 5
 MIN_OTHER_BROWSER_SECONDS = 60
 # About ten lines of code, not counting blanks: more than a snippet or an error message.
 MIN_BULK_CHARS = 300
-# Pieces of a line or two are snippets however many there are.
+# A paste shorter than this, a line or two, is not counted towards the bulk-paste flag however many there are.
 MIN_COUNTED_PASTE_CHARS = 80
-# A file is new, and not a copy of something in the workspace, when this share of it is.
+# A created file counts as brought in from outside if this share of its text matches nothing in the record.
 MIN_NEW_FILE_SHARE = 0.8
-# How long an answer that could not be read may plausibly be copied from.
+# For this long after an AI's answer that the recorder could not read, pastes may be from it and are not flagged.
 UNREAD_ANSWER_MS = 900_000
 # Leaving this often, and at this rate, is a pattern and not an interruption.
 MIN_DEPARTURES = 30
 MIN_DEPARTURES_PER_MINUTE = 0.5
-# Thinking and reading are idle too, so both the share and the length must be large.
+# Thinking and reading also look idle, so the flag needs both a large share of the session and a long time.
 MIN_IDLE_SHARE = 0.5
 MIN_IDLE_SECONDS = 600
 
@@ -184,13 +184,13 @@ def _follows(unread: list[float], ms: float) -> bool:
 
 
 def _first_unread_reply_ms(facts: SessionFacts) -> float:
-    """When it began to reach the candidate. Its event is stamped at its end."""
+    """When the first reply that the gateway could not read began to stream. Its event is dated at its end."""
     unread = facts.timeline.of("ai.capture_partial")
     return min([facts.timeline.ms[at] - (facts.payload(at).streamed_ms or 0) for at in unread], default=math.inf)
 
 
 def _is_copied_in(facts: SessionFacts, taken_text: TakenText) -> bool:
-    """A whole file from outside, as a file manager or an unrecorded agent would leave it."""
+    """Whether a whole file appeared from an unknown source, as when copied in or written by an unrecorded agent."""
     event = facts.timeline.events[taken_text.position]
     is_whole = event.event_type == "ide.file.created" and taken_text.chars >= MIN_NEW_FILE_SHARE * len(
         event.payload.text or ""

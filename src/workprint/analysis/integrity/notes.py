@@ -1,4 +1,4 @@
-"""What a reviewer should know about the record, though it is no offence."""
+"""Notes for the reviewer about the limits of the record. Unlike flags, they do not affect the verdict."""
 
 from collections.abc import Iterator
 

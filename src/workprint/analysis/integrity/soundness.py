@@ -1,4 +1,4 @@
-"""Flags about the record: whether it is whole, and whether it can be what it claims to be."""
+"""Flags about the record itself: missing streams or events, late delivery and signs of tampering."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
@@ -20,7 +20,7 @@ MAX_SILENCE_MS = 180_000
 # A clock in a virtual machine can run fast, and the nodes of a server can disagree, but not by this much.
 FAST_CLOCK_SHARE = 0.1
 FAST_CLOCK_SECONDS = 300
-# Of the time between two events, only this much is surely time that passed, and not a clock being set.
+# A gap between two events counts for at most this long, since a longer one may be a change of the clock.
 MAX_TRUSTED_GAP_SECONDS = 20
 
 
@@ -125,10 +125,10 @@ def _passed(tests: HiddenTests) -> str:
 
 
 def _incomplete_files(facts: SessionFacts) -> dict[str, int]:
-    """By path, the position of the event which shows that the file's text is not known.
+    """The files whose text never arrived whole, each with the position of the event that shows it.
 
-    That is a stand-in that no resent text made good, or an ending whose hash no text matches. The path is empty if it
-    was withheld too.
+    That is a `stream.withheld` event after which the text was not resent, or a final hash that no text matches. The
+    path is empty if it was withheld too.
     """
     timeline = facts.timeline
     found: dict[str, int] = {}
@@ -147,7 +147,7 @@ def _incomplete_files(facts: SessionFacts) -> dict[str, int]:
 
 
 def _untraced_pastes(facts: SessionFacts) -> dict[str, int]:
-    """Resent text is mixed with the edits that followed the paste, so it is too unsure to count as a bulk paste."""
+    """Files where a refused paste left much untraced text. It is mixed with later edits, so is not a bulk paste."""
     resent = {at for at in facts.timeline.of("ide.snapshot") if facts.payload(at).change_source == "paste"}
     resent.update(facts.timeline.of(WORKSPACE_SUBMITTED))
     unseen = [one for one in facts.replay.taken_texts if one.position in resent and one.origin == "external"]

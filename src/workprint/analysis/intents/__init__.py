@@ -1,4 +1,4 @@
-"""What a prompt asks of the AI."""
+"""Classifies a prompt by what it asks of the AI: a solution, debugging, clarification, a review or something else."""
 
 from workprint.analysis.intents.features import features
 from workprint.analysis.intents.model import INTENTS, load_model, scores

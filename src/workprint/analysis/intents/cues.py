@@ -1,4 +1,4 @@
-"""Turns of phrase that suggest an intent. They are features for the classifier, and the rules that it must beat."""
+"""Phrases that suggest a prompt's intent. They are features for the classifier, and a baseline to measure it by."""
 
 import re
 
@@ -61,7 +61,7 @@ def cues_in(parts: PromptParts) -> list[str]:
 
 
 def by_rules(parts: PromptParts) -> Intent:
-    """The first cue decides."""
+    """The baseline: classifies by the first phrase that matches, without the trained model."""
     if parts.has_report:
         return "debugging"
     if cues := cues_in(parts):

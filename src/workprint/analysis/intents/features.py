@@ -1,4 +1,4 @@
-"""What the classifier sees of a prompt."""
+"""Turns a prompt into the features that the intent classifier uses."""
 
 import re
 from itertools import pairwise
@@ -6,9 +6,9 @@ from itertools import pairwise
 from workprint.analysis.intents.cues import cues_in
 from workprint.analysis.intents.parts import parts_of
 
-# Pieces of words carry over to misspellings, other endings and related languages.
+# Character n-grams of this length still match across misspellings, word endings and related languages.
 NGRAM_CHARS = 4
-# From each end of what was said.
+# How many words are used from each end of the prompt's prose.
 EDGE_WORDS = 24
 
 # Chinese, Japanese and Thai are written without spaces, and a Korean syllable says as much as a short word.
@@ -17,7 +17,7 @@ _WORD = re.compile(rf"[{_BY_CHARACTER}§?]|\d+|(?:[^\W\d{_BY_CHARACTER}]|[\u0900
 
 
 def features(prompt_text: str) -> tuple[list[str], list[str]]:
-    """The prompt's form, which counts in full, and its wording, which counts for less the more there is of it."""
+    """The features of the prompt's form (length, cues, pasted code) and of its wording, which are weighted by count."""
     parts = parts_of(prompt_text)
     found = ["0" if word.isdigit() else word for word in _WORD.findall(parts.prose)]
     words = found[:EDGE_WORDS] + found[EDGE_WORDS:][-EDGE_WORDS:]

@@ -1,4 +1,4 @@
-"""Tells what the writer of a prompt said from what they pasted."""
+"""Separates a prompt's own prose from the code and error reports that were pasted into it."""
 
 import re
 import unicodedata
@@ -7,7 +7,7 @@ from typing import NamedTuple
 # A prompt says what it wants at its start or its end; between them is pasted material.
 EDGE_CHARS = 700
 EDGE_LINES = 12
-# Of the writer's own words, this much from each end.
+# How much of the prose is kept from each end.
 PROSE_EDGE_CHARS = 160
 
 _REPORT = re.compile(

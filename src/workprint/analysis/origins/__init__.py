@@ -1,1 +1,1 @@
-"""Decides where each character came from."""
+"""Decides where each character came from: the starter, the candidate's typing, a tool, an AI or outside."""

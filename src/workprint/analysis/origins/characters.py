@@ -1,7 +1,7 @@
-"""Every character ever inserted is an atom: a number that stays with it when it is moved, restored or reformatted.
+"""Gives every inserted character an id, and records when it was inserted and where it came from.
 
-An origin belongs to the atom, not to a place in a file. A judgement made at the end, such as retyping, therefore
-holds for every moment of the session.
+A character keeps its id when it is moved, restored or reformatted. Its origin is stored against the id, not against a
+place in a file. So a finding made at the end, such as that a line was retyped, applies to the whole replay.
 """
 
 from array import array
@@ -24,7 +24,7 @@ id_array: Callable[..., CharIds] = partial(array, "I")
 
 
 class OriginMark(Struct, frozen=True, gc=False):
-    """One judgement. Each arrival of `ai` or `external` text has its own, told apart by `position`."""
+    """Where some characters came from. Each insertion of `ai` or `external` text has its own, by `position`."""
 
     origin: Origin
     via: Via | None = None
@@ -40,10 +40,12 @@ TYPED, TOOL, STARTER = range(3)
 
 
 class CharTable:
+    """For each character id, the event that inserted it and its mark. A mark's number is its index in `marks`."""
+
     def __init__(self) -> None:
         self.marks = [OriginMark("typed"), OriginMark("tool"), OriginMark("starter")]
         self._numbers = {mark: number for number, mark in enumerate(self.marks)}
-        # By atom: the position of the event that inserted it.
+        # By character id: the position of the event that inserted it.
         self.inserted_at = id_array()
         self._marked = id_array()
         self._consecutive_ids = id_array()
@@ -69,13 +71,13 @@ class CharTable:
         return self.id_range(first, first + count)
 
     def allocate_keystrokes(self, position: int, end: int) -> CharIds:
-        """A typed atom for each of these events."""
+        """Allocates one typed character for each event from `position` up to `end`."""
         first = len(self.inserted_at)
         self.inserted_at += self.id_range(position, end)
         return self.id_range(first, len(self.inserted_at))
 
     def id_range(self, first: int, end: int) -> CharIds:
-        """A range, cut from one that is kept, because copying is many times quicker than counting."""
+        """The ids from `first` up to `end`. Slicing a cached array is many times quicker than building a new one."""
         if end > len(self._consecutive_ids):
             self._consecutive_ids.fromlist(list(range(len(self._consecutive_ids), end + 1000)))
         return self._consecutive_ids[first:end]

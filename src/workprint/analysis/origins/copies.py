@@ -1,4 +1,4 @@
-"""Decides which matches with a response are strong enough to call text `ai`."""
+"""Decides which parts of a text match an AI's response closely enough to be given the origin `ai`."""
 
 from collections.abc import Iterator
 from itertools import groupby
@@ -13,27 +13,28 @@ from workprint.analysis.origins.passages import IncomingText
 from workprint.analysis.origins.responses import FROM_PROMPT, NEW, Response, Responses
 from workprint.analysis.origins.tokens import Tokens
 
-# Responses searched for the whole of a short paste, the latest first.
+# How many of the latest responses are searched for an exact copy of the whole text.
 MAX_SEARCHED_RESPONSES = 50
-# With more of its names changed than this, a match rests on structure and is shown as probable.
+# If a larger share of its names differ, a match rests on structure alone and is shown as only probable.
 MAX_CERTAIN_RENAMED_SHARE = 0.25
-# Matches with one response that lie within this many tokens of each other are weighed together, each less a toll.
+# Matches with one response that are within this many tokens of each other add up their evidence, less a penalty for
+# each gap.
 MAX_CHAIN_GAP_TOKENS, CHAIN_PENALTY = 6, 8
-# Solutions written apart share some names and not others. So a typed line with a changed name counts only where most
-# names are changed, or the match is too long for chance.
+# Independent solutions also differ in some names. So a typed token with a changed name counts as copied only if this
+# share of names changed, which suggests a disguise, or the match has too much evidence to be chance.
 MIN_DISGUISED_RENAMED_SHARE, CONCLUSIVE_EVIDENCE = 0.6, 200
-# A typed line that matches only in part is the response's if it has no more than one slip in this many characters.
+# A typed line that partly matches counts as copied if it has at most one typo, plus one for each this many characters.
 CHARS_PER_TYPO = 20
-# Text that arrives in bulk is a response's, however weak each match, if this much of it matches.
+# If this share of a bulk insertion matches responses, even its weak matches count as copied.
 MIN_MATCHED_SHARE = 0.6
-# Amid such text, a gap of fewer solid characters than this is a changed name or value, not another source.
+# In such an insertion, an unmatched gap shorter than this is taken as a changed name or value, and counts as copied.
 MAX_ALTERED_GAP_CHARS = 40
 
 Claims = list[tuple[Response, bool] | None]
 
 
 class EvidenceThresholds(Struct, frozen=True):
-    """The evidence that a match needs: by wording, by structure, and once its response is known to be in use."""
+    """The evidence that a match needs: on wording, on structure, or after another match with the same response."""
 
     wording: float
     structure: float
@@ -42,7 +43,7 @@ class EvidenceThresholds(Struct, frozen=True):
 
 # People who solve one task type much the same lines, so typing needs a long match.
 TYPED_THRESHOLDS = EvidenceThresholds(wording=30, structure=33, follow_up=20)
-# Text that arrives in bulk was not written there and then, and the question is only whose it is.
+# Text inserted at once was certainly copied from somewhere, so a shorter match is enough.
 BULK_THRESHOLDS = EvidenceThresholds(wording=24, structure=34, follow_up=8)
 
 
@@ -85,7 +86,7 @@ class CopyFinder:
         ]
 
     def in_typing(self, written_text: WrittenText) -> list[CopiedRange]:
-        """Whole lines only: half a line in common is how code is written."""
+        """Copies in typed text. Only whole lines count, since independent code often shares part of a line."""
         strong, _ = self._matches(written_text, TYPED_THRESHOLDS)
         if not strong:
             return []
@@ -94,7 +95,7 @@ class CopyFinder:
             claimed = [token for token in range(first, end) if claims[token]]
             if not claimed:
                 continue
-            # What was put into the line afterwards is the candidate's own change, and leaves the rest as it was.
+            # Text added to the line later is the candidate's own change, and does not stop the rest from being a copy.
             afterwards = max(written_text.order[token] for token in claimed) + MAX_EXTRA_KEYSTROKES
             if any(
                 written_text.known[t] and not claims[t] and written_text.order[t] < afterwards
@@ -105,7 +106,7 @@ class CopyFinder:
         return _copies(claims)
 
     def _quotation(self, tokens: Tokens, response_id: str | None) -> list[CopiedRange] | None:
-        """The text as one unbroken quotation, from the response that the recorder named if that holds it."""
+        """Looks for the whole text in one response, trying first the response that the recorder named."""
         latest = self._responses.all[: -MAX_SEARCHED_RESPONSES - 1 : -1]
         for response in sorted(latest, key=lambda response: response.response_id != response_id):
             if (at := response.tokens.wording.codes.find(tokens.wording.codes)) >= 0:
@@ -114,7 +115,10 @@ class CopyFinder:
         return None
 
     def _matches(self, written_text: WrittenText, thresholds: EvidenceThresholds) -> tuple[list[Match], list[Match]]:
-        """The matches that are with a response that meets the standard, and the rest. The strongest are last."""
+        """Splits the matches into strong (their response met a threshold somewhere) and weak.
+
+        Each list ends with its best.
+        """
         worded = list(self._wording.matches(written_text, thresholds.follow_up))
         shaped = list(self._structure.matches(written_text, thresholds.follow_up * 1.5))
         in_use: dict[Response, float] = {}
@@ -123,7 +127,7 @@ class CopyFinder:
         strong: list[Match] = []
         weak: list[Match] = []
         for match in sorted(worded + shaped, key=lambda match: match.evidence):
-            # Whoever kept a response's names in one place has not changed them all in another.
+            # A match with many more names changed than the response's strong matches is probably a coincidence.
             alike = match.renamed <= in_use.get(match.response, -1.0) + MAX_CERTAIN_RENAMED_SHARE
             (strong if alike else weak).append(match)
         return strong, weak
@@ -146,7 +150,7 @@ def _enough(matches: list[Match], enough: float) -> Iterator[Match]:
 
 
 def _claimed(claims: Claims, matches: list[Match], *, typed: bool) -> Claims:
-    """Each match overrides those before it."""
+    """Assigns each matched token to its response. A later match overrides an earlier one."""
     for match in matches:
         claim, echo = (match.response, match.renamed > MAX_CERTAIN_RENAMED_SHARE), match.response.echo
         lenient = not typed or match.renamed >= MIN_DISGUISED_RENAMED_SHARE or match.evidence >= CONCLUSIVE_EVIDENCE

@@ -1,11 +1,11 @@
-"""Finds what a rewrite left alone."""
+"""Compares a text before and after a rewrite, to find the parts that did not change."""
 
 from collections.abc import Iterator
 from itertools import accumulate
 
 from rapidfuzz.distance import Indel, Levenshtein, Postfix, Prefix
 
-# Unchanged lines of this many characters split a rewrite into parts that are traced one by one.
+# Changes with at least this many characters of unchanged lines between them are separate hunks.
 MIN_HUNK_GAP_CHARS = 200
 # Tokens compared at a time, which keeps the cost of a rewrite in proportion to its size.
 WINDOW_TOKENS = 3000
@@ -40,7 +40,7 @@ def common_runs(old: str, new: str) -> Iterator[tuple[int, int, int]]:
     while a < len(old) and b < len(new):
         last = len(old) - a <= WINDOW_TOKENS and len(new) - b <= WINDOW_TOKENS
         blocks = Indel.editops(old[a : a + WINDOW_TOKENS], new[b : b + WINDOW_TOKENS]).as_matching_blocks()
-        # The far end of a window is aligned without what follows it, so it is done again in the next.
+        # Matches near the end of a window may be wrong for lack of context, so the next window redoes them.
         kept = [block for block in blocks if block.size and (last or max(block.a, block.b) < WINDOW_TOKENS // 2)]
         yield from ((a + block.a, b + block.b, block.size) for block in kept)
         if last:

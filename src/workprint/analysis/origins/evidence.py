@@ -1,6 +1,6 @@
-"""Weighs a match between a text and a response: how unlikely is it that the two were written apart?
+"""Scores a match between a text and an AI's response by how unlikely it is that they were written independently.
 
-The unit is one token of punctuation that agrees.
+The score is called evidence. One matching punctuation token is worth 1.
 """
 
 from collections import Counter
@@ -15,27 +15,29 @@ from workprint.analysis.origins.responses import NEW, Response
 from workprint.analysis.origins.tokens import STANDARD_WORDS, Tokens, is_name
 
 CHOSEN_NAME_EVIDENCE = 3.0  # a name that the author chose, the first time that it agrees
-MISMATCH_EVIDENCE = -4.0  # a name that stands for two different ones, or a difference that is no slip
-# People who work apart agree on some names, those in the task at least. Changing every one takes intent.
+MISMATCH_EVIDENCE = -4.0  # a name that stands for two different ones, or a difference that is no typo
+# Independent solutions share some names, at least the task's. So if every name differs, and there are at least
+# `MIN_RENAMED_NAMES` of them, that suggests a deliberate disguise and adds evidence.
 ALL_RENAMED_EVIDENCE, MIN_RENAMED_NAMES = 12.0, 3
-# The writer went back, or did other work, between one word and the next. Copying goes straight through.
+# Added for each pair of neighbouring words that were not typed one after the other. People copy in order.
 OUT_OF_ORDER_EVIDENCE = -12.0
-# Detours take no more than this share of the evidence, so typing a long answer out of order does not hide it.
+# That penalty takes at most this share of the evidence, so typing a long answer out of order does not hide it.
 MAX_OUT_OF_ORDER_LOSS_SHARE = 0.65
-# Keys between two words, beyond the text between them, that indenting and corrected slips account for.
+# How many extra keystrokes between two words are put down to indenting and correcting typos.
 MAX_EXTRA_KEYSTROKES = 50
-# People copy from a recent answer, and the more answers there are to one problem, the likelier that one agrees by
-# chance. This is the cost of each doubling of those that have come since. One on another subject counts for less.
+# People copy from recent responses, and with many responses to one problem, one may match by chance. So evidence falls
+# each time the number of later responses doubles. Those on another subject count for little, and only the first
+# `MAX_COMPARED_RESPONSES` are checked for their subject.
 OLDER_RESPONSE_EVIDENCE, OTHER_SUBJECT_WEIGHT, MAX_COMPARED_RESPONSES = -9.0, 0.05, 64
 # Tokens in the runs that are compared to tell how repetitive a match is.
 REPEAT_WINDOW_TOKENS = 6
 
 
 class WrittenText(Struct):
-    """How a text came to be written."""
+    """A text to compare with the responses, and when each of its tokens was written."""
 
     tokens: Tokens
-    # By token: how many of the responses it can have come from.
+    # By token: how many responses had arrived when it was written. It can only be a copy of one of those.
     known: Sequence[int]
     # By token: how many characters had been entered before it. Empty for text that arrived at once.
     order: Sequence[int] = ()
@@ -48,7 +50,7 @@ class Alignment(Struct):
 
     pairs: list[tuple[int, int]]
     gaps: Sequence[tuple[Sequence[int], Sequence[int]]]
-    # The codes of the text, and the range of them that it covers.
+    # The text's tokens as one-character codes, and the range of them that this alignment covers.
     codes: str
     covered: range
 
@@ -62,7 +64,7 @@ class Alignment(Struct):
 class Match(Struct):
     response: Response
     pairs: list[tuple[int, int]]
-    # Tokens of the text that are the response's with a slip.
+    # Tokens of the text that are the response's with a typo.
     mistyped: list[int]
     # Tokens of the text that stand where the response has something else, such as another name.
     changed: list[int]
@@ -79,7 +81,7 @@ def weigh(
     words, response_words, known = written_text.tokens.words, response.tokens.words, written_text.known
     match = Match(response, [pair for pair in alignment.pairs if known[pair[0]] > number], [], [], 0.0, 0.0)
     _weigh_pairs(match, written_text)
-    # All that follows can only count against it.
+    # The remaining steps can only lower the evidence, so stop early.
     if match.evidence < min_evidence:
         return None
 
@@ -88,11 +90,11 @@ def weigh(
     ]
     times = Counter(gaps)
     for (ours, _), gap in zip(alignment.gaps, gaps, strict=True):
-        # Nobody makes the same slip three times.
+        # A difference that occurs three times is deliberate, not a typo.
         is_typo = times[gap] < 3 and _is_typo(*gap)
         (match.mistyped if is_typo else match.changed).extend(a for a in ours if known[a] > number)
         match.evidence += 0 if is_typo else MISMATCH_EVIDENCE
-    # A table or a list agrees with any other as long.
+    # Repetitive text, such as a table, matches any other of its shape, so it counts for less.
     match.evidence *= min(1.0, 2 * alignment.variety)
 
     if written_text.order and match.pairs:
@@ -132,7 +134,7 @@ def _weigh_pairs(match: Match, written_text: WrittenText) -> None:
             stands_for[written], written_as[meant] = meant, written
             chosen = meant not in STANDARD_WORDS and meant not in written_text.supplied_words
             evidence += (CHOSEN_NAME_EVIDENCE if chosen else 1) if written == meant else 0
-            # A library fixes the names of its methods, and a task the words to print.
+            # Method names and words in strings are dictated by a library or the task, so are not the writer's choice.
             if meant not in STANDARD_WORDS and not quoted and response_words[b - 1] != ".":
                 free, renamed = free + 1, renamed + (written != meant)
         elif written == meant or stands_for.get(written) == meant:
@@ -155,5 +157,5 @@ def _is_typo(written: str, meant: str) -> bool:
 
 
 def _is_misspelt(written: str, meant: str) -> bool:
-    """Any short name is a slip away from another, so only longer ones can be told from a renaming."""
+    """Whether it is a typo of `meant`. Names of up to three letters never are, as most are one edit from another."""
     return len(meant) > 3 and _is_typo(written, meant)

@@ -1,6 +1,7 @@
-"""Finds stretches of a text that follow a response, by their wording or by their structure.
+"""Finds the parts of a text that match an AI's response, in exact wording or in structure with names ignored.
 
-A short run of tokens in common is a seed. It is grown both ways across slips, and the result is weighed.
+It looks up short runs of tokens, called seeds, in an index of the responses. Each hit is extended in both directions,
+skipping typos, and then scored in evidence.py.
 """
 
 from bisect import bisect_left
@@ -16,11 +17,11 @@ from workprint.analysis.origins.tokens import NAME, Tokens, TokenView
 
 # Tokens in a seed. Structure needs more, since all code shares short runs of it.
 WORDING_SEED_TOKENS, STRUCTURE_SEED_TOKENS = 4, 10
-# Responses tried for one seed, the latest first. A common seed is no loss: a rarer one nearby finds the same match.
+# How many of a seed's latest occurrences are tried. If the right one is missed, a rarer seed nearby will find it.
 MAX_RESPONSES_PER_SEED = 8
-# After a slip, this many tokens must agree again.
+# After a typo, this many tokens must agree again.
 RESUME_TOKENS = 3
-# The tokens that a slip may span in the text and in the response, the likeliest first.
+# The tokens that a typo may span in the text and in the response, the likeliest first.
 _TYPO_SIZES = sorted(((a, b) for a in range(5) for b in range(5) if a or b), key=lambda slip: (max(slip), -min(slip)))
 # A match grows back no further than this over text that an earlier match has covered.
 MAX_OVERLAP_TOKENS = 150
@@ -36,7 +37,7 @@ class Matcher:
         self._structural = structural
         self._seed = STRUCTURE_SEED_TOKENS if structural else WORDING_SEED_TOKENS
         self._places: defaultdict[str, list[tuple[int, int]]] = defaultdict(list)
-        # Of the responses that have been indexed.
+        # The token view of each response that has been indexed so far.
         self._views: list[TokenView] = []
 
     def matches(self, written_text: WrittenText, min_evidence: float) -> Iterator[Match]:
@@ -57,7 +58,7 @@ class Matcher:
             other = self._views[response]
             runs = _grow(view, start, other, at, covered - MAX_OVERLAP_TOKENS)
             covered = max(covered, runs[-1][0] + runs[-1][2])
-            # The next seed takes in the token at which this match broke off.
+            # Skip the seeds that lie wholly within this match.
             resume = covered - size + 1
             if sum([length for _, _, length in runs]) * 2 < min_evidence:
                 continue

@@ -1,4 +1,4 @@
-"""Text that has just arrived, while its origins are being worked out."""
+"""Pieces of text with an id for each character: `Passage` when all ids are known, `IncomingText` during tracing."""
 
 import re
 from bisect import bisect_right
@@ -15,7 +15,7 @@ _INDENTED = re.compile(r"(\n)([^\S\n]++)(\S)")
 
 
 class Passage:
-    """Some text that was seen, with an atom for each character."""
+    """A piece of text with the id of each of its characters."""
 
     def __init__(self, text: str, char_ids: CharIds) -> None:
         self.text = text
@@ -30,8 +30,8 @@ class Passage:
         return id_array(compress(self.char_ids, nonblank_flags(self.text)))
 
     def find(self, incoming: "IncomingText") -> CharIds:
-        """The solid atoms of the draft's text, which this passage holds."""
-        # Most often the layout is the same too, and then the rest of the passage need not be read.
+        """The ids of the non-blank characters where the incoming text occurs in this passage. It must occur."""
+        # Try an exact match first: the white space is usually the same, and this avoids stripping the whole passage.
         core = incoming.text.strip()
         if (at := self.text.find(core)) >= 0:
             return id_array(compress(self.char_ids[at : at + len(core)], nonblank_flags(core)))
@@ -40,20 +40,23 @@ class Passage:
 
     @cached_property
     def line_starts(self) -> dict[str, int]:
-        """Where each line starts among the solid characters."""
+        """Where each line starts among the non-blank characters."""
         lines = lines_without_whitespace(self.text)
         return dict(zip(lines, accumulate(map(len, lines), initial=0), strict=False))
 
 
 class IncomingText:
-    """Only solid characters are traced, and offsets count those. White space then goes with its line."""
+    """Inserted text whose origins are being worked out.
+
+    Only non-blank characters are traced, and offsets count only those. White space gets a neighbour's id at the end.
+    """
 
     def __init__(self, text: str) -> None:
         self.text = text
         self.nonblank = without_whitespace(text)
         self.char_ids = id_array([0]) * len(self.nonblank)
         self.untraced = len(self.nonblank)
-        # The ranges that were given new atoms: start, end, mark.
+        # The ranges that were given new ids: start, end, mark.
         self.allocated: list[tuple[int, int, int]] = []
         self._untraced_flags = bytearray(b"\1") * len(self.nonblank)
 
@@ -70,7 +73,7 @@ class IncomingText:
         ]
 
     def fill(self, start: int, char_ids: CharIds) -> None:
-        """Gives these atoms to the characters from `start` on, except those already traced."""
+        """Gives these ids to the characters from `start` on, except those already traced."""
         for low, high in self.gaps(start, start + len(char_ids)):
             self.char_ids[low:high] = char_ids[low - start : high - start]
             self._untraced_flags[low:high] = bytes(high - low)
@@ -81,19 +84,19 @@ class IncomingText:
         return zip(accumulate(map(len, lines), initial=0), lines, strict=False)
 
     def finished(self) -> CharIds:
-        """An atom for every character."""
+        """The id of every character, white space included."""
         if len(self.nonblank) == len(self.text):
             return self.char_ids
         return id_array(itemgetter(*self._owners)([self.char_ids[0], *self.char_ids]))
 
     def new_chars(self) -> Iterator[tuple[int, int]]:
-        """The mark of each range that was given new atoms, and its length with its white space."""
+        """The mark of each range that was given new ids, and its length with its white space."""
         for start, end, mark in sorted(self.allocated):
             yield mark, bisect_right(self._owners, end) - (start and bisect_right(self._owners, start))
 
     @cached_property
     def _owners(self) -> list[int]:
-        """For each character, the solid one whose atom it shares, counting from 1.
+        """For each character, the non-blank one whose id it shares, counting from 1.
 
         Indentation goes with what follows it, and other space with what precedes.
         """

@@ -1,4 +1,4 @@
-"""What the AI said, and which of it was only an echo of what it had been shown."""
+"""Collects the AI's responses, and marks the lines that only echo the candidate's files or prompts."""
 
 import re
 from collections.abc import Iterator
@@ -38,7 +38,7 @@ class Response:
 
     @cached_property
     def names(self) -> set[str]:
-        """The names that its code chose, which tell what it is about."""
+        """The identifiers in its code, without keywords and library names. They show what the response is about."""
         words = self.tokens.words
         in_code = {word for first, end, line in self.tokens.lines if _CODE.search(line) for word in words[first:end]}
         return set(filter(is_name, in_code - STANDARD_WORDS))

@@ -1,4 +1,4 @@
-"""Finds, once the session is over, typed text that follows a response given before it was typed."""
+"""Finds typed text that copies an earlier AI response, and changes its origin to `ai`. Runs after the replay."""
 
 import re
 from bisect import bisect_left
@@ -22,7 +22,7 @@ _SPACE = re.compile(r"\s*")
 
 def mark_retyping(tracer: Tracer, passages: Iterable[tuple[SourceFile, Passage]]) -> None:
     """Marks as `ai` what was retyped in these passages, each given with its text as source code."""
-    # A response is read early when a write to disk needs it, but nobody can retype it until it has come.
+    # Responses may be indexed before they finish, to explain a write to disk. Retyping counts only from their end.
     arrived = list(accumulate((response.position for response in tracer.responses.all), max))
     if arrived:
         for file, passage in passages:

@@ -1,4 +1,4 @@
-"""Reads the origins of a text off its atoms."""
+"""Splits a text into runs of one origin, and finds where the candidate edited AI or external text."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -12,14 +12,14 @@ from workprint.languages.source import SourceFile
 
 _INDENT = re.compile(r"^[ \t]+(?=\S)", re.MULTILINE)
 _WORD = re.compile(r"\w+")
-# No name is longer than this.
+# How far to each side of an edit to look for the ends of the name that it is in.
 _MAX_NAME_CHARS = 100
 
 Run = tuple[int, int, int]
 
 
 def mark_runs(char_table: CharTable, char_ids: Iterable[int]) -> list[Run]:
-    """Each run of atoms with one mark: start, end, mark."""
+    """Each run of ids with one mark: start, end, mark."""
     runs, start, marked = [], 0, char_table.marked
     for mark, run in groupby([marked[char_id] for char_id in char_ids]):
         end = start + len(list(run))
@@ -43,7 +43,7 @@ def spans(char_table: CharTable, runs: list[Run]) -> list[Span]:
 
 
 def indent_with_lines(char_table: CharTable, passage: Passage) -> None:
-    """Indenting a line that came from elsewhere makes none of it the candidate's."""
+    """Gives typed indentation the origin of its line, if that line is AI or external text."""
     marked, char_ids = char_table.marked, passage.char_ids
     for indent in _INDENT.finditer(passage.text):
         if (mark := marked[char_ids[indent.end()]]) > STARTER:
@@ -62,9 +62,10 @@ def by_line(text: str, runs: list[Run]) -> Iterator[Run]:
 
 
 def edits_to_taken_text(source: SourceFile, runs: list[Run]) -> tuple[set[int], dict[int, int]]:
-    """What the candidate typed in and beside `ai` and `external` text, given runs that end at line ends.
+    """Finds what the candidate typed in or beside `ai` and `external` text. The runs must be split at line ends.
 
-    Returns the starts of the typed runs that only rename or comment, and by mark the solid characters of real change.
+    Returns two things: the start of each typed run that only renames or comments, and, by the mark of the text that was
+    edited, the number of non-blank characters of real change.
     """
     cosmetic: set[int] = set()
     reworked: dict[int, int] = {}

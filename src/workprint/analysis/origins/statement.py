@@ -1,4 +1,4 @@
-"""The task's statement as a browser copies it from the page that renders its Markdown."""
+"""Converts the task's Markdown to the plain text that a candidate gets by copying it from the page."""
 
 from workprint.analysis.origins.units import from_units, to_units
 
@@ -7,7 +7,7 @@ _SPACES = ("softbreak", "th_close", "td_close")
 
 
 def as_rendered(statement: str) -> str:
-    """Without its marks and bullets, and with each paragraph or row on one line."""
+    """The statement without Markdown syntax, and with each paragraph or table row on one line."""
     # Imported here, because most sessions hold no text that has to be looked for in the task.
     from markdown_it import MarkdownIt
 

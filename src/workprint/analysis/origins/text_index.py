@@ -1,4 +1,4 @@
-"""Finds text that has been seen before: line by line however long ago, and any fragment if it was recent."""
+"""An index of text seen earlier in the session. It finds whole lines of any age, and parts of lines if recent."""
 
 from collections import deque
 from itertools import compress, repeat
@@ -10,12 +10,12 @@ from workprint.analysis.origins.characters import CharIds
 from workprint.analysis.origins.passages import IncomingText, Passage
 from workprint.analysis.origins.tokens import lines_without_whitespace
 
-# Amid new text, known lines shorter than this in all are a coincidence, such as `else:` then `return None`.
+# Matching lines that are shorter than this in total may be a coincidence, such as `else:` then `return None`.
 MIN_DISTINCTIVE_CHARS = 30
 # How many passages are searched for a fragment of a line. This bounds the cost of one paste.
 MAX_RECENT_PASSAGES = 300
-# A long passage is mostly the block of a file that the last long one was, with a small change. So the older one is
-# searched only around that change, for the last few characters of the text.
+# Successive long passages are usually one block of a file with a small change. To save time, the older one is searched
+# only around that change, and only for the last `SEARCH_SUFFIX_CHARS` characters of the wanted text.
 LONG_PASSAGE_CHARS, SEARCH_SUFFIX_CHARS = 256, 64
 
 
@@ -23,7 +23,7 @@ class TextIndex:
     def __init__(self) -> None:
         self._lines: dict[str, Passage] = {}
         self._recent: deque[Passage] = deque(maxlen=MAX_RECENT_PASSAGES)
-        # Beside each recent passage: its solid characters, and the part of them that its successor does not share.
+        # Beside each recent passage: its non-blank characters, and the part of them that its successor does not share.
         self._nonblank_texts: deque[str] = deque(maxlen=MAX_RECENT_PASSAGES)
         self._unshared: deque[str] = deque(maxlen=MAX_RECENT_PASSAGES)
         # The index of the last long passage among the recent ones.
@@ -47,7 +47,7 @@ class TextIndex:
             self._lines.update(zip(lines, repeat(passage)))
 
     def find(self, incoming: IncomingText) -> CharIds | None:
-        """The solid atoms of the latest recent passage that holds all of the draft."""
+        """The ids of the text's non-blank characters, from the latest recent passage that holds all of it."""
         passage = self._latest(self._unshared, incoming.nonblank[-SEARCH_SUFFIX_CHARS:])
         if passage and incoming.nonblank not in passage.nonblank:
             passage = self._latest(self._nonblank_texts, incoming.nonblank)
@@ -57,14 +57,14 @@ class TextIndex:
         return next(compress(self._recent, map(contains, searched, repeat(nonblank))), None)
 
     def find_lines(self, incoming: IncomingText, *, any_length: bool) -> list[tuple[int, CharIds]]:
-        """Each telling run of known lines: where it starts in the draft, and its atoms.
+        """Each run of known lines that is too long to be chance: its offset in the incoming text, and its ids.
 
-        `any_length` takes a draft made wholly of known lines at any length.
+        With `any_length`, a short text also matches if it consists wholly of known lines.
         """
         runs: list[tuple[int, CharIds]] = []
         passage, at = None, 0
         for start, line in incoming.lines():
-            # Following on in the same passage tells one `}` from another.
+            # Continue in the same passage if possible, so that a common line such as `}` gets the right ids.
             if passage is None or not passage.nonblank.startswith(line, at):
                 if (passage := self._lines.get(line)) is None:
                     continue

@@ -25,7 +25,7 @@ _KEYWORDS = """
 """
 KEYWORDS = frozenset(_KEYWORDS.split())
 
-# Words that the language or its library chose, so that two people write them without having met.
+# Keywords and common library names. Two texts that share these need not be copies.
 _LIBRARY = """
     self this main args add append clear close console copy count extend filter find forEach get includes index insert
     items join keys length log lower map Math out pop println push put read reduce remove replace size slice sort split
@@ -44,7 +44,7 @@ def is_name(word: str) -> bool:
 
 
 def without_whitespace(text: str) -> str:
-    """The solid characters: all but white space."""
+    """The text with all white space removed."""
     return text.encode().translate(None, _SPACES).decode() if text.isascii() else "".join(text.split())
 
 
@@ -55,7 +55,7 @@ def lines_without_whitespace(text: str) -> list[str]:
 
 
 def nonblank_flags(text: str) -> bytes:
-    """For each character, 1 if it is solid."""
+    """For each character, 1 if it is non-blank."""
     plain = text if text.isascii() else _OTHER_SPACE.sub(" ", text)
     return plain.encode("ascii", "replace").translate(_IS_NONBLANK)
 
@@ -96,12 +96,12 @@ class Tokens:
 
     @cached_property
     def starts(self) -> list[int]:
-        """Where each token starts among the solid characters, and last where they end."""
+        """Where each token starts among the non-blank characters, and last where they end."""
         return list(accumulate(map(len, self.words), initial=0))
 
     @cached_property
     def lines(self) -> list[tuple[int, int, str]]:
-        """Each line that is not blank: its first token, the token after its last, and its solid characters."""
+        """Each line that is not blank: its first token, the token after its last, and its non-blank characters."""
         lines = list(filter(None, lines_without_whitespace(self.text)))
         firsts = [bisect_left(self.starts, start) for start in accumulate(map(len, lines), initial=0)]
         return list(zip(firsts, firsts[1:], lines, strict=False))

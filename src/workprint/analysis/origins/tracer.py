@@ -1,7 +1,7 @@
-"""Traces text that was not typed key by key: pastes, completions, undo, formatting and writes to disk.
+"""Finds the origin of text that was not typed key by key: pastes, completions, undo, formatting, writes to disk.
 
-The order of the search is the rule that text keeps its first origin: the candidate's own files first, then what the
-AI said, then whatever else they were seen to copy. What is left came from nowhere that we saw.
+Text keeps the origin that it first had. So the candidate's own files are searched first, then the AI's responses, then
+the task, then anything else that they were seen to copy. What is still unmatched has an unknown source.
 """
 
 import re
@@ -30,15 +30,16 @@ Kind = Literal[
 ]
 TextSource = Literal["own", "ai", "page", "task", "unseen"]
 
-# The most solid characters that a completion or snippet holds. Beyond this, an assistant wrote it.
+# The most non-blank characters in an ordinary completion or snippet. A longer one is taken to be from an assistant.
 MAX_SNIPPET_CHARS = 80
-# A formatter may add a few words, such as an import, and a few keystrokes may be lost.
+# This much new text is put down to a formatter adding an import, say, or to a few keystrokes that were lost.
 MAX_MINOR_CHANGE_CHARS = 40
-# A rewrite that keeps this share of its tokens is an edit, and even short runs in common are the old text.
+# If this share of the new text matches the text that it replaces, it is an edit, and even short matches keep their
+# origin.
 MIN_KEPT_SHARE = 0.6
 # In a long text, a linter's new words may come to this share of its length.
 MAX_LINTER_NEW_WORD_SHARE = 0.1
-# An agent's command takes effect within this many responses of the one that gave it.
+# A write to disk is matched against the tool calls of only this many of the latest responses.
 MAX_AGENT_LAG_RESPONSES = 3
 
 _WORD = re.compile(r"\w+")
@@ -56,13 +57,13 @@ _VIA: dict[Kind, Via] = {
 
 
 class Arrival(Struct):
-    """One event's text. Tracing adds up, in solid characters, where it came from and by which event."""
+    """Describes one insertion that is to be traced. Tracing fills in how many non-blank characters each source gave."""
 
     position: int
     path: str
     kind: Kind
     response_id: str | None = None
-    # The mark for text that cannot be traced, where the caller knows better than `external`.
+    # The mark for text that cannot be traced. If None, such text is usually marked `external`.
     fallback_mark: int | None = None
     # The command line of the linter, formatter or `sed` that was running when this was written to disk.
     rewritten_by: str | None = None
@@ -75,19 +76,21 @@ def _copied_from(index: TextIndex, incoming: IncomingText) -> list[tuple[int, Ch
 
 
 class Tracer:
+    """Holds everything seen so far in the session that inserted text could have come from, and searches it."""
+
     def __init__(self, char_table: CharTable, statement: str) -> None:
         self.char_table = char_table
         self.vocabulary = Vocabulary()
         self.own = TextIndex()
         self.responses = Responses(self.own, self.vocabulary)
         self.copies = CopyFinder(self.responses)
-        # Typed characters erased before they were ever remembered. Undo may bring back as many.
+        # How many characters were deleted while typing. They may never have been indexed, yet undo can restore them.
         self.erased = 0
-        # By mark: the characters that arrived with it.
+        # By mark number: how many characters were inserted with that mark.
         self.arrived: Counter[int] = Counter()
         # By mark: the position of the last keystroke, for text that was retyped.
         self.finished: dict[int, int] = {}
-        # Text seen outside the files. In place of atoms it holds the position of the event that showed it.
+        # Text seen outside the files. In place of character ids it holds the position of the event that showed it.
         self._shown = TextIndex()
         self._shown_as: dict[int, TextSource] = {}
         self.task_words = frozenset(Tokens(Text(statement), self.vocabulary).words)
@@ -99,7 +102,10 @@ class Tracer:
         self._shown_as[position] = text_source
 
     def trace(self, text: str, replaced: Passage, arrival: Arrival) -> CharIds:
-        """The atoms of `text`, which takes the place of `replaced`. The caller has had the files remembered."""
+        """The character ids for `text`, which replaces `replaced`.
+
+        Call `Editor.remember` first, to update the index.
+        """
         incoming = IncomingText(text)
         if not incoming.nonblank:
             if replaced.char_ids and arrival.kind != "typing":
@@ -127,7 +133,7 @@ class Tracer:
         if kind in _KINDS_THAT_MOVE_TEXT and (char_ids := self.own.find(incoming)):
             incoming.fill(0, char_ids)
             return
-        # Someone who dictates a phrase that the file already holds has not moved it.
+        # For typed, dictated or accepted text, a short line that is already in a file is a coincidence, not a move.
         for start, char_ids in self.own.find_lines(incoming, any_length=kind not in ("ai_accept", "typing")):
             incoming.fill(start, char_ids)
         if incoming.untraced and replaced.nonblank:
@@ -141,12 +147,12 @@ class Tracer:
         ]
         edited = always or sum(size for _, _, size in runs) >= MIN_KEPT_SHARE * len(incoming.nonblank)
         for a, b, size in runs:
-            # Text added after or before all that was there has left that alone, however little it was.
+            # If all of the old text is still there, it keeps its origin however short it is.
             if edited or size >= min(MIN_DISTINCTIVE_CHARS, len(replaced.nonblank)):
                 incoming.fill(b, replaced.nonblank_ids[a : a + size])
 
     def _mark_if_minor(self, incoming: IncomingText, replaced: Passage, arrival: Arrival) -> int | None:
-        """The mark for the untraced rest, if it is no more than this kind of change is expected to add."""
+        """The mark for the text still untraced, if there is no more of it than this kind of change normally adds."""
         kind = arrival.kind
         if kind in ("typing", "command") and arrival.fallback_mark == TYPED:
             return TYPED
@@ -164,7 +170,10 @@ class Tracer:
         return None
 
     def _is_rewording(self, incoming: IncomingText, replaced: Passage, command: str) -> bool:
-        """A linter brings few words that the text lacked. `sed` may also bring those typed in its command."""
+        """Whether the write adds few new words, as with a linter.
+
+        Words that the candidate typed in the command are not new.
+        """
         from_ai = any(command in response.tokens.text for response in self.responses.all)
         known = _WORD.findall(replaced.text if from_ai else f"{replaced.text} {command}")
         new_chars = sum(map(len, set(_WORD.findall(incoming.text)).difference(known)))
@@ -185,7 +194,7 @@ class Tracer:
         return [response for response in self.responses.all[: -MAX_AGENT_LAG_RESPONSES - 1 : -1] if response.used_tools]
 
     def _from_commands(self, incoming: IncomingText, tokens: Tokens, arrival: Arrival) -> None:
-        """An agent's small edit, such as one made with sed: it named this file, and every word that is new."""
+        """Credits an agent with a small edit, as by sed, if its response names this file and every untraced word."""
         words = {word for word, start in zip(tokens.words, tokens.starts, strict=False) if incoming.is_untraced(start)}
         for response in self._recent_agent_responses():
             response_text = response.tokens.text
@@ -234,7 +243,7 @@ class Tracer:
         self._assign(incoming, 0, len(incoming.nonblank), mark, arrival, (text_source, None))
 
     def named_response_mark(self, arrival: Arrival) -> int:
-        """The recorder named the response that this came from."""
+        """The mark for text that the recorder itself attributed to a response."""
         source, via = self.responses.positions.get(arrival.response_id), _VIA.get(arrival.kind)
         return self.char_table.mark_number(
             OriginMark("ai", via, arrival.response_id, False, source, arrival.position, arrival.path)

@@ -1,4 +1,4 @@
-"""A file's text with an atom for each character, kept in blocks so that an edit costs the same in any size of file."""
+"""A file's text with each character's id. It is kept in blocks, so an edit costs the same in a file of any size."""
 
 import re
 from bisect import bisect_right

@@ -1,4 +1,4 @@
-"""Applies changes to files, gives every new character an atom, and keeps the history for playback."""
+"""Applies changes to files, gives every new character an id, and keeps the history for playback."""
 
 import re
 
@@ -16,7 +16,7 @@ from workprint.analysis.terminal import Terminal
 from workprint.analysis.timeline import CHANGED, Timeline
 from workprint.contract.events import Change
 
-# Typing of up to this many characters is taken as it comes. Anything longer may be a line that was moved.
+# Typed text up to this long is marked as typed without tracing. Anything longer may be a line that was moved.
 MAX_KEYSTROKE_CHARS = 11
 # Nobody writes a source file this long by hand, so it is data, and is not traced.
 MAX_FILE_CHARS = 4_000_000
@@ -27,7 +27,7 @@ PLAIN_KEYS = frozenset(map(chr, range(128)))
 
 
 def is_keystroke_sized(text: str) -> bool:
-    """Too little to be a line that was moved."""
+    """Whether the text is short enough to count as typed without tracing it."""
     return text.isspace() or (len(text) <= MAX_KEYSTROKE_CHARS and "\n" not in text)
 
 
@@ -38,9 +38,9 @@ class ReplayedFile:
         self.language_id: str | None = None
         self.saved_sha256: str | None = None
         self.drifted = False
-        # Changes came without offsets, so the document only collects what they inserted.
+        # Some change could not be placed, or the file is binary or too long, so it cannot be played back.
         self.lacks_offsets = False
-        # Whether the document is the file's text: after a blind change, not until the next snapshot.
+        # Whether the document holds the file's real text. False from a change without offsets until the next snapshot.
         self.text_is_known = True
         # The stream that last touched it, and how long it was when each other stream last did.
         self.stream: str | None = None
@@ -79,13 +79,13 @@ class Editor:
     def apply_keystrokes(self, file: ReplayedFile, position: int) -> int:
         """Takes the keystrokes in one file from `position` on, and returns the position of the first other event.
 
-        Nearly every event comes through this loop. It gathers what is typed and erased at one place, and splices
-        the document only when the cursor moves. Its tests are written in the forms that the interpreter runs quickest.
+        Nearly every event comes through this loop, so it is written for speed. It gathers what is typed and erased at
+        one place, and changes the document only when the cursor moves.
         """
         events, char_table = self._timeline.events, self.char_table
         ref, stream = events[position].artifact_ref, events[position].stream_id
         first_id = len(char_table.inserted_at)
-        # The events from here on each typed one character at the cursor, and have no atoms yet.
+        # The events from here on each typed one character at the cursor, and have no ids yet.
         plain = position
         unusual = []
         keys: list[str] = []
@@ -219,7 +219,7 @@ class Editor:
         self.history.append(Splice(position, file.path, -1, 0, "", _EMPTY_PASSAGE.char_ids))
 
     def remember(self) -> None:
-        """Brings the memory of the candidate's own text up to date. Typing puts this off until it is needed."""
+        """Adds changed and deleted text to the index of the candidate's own text. For speed, typing does not."""
         for document in self._changed:
             for passage in document.changed_passages():
                 self.tracer.own.remember(passage)

@@ -14,7 +14,7 @@ EditKind = Literal["typing", "paste", "completion", "ai_accept", "undo", "redo",
 
 
 class Edits(Struct):
-    """One column for each fact, because nearly all edits are single keys, and a run of those is added at once."""
+    """The edits as parallel lists, one item for each edit. This lets a long run of keystrokes be added at once."""
 
     positions: list[int] = []
     ms: list[float] = []
@@ -34,7 +34,7 @@ class Edits(Struct):
         self.add_keys(position, [ms], path, [(position, inserted, deleted)])
 
     def add_keys(self, first: int, ms: list[float], path: str, unusual: list[tuple[int, int, int]]) -> None:
-        """Events in a row. Each typed one character, unless `unusual` has its position, insertion and deletion."""
+        """Adds consecutive typing events. Each inserted one character, unless listed in `unusual` with its counts."""
         shift = len(self.positions) - first
         self.positions += range(first, first + len(ms))
         self.ms += ms
@@ -73,7 +73,7 @@ class Edits(Struct):
 
 
 def without(values: list[T], indexes: Iterable[int]) -> list[T]:
-    """The indexes are few, and in order."""
+    """The values without those at `indexes`, which must be in ascending order."""
     kept: list[T] = []
     start = 0
     for index in (*indexes, len(values)):

@@ -61,7 +61,7 @@ def final_files(timeline: Timeline, replay: Replay, starter: Files) -> dict[str,
 
 
 def _follow_starter(timeline: Timeline, starter: Files) -> dict[str, Content]:
-    """A recorder need not send a starter file that was never opened, so the replay does not know of those."""
+    """The starter after the session's renames and deletions. The replay lacks starter files that nobody opened."""
     files = dict(starter)
     for event in (timeline.events[position] for position in timeline.of("ide.file.deleted", "ide.file.renamed")):
         for path in [path for path in files if event.path and f"{path}/".startswith(f"{event.path}/")]:

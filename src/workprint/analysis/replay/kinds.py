@@ -1,4 +1,4 @@
-"""Says what kind of edit each change was, where the recorder did not or could not."""
+"""Classifies changes (typing, paste, bulk and so on) and files (dependency, lock file, data)."""
 
 import re
 from typing import cast, get_args
@@ -10,7 +10,7 @@ from workprint.contract.events import Payload
 
 # Dictation and input methods commit a phrase or a sentence at once, but not a block of code.
 MAX_PHRASE_CHARS, MAX_SENTENCE_CHARS, MAX_SENTENCE_LINES = 100, 300, 3
-# With no word on how it came, more than a long name or a short phrase was not typed.
+# If the recorder does not say how text was inserted, more than this many characters is taken as not typed.
 MAX_UNLABELLED_TYPING_CHARS = 40
 # A paste's clipboard event and its change lie this close together.
 MAX_PASTE_GAP_MS, MAX_PASTE_GAP_EVENTS = 2_000, 8
@@ -42,7 +42,7 @@ def inserted_texts(payload: Payload) -> list[str]:
 def edit_kind(payload: Payload) -> EditKind:
     if payload.change_source in _REPORTED:
         return cast("EditKind", payload.change_source)
-    # Several cursors type the same text, so the longest insertion speaks for all.
+    # With several cursors the same text is inserted at each, so judge by one insertion and not by their sum.
     text = max(inserted_texts(payload), key=len)
     size = len(without_whitespace(text)) if text or payload.changes else payload.inserted_chars or 0
     if payload.change_source != "typing":

@@ -1,4 +1,4 @@
-"""What a replay finds. A position is an index into the timeline; lengths and offsets are in UTF-16 units."""
+"""The data that a replay produces. A position is an index into the timeline; lengths are in UTF-16 units."""
 
 from typing import Literal
 
@@ -14,7 +14,7 @@ PasteSource = Literal["own", "ai", "page", "task", "unseen"]
 
 
 class Paste(Struct, gc=False):
-    """`source` is where most of it came from; `unseen` counts the non-blank characters from nowhere that we saw."""
+    """`source` is where most of it came from. `unseen` counts its non-blank characters with no recorded source."""
 
     position: int
     ms: float
@@ -26,7 +26,7 @@ class Paste(Struct, gc=False):
 
 
 class TakenText(Struct, gc=False):
-    """One arrival of `ai` or `external` text, whether or not it survives."""
+    """One insertion of `ai` or `external` text, whether or not it is still in the final file."""
 
     position: int
     last: int
@@ -44,7 +44,7 @@ class TakenText(Struct, gc=False):
 
 
 class Segment(Struct, gc=False):
-    """A surviving run of one insertion, first written by the events from `position` to `last`."""
+    """A part of a final file with one origin, written by the events from `position` to `last`."""
 
     start: int
     end: int
@@ -56,7 +56,7 @@ class Segment(Struct, gc=False):
     last: int
     # The response, or the copy from a page, that it came from.
     source: int | None
-    # Its non-blank characters.
+    # How many of its characters are not white space.
     nonblank_chars: int
     # The candidate later changed code within this insertion.
     reworked: bool
@@ -97,7 +97,7 @@ class FinalFile(Struct):
 
 
 class Splice(Struct, gc=False):
-    """One change to the text on show. An offset of -1 removes the file."""
+    """One change to a file's text, for playback. An offset of -1 removes the file."""
 
     position: int
     path: str
@@ -108,7 +108,7 @@ class Splice(Struct, gc=False):
 
 
 class Keystrokes(Struct, gc=False):
-    """The events from position `first` up to `end`, whose characters are the atoms from `char_id` on, in order."""
+    """The typing events from position `first` up to `end`. Their characters have consecutive ids from `char_id`."""
 
     path: str
     first: int

@@ -1,4 +1,4 @@
-"""Runs the replay, and sums up each file's final text and everything that came from outside."""
+"""Runs the replay and builds its result: each file's final text and origins, and all AI and external insertions."""
 
 from collections import Counter
 from typing import get_args
@@ -103,7 +103,7 @@ def _final_file(
         )
 
     for start, end, number in lines:
-        # Atoms are mostly in order already, which makes sorting quicker than finding the least and the greatest.
+        # Ids are mostly in order already, which makes sorting quicker than finding the least and the greatest.
         char_ids = sorted(all_ids[start:end])
         add(
             start,

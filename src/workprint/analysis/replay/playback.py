@@ -1,4 +1,4 @@
-"""The replay as the review page shows it: splices that already carry their final origins."""
+"""Turns a replay into the steps that the review page plays, and gives any file's text and origins at any time."""
 
 from bisect import bisect_right
 from collections import defaultdict
@@ -29,7 +29,7 @@ class PlaybackMark(Struct, frozen=True):
 
 
 class Step(Struct, array_like=True, gc=False):
-    """At `offset`, `deleted` units give way to `text`. An offset of -1 removes the file."""
+    """At `offset`, `deleted` UTF-16 units are replaced by `text`. An offset of -1 removes the file."""
 
     ms: int
     position: int
@@ -37,7 +37,7 @@ class Step(Struct, array_like=True, gc=False):
     offset: int
     deleted: int
     text: str
-    # Length, mark, length, mark and so on, over `text`.
+    # The origins of `text`, as a flat list of pairs: a length, then an index into the script's `marks`.
     runs: list[int]
 
 
@@ -140,7 +140,7 @@ def _prompt(timeline: Timeline, response: int) -> Event | None:
 
 
 def _splices(timeline: Timeline, replayed: Replay) -> Iterator[Splice]:
-    """A rename needs the text of that moment, so the files are followed only if there is one."""
+    """The history as splices. A rename becomes a removal and an insertion, so texts are tracked if there is one."""
     renames = any(isinstance(entry, Rename) for entry in replayed.history)
     documents: defaultdict[str, Document] = defaultdict(Document)
     for entry in each_change(timeline, replayed):

@@ -1,4 +1,7 @@
-"""Feeds prompts and responses to the tracer, a response early if its text can arrive before it has finished."""
+"""Passes prompts and responses to the tracer during the replay.
+
+A response's event is dated at its end, but its text can be used while it streams. So it may be passed on early.
+"""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator

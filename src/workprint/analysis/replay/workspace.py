@@ -1,4 +1,4 @@
-"""Follows the workspace through the timeline: what each kind of event does to the files."""
+"""The replay's main loop: goes through the timeline and applies each kind of event to the files."""
 
 import hashlib
 from collections.abc import Callable
@@ -135,7 +135,7 @@ class Workspace:
             self._read(position, event, path, ending.texts[path])
 
     def _has_hash(self, file: ReplayedFile | None, digest: str) -> bool:
-        """A file that the replay has never seen can only be the starter's."""
+        """Whether the file has this hash. For a file that the replay never saw, whether any starter file has it."""
         if file is None:
             return self._starter_hashes is None or digest in self._starter_hashes
         return digest == (sha256(file.document.text) if file.text_is_known else file.saved_sha256)
@@ -242,8 +242,9 @@ class Workspace:
             self.editor.replace(file, position, text, STARTER)
             return
 
-        # A recorder that counts its events opens a file with the text that it has on record, so any difference is
-        # what lost events did. The same goes for a file that is resent later.
+        # A recorder that sends `order` reports a file's text as it last recorded it, so a difference from the replay
+        # means that events were lost, not that the file changed on disk. The same holds for a file that is resent
+        # later.
         is_resent = path in self._resent_paths
         reopened = event.event_type == "ide.document.opened" and (is_resent or (event.order is not None and not is_new))
         recovered = position in self._endings or reopened or (is_resent and payload.resent)
@@ -320,7 +321,7 @@ class Workspace:
         if file and (start := file.document.text.find(text)) >= 0:
             self._tracer.own.remember(file.document.read(start, len(text)))
         elif not file or not file.text_is_known or file.drifted:
-            # We cannot see the text that it was copied from, but it was in the candidate's own editor.
+            # The file's text is not fully known, but this was copied in the candidate's editor, so it is their own.
             self._tracer.show(text, position, "own")
 
     def _shown(self, position: int, event: Event) -> None:

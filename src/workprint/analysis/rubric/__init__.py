@@ -1,4 +1,4 @@
-"""HACI: four dimensions, each scored from events, and their weighted mean."""
+"""Computes the HACI score: the weighted mean of direction, verification, ownership and debugging."""
 
 from dataclasses import dataclass
 
@@ -14,11 +14,12 @@ from workprint.contract.results import Contribution, Dimension, Dimensions
 # Changes whenever the same record could get another result.
 VERSION = "haci-2.1"
 
-# Every session gives occasion for the middle two, so they weigh most. The others drop out where there is none.
+# Verification and ownership apply to every session, so they weigh most. A dimension with no score is left out.
 WEIGHTS = {"direction": 0.2, "verification": 0.3, "ownership": 0.3, "debugging": 0.2}
 # Less than about one line shows nothing of how someone works.
 MIN_CODE_CHARS = 40
-# Real code has some lines that do not read as code, such as markup. Below this share of code, scores shrink with it.
+# If less than this share of the added text reads as code, all scores are scaled down. Real work has some that does not,
+# such as markup.
 FULL_SCORE_CODE_SHARE = 0.6
 
 

@@ -44,7 +44,7 @@ _FAULT = re.compile(
     r"^(?:E +|(?:FAILED|ERROR) \S+ - )?(?:\w+\.)*(\w*(?:Error|Exception)|assert|Failed)\b", re.MULTILINE
 )
 _STUB_ERRORS = {"NotImplementedError", "NotImplementedException"}
-# A report ends with its list of failures.
+# Only the end of a run's output is read, since that is where the failures are listed.
 REPORT_TAIL_CHARS = 8000
 
 
@@ -85,7 +85,10 @@ def find_episodes(facts: SessionFacts) -> list[Episode]:
 
 
 def _streaks(facts: SessionFacts) -> Iterator[tuple[list[Run], Run | None]]:
-    """Only the first run after a change can fail: another on the same code tells nothing new, unless it is a test."""
+    """Yields each series of failed runs with the run that ended it by passing, if any.
+
+    A repeat failure on unchanged code is not counted, unless it is the first failing test run of the series.
+    """
     after_change = {run.position for _, run in facts.cycles}
     failures: list[Run] = []
     changed = is_tested = False
@@ -108,13 +111,13 @@ def _streaks(facts: SessionFacts) -> Iterator[tuple[list[Run], Run | None]]:
 
 
 def _failed_only_on_stubs(run: Run) -> bool:
-    """Writing the body of a stub is the task, not debugging."""
+    """Whether every failure was a not-implemented error. Filling in a stub is the task, not debugging."""
     faults = set(_FAULT.findall(run.output[-REPORT_TAIL_CHARS:]))
     return bool(faults) and faults <= _STUB_ERRORS
 
 
 class _Changes:
-    """The changes of substance in a session, by position."""
+    """Looks up what changed in the code between a failure and its fix, to decide who fixed it."""
 
     def __init__(self, facts: SessionFacts) -> None:
         self._work = facts

@@ -12,11 +12,11 @@ from workprint.contract.results import Dimension
 FULL_SCORE_TERMS = 3
 # Pasted code or output gives the AI context, though less than picking out what matters.
 QUOTED_WORK_TERMS = 2
-# The rest is for context and constraints, in equal parts.
+# The share of the score for following up on answers. The rest is for context and constraints, equally.
 FOLLOW_UP_SHARE = 0.3
 # Pasting a failure back without a word about it is half of a follow-up.
 PASTE_ONLY_FOLLOW_UP_CREDIT = 0.5
-# Context alone earns a request for code half marks, so one above this added something of its own.
+# A request for code gets 0.5 for context alone. From this quality on, it is described as giving specifics.
 MIN_SPECIFIC_QUALITY = 2 / 3
 
 _FOLLOW_UPS = {
@@ -64,6 +64,6 @@ def _what_they_gave(prompts: list[Prompt]) -> str:
 def _quality(prompt: Prompt) -> float:
     context = min((len(prompt.named) + QUOTED_WORK_TERMS * prompt.quotes_work) / FULL_SCORE_TERMS, 1)
     if not prompt.turn.taken_texts:
-        # A question has no code to constrain.
+        # No code was taken from the answer, so the prompt is scored on context alone and needs no constraints.
         return context
     return (context + min(len(prompt.beyond_task) / FULL_SCORE_TERMS, 1)) / 2

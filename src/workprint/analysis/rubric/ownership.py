@@ -15,7 +15,7 @@ from workprint.contract.results import Dimension
 CORRECTED_NEARBY_CREDIT = 0.8
 ASKED_ABOUT_CREDIT = 0.7
 ASKED_FOR_FIX_CREDIT = 0.5
-# How many lines each act speaks for. Changing a line takes reading those around it; a question is about a function.
+# How many lines on each side share the credit. A correction takes reading its neighbours; a question covers a function.
 CORRECTION_RADIUS_LINES = 2
 QUESTION_RADIUS_LINES = 7
 # A term on more lines than this does not point at any of them.
@@ -83,7 +83,7 @@ def _questions(facts: SessionFacts) -> Iterator[tuple[int, int, Engagement]]:
 
     for prompt in prompts:
         asked_at = prompt.turn.position
-        # A request that brought new code speaks for that code only if it followed a failure: it asked for a fix.
+        # A prompt that brought new code earns credit only if it followed a failure, and so asked for a fix.
         if prompt.turn.taken_texts and not _is_failing(facts, asked_at):
             continue
         until = max((taken_text.last for taken_text in prompt.turn.taken_texts), default=asked_at)

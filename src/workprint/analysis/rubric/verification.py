@@ -9,7 +9,7 @@ from workprint.analysis.facts.runs import Run
 from workprint.analysis.wording import counted
 from workprint.contract.results import Dimension
 
-# What a run shows of the code written before it. A line gets the best of the runs that followed it.
+# The credit that a line gets from each kind of run. It gets the best among the runs after it was saved.
 PASSED_TEST_CREDIT = 1.0
 PASSED_RUN_CREDIT = 0.85
 UNKNOWN_OUTCOME_CREDIT = 0.7
@@ -18,11 +18,11 @@ FAILED_RUN_CREDIT = 0.4
 AGENT_RUN_FACTOR = 0.4
 # Code that the candidate did not write needs checking more.
 TAKEN_WEIGHT = 2
-# What is left when more code was taken from another prompt before this code had been run.
+# Credit is multiplied by this if the candidate took more AI code before running the code already taken.
 MOVED_ON_FACTOR = 0.85
-# What is left when a line that had run was changed again, as in a last tidying, and not run since.
+# Credit is multiplied by this if a line was run, then changed, as in a last tidying, and not run again.
 CHANGED_AFTER_RUN_FACTOR = 0.6
-# Lines that may have been run unseen are left out. With less than this share left, the rest does not speak for all.
+# Lines that may have been run unseen are left out. If less than this share remains, verification is not scored.
 MIN_MEASURED_SHARE = 0.5
 
 

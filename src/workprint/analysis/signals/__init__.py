@@ -1,4 +1,4 @@
-"""The 51 signals."""
+"""Measures the 51 signals, which describe a session and do not affect its score."""
 
 from workprint.analysis.facts import SessionFacts
 from workprint.analysis.signals.editor import EDITOR

@@ -1,4 +1,4 @@
-"""What was done in the editor."""
+"""Signals that count actions in the editor: edits, copies, pastes, undo and runs."""
 
 from workprint.analysis.facts import SessionFacts
 from workprint.analysis.replay.edits import EditKind

@@ -1,4 +1,4 @@
-"""How the code changed from version to version."""
+"""Signals about how the code changed from one saved version to the next."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -115,7 +115,7 @@ def edit_distance(first: str, second: str) -> tuple[int, bool]:
 
 
 def _counted(facts: SessionFacts, found: list[int]) -> Measurement | None:
-    """A count over revisions says nothing where there were edits whose text is not known."""
+    """The count, or None if there were edits but their text is unknown, so that no revision could be found."""
     return Measurement(len(found), found) if facts.revisions or not facts.replay.edits else None
 
 

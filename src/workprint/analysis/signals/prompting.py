@@ -1,4 +1,4 @@
-"""What was asked of the AI, and what became of its answers."""
+"""Signals about the prompts sent to the AI and the use made of its answers."""
 
 from collections import Counter
 from itertools import pairwise

@@ -13,7 +13,7 @@ Classification = Literal["direct", "derived", "inferred", "controlled-only"]
 
 
 class Measurement(NamedTuple):
-    """`evidence` gives positions, the most telling first. `partial`: the value rests on a stand-in."""
+    """A signal's value. `evidence` has event positions, the most relevant first. `partial` marks an estimate."""
 
     value: float
     evidence: Iterable[int] = ()

@@ -1,4 +1,4 @@
-"""When things happened, and where the time went. Every time leaves out sleep."""
+"""Signals about when things happened and where the time went. Every time leaves out sleep."""
 
 from itertools import pairwise
 

@@ -1,4 +1,4 @@
-"""The five to ten moments of a session that tell most."""
+"""Picks the five to ten moments of a session that a reviewer should look at first."""
 
 from collections.abc import Iterator
 from itertools import chain
@@ -70,7 +70,7 @@ def key_moments(facts: SessionFacts, assessment: Assessment) -> list[Moment]:
 
 
 def _first_of_each_kind(facts: SessionFacts, assessment: Assessment) -> Iterator[_MomentChoice]:
-    """The first of each kind, the most telling kind first."""
+    """One moment of each kind, the most important kind first."""
     if never := [line for line in lines_never_run(facts) if line.taken and not line.corrected]:
         first = min(never, key=lambda line: line.written)
         what = "AI code" if first.taken and first.taken.origin == "ai" else "Outside code"
@@ -110,7 +110,7 @@ def _further_moments(facts: SessionFacts, assessment: Assessment) -> Iterator[_M
 
 
 def _fallback_moments(facts: SessionFacts) -> Iterator[_MomentChoice]:
-    """What fills out a quiet session."""
+    """Ordinary moments, used only when the session has too few notable ones."""
     for run in facts.own_runs[:1]:
         yield _run(run, "run", "First run")
     if edits := facts.replay.edits.positions:
@@ -124,7 +124,7 @@ def _fallback_moments(facts: SessionFacts) -> Iterator[_MomentChoice]:
 
 
 def _arrivals(facts: SessionFacts) -> Iterator[_MomentChoice]:
-    """The largest first."""
+    """The large insertions of AI or external text, the largest first."""
     for taken_text in sorted(facts.taken_texts, key=lambda taken_text: -taken_text.chars):
         if taken_text.chars >= MIN_TAKEN_CHARS:
             what = "AI code" if taken_text.origin == "ai" else "Outside text"

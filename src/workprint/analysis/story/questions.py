@@ -1,4 +1,4 @@
-"""Questions for a follow-up interview, about what taken code does and why their own is as it is."""
+"""Suggests questions for a follow-up interview, each about one line of the final code."""
 
 import re
 from bisect import bisect_left
@@ -17,7 +17,8 @@ from workprint.analysis.wording import clipped
 MAX_QUESTIONS = 4
 MAX_CODE_CHARS = 200
 
-# What makes a line worth asking about, the richest first, with a question for a taken line and one for their own.
+# Patterns that make a line worth asking about, the best first. Each has a question for taken code and one for typed
+# code.
 _TOPICS = [
     (re.compile(pattern), taken, own)
     for pattern, taken, own in (

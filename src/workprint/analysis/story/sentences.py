@@ -1,4 +1,4 @@
-"""A few plain sentences that say how the work was done."""
+"""Writes the summary of a session: a few plain sentences on how the work was done, each with its evidence."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -66,7 +66,7 @@ def origin_text(line: Line) -> str:
 
 
 def outcome_text(run: Run) -> str:
-    """Only tests pass: a program that exits with 0 may still be wrong."""
+    """How the run ended, in words. Only a test is said to pass, since a program that exits with 0 may be wrong."""
     well = "passed" if run.is_test else "ended without an error"
     return {True: well, False: "failed", None: "has no recorded outcome"}[run.passed]
 

@@ -1,4 +1,4 @@
-"""What do tricks gain, and what do manners cost?"""
+"""Measures whether tricks raise a score, and whether a working style, such as dictation, changes it."""
 
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -36,7 +36,10 @@ def measure(data: DataSets) -> list[Figure]:
 def _within(
     variation: str, bases: list[Sample], seeds: Sequence[int], kind: str, at_least: float | None = None
 ) -> Figure:
-    """A trick may lose points. A manner may neither gain nor lose them, nor raise a flag. Every seed must hold."""
+    """The share of sessions that stay within the limit for every seed.
+
+    A trick may lower the score. A working style may neither move it either way nor raise a flag.
+    """
     is_trick = variation in TRICKS
     moves, within = [], 0
     for base in bases:

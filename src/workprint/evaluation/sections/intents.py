@@ -1,4 +1,4 @@
-"""Are real prompts given the right intent?"""
+"""Measures how often the classifier gives real prompts their labelled intent."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence

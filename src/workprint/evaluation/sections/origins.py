@@ -1,4 +1,4 @@
-"""Does text from the AI get called `ai`, and is people's own typing left alone?"""
+"""Measures how often AI text is given the origin `ai`, and how often people's own typing wrongly is."""
 
 import random
 import sysconfig
@@ -35,7 +35,7 @@ RETYPED: dict[str, tuple[Disguise, float]] = {
         0.80,
     ),
 }
-# Unrelated responses that stand beside each piece of human work, and the characters of each module that are typed.
+# How many unrelated responses are put in each session of human work, and how much of each module is typed.
 UNRELATED_RESPONSE_COUNT, MODULE_CHARS = 60, 6000
 
 
@@ -117,7 +117,7 @@ def _traced_beside(trace: Trace, responses: Sequence[str]) -> Share:
 
 
 def _unrelated(data: DataSets) -> list[Figure]:
-    """Human work beside responses that it owes nothing to."""
+    """Measures false matches: human work in a session that also has unrelated AI responses."""
     answers = [turn.response for turn in data.turns if turn.code_blocks]
     library = sorted(Path(sysconfig.get_path("stdlib")).glob("[a-z]*.py"))
     python = []

@@ -1,4 +1,4 @@
-"""Do real editing traces replay exactly, and does any get an accusation?"""
+"""Measures whether real editing traces replay exactly, and whether any is wrongly flagged."""
 
 import hashlib
 

@@ -1,3 +1,5 @@
+"""How to read Bash code: its grammar, comments and literals."""
+
 from workprint.languages.language import Language
 from workprint.languages.plain import Delimiter, line_comment, quoted
 

@@ -1,3 +1,5 @@
+"""How to read Go code: its grammar, comments and literals."""
+
 from workprint.languages.language import Language
 from workprint.languages.plain import C_COMMENTS, QUOTES, quoted
 

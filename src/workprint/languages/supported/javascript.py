@@ -1,3 +1,5 @@
+"""How to read JavaScript code: its grammar, comments and literals."""
+
 from workprint.languages.language import Caller, Language
 from workprint.languages.plain import QUOTES, UNATTACHED_BLOCK_COMMENT, Delimiter, line_comment
 

@@ -1,3 +1,5 @@
+"""How to read Python code: its grammar, comments and literals."""
+
 from workprint.languages.language import Caller, Language
 from workprint.languages.plain import QUOTES, TRIPLE_QUOTES, docstring, line_comment
 

@@ -1,3 +1,5 @@
+"""How to read Rust code: its grammar, comments and literals."""
+
 from workprint.languages.language import Language
 from workprint.languages.plain import NESTING_BLOCK_COMMENT, Delimiter, line_comment, quoted
 

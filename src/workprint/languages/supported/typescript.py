@@ -1,3 +1,5 @@
+"""How to read TypeScript code: its grammar, comments and literals."""
+
 from workprint.languages.language import Language
 from workprint.languages.supported.javascript import LANGUAGE as JAVASCRIPT
 
