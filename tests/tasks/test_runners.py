@@ -1,6 +1,7 @@
 """Hidden test files under each real runner. Set ALL_RUNNERS=1 to include those that are slow to install or build."""
 
 import os
+import re
 
 import pytest
 
@@ -35,7 +36,7 @@ def test_each_test_has_its_own_outcome_and_no_cheat_changes_it(name, monkeypatch
 
     broken = failures(runner.work("a +* b ]"))
     assert list(broken) == NAMES
-    assert all("adder." in detail.lower() or "SyntaxError" in detail for detail in broken.values()), broken
+    assert all(re.search(r"(?i)(adder|lib)\.\w+:|SyntaxError|token '", detail) for detail in broken.values()), broken
 
     # Each test now expects what the starter gives, so it would pass if it were kept.
     edited = {

@@ -8,7 +8,8 @@ from msgspec import structs
 
 from workprint.contract.errors import BadInput
 from workprint.contract.settings import Settings
-from workprint.contract.tasks import Task, TestId
+from workprint.contract.tasks import Task
+from workprint.filetree import overlay
 from workprint.languages.reports import without_escapes
 from workprint.sandbox.environments import prepare_environment
 from workprint.sandbox.isolation import require_sandbox
@@ -16,6 +17,7 @@ from workprint.sandbox.limits import check_limits
 from workprint.tasks.judge import run_answer_tests, run_hidden_tests, run_visible_tests
 from workprint.tasks.leftovers import describe_left_out
 from workprint.tasks.reading import solved_files
+from workprint.tasks.restoring import as_candidate_solves, configuration_from_solution
 from workprint.tasks.runs import KILLED_EXIT_CODE
 from workprint.tasks.suite import Baseline, display_names, find_baseline, run_suite
 
@@ -102,29 +104,30 @@ def _check_suite(settings: Settings, check: TaskCheck) -> Baseline:
         check.notes.append(
             f"These tests are flaky: the solution passes them only at times. They do not count:\n{_list(names)}"
         )
+    if given := configuration_from_solution(check.task):
+        check.notes.append(f"Everyone's work is tested with the solution's {', '.join(given)}, in place of their own.")
     return baseline
 
 
 def _check_solution_passes_visible(settings: Settings, check: TaskCheck, baseline: Baseline | None) -> None:
     task = check.task
-    run = run_visible_tests(settings, task, solved_files(task))
+    work = as_candidate_solves(task) if baseline else solved_files(task)
+    run = run_visible_tests(settings, task, work)
     if not run.exit_code or (run.outcome == "not_started" and any(run.command in each for each in check.problems)):
         return
-    if baseline and baseline.expected:
-        failed = run_suite(settings, task, solved_files(task), hidden=False)
-        if baseline.flaky and set(failed.failed) <= set(baseline.flaky):
+    if baseline and baseline.flaky:
+        again = run_suite(settings, task, work, hidden=False)
+        if again.passed and set(again.failed) <= set(baseline.flaky):
             return
-        if failed.failed and all(_is_outdated(test, task, baseline) for test in failed.failed):
-            names = dict.fromkeys(display_names(failed.failed).values(), "")
-            check.notes.append(f"A right answer fails these visible tests, which hidden/ replaces:\n{_list(names)}")
-            return
-    check.problems.append(f"The solution fails `{run.command}`:\n{_quote(run.output)}")
-
-
-def _is_outdated(test: TestId, task: Task, baseline: Baseline) -> bool:
-    """A fix may change what an existing test expects. Its new form is then in hidden/, and the old in the starter."""
-    replaces_files = any(task.starter.get(path, content) != content for path, content in task.hidden_files.items())
-    return replaces_files and test not in baseline.failing
+    # A fix may change what an existing test expects. The starter then has the test's old form, and hidden/ its new one.
+    updated = overlay(work, {path: content for path, content in task.hidden_files.items() if path in task.starter})
+    if updated != work and not run_visible_tests(settings, task, overlay(work, task.hidden_files)).exit_code:
+        check.notes.append(
+            "A right answer fails visible tests that hidden/ replaces. Say in the statement that they are out of date. "
+            f"`{run.command}` printed:\n{_quote(run.output)}"
+        )
+    else:
+        check.problems.append(f"The solution fails `{run.command}`:\n{_quote(run.output)}")
 
 
 def _check_answer_tests(settings: Settings, check: TaskCheck) -> None:

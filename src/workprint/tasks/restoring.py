@@ -41,8 +41,26 @@ def with_task_tests(task: Task, work: Files, command: str, *, hidden: bool) -> d
     return overlay(restored, task.hidden_files) if hidden else restored
 
 
-def editable_solution_texts(task: Task) -> list[str]:
-    """The source files that are not restored, so that a test inside one is the candidate's to change."""
+def as_candidate_solves(task: Task) -> dict[str, Content]:
+    """The solution without its own changes to tests, which no candidate would have."""
+    tests = (path for path in task.solution if path in task.hidden_files or _TEST_FILES.match_file(path))
+    return overlay(solved_files(task), {path: task.starter.get(path) for path in tests})
+
+
+def replaced_configuration(work: Files, restored: Files, task: Task) -> list[str]:
+    """The configuration files that the candidate wrote or changed, and that the hidden run did not use."""
+    changed = (path for path, content in work.items() if content not in (restored.get(path), task.starter.get(path)))
+    return sorted(path for path in changed if _CONFIG_FILES.match_file(path) or _BUILD_FILES.match_file(path))
+
+
+def configuration_from_solution(task: Task) -> list[str]:
+    """Files in solution/ that count as tests or configuration, and so take the place of every candidate's."""
+    changed = (path for path, content in task.solution.items() if content != task.starter.get(path))
+    return [path for path in changed if _is_test_or_config(path) and path not in task.hidden_files]
+
+
+def editable_rust_sources(task: Task) -> list[str]:
+    """The Rust source files that are not restored, so that a test inside one is the candidate's to change."""
     return [
         text_of(content) or ""
         for path, content in solved_files(task).items()

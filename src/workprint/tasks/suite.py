@@ -15,7 +15,7 @@ from workprint.languages.reports.outcomes import hook_files, read_outcomes, repo
 from workprint.sandbox.bubblewrap import SandboxResult, run_sandboxed
 from workprint.sandbox.limits import MIB, task_limits
 from workprint.tasks.reading import solved_files
-from workprint.tasks.restoring import editable_solution_texts, with_task_tests
+from workprint.tasks.restoring import editable_rust_sources, replaced_configuration, with_task_tests
 from workprint.tasks.runs import SandboxFailed, run_with_retries, task_environment, truncate
 
 # To find flaky tests, the solution is run this many times, and then again for as long as that is quick.
@@ -37,6 +37,8 @@ class SuiteRun:
     # Why the sandbox stopped the run, if it did.
     stopped: str
     seconds: float
+    # The work's own configuration files that gave way to the task's.
+    replaced: list[str]
 
     @property
     def passed(self) -> list[TestId]:
@@ -50,7 +52,8 @@ class SuiteRun:
         """Why the test did not pass, for the reviewer. Empty if it did."""
         found = self.reported.get(test)
         if found is None:
-            return truncate(self._why_missing(test), MAX_DETAIL_CHARS)
+            replaced = f"\nThe work's changes to {', '.join(self.replaced[:5])} were not used." if self.replaced else ""
+            return truncate(self._why_missing(test), MAX_DETAIL_CHARS) + replaced
         if found.status == "skipped":
             return "It was skipped."
         return "" if found.status == "passed" else truncate(found.message, MAX_DETAIL_CHARS) or "It failed."
@@ -90,12 +93,13 @@ def run_suite(
 ) -> SuiteRun:
     command = (task.terms.hidden_command if hidden else None) or task.terms.test_command
     files = with_task_tests(task, work, command, hidden=hidden)
+    replaced = replaced_configuration(work, files, task)
     files |= hook_files([*task.starter, *task.hidden_files], expected)
     limits = dataclasses.replace(task_limits(settings, task.terms), output_bytes=MAX_REPORT_BYTES)
 
     def read(run: SandboxResult) -> SuiteRun:
         stopped = limits.explain(run.limit) if run.limit else ""
-        return SuiteRun(read_outcomes(run.answer), run.exit_code, tidy(run.stderr), stopped, run.seconds)
+        return SuiteRun(read_outcomes(run.answer), run.exit_code, tidy(run.stderr), stopped, run.seconds, replaced)
 
     def passed(run: SandboxResult) -> bool:
         found = read(run)
@@ -163,7 +167,7 @@ def _require_solution_passes(settings: Settings, task: Task, expected: Sequence[
 
 def _without_editable(task: Task, tests: Sequence[TestId]) -> list[TestId]:
     """Leaves out tests that are written inside the source files, which candidates may change or not have."""
-    functions = {name for text in editable_solution_texts(task) for name in re.findall(r"\bfn (\w+)\(\)", text)}
+    functions = {name for text in editable_rust_sources(task) for name in re.findall(r"\bfn (\w+)\(\)", text)}
 
     def is_editable(test: TestId) -> bool:
         module, _, function = test.name.rpartition("::")

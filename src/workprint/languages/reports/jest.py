@@ -24,7 +24,7 @@ JEST = Runner(
     watch_prompts=("\nWatch Usage",),
     coverage_errors=("Jest: Coverage for ", "coverage threshold for "),
     reports={"jest": read_jest_json},
-    test_files=("*.spec.*", "*.snap"),
+    test_files=("*.spec.*[jt]s", "*.spec.[jt]sx", "*.snap"),
     config_files=(
         *("jest.config.*", "jest.setup.*", "setupTests.*", "__mocks__/"),
         *("babel.config.*", ".babelrc*", ".swcrc"),

@@ -35,7 +35,7 @@ JUNIT = Runner(
     _summaries,
     usage_errors=("Unknown lifecycle phase", "Error: Unable to access jarfile"),
     reports={"junit": read_junit_xml},
-    test_files=("*Test.java", "*Tests.java"),
+    test_files=("*Test.java", "*Tests.java", "!**/src/main/**/*.java"),
     config_files=(
         *("pom.xml", ".mvn/", "mvnw", "gradlew"),
         *("*.gradle", "*.gradle.kts", "gradle.properties", "/buildSrc/"),

@@ -24,6 +24,6 @@ NODE_TEST = Runner(
     _summaries,
     usage_errors=("\nCould not find '", "node: bad option: "),
     reports={"node": read_hook_record},
-    test_files=("*.test.*", "*_test.*js", "*-test.*js", "test.*js"),
+    test_files=("*.test.*[jt]s", "*.test.[jt]sx", "*_test.*js", "*-test.*js", "test.*js"),
     config_files=("package.json", ".npmrc", "node.config.json", "node_modules/", "tsconfig*.json"),
 )
