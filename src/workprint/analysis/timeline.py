@@ -9,12 +9,12 @@ from operator import attrgetter
 import msgspec
 from msgspec import Struct
 
-from workprint.analysis.clocks import EventStream, Sleep, session_times
+from workprint.analysis.clocks import Sleep, TimelineStream, session_times
 from workprint.analysis.clocks.counters import follow_counters
 from workprint.contract.events import Event, Source
 from workprint.contract.records import Receipt, Record, SessionContext
 
-__all__ = ["CHANGED", "WITHHELD", "EventStream", "Gap", "Sleep", "Timeline", "build_timeline"]
+__all__ = ["CHANGED", "WITHHELD", "Gap", "Sleep", "Timeline", "TimelineStream", "build_timeline"]
 
 CHANGED = "ide.document.changed"
 WITHHELD = "stream.withheld"
@@ -39,7 +39,7 @@ class Timeline:
     ms: list[float]
     # The positions of all but the changes to documents, which are most events and are read only by the replay.
     by_type: dict[str, list[int]]
-    streams: list[EventStream]
+    streams: list[TimelineStream]
     gaps: list[Gap]
     conflicts: list[list[Event]]
     sleeps: list[Sleep]
@@ -55,7 +55,7 @@ class Timeline:
         return self.ms[-1] if self.ms else 0.0
 
     @property
-    def unclosed(self) -> list[EventStream]:
+    def unclosed(self) -> list[TimelineStream]:
         return [stream for stream in self.streams if stream.is_client and not stream.closed]
 
     def of(self, *event_types: str) -> list[int]:
@@ -73,12 +73,12 @@ class Timeline:
 
 
 def build_timeline(record: Record) -> Timeline:
-    streams: list[EventStream] = []
+    streams: list[TimelineStream] = []
     gaps: list[Gap] = []
     conflicts: list[list[Event]] = []
     for (source, stream_id), arrived in _by_stream(record.events):
         events = _in_sequence(arrived, gaps, conflicts)
-        streams.append(EventStream(source, stream_id, events, closed=events[-1].event_type == "stream.closed"))
+        streams.append(TimelineStream(source, stream_id, events, closed=events[-1].event_type == "stream.closed"))
 
     times, sleeps, after_deadline = session_times(streams, record)
     streams = [stream for stream in streams if stream.events]

@@ -2,15 +2,15 @@
 
 from workprint.analysis.clocks.adjustments import align_across_clock_changes
 from workprint.analysis.clocks.alignment import align_by_receipts, align_by_session, align_unset_clocks, cut_at_deadline
-from workprint.analysis.clocks.axes import EventStream, axis_of
+from workprint.analysis.clocks.axes import TimelineStream, axis_of
 from workprint.analysis.clocks.sleep import Sleep, drop_jumps_while_awake, sleep_windows, without_sleep
 from workprint.contract.events import Event
 from workprint.contract.records import Record
 
-__all__ = ["EventStream", "Sleep", "session_times"]
+__all__ = ["Sleep", "TimelineStream", "session_times"]
 
 
-def session_times(streams: list[EventStream], record: Record) -> tuple[list[float], list[Sleep], list[Event]]:
+def session_times(streams: list[TimelineStream], record: Record) -> tuple[list[float], list[Sleep], list[Event]]:
     """The session time of every event, stream after stream, and the sleep that was left out.
 
     Work done after the deadline is taken out of its stream, and returned last.
@@ -32,5 +32,5 @@ def session_times(streams: list[EventStream], record: Record) -> tuple[list[floa
     for axis in axes:
         offset = axis.zero + axis.stream.skew_ms - start
         times += [time + offset for time in axis.times] if offset else axis.times
-    naps = [(begin - start, end - start, length) for begin, end, length in sleep_windows(clients)]
-    return *without_sleep(times, naps), overdue
+    windows = [(begin - start, end - start, length) for begin, end, length in sleep_windows(clients)]
+    return *without_sleep(times, windows), overdue

@@ -26,7 +26,7 @@ _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MILLISECOND = timedelta(milliseconds=1)
 
 
-class EventStream(Struct):
+class TimelineStream(Struct):
     """The events of one client process. `skew_ms` was added to its clock to bring it into line."""
 
     source: Source
@@ -43,7 +43,7 @@ class EventStream(Struct):
 class TimeAxis(Struct):
     """The times of one stream's events. `times` counts from `zero`, and `at` gives the corrected absolute time."""
 
-    stream: EventStream
+    stream: TimelineStream
     zero: float
     times: list[float]
     # Each forward jump of the wall clock against the monotonic clock, as (event index, milliseconds). A jump means
@@ -85,7 +85,7 @@ def min_delivery_delay(
     return least, max(prompt) - min(prompt) >= MIN_LIVE_DELIVERY_MS
 
 
-def axis_of(stream: EventStream) -> TimeAxis:
+def axis_of(stream: TimelineStream) -> TimeAxis:
     events = stream.events
     times = cast("list[float]", [event.monotonic_ms for event in events])
     try:

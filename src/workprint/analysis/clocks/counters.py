@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from workprint.analysis.clocks.axes import EventStream, shifted
+from workprint.analysis.clocks.axes import TimelineStream, shifted
 
 # The step added to put one event after another. It is too small to affect any measurement.
 _TICK_MS = 0.001
@@ -20,7 +20,7 @@ class _OrderGroup(NamedTuple):
     last: int
 
 
-def follow_counters(streams: list[EventStream], times: list[float]) -> list[float]:
+def follow_counters(streams: list[TimelineStream], times: list[float]) -> list[float]:
     """Where an event is dated before one that its counter follows, moves it and the rest of its stream later.
 
     `times` has the time of every event, stream after stream.
@@ -46,7 +46,7 @@ def follow_counters(streams: list[EventStream], times: list[float]) -> list[floa
     return moved
 
 
-def _order_groups(streams: list[EventStream], times: list[float]) -> Iterator[_OrderGroup]:
+def _order_groups(streams: list[TimelineStream], times: list[float]) -> Iterator[_OrderGroup]:
     start = 0
     for number, stream in enumerate(streams):
         order, first, last = None, 0, 0

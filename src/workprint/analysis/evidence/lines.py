@@ -102,7 +102,7 @@ def _runs_of(facts: SessionFacts, path: str, ms: float, text: str, char_ids: lis
     times, inserted_at = facts.timeline.ms, facts.replay.char_table.inserted_at
 
     @functools.cache
-    def stood_at(position: int) -> bool:
+    def had_same_text(position: int) -> bool:
         return (_line_at(facts, times[position], char_ids) or "").split() == text.split()
 
     saved = facts.saves.saved_at(path, max(inserted_at[char_id] for char_id in char_ids))
@@ -110,10 +110,10 @@ def _runs_of(facts: SessionFacts, path: str, ms: float, text: str, char_ids: lis
     # A deletion allocates no id, so the line may have reached this form after some of these runs. Each check replays
     # the session, so bisect.
     earlier = sum(times[run.position] <= ms for run in runs)
-    runs = runs[bisect_left(runs, True, hi=earlier, key=lambda run: stood_at(run.position)) :]
+    runs = runs[bisect_left(runs, True, hi=earlier, key=lambda run: had_same_text(run.position)) :]
     passing = [run for run in runs if run.passed and not run.by_agent]
     chosen = {run.position: run for run in (*runs[:1], *passing[:1])}
-    return [Outcome(round(times[run.end]), run) for position, run in chosen.items() if stood_at(position)]
+    return [Outcome(round(times[run.end]), run) for position, run in chosen.items() if had_same_text(position)]
 
 
 def _line_at(facts: SessionFacts, ms: float, char_ids: list[int]) -> str | None:

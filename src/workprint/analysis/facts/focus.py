@@ -56,24 +56,24 @@ def _recording_stops(timeline: Timeline) -> list[int]:
     """The position of the desktop recorder's last event before each time that it stopped, then the session's last."""
     events = timeline.events
     kinds = [name for name in timeline.by_type if name.startswith(("session.", "os.", "stream."))]
-    signs = [at for at in timeline.of(*kinds) if events[at].source == "desktop"]
-    stops = [before for before, at in pairwise(signs) if events[at].event_type == "session.resumed"]
+    desktop_events = [at for at in timeline.of(*kinds) if events[at].source == "desktop"]
+    stops = [before for before, at in pairwise(desktop_events) if events[at].event_type == "session.resumed"]
     # A recorder that sends no heartbeats may still be running after its last event.
-    if any(events[at].event_type in ("session.heartbeat", "session.paused") for at in signs):
-        stops.append(signs[-1])
+    if any(events[at].event_type in ("session.heartbeat", "session.paused") for at in desktop_events):
+        stops.append(desktop_events[-1])
     return [*stops, len(events) - 1]
 
 
 def _from_clients(timeline: Timeline) -> Iterator[FocusPeriod]:
     positions = timeline.of("ide.focus.changed", "browser.focus.changed")
-    holder = None
+    focused_app = None
     for index, position in enumerate(positions):
         event, ms = timeline.events[position], timeline.ms[position]
         category = "editor" if event.source == "ide" else "browser"
         if event.payload.focused:
-            holder = category
+            focused_app = category
             yield FocusPeriod(position, ms, timeline.duration_ms, category, "", True)
-        elif holder in (category, None):
+        elif focused_app in (category, None):
             following = timeline.ms[positions[index + 1]] if index + 1 < len(positions) else timeline.duration_ms
             if following - ms > MAX_FOCUS_HANDOVER_MS:
                 yield FocusPeriod(position, ms, timeline.duration_ms, "other", "", None)

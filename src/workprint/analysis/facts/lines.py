@@ -57,7 +57,7 @@ def added_lines(
     `provided_texts` has, for each file, its starter and the AI or external texts that were inserted into it.
     """
     lines: list[Line] = []
-    everywhere: list[tuple[str, ...]] = []
+    names_by_line: list[tuple[str, ...]] = []
     textless: list[Line] = []
     for path, file in sorted(files.items()):
         if file.text is None:
@@ -65,7 +65,7 @@ def added_lines(
             continue
         shown, code = file.source.text.split("\n"), file.source.code().split("\n")
         names = [tuple(found) for found in map(syntax.NAME.findall, code)]
-        everywhere += names
+        names_by_line += names
         found = [
             Line(
                 path,
@@ -74,14 +74,14 @@ def added_lines(
                 code[index],
                 names[index],
                 min(len(names[index]), MAX_NAMES_PER_LINE),
-                *how,
+                *authorship,
             )
             for index, segments in _segments_by_line(shown, file.segments)
-            if names[index] and (how := _authorship(segments))
+            if names[index] and (authorship := _authorship(segments))
         ]
         lines += _reattribute_retyped(found, file.source, provided_texts.get(path, []))
 
-    used_elsewhere = syntax.recurring(everywhere)
+    used_elsewhere = syntax.recurring(names_by_line)
     copies: Counter[str] = Counter()
     for line in lines:
         if line.taken is None:

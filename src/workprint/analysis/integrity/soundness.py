@@ -8,7 +8,7 @@ from workprint.analysis.facts import SessionFacts
 from workprint.analysis.integrity.conduct import MIN_BULK_CHARS
 from workprint.analysis.integrity.registry import FlagRegistry, RaisedFlag
 from workprint.analysis.replay.ending import WORKSPACE_SUBMITTED
-from workprint.analysis.timeline import WITHHELD, EventStream
+from workprint.analysis.timeline import WITHHELD, TimelineStream
 from workprint.analysis.wording import counted, duration_text, listed
 from workprint.contract.events import FILE_PREFIX, Event
 from workprint.contract.results import HiddenTests
@@ -92,8 +92,8 @@ def telemetry_heartbeat_missing(facts: SessionFacts) -> RaisedFlag | None:
     if "desktop" not in facts.source_mix or not edits:
         return None
     kinds = [name for name in timeline.by_type if name.startswith(("session.", "os."))]
-    beats = [timeline.ms[at] for at in timeline.of(*kinds) if timeline.events[at].source == "desktop"]
-    for start, end in pairwise([0.0, *beats, timeline.duration_ms]):
+    desktop_times = [timeline.ms[at] for at in timeline.of(*kinds) if timeline.events[at].source == "desktop"]
+    for start, end in pairwise([0.0, *desktop_times, timeline.duration_ms]):
         if end - start > MAX_SILENCE_MS:
             first, last = bisect_right(edits.ms, start), bisect_left(edits.ms, end) - 1
             if first < last and edits.ms[last] - edits.ms[first] > MAX_SILENCE_MS / 3:
@@ -180,7 +180,7 @@ def _impossibly_long_streams(facts: SessionFacts) -> Iterator[RaisedFlag]:
             )
 
 
-def _min_elapsed_seconds(facts: SessionFacts, stream: EventStream) -> float:
+def _min_elapsed_seconds(facts: SessionFacts, stream: TimelineStream) -> float:
     """The least time that the candidate's own part of the stream can have taken."""
     events = [
         event for event in stream.events if (receipt := facts.timeline.receipt(event)) and receipt.writer == "session"

@@ -90,7 +90,7 @@ class CopyFinder:
         strong, _ = self._matches(written_text, TYPED_THRESHOLDS)
         if not strong:
             return []
-        claims = _claimed([None] * len(written_text.known), strong, typed=True)
+        claims = _claimed([None] * len(written_text.responses_before), strong, typed=True)
         for first, end, line in written_text.tokens.lines:
             claimed = [token for token in range(first, end) if claims[token]]
             if not claimed:
@@ -98,7 +98,7 @@ class CopyFinder:
             # Text added to the line later is the candidate's own change, and does not stop the rest from being a copy.
             afterwards = max(written_text.order[token] for token in claimed) + MAX_EXTRA_KEYSTROKES
             if any(
-                written_text.known[t] and not claims[t] and written_text.order[t] < afterwards
+                written_text.responses_before[t] and not claims[t] and written_text.order[t] < afterwards
                 for t in range(first, end)
             ):
                 claim = claims[claimed[0]]
@@ -119,14 +119,14 @@ class CopyFinder:
 
         Each list ends with its best.
         """
-        worded = list(self._wording.matches(written_text, thresholds.follow_up))
-        shaped = list(self._structure.matches(written_text, thresholds.follow_up * 1.5))
+        by_wording = list(self._wording.matches(written_text, thresholds.follow_up))
+        by_structure = list(self._structure.matches(written_text, thresholds.follow_up * 1.5))
         in_use: dict[Response, float] = {}
-        for match in (*_enough(worded, thresholds.wording), *_enough(shaped, thresholds.structure)):
+        for match in (*_enough(by_wording, thresholds.wording), *_enough(by_structure, thresholds.structure)):
             in_use[match.response] = max(match.renamed, in_use.get(match.response, 0.0))
         strong: list[Match] = []
         weak: list[Match] = []
-        for match in sorted(worded + shaped, key=lambda match: match.evidence):
+        for match in sorted(by_wording + by_structure, key=lambda match: match.evidence):
             # A match with many more names changed than the response's strong matches is probably a coincidence.
             alike = match.renamed <= in_use.get(match.response, -1.0) + MAX_CERTAIN_RENAMED_SHARE
             (strong if alike else weak).append(match)

@@ -38,7 +38,7 @@ class WrittenText(Struct):
 
     tokens: Tokens
     # By token: how many responses had arrived when it was written. It can only be a copy of one of those.
-    known: Sequence[int]
+    responses_before: Sequence[int]
     # By token: how many characters had been entered before it. Empty for text that arrived at once.
     order: Sequence[int] = ()
     # Words that the task or the file supplied, which the writer would have used anyway.
@@ -78,8 +78,12 @@ def weigh(
 ) -> Match | None:
     """The match, if it has at least `min_evidence` evidence."""
     response = responses[number]
-    words, response_words, known = written_text.tokens.words, response.tokens.words, written_text.known
-    match = Match(response, [pair for pair in alignment.pairs if known[pair[0]] > number], [], [], 0.0, 0.0)
+    words, response_words, responses_before = (
+        written_text.tokens.words,
+        response.tokens.words,
+        written_text.responses_before,
+    )
+    match = Match(response, [pair for pair in alignment.pairs if responses_before[pair[0]] > number], [], [], 0.0, 0.0)
     _weigh_pairs(match, written_text)
     # The remaining steps can only lower the evidence, so stop early.
     if match.evidence < min_evidence:
@@ -92,7 +96,7 @@ def weigh(
     for (ours, _), gap in zip(alignment.gaps, gaps, strict=True):
         # A difference that occurs three times is deliberate, not a typo.
         is_typo = times[gap] < 3 and _is_typo(*gap)
-        (match.mistyped if is_typo else match.changed).extend(a for a in ours if known[a] > number)
+        (match.mistyped if is_typo else match.changed).extend(a for a in ours if responses_before[a] > number)
         match.evidence += 0 if is_typo else MISMATCH_EVIDENCE
     # Repetitive text, such as a table, matches any other of its shape, so it counts for less.
     match.evidence *= min(1.0, 2 * alignment.variety)
@@ -104,7 +108,7 @@ def weigh(
             OUT_OF_ORDER_EVIDENCE * _out_of_order_count(written_text, kept),
             -MAX_OUT_OF_ORDER_LOSS_SHARE * abs(match.evidence),
         )
-        since = range(number + 1, known[match.pairs[0][0]])
+        since = range(number + 1, responses_before[match.pairs[0][0]])
         competing = (
             1
             + sum(response.resembles(responses[other]) for other in since[:MAX_COMPARED_RESPONSES])

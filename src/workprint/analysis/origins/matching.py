@@ -44,14 +44,14 @@ class Matcher:
         """Matches with at least `min_evidence` evidence."""
         self._index()
         view, size, places = self._view(written_text.tokens), self._seed, self._places
-        codes, known = view.codes, written_text.known
+        codes, responses_before = view.codes, written_text.responses_before
         seeds = [codes[start : start + size] for start in range(len(codes) - size + 1)]
         resume = covered = 0
         for start in compress(range(len(seeds)), map(places.__contains__, seeds)):
             if start < resume:
                 continue
             found = places[seeds[start]]
-            end = bisect_left(found, (known[view.numbers[start]], 0))
+            end = bisect_left(found, (responses_before[view.numbers[start]], 0))
             if not end:
                 continue
             response, at = self._likeliest(view, start, found[max(0, end - MAX_RESPONSES_PER_SEED) : end])

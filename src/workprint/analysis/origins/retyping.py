@@ -38,9 +38,15 @@ def _mark_passage(tracer: Tracer, arrived: list[int], file: SourceFile, passage:
     tokens = Tokens(file, tracer.vocabulary)
     nonblank_ids = passage.nonblank_ids
     order = [nonblank_ids[start] for start in tokens.starts[:-1]]
-    known = [bisect_left(arrived, inserted_at[char_id]) if marked[char_id] <= TOOL else 0 for char_id in order]
-    supplied_words = tracer.task_words.union(compress(tokens.words, map(not_, known)))
-    copies = tracer.copies.in_typing(WrittenText(tokens, known, order, supplied_words)) if any(known) else []
+    responses_before = [
+        bisect_left(arrived, inserted_at[char_id]) if marked[char_id] <= TOOL else 0 for char_id in order
+    ]
+    supplied_words = tracer.task_words.union(compress(tokens.words, map(not_, responses_before)))
+    copies = (
+        tracer.copies.in_typing(WrittenText(tokens, responses_before, order, supplied_words))
+        if any(responses_before)
+        else []
+    )
     offsets = list(compress(range(len(passage.text)), nonblank_flags(passage.text))) if copies else []
 
     retyped: defaultdict[tuple[int, str | None, bool], set[int]] = defaultdict(set)

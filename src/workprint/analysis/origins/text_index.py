@@ -27,7 +27,7 @@ class TextIndex:
         self._nonblank_texts: deque[str] = deque(maxlen=MAX_RECENT_PASSAGES)
         self._unshared: deque[str] = deque(maxlen=MAX_RECENT_PASSAGES)
         # The index of the last long passage among the recent ones.
-        self._block_age = MAX_RECENT_PASSAGES
+        self._last_long_index = MAX_RECENT_PASSAGES
 
     def __contains__(self, nonblank_line: str) -> bool:
         return nonblank_line in self._lines
@@ -35,14 +35,16 @@ class TextIndex:
     def remember(self, passage: Passage) -> None:
         lines = lines_without_whitespace(passage.text)
         passage.nonblank = nonblank = "".join(lines)
-        if len(nonblank) > LONG_PASSAGE_CHARS and self._block_age < len(self._nonblank_texts):
-            last = self._nonblank_texts[self._block_age]
+        if len(nonblank) > LONG_PASSAGE_CHARS and self._last_long_index < len(self._nonblank_texts):
+            last = self._nonblank_texts[self._last_long_index]
             start, end = Prefix.similarity(last, nonblank), len(last) - Postfix.similarity(last, nonblank)
-            self._unshared[self._block_age] = last[max(start - SEARCH_SUFFIX_CHARS, 0) : end + SEARCH_SUFFIX_CHARS]
+            self._unshared[self._last_long_index] = last[
+                max(start - SEARCH_SUFFIX_CHARS, 0) : end + SEARCH_SUFFIX_CHARS
+            ]
         self._recent.appendleft(passage)
         self._nonblank_texts.appendleft(nonblank)
         self._unshared.appendleft(nonblank)
-        self._block_age = 0 if len(nonblank) > LONG_PASSAGE_CHARS else self._block_age + 1
+        self._last_long_index = 0 if len(nonblank) > LONG_PASSAGE_CHARS else self._last_long_index + 1
         if len(passage.text) > 3:
             self._lines.update(zip(lines, repeat(passage)))
 

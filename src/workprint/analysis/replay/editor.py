@@ -87,7 +87,7 @@ class Editor:
         first_id = len(char_table.inserted_at)
         # The events from here on each typed one character at the cursor, and have no ids yet.
         plain = position
-        unusual = []
+        non_single_keys = []
         keys: list[str] = []
         char_ids = id_array()
         start = cursor = -1
@@ -136,17 +136,17 @@ class Editor:
                 char_ids += self.allocate_typed(text, at)
             cursor = offset + len(text)
             self.tracer.erased += deleted
-            unusual.append((at, len(text), deleted))
+            non_single_keys.append((at, len(text), deleted))
         else:
             at = len(events)
         if at > position:
             self.write(file, start, replaced, "".join(keys), char_ids + char_table.allocate_keystrokes(plain, at))
-            self.record_keystrokes(Keystrokes(file.path, position, at, first_id), unusual)
+            self.record_keystrokes(Keystrokes(file.path, position, at, first_id), non_single_keys)
         return at
 
-    def record_keystrokes(self, keys: Keystrokes, unusual: list[tuple[int, int, int]]) -> None:
+    def record_keystrokes(self, keys: Keystrokes, non_single_keys: list[tuple[int, int, int]]) -> None:
         self.history.append(keys)
-        self.edits.add_keys(keys.first, self._timeline.ms[keys.first : keys.end], keys.path, unusual)
+        self.edits.add_keys(keys.first, self._timeline.ms[keys.first : keys.end], keys.path, non_single_keys)
 
     def apply(self, file: ReplayedFile, changes: list[Change], arrival: Arrival) -> None:
         for change in changes:

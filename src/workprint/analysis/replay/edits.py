@@ -33,14 +33,14 @@ class Edits(Struct):
             self.kinds[len(self)] = kind
         self.add_keys(position, [ms], path, [(position, inserted, deleted)])
 
-    def add_keys(self, first: int, ms: list[float], path: str, unusual: list[tuple[int, int, int]]) -> None:
-        """Adds consecutive typing events. Each inserted one character, unless listed in `unusual` with its counts."""
+    def add_keys(self, first: int, ms: list[float], path: str, non_single_keys: list[tuple[int, int, int]]) -> None:
+        """Adds consecutive typing events. Each inserted one character, unless it is in `non_single_keys`."""
         shift = len(self.positions) - first
         self.positions += range(first, first + len(ms))
         self.ms += ms
         self.inserted += [1] * len(ms)
         self.deleted += [0] * len(ms)
-        for position, inserted, deleted in unusual:
+        for position, inserted, deleted in non_single_keys:
             self.inserted[position + shift], self.deleted[position + shift] = inserted, deleted
         self.last_in[path] = self.positions[-1]
 

@@ -54,7 +54,7 @@ class OffsetlessEditor:
         events, inserted_at = self._timeline.events, editor.char_table.inserted_at
         ref, stream = events[position].artifact_ref, events[position].stream_id
         first_id, length = len(inserted_at), file.document.length
-        unusual = []
+        non_single_keys = []
         keys: list[str] = []
         line = None
         for at in range(position, len(events)):
@@ -86,12 +86,12 @@ class OffsetlessEditor:
             elif size:
                 counted.append(line := CountedInsertion(TYPED, at, at, size))
             if size != 1 or deleted:
-                unusual.append((at, size, deleted))
+                non_single_keys.append((at, size, deleted))
         else:
             at = len(events)
         if at > position:
             editor.write(file, length, 0, "".join(keys), editor.char_table.id_range(first_id, len(inserted_at)))
-            editor.record_keystrokes(Keystrokes(file.path, position, at, first_id, length), unusual)
+            editor.record_keystrokes(Keystrokes(file.path, position, at, first_id, length), non_single_keys)
         return at
 
     def apply(self, file: ReplayedFile, payload: Payload, arrival: Arrival) -> tuple[int, int]:

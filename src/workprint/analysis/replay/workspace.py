@@ -36,15 +36,15 @@ class Workspace:
         self.editor = Editor(timeline, self._paired)
         self.offsetless = OffsetlessEditor(timeline, self.editor, self._paired)
         self._tracer = self.editor.tracer
-        self._turns = ConversationFeeder(timeline, self.editor)
+        self._conversation = ConversationFeeder(timeline, self.editor)
         # Only the first editor to start saw the workspace as it was given: a restart sees the work since.
         openings = timeline.of("ide.workspace.opened")
         self._start = next((at for at in openings if timeline.events[at].payload.files is not None), None)
-        given = None if self._start is None else timeline.events[self._start].payload.files
-        for at in timeline.of(WORKSPACE_FETCHED) if given is not None else ():
-            given = {**(given or {}), **(timeline.events[at].payload.files or {})}
-        self._starter_paths = set(given or ())
-        self._starter_hashes = None if given is None else {digest.lower() for digest in given.values()}
+        starter_files = None if self._start is None else timeline.events[self._start].payload.files
+        for at in timeline.of(WORKSPACE_FETCHED) if starter_files is not None else ():
+            starter_files = {**(starter_files or {}), **(timeline.events[at].payload.files or {})}
+        self._starter_paths = set(starter_files or ())
+        self._starter_hashes = None if starter_files is None else {digest.lower() for digest in starter_files.values()}
         # Every path that has been a file, and every folder above one.
         self._seen: set[str] = set()
         self._resent = resent_texts(timeline)
@@ -63,13 +63,13 @@ class Workspace:
             "ide.clipboard.copy": self._copied,
         }
         on_session: dict[str, Callable[[int, Event], None]] = {
-            **dict.fromkeys(PROMPTS, self._turns.prompted),
-            **dict.fromkeys(RESPONSES, self._turns.answered),
-            "ide.workspace.opened": self._begun,
+            **dict.fromkeys(PROMPTS, self._conversation.prompted),
+            **dict.fromkeys(RESPONSES, self._conversation.answered),
+            "ide.workspace.opened": self._workspace_opened,
             WORKSPACE_SUBMITTED: self._submitted,
             "ide.clipboard.paste": self._pasted,
-            "browser.clipboard.copy": self._shown,
-            "ide.task.ended": self._shown,
+            "browser.clipboard.copy": self._index_outside_text,
+            "ide.task.ended": self._index_outside_text,
         }
         events, position = self.timeline.events, 0
         while position < len(events):
@@ -94,15 +94,15 @@ class Workspace:
     def _file(self, path: str, event: Event) -> ReplayedFile:
         if path not in self.files:
             self.files[path] = ReplayedFile(path)
-            self._see(path)
+            self._add_seen_path(path)
         return self.files[path]
 
-    def _see(self, path: str) -> None:
+    def _add_seen_path(self, path: str) -> None:
         while path and path not in self._seen:
             self._seen.add(path)
             path = path.rpartition("/")[0]
 
-    def _begun(self, position: int, event: Event) -> None:
+    def _workspace_opened(self, position: int, event: Event) -> None:
         """A starter that was resent arrived after the edits that were made to it, and is put before them."""
         if position != self._start:
             return
@@ -174,22 +174,22 @@ class Workspace:
                 self._write(file, editor.text_after(file, payload.changes, position), arrival)
             else:
                 editor.apply(file, payload.changes, arrival)
-        self._note(arrival, kind, inserted, deleted)
+        self._record_edit(arrival, kind, inserted, deleted)
         return position + 1
 
     def _arrival(self, position: int, path: str, kind: Kind, payload: Payload) -> Arrival:
-        self._turns.read_ahead(position, kind)
+        self._conversation.read_ahead(position, kind)
         output = kind == "disk" and kinds.is_data_file(path) and any(self.editor.terminal.running_at(position))
         return Arrival(position, path, kind, payload.response_id, TOOL if output else None)
 
-    def _note(self, arrival: Arrival, kind: EditKind, inserted: int, deleted: int) -> None:
+    def _record_edit(self, arrival: Arrival, kind: EditKind, inserted: int, deleted: int) -> None:
         position = arrival.position
         if inserted or deleted:
             self.editor.edits.add(position, self.timeline.ms[position], arrival.path, kind, inserted, deleted)
         if kind == "paste":
-            self._note_paste(arrival, inserted)
+            self._record_paste(arrival, inserted)
 
-    def _note_paste(self, arrival: Arrival, chars: int) -> None:
+    def _record_paste(self, arrival: Arrival, chars: int) -> None:
         position, unseen = arrival.position, arrival.chars_by_source.get(("unseen", None), 0)
         text_source, source = max(
             arrival.chars_by_source, key=arrival.chars_by_source.__getitem__, default=("own", None)
@@ -208,7 +208,7 @@ class Workspace:
         self._tracer.trace(text, Passage("", self.editor.char_table.inserted_at[:0]), arrival)
         if not text:
             arrival.chars_by_source["unseen", None] += event.payload.pasted_chars or 0
-        self._note_paste(arrival, len(text) or event.payload.pasted_chars or 0)
+        self._record_paste(arrival, len(text) or event.payload.pasted_chars or 0)
 
     def _write(self, file: ReplayedFile, text: str, arrival: Arrival) -> tuple[int, int]:
         if kinds.is_lock_file(file.path) and text != file.document.text:
@@ -264,7 +264,7 @@ class Workspace:
         written = self._write(file, text, arrival)
         file.text_is_known = True
         if not lost:
-            self._note(arrival, "disk", *written)
+            self._record_edit(arrival, "disk", *written)
 
     def _is_starter(self, text: str, first_opened: bool) -> bool:
         if self._starter_hashes is None:
@@ -308,7 +308,7 @@ class Workspace:
             if new in self.files:
                 self.editor.remove(self.files[new], position)
             file.path, self.files[new] = new, file
-            self._see(new)
+            self._add_seen_path(new)
             if old in self.starters:
                 self.starters[new] = self.starters.pop(old)
             self.editor.history.append(Rename(position, old, new))
@@ -324,6 +324,6 @@ class Workspace:
             # The file's text is not fully known, but this was copied in the candidate's editor, so it is their own.
             self._tracer.show(text, position, "own")
 
-    def _shown(self, position: int, event: Event) -> None:
+    def _index_outside_text(self, position: int, event: Event) -> None:
         if text := event.payload.selected_text or event.payload.output:
             self._tracer.show(to_units(text), position, "page" if event.source == "browser" else "own")

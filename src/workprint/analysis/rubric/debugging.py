@@ -120,7 +120,7 @@ class _Changes:
     """Looks up what changed in the code between a failure and its fix, to decide who fixed it."""
 
     def __init__(self, facts: SessionFacts) -> None:
-        self._work = facts
+        self._facts = facts
         self._own = sorted(line.written for line in facts.lines if line.own)
         self._taken = _lasting_taken_positions(facts)
         self._prompts = [prompt for prompt in facts.prompts if prompt.counts]
@@ -134,7 +134,7 @@ class _Changes:
 
     def remedy(self, failures: list[Run], fix: Run | None) -> Remedy | None:
         start, last = failures[0].position, failures[-1].position
-        end = len(self._work.timeline.events) if fix is None else fix.position
+        end = len(self._facts.timeline.events) if fix is None else fix.position
         lasting_change = _between(self._own, start, end) or _between(self._taken, start, end)
         if fix is None:
             return "tried" if lasting_change else "left"
@@ -149,7 +149,7 @@ class _Changes:
         return "described" if any(prompt.is_specific for prompt in asked) else "relayed" if asked else "delegated"
 
     def _saved_new_code(self, start: int, end: int) -> bool:
-        saved = self._work.revisions[bisect_right(self._revisions, start) : bisect_left(self._revisions, end)]
+        saved = self._facts.revisions[bisect_right(self._revisions, start) : bisect_left(self._revisions, end)]
         last = next((revision for revision in reversed(saved) if revision.changes_code), None)
         return last is not None and self._first_saved[last.position] > start
 

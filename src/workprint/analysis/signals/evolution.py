@@ -74,8 +74,8 @@ def error_fix_time(facts: SessionFacts) -> Measurement | None:
     states += [(run.end, "", run.passed) for run in facts.own_runs if run.passed is not None]
     broken_at: dict[str, int] = {}
     fixes = []
-    for position, subject, is_well in sorted(states):
-        if not is_well:
+    for position, subject, is_error_free in sorted(states):
+        if not is_error_free:
             broken_at.setdefault(subject, position)
         elif subject in broken_at:
             fixes.append((broken_at.pop(subject), position))

@@ -16,19 +16,19 @@ from workprint.contract.results import Intent
 
 TextAndEvidence = tuple[str, Iterable[int]] | None
 
-_ARRIVED = {
+_VIA_PHRASES = {
     "applied": "applied from the AI",
     "pasted": "pasted from the AI",
     "retyped": "retyped from the AI",
     "agent": "written by an AI agent",
 }
-_WANTED: dict[Intent, str] = {
+_INTENT_PHRASES: dict[Intent, str] = {
     "solution": "for code",
     "debugging": "about a failure",
     "clarification": "to understand something",
     "review": "for a check",
 }
-_REMEDIED: dict[Remedy, str] = {
+_REMEDY_PHRASES: dict[Remedy, str] = {
     "own": "they fixed it themselves",
     "advised": "they asked the AI, then made the fix by hand",
     "described": "they described it to the AI and took its fix",
@@ -59,7 +59,9 @@ def origin_text(line: Line) -> str:
     if line.taken is None:
         return "typed by the candidate"
     if line.taken.origin == "ai":
-        return ("probably " if line.taken.probable else "") + _ARRIVED.get(line.taken.via or "", "taken from the AI")
+        return ("probably " if line.taken.probable else "") + _VIA_PHRASES.get(
+            line.taken.via or "", "taken from the AI"
+        )
     if line.taken.source is not None:
         return "pasted from a web page"
     return f"{'pasted' if line.taken.via == 'pasted' else 'added'} from a source that was not recorded"
@@ -67,8 +69,8 @@ def origin_text(line: Line) -> str:
 
 def outcome_text(run: Run) -> str:
     """How the run ended, in words. Only a test is said to pass, since a program that exits with 0 may be wrong."""
-    well = "passed" if run.is_test else "ended without an error"
-    return {True: well, False: "failed", None: "has no recorded outcome"}[run.passed]
+    success = "passed" if run.is_test else "ended without an error"
+    return {True: success, False: "failed", None: "has no recorded outcome"}[run.passed]
 
 
 def _authorship(facts: SessionFacts) -> TextAndEvidence:
@@ -93,12 +95,14 @@ def _prompting(facts: SessionFacts) -> TextAndEvidence:
     if not turns:
         return "No prompt to an AI was recorded.", ()
     wanted = [
-        f"{times(n)} {_WANTED[intent]}" for intent, n in Counter(facts.intents).most_common() if intent in _WANTED
+        f"{times(n)} {_INTENT_PHRASES[intent]}"
+        for intent, n in Counter(facts.intents).most_common()
+        if intent in _INTENT_PHRASES
     ]
     took = "" if facts.conversation.taken else ", and took no code from it"
     detail = f" ({listed(wanted)})" if wanted else ""
     if len(wanted) == 1 and len(set(facts.intents)) == 1:
-        detail = f", {'each time ' * (len(turns) > 1)}{_WANTED[facts.intents[0]]}"
+        detail = f", {'each time ' * (len(turns) > 1)}{_INTENT_PHRASES[facts.intents[0]]}"
     return f"They prompted the AI {times(len(turns))}{detail}{took}.", (turn.position for turn in turns)
 
 
@@ -145,6 +149,6 @@ def _fixing(assessment: Assessment) -> TextAndEvidence:
     if not episodes:
         return None
     failed = sum(len(episode.failures) for episode in episodes)
-    remedies = listed(list(dict.fromkeys(_REMEDIED[episode.remedy] for episode in episodes)))
+    remedies = listed(list(dict.fromkeys(_REMEDY_PHRASES[episode.remedy] for episode in episodes)))
     evidence = (run.end for episode in episodes for run in (episode.failures[0], episode.fix) if run)
     return f"The code failed {times(failed)}; {remedies}.", evidence
