@@ -18,7 +18,7 @@ MAX_RUNNING_COMMANDS = 8
 
 
 class Execution(Struct, gc=False):
-    """One use of a command line. Where its start or its end was not recorded, the other stands for both."""
+    """One execution of a command line. If only its start or its end was recorded, both have that position."""
 
     start: int
     end: int

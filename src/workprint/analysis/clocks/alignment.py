@@ -56,7 +56,7 @@ def align_by_receipts(clients: list[TimeAxis], record: Record) -> bool:
 
 
 def align_by_session(clients: list[TimeAxis]) -> None:
-    """Moves a stream that lies outside the controller's start and end to within them, if it fits."""
+    """Shifts a stream that starts before the controller's or ends after it, if it then fits between the two."""
     controller = next((axis for axis in clients if axis.stream.events[0].event_type == "session.started"), None)
     if controller is None or controller.at(0) < MIN_VALID_DATE_MS:
         return

@@ -21,7 +21,7 @@ class _OrderGroup(NamedTuple):
 
 
 def follow_counters(streams: list[TimelineStream], times: list[float]) -> list[float]:
-    """Where an event is dated before one that its counter follows, moves it and the rest of its stream later.
+    """Returns corrected times. An event dated before one with a lower `order` moves later, with the rest of its stream.
 
     `times` has the time of every event, stream after stream.
     """

@@ -51,7 +51,7 @@ def messages(facts: SessionFacts, citations: Citations) -> list[FeedEntry]:
 
 
 def tool_calls(response: Payload) -> list[str]:
-    """Providers give these in shapes of their own, so each is shown whole, with its line breaks as line breaks."""
+    """The response's tool calls as readable JSON. Each is shown whole, because their format differs by provider."""
     shown = (msgspec.json.format(msgspec.json.encode(call), indent=1).decode() for call in response.tool_calls or ())
     return [
         re.sub(r"\\(.)", lambda found: {"n": "\n", '"': '"', "\\": "\\"}.get(found[1], found[0]), call)

@@ -14,7 +14,7 @@ from workprint.analysis.replay.playback import PlaybackScript
 from workprint.analysis.timeline import Timeline
 from workprint.analysis.wording import counted, duration_text
 
-# Slots across the timeline. Marks of one kind that share a slot would only hide one another.
+# The timeline is divided into this many slots. Marks of one kind in one slot would overlap, so one is kept.
 SLOT_COUNT = 200
 
 
@@ -39,7 +39,7 @@ def lanes(facts: SessionFacts, script: PlaybackScript, feed: list[FeedEntry]) ->
 
 
 def session_times(timeline: Timeline, moments: Iterable[datetime]) -> list[int]:
-    """Where moments by the candidate's clock fall in the session, going by the events stamped around them."""
+    """Converts times on the candidate's wall clock to session times, using the events dated around each."""
     stamped = [
         (event.timestamp_utc, ms)
         for event, ms in zip(timeline.events, timeline.ms, strict=True)

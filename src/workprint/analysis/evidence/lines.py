@@ -55,7 +55,7 @@ class LineHistory(Struct):
 
 
 def line_history(facts: SessionFacts, citations: Citations, path: str, number: int, ms: float) -> LineHistory:
-    """`number` counts from 1 in the file as it stood at `ms`."""
+    """The history of line `number`, counting from 1, of the file as it stood at `ms`."""
     timeline, char_table = facts.timeline, facts.replay.char_table
     passage = files_at(timeline, facts.replay, ms).get(path)
     lines = passage.text.split("\n") if passage else []

@@ -15,7 +15,7 @@ from workprint.languages.shell import Command, read_repeated_line
 from workprint.languages.source import Excerpt
 
 HEADER_CHARS = 1000
-# An agent reports a command only with its next request.
+# An agent reports a command only with its next request, which may come this long after the command wrote a file.
 MAX_AGENT_REPORT_DELAY_MS = 60_000
 
 _HEADER = re.compile(r"do not (?:edit|modify)|@generated|auto-?generated|generated (?:by|code)", re.IGNORECASE)
@@ -84,7 +84,8 @@ def _generates(command: Command, replay: Replay) -> bool:
         return True
     if any(word.startswith(("/", "~", "..")) for word in arguments):
         return False
-    # A build file or a script of the workspace: one that nobody opened is as the task's author left it.
+    # Look for a generator in the build file or script that the command runs. If the record never shows that file, the
+    # candidate did not change it, and it is assumed to run one.
     names = {_BUILD_FILES.get(program, program).lower(), *(word.rpartition("/")[2].lower() for word in words[:1])}
     return any(
         path in replay.unread_paths or _GENERATOR.search(replay.files[path].source.code(keep_literals=True))

@@ -25,7 +25,7 @@ _WITHOUT_DIGITS = re.compile(r"[\d\s]+")
 
 
 class Line(Struct, gc=False):
-    """`weight` counts names and keywords, so long names, spacing and comments add nothing."""
+    """One added line of code. `weight` counts its names and keywords, so long names and comments add nothing."""
 
     path: str
     number: int

@@ -43,7 +43,7 @@ class Prompt(Struct):
     words: list[str]
     # Its terms, outside quoted lines, that are in the task, the code or a run's output.
     named: set[str]
-    # Those that the task does not have and that the answer, the code or a run's output does.
+    # Its terms that are not in the task, but are in the answer, the code or a run's output.
     beyond_task: set[str]
     # Terms of the code that it names or refers to.
     about: set[str]

@@ -12,7 +12,7 @@ from workprint.analysis.origins.tokens import KEYWORDS, STANDARD_WORDS
 from workprint.analysis.replay.model import TakenText
 from workprint.languages.source import Text
 
-# Of the lines with one shape, only the first few are compared.
+# A line's shape is its tokens with renamable names blanked. Only this many lines of the same shape are compared.
 MAX_COMPARED_LINES = 20
 
 _TOKEN = re.compile(r"""\.\w+|\w+|"[^"\n]*"|\S""")

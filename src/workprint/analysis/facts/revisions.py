@@ -29,7 +29,7 @@ MAX_CONTEXT_CHARS = 50_000
 
 
 class Revision(Struct, gc=False):
-    """Lines are compared without their indentation, and blank ones are left out."""
+    """The difference between two saved versions of a file, ignoring indentation and blank lines."""
 
     position: int
     path: str

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from workprint.analysis.replay.edits import Edits, without
 
-# Studies of writing commonly take a gap of more than two seconds for thought, and a shorter one for finger work.
+# Studies of writing commonly treat a gap of more than two seconds as a pause for thought.
 PAUSE_MS = 2000.0
 
 

@@ -179,7 +179,10 @@ def _claimed_effect(claimed: str | None) -> Effect:
 
 
 def _reruns(whole: Run, saves: list[int], report: Report) -> Iterator[Run]:
-    """A watcher runs when it starts and after each save. It clears the screen, so often only its last result shows."""
+    """Splits a command in watch mode into one run at its start and one after each save.
+
+    A watcher clears the screen, so often only the last run's outcome is known.
+    """
     starts = [(whole.position, whole.position), *((save + 1, save) for save in saves)]
     outcomes: list[Outcome] = list(report.watched or ())
     if len(outcomes) != len(starts):
@@ -193,7 +196,7 @@ def _reruns(whole: Run, saves: list[int], report: Report) -> Iterator[Run]:
 def find_runs(
     timeline: Timeline, terminal: Terminal, saves: Saves, texts: Mapping[str, str | None], changed: set[str]
 ) -> RunLog:
-    """`texts` has the final source files by path, and `changed` the paths of those that the session changed."""
+    """Finds the runs. `texts` has the final source files, and `changed` the paths that the session changed."""
     finder = _RunFinder(terminal, saves, _WrittenCode(texts, changed))
     for execution in terminal.executions:
         finder.add(execution)

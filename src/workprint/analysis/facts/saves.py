@@ -6,7 +6,7 @@ from collections import defaultdict
 from workprint.analysis.replay.model import Rename, Replay, RoundTrip
 from workprint.analysis.timeline import Timeline
 
-# The browser workspace names its streams so. It has no disk, and runs the text as it is on the screen.
+# The browser workspace's stream ids start with this. It runs the text as it is on the screen, with no saving.
 BROWSER_STREAM_PREFIX = "web-"
 
 _SAVE_EVENTS = ("ide.document.saved", "ide.snapshot")

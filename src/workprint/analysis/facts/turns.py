@@ -65,7 +65,10 @@ def read_conversation(timeline: Timeline, taken_texts: list[TakenText]) -> Conve
 
 
 def _deduplicated(timeline: Timeline, types: tuple[str, ...], id_field: str) -> Iterator[int]:
-    """Where the gateway and a client both report an id, the gateway's report stands."""
+    """The positions of these events, once for each id.
+
+    If the gateway and a client both report one, the gateway wins.
+    """
     seen_by_server = {getattr(timeline.events[at].payload, id_field) for at in timeline.of(types[0])} - {None}
     seen: set[tuple[object, ...]] = set()
     for position in timeline.of(*types):

@@ -31,7 +31,7 @@ MIN_COUNTED_PASTE_CHARS = 80
 MIN_NEW_FILE_SHARE = 0.8
 # For this long after an AI's answer that the recorder could not read, pastes may be from it and are not flagged.
 UNREAD_ANSWER_MS = 900_000
-# Leaving this often, and at this rate, is a pattern and not an interruption.
+# Switching to other applications is flagged only if it reaches both this count and this rate.
 MIN_DEPARTURES = 30
 MIN_DEPARTURES_PER_MINUTE = 0.5
 # Thinking and reading also look idle, so the flag needs both a large share of the session and a long time.
@@ -93,8 +93,10 @@ def unsupported_ai_provider(facts: SessionFacts) -> RaisedFlag | None:
 
 @CONDUCT.flag("review")
 def unsupported_site_visited(facts: SessionFacts) -> RaisedFlag | None:
-    """The managed browser opened a site that is not in the manifest, nor a subdomain of one that is. Redirects,
-    sign-in and consent pages, this machine and this server are no offence."""
+    """The managed browser opened a site that is not in the manifest, nor a subdomain of one that is.
+
+    Redirects, sign-in and consent pages, this machine and this server do not count.
+    """
     sites = unlisted_sites(facts)
     if not sites:
         return None
@@ -118,10 +120,13 @@ def unmanaged_tool_detected(facts: SessionFacts) -> RaisedFlag | None:
 
 @CONDUCT.flag("review")
 def suspicious_bulk_paste(facts: SessionFacts) -> RaisedFlag | None:
-    """300 or more non-blank characters came into source files from nowhere that was recorded, in pastes or new files of
-    80 or more. Text from a recorded AI, a recorded page, the task or the workspace is no offence. Nor is a file that a
-    command in the editor's terminal wrote, or a paste within 15 minutes of a browser answer that the recorder failed to
-    read, or of an event that could not be delivered. Nor is anything after a reply that the gateway failed to read."""
+    """300 or more non-blank characters came into source files from an unrecorded source, in pastes or new files of 80
+    or more.
+
+    These are not counted: text from a recorded AI, a recorded page, the task or the workspace; a file that a command in
+    the editor's terminal wrote; a paste within 15 minutes after a browser answer that the recorder failed to read, or
+    after an event that could not be delivered; and anything after a reply that the gateway failed to read.
+    """
     unread = sorted([*facts.unread_answers, *(facts.timeline.ms[at] for at in facts.timeline.of(WITHHELD))])
     arrivals = [
         (paste.position, paste.path, paste.unseen) for paste in facts.replay.pastes if not _follows(unread, paste.ms)

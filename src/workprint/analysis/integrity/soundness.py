@@ -86,8 +86,10 @@ def work_arrived_late(facts: SessionFacts) -> RaisedFlag | None:
 
 @SOUNDNESS.flag("review")
 def telemetry_heartbeat_missing(facts: SessionFacts) -> RaisedFlag | None:
-    """The desktop stream was silent for over 3 minutes during which editing went on. Sleep is not silence, and neither
-    is a machine that was switched off."""
+    """The desktop stream was silent for over 3 minutes during which editing went on.
+
+    Time during which the machine was asleep or switched off does not count.
+    """
     timeline, edits = facts.timeline, facts.replay.edits
     if "desktop" not in facts.source_mix or not edits:
         return None

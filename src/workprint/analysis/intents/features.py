@@ -32,6 +32,6 @@ def features(prompt_text: str) -> tuple[list[str], list[str]]:
         if len(word) >= NGRAM_CHARS:
             marked = f"-{word}-"
             wording += [f"~{marked[at : at + NGRAM_CHARS]}" for at in range(len(marked) - NGRAM_CHARS + 1)]
-            # Two letters swapped leave this the same.
+            # The word with its letters sorted, apart from the first, still matches when two letters are swapped.
             wording.append(f"={word[0]}{''.join(sorted(word[1:]))}")
     return form, list(dict.fromkeys(wording))

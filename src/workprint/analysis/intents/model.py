@@ -28,7 +28,7 @@ def load_model() -> Model:
 
 
 def wording_share(wording: list[str]) -> float:
-    """What each feature of the wording counts for, where one of the form counts 1."""
+    """The weight of each wording feature, against 1 for a form feature. It falls as the prompt gets longer."""
     return float(4 / (len(wording) + 4) ** 0.5)
 
 

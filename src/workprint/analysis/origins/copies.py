@@ -41,7 +41,7 @@ class EvidenceThresholds(Struct, frozen=True):
     follow_up: float
 
 
-# People who solve one task type much the same lines, so typing needs a long match.
+# Different people type similar lines for the same task, so typed text needs a long match to count as copied.
 TYPED_THRESHOLDS = EvidenceThresholds(wording=30, structure=33, follow_up=20)
 # Text inserted at once was certainly copied from somewhere, so a shorter match is enough.
 BULK_THRESHOLDS = EvidenceThresholds(wording=24, structure=34, follow_up=8)

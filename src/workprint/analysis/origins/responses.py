@@ -107,7 +107,7 @@ def _strings(value: Any, depth: int) -> Iterator[str]:
             parsed = msgspec.json.decode(value, type=dict[str, Any])
         except (msgspec.DecodeError, RecursionError):
             parsed = None
-        # Deeper down, JSON may be the very file that is written, so it is read both ways.
+        # A deeply nested JSON string may be the content of a file being written, so it is also read as plain text.
         if parsed is None or depth > 2:
             yield from _readings(value)
         yield from _strings(parsed, depth + 1)

@@ -108,7 +108,7 @@ class Tokens:
 
     @cached_property
     def structure(self) -> TokenView:
-        """The code alone, with every name the same."""
+        """The tokens without comments and with one code for all names, so that renamed code still matches."""
         code = without_whitespace(self._source.with_comments_masked())
         kept = [code[start] != "\0" for start in self.starts[:-1]]
         codes = "".join(compress(self.wording.codes, kept))

@@ -1,4 +1,4 @@
-"""Editors count in UTF-16 units, so replay holds text with one Python character for each unit."""
+"""Converts text to and from one Python character for each UTF-16 unit, which is how editors count offsets."""
 
 import re
 
@@ -10,7 +10,7 @@ def to_units(text: str) -> str:
 
 
 def from_units(units: str) -> str:
-    """Half a pair becomes U+FFFD, as it does when an editor saves it."""
+    """The reverse of `to_units`. An unpaired surrogate becomes U+FFFD, as it does when an editor saves it."""
     return units if units.isascii() else units.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
 
 

@@ -59,7 +59,7 @@ class Document:
     def _seek(self, offset: int, length: int) -> int:
         """Makes the current block one that holds the whole range, and returns where in it the range starts."""
         index, start = self._index, self._start
-        # Several cursors move through a file from one block to the one before.
+        # An edit with several cursors is applied from the end of the file backwards, so try the previous block first.
         if index and offset < start:
             index, start = index - 1, start - len(self.blocks[index - 1])
         if start <= offset and offset + length <= start + len(self.blocks[index]):

@@ -1,4 +1,4 @@
-"""The final files, as the recorder listed and sent them when the session ended."""
+"""Reads the "ending": the list of final files, and their texts, that a recorder sends when the session ends."""
 
 import hashlib
 from collections import defaultdict
@@ -26,7 +26,7 @@ class Ending(Struct):
 
 
 def find_endings(timeline: Timeline) -> dict[int, Ending]:
-    """By position. There are several if a wrong clock ended the session early and the candidate then carried on."""
+    """Each ending, by position. There are several if a wrong clock ended the session early and work went on."""
     endings = {}
     pieces: defaultdict[tuple[str | None, str], list[str]] = defaultdict(list)
     for position in timeline.of(FILE_SUBMITTED, WORKSPACE_SUBMITTED):
@@ -42,7 +42,7 @@ def find_endings(timeline: Timeline) -> dict[int, Ending]:
 
 
 def final_files(timeline: Timeline, replay: Replay, starter: Files) -> dict[str, Content]:
-    """The work: the ending's files where nothing changed after it, and otherwise what the edits add up to."""
+    """The submitted files: those of the last ending if nothing changed after it, otherwise the replayed ones."""
     replayed = {path: file.text for path, file in replay.files.items() if file.text is not None}
     files = overlay(_follow_starter(timeline, starter), replayed)
     last_change = max([*replay.edits.positions[-1:], *timeline.of(*FILE_EVENTS)], default=-1)
@@ -53,7 +53,7 @@ def final_files(timeline: Timeline, replay: Replay, starter: Files) -> dict[str,
     if ending.deleted is not None:
         held = {path: files[path] for path in ending.hashes if path in files}
         return overlay(overlay(starter, {**dict.fromkeys(ending.deleted), **held}), ending.texts)
-    # A starter file that the recorder never listed, such as an ignored one, is not missing from its ending.
+    # Keep starter files that the recorder never listed, such as ignored ones: their absence is not a deletion.
     listings = timeline.of("ide.workspace.opened", WORKSPACE_FETCHED)
     listed = {path for at in listings for path in timeline.events[at].payload.files or ()}
     kept = {path: content for path, content in files.items() if path in ending.hashes or path not in listed}

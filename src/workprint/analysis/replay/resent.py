@@ -5,7 +5,7 @@ from workprint.analysis.timeline import CHANGED, WITHHELD, Timeline
 
 
 def paths_with_lost_pastes(timeline: Timeline) -> set[str | None]:
-    """The files for which a proxy refused a paste, so that text which the ending adds to them was not typed."""
+    """The files for which a paste event was refused by a proxy. Text that turns up in them later was pasted."""
     stand_ins = (timeline.events[position] for position in timeline.of(WITHHELD))
     return {event.path for event in stand_ins if event.payload.change_source == "paste"}
 

@@ -47,7 +47,7 @@ class ConversationFeeder:
         if kind in ("typing", "undo", "redo", "format"):
             return
         events, ms = self._timeline.events, self._timeline.ms
-        # A request that was made before the text arrived cannot have quoted it, however long its answer takes.
+        # A response requested before this text was inserted cannot be quoting it, so it may be the text's source.
         while self._beginnings and self._beginnings[-1][0] < ms[position]:
             _, begun = self._beginnings.pop()
             self.answered(begun, events[begun])
@@ -56,7 +56,7 @@ class ConversationFeeder:
             by_agent = bool(events[ahead].payload.tool_calls)
             if ms[ahead] - ms[position] > MAX_STREAMING_MS or (by_agent and kind in ("paste", "bulk")):
                 continue
-            # What was asked after the text arrived may well quote it, and so is not its source.
+            # A response requested after the text was inserted may be quoting it, and so is not taken as its source.
             index = bisect_left(self._requests, ahead)
             if index and events[ahead].event_type != "ide.ai.accepted":
                 asked = self._requests[index - 1]
@@ -79,9 +79,9 @@ def _beginnings(timeline: Timeline) -> Iterator[tuple[float, int]]:
         elif event.event_type != "ide.ai.accepted":
             prompt = prompts.get(event.payload.prompt_id)
             asked_ms = 0 if prompt is None else timeline.ms[prompt]
-            # A retry or an agent's later step has no prompt of its own, and may have read the files since.
+            # A retry or an agent's later step has no prompt of its own, so its start is known only from `streamed_ms`.
             if event.payload.streamed_ms is not None:
-                # Sleep is cut out of the timeline, but not out of this length.
+                # `streamed_ms` includes sleep and the timeline does not, so never go back before the prompt.
                 yield max(timeline.ms[position] - event.payload.streamed_ms, asked_ms), position
             elif prompt is not None and prompt not in answered:
                 yield asked_ms, position

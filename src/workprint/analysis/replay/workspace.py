@@ -103,7 +103,7 @@ class Workspace:
             path = path.rpartition("/")[0]
 
     def _workspace_opened(self, position: int, event: Event) -> None:
-        """A starter that was resent arrived after the edits that were made to it, and is put before them."""
+        """Loads any resent starter files now, because their text arrived after the edits that were made to them."""
         if position != self._start:
             return
         for at, whole in self._resent.items():
@@ -113,7 +113,7 @@ class Workspace:
                 self._read(position, opened, path, whole)
 
     def _submitted(self, position: int, event: Event) -> None:
-        """The ending says what the files were. Where the replay disagrees, it is repaired and marked."""
+        """Checks the replay against the submitted files. Where they differ, repairs the replay and records a drift."""
         if (ending := self._endings.get(position)) is None:
             return
         for path in self.files.keys() - ending.hashes.keys():

@@ -1,4 +1,4 @@
-"""Debugging: failures were followed by a targeted change, and fixed."""
+"""Scores debugging: whether each failed run was followed by a fix, and how much of the fix was the candidate's."""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -74,7 +74,7 @@ def _describe(alike: list[Episode]) -> str:
 
 
 def find_episodes(facts: SessionFacts) -> list[Episode]:
-    """A failure that passed again with no lasting change, as after breaking the code and undoing it, is no episode."""
+    """Each series of failed runs and how it ended. One that passed again with no lasting change is left out."""
     streaks = list(_streaks(facts))
     changes = _Changes(facts) if streaks else None
     return [

@@ -1,4 +1,4 @@
-"""Direction: prompts that carry context, constraints and follow-up."""
+"""Scores direction: whether the prompts give the AI context and constraints, and follow up on its answers."""
 
 from collections import Counter
 from statistics import fmean

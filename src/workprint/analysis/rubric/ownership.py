@@ -1,4 +1,7 @@
-"""Ownership: the candidate wrote the code that survives, or asked about, corrected or reworked what they took."""
+"""Scores ownership: the share of the final code that the candidate wrote, corrected or asked about.
+
+A "taken" line is one that came from an AI or from outside.
+"""
 
 from bisect import bisect_left
 from collections import Counter, defaultdict
@@ -11,7 +14,8 @@ from workprint.analysis.facts.terms import terms, words
 from workprint.analysis.wording import counted
 from workprint.contract.results import Dimension
 
-# What a taken line is worth, where a typed one is worth 1, once the candidate has done each of these near it.
+# The credit for a taken line, against 1 for a typed one, if the candidate corrected a line near it, asked about it, or
+# asked the AI to fix it.
 CORRECTED_NEARBY_CREDIT = 0.8
 ASKED_ABOUT_CREDIT = 0.7
 ASKED_FOR_FIX_CREDIT = 0.5
@@ -45,7 +49,7 @@ def ownership(facts: SessionFacts, engaged: dict[int, Engagement]) -> Dimension:
 
 
 def engagement(facts: SessionFacts) -> dict[int, Engagement]:
-    """The taken lines that the candidate did something about, by their index in `work.lines`."""
+    """The taken lines that the candidate corrected or asked about, by their index in `facts.lines`."""
     lines = facts.lines
     engaged: dict[int, Engagement] = {}
     for centre, radius, act in (*_corrections(lines), *_questions(facts)):
@@ -102,5 +106,5 @@ def _is_failing(facts: SessionFacts, position: int) -> bool:
     before = bisect_left(facts.own_runs, position, key=lambda run: run.position)
     if before and not facts.own_runs[before - 1].counts_as_passed:
         return True
-    # Where runs cannot be seen, the candidate is believed that there was a failure to fix.
+    # If runs may have gone unseen, assume in the candidate's favour that there was a failure to fix.
     return facts.may_have_run_unseen(position)

@@ -1,4 +1,4 @@
-"""Verification: code, above all AI code, was run or tested before the candidate moved on or submitted."""
+"""Scores verification: whether code, above all AI code, was run or tested before moving on or submitting."""
 
 from bisect import bisect_right
 from itertools import accumulate
@@ -90,7 +90,7 @@ def _credit(run: Run) -> float:
 
 
 def _reason(facts: SessionFacts, measured: int, never: list[Line], untested: int, put_off: int, unsure: bool) -> str:
-    """Names each thing that cost points."""
+    """The explanation shown with the score. It names each thing that cost points."""
     if not facts.own_runs:
         return "Only the agent ran the code." if facts.runs else "The code was never run."
     covered = f"{counted(len(never), 'added line')} of {measured:,} never ran" if never else "Every added line ran"

@@ -17,7 +17,7 @@ Kind = Literal["start", "edit", "prompt", "question", "taken", "unrun", "correct
 
 MIN_MOMENTS, MAX_MOMENTS = 5, 10
 MAX_DETAIL_CHARS = 140
-# About three lines.
+# An insertion shorter than this, about three lines, is too small to be a key moment.
 MIN_TAKEN_CHARS = 120
 
 _ARRIVAL = {"applied": "applied", "pasted": "pasted", "retyped": "retyped", "agent": "written by an agent"}
@@ -44,7 +44,7 @@ class _MomentChoice(NamedTuple):
 
 
 def key_moments(facts: SessionFacts, assessment: Assessment) -> list[Moment]:
-    """In order of time. A session with fewer than five events of note has fewer."""
+    """The key moments in order of time. A very short session may have fewer than five."""
     picks: dict[int, _MomentChoice] = {}
     for limit, candidates in (
         (MAX_MOMENTS, chain(_first_of_each_kind(facts, assessment), _further_moments(facts, assessment))),
