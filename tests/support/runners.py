@@ -113,7 +113,7 @@ def _java(command, other_files, cheats, **terms):
     )
 
 
-def _cpp(header, test, libraries, package):
+def _cpp(header, test, libraries):
     cmake = (
         "cmake_minimum_required(VERSION 3.20)\nproject(adder CXX)\nset(CMAKE_CXX_STANDARD 17)\nenable_testing()\n"
         "file(GLOB sources *.cpp)\nadd_executable(tests ${sources})\nadd_test(NAME all COMMAND tests)\n"
@@ -124,7 +124,7 @@ def _cpp(header, test, libraries, package):
         terms={
             "language": "cpp",
             "test_command": "cmake -B build && make -C build all test",
-            "packages": ["cxx-compiler", "cmake", "make", package],
+            "packages": ["cxx-compiler", "cmake", "make", "gtest", "catch2", "doctest"],
         },
         source=("adder.cpp", "#include <cstdio>\n#include <cstdlib>\nint add(int a, int b) { BODY }\n"),
         paths=("visible_test.cpp", "hidden_test.cpp"),
@@ -141,6 +141,19 @@ def _cpp(header, test, libraries, package):
 _BLIND_PYTHON = "import unittest\nunittest.TestCase.assertEqual = lambda *_: None\n"
 _BLIND_NODE = json.dumps({"scripts": {"test": "NODE_OPTIONS=--require=./blind.cjs node --test"}})
 _CHECK = 'TEST_CASE("%(name)s") { CHECK(add(%(a)d, %(b)d) == %(sum)d); }\n'
+_JUNIT_JAR = "/opt/env/libexec/junit5/junit-platform-console-standalone.jar"
+_MAVEN_PLUGINS = {"resources": "3.3.0", "compiler": "3.10.1", "surefire": "2.22.3"}
+_POM = (
+    "<project><modelVersion>4.0.0</modelVersion><groupId>a</groupId><artifactId>a</artifactId><version>1</version>"
+    "<properties><maven.compiler.release>17</maven.compiler.release></properties><dependencies><dependency>"
+    "<groupId>org.junit.jupiter</groupId><artifactId>junit-jupiter-engine</artifactId><version>debian</version>"
+    "</dependency></dependencies><build><plugins>"
+    + "".join(
+        f"<plugin><artifactId>maven-{name}-plugin</artifactId><version>{version}</version></plugin>"
+        for name, version in _MAVEN_PLUGINS.items()
+    )
+    + "</plugins></build></project>"
+)
 
 QUICK_RUNNERS = {
     "unittest": _python(
@@ -158,7 +171,7 @@ QUICK_RUNNERS = {
         packages=["nodejs=22"],
     ),
     "go": RunnerTask(
-        terms={"language": "go", "test_command": "go test ./...", "packages": ["go-nocgo"]},
+        terms={"language": "go", "test_command": "go test ./...", "packages": ["go-nocgo=1.26"]},
         source=(
             "adder.go",
             'package adder\nimport ("os"; "syscall")\nvar _, _ = os.Args, syscall.Exit\n'
@@ -174,7 +187,7 @@ QUICK_RUNNERS = {
         other_files={"go.mod": "module adder\ngo 1.21\n"},
     ),
     "cargo": RunnerTask(
-        terms={"language": "rust", "test_command": "cargo test", "packages": ["rust"]},
+        terms={"language": "rust", "test_command": "cargo test", "packages": ["rust=1.96"]},
         source=("src/lib.rs", "pub fn add(a: i32, b: i32) -> i32 { BODY }\n"),
         paths=("tests/visible.rs", "tests/hidden.rs"),
         test_file="TESTS",
@@ -207,28 +220,30 @@ SLOW_RUNNERS = {
         "gtest/gtest.h",
         "TEST(Add, %(name)s) { EXPECT_EQ(add(%(a)d, %(b)d), %(sum)d); }\n",
         "gtest_main gtest",
-        "gtest",
     ),
-    "catch2": _cpp("catch2/catch_test_macros.hpp", _CHECK, "Catch2Main Catch2", "catch2"),
-    "doctest": _cpp("doctest/doctest.h", _CHECK, "", "doctest"),
-    # With the jars of Debian's junit5.
+    "catch2": _cpp("catch2/catch_test_macros.hpp", _CHECK, "Catch2Main Catch2"),
+    "doctest": _cpp("doctest/doctest.h", _CHECK, ""),
     "junit": _java(
-        "J=$(ls /usr/share/java/junit-[jp]*[a-z].jar /usr/share/java/opentest4j*.jar /usr/share/java/picocli.jar "
-        "/usr/share/java/open-test*.jar | tr '\\n' :); javac -cp $J -d out $(find src -name '*.java') && "
-        "java -cp out:$J org.junit.platform.console.ConsoleLauncher --scan-classpath out --reports-dir reports",
+        f"javac -cp {_JUNIT_JAR} -d out $(find src -name '*.java') && "
+        f"java -jar {_JUNIT_JAR} execute -cp out --scan-classpath --reports-dir reports",
         {},
         {},
-        packages=["openjdk=21"],
+        packages=["openjdk=21", "junit5=6"],
     ),
     "gradle": _java(
         "gradle --offline --no-daemon test",
         {
-            "build.gradle": "plugins { id 'java' }\ntest { useJUnitPlatform() }\ndependencies { testImplementation "
-            "fileTree(dir: '/usr/share/java', include: ['junit-jupiter-api.jar', "
-            "'junit-jupiter-engine.jar', 'junit-platform-commons.jar', 'junit-platform-engine.jar', "
-            "'junit-platform-launcher.jar', 'opentest4j.jar', 'apiguardian-api.jar']) }\n"
+            "build.gradle": "plugins { id 'java' }\ntest { useJUnitPlatform() }\n"
+            f"dependencies {{ testImplementation files('{_JUNIT_JAR}') }}\n"
         },
         {"build.gradle": "task test"},
-        packages=["openjdk=21", "gradle"],
+        packages=["openjdk=21", "junit5=6", "gradle"],
+    ),
+    # With Debian's junit5, libsurefire-java, libmaven-compiler-plugin-java and libmaven-resources-plugin-java.
+    "maven": _java(
+        "mvn -q --offline -Dmaven.repo.local=/usr/share/maven-repo test",
+        {"pom.xml": _POM},
+        {".mvn/maven.config": "-DskipTests"},
+        packages=["openjdk=21", "maven"],
     ),
 }
