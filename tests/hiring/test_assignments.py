@@ -45,13 +45,39 @@ def passed(result):
 @pytest.mark.parametrize(
     ("changed", "message"),
     [
-        ({"solution/adder.py": "def add(a, b): return 3"}, "The solution fails 1 of the hidden tests. 'large numbers'"),
+        (
+            {"solution/adder.py": "def add(a, b): return 3"},
+            "The solution fails 1 of the hidden tests:\n- 'large numbers'",
+        ),
         ({"solution/adder.py": "def add(a, b): return 4"}, "The solution fails `python3 -m unittest`"),
         ({"starter/adder.py": TASK["solution/adder.py"]}, "The starter already passes"),
     ],
 )
 def test_a_task_that_proves_nothing_is_not_added(server, changed, message):
     assert message in server.admin.post("/api/tasks", content=zipped(TASK | changed)).json()["error"]
+
+
+def taken(server, task, story):
+    admitted = join(server, invite(server, task=task)).json()
+    deliver(server, admitted, story)
+    submit(server, admitted)
+    return result_of(server, admitted["session_id"]), server.admin.get(f"/sessions/{admitted['session_id']}").text
+
+
+def test_hidden_test_files_are_run_on_the_submission(server):
+    hidden = TASK["starter/test_adder.py"].replace("small", "negative").replace("(1, 2), 3", "(-1, -2), -3")
+    task = {name: text for name, text in TASK.items() if name != "hidden.toml"} | {"hidden/test_more.py": hidden}
+    result, page = taken(server, task, lambda story: story.opens("adder.py").replaces("0", "abs(a + b)").saves())
+    assert passed(result) == [True, False]
+    assert "test_more.AddTest.test_negative" in page and "3 != -3" in page
+
+
+def test_an_open_ended_task_claims_no_test_result(server):
+    task = {name: text for name, text in TASK.items() if not name.startswith(("hidden", "solution"))}
+    result, page = taken(server, task, solves)
+    assert result["hidden_tests"] is None
+    assert "This task has no hidden tests" in page
+    assert "It has no hidden tests" in server.admin.get("/tasks/adder").text
 
 
 def time_ran_out(server, admitted, seconds_ago):

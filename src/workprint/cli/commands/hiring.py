@@ -80,12 +80,15 @@ def check_task(source: Source) -> None:
 def add_task(source: Source) -> None:
     """Check a task and add it, or add its next version."""
     from workprint.sandbox.isolation import sandbox_problem
-    from workprint.tasks.library import add_task
+    from workprint.tasks.library import add_task, get_task
 
     task = _task(source)
     with this_installation() as installation:
         with show_progress() as progress:
             added = add_task(installation, OWNER, task, progress)
+        with installation.db.read() as connection:
+            for note in get_task(connection, added.id, added.version).notes:
+                print(note, file=sys.stderr)
         if cause := sandbox_problem(installation.settings):
             print(f"workprint: The task was not checked. {cause}", file=sys.stderr)
     print(f"{added.id} is at version {added.version}. Next: workprint invite {added.id} NAME")
