@@ -95,6 +95,8 @@ class Payload(Struct, omit_defaults=True, gc=False):
     to: str | None = None
     language_id: str | None = None
     sha256: str | None = None
+    # True for a save that the editor made by itself, after a pause in typing.
+    automatic: bool | None = None
     # True for text that is sent again because events were lost. Changes that follow with it are its further pieces.
     resent: bool | None = None
 

@@ -133,8 +133,8 @@ class SessionBuilder:
         """The whole file changes at once, as by an agent, git or a formatter."""
         return self.moves_to_end().waits(1).edits(text, change_source, deleted=len(self.text))
 
-    def saves(self) -> Self:
-        return self.waits(1)._on_file("ide.document.saved", sha256=_sha256(self.text))
+    def saves(self, **payload: Any) -> Self:
+        return self.waits(1)._on_file("ide.document.saved", sha256=_sha256(self.text), **payload)
 
     def sees_errors(self, errors: int) -> Self:
         return self.waits(1)._on_file("ide.diagnostics.changed", errors=errors, warnings=0)

@@ -192,3 +192,16 @@ def test_idle_reports_that_overlap_count_once():
 def test_the_reference_page_is_current():
     page = Path(__file__).parents[3] / "docs" / "signals.md"
     assert page.read_text(encoding="utf-8") == catalogue() + "\n", "run the command at the top of docs/signals.md"
+
+
+def test_auto_save_adds_no_revisions():
+    by_hand, automatic = SessionBuilder(), SessionBuilder()
+    for line in ("a = 1\n", "b = 2\n"):
+        by_hand.types(line).saves().tests()
+        for key in line:
+            automatic.types(key).saves(automatic=True)
+        automatic.tests()
+
+    for session in (by_hand, automatic):
+        values = analyse(session.record()).feature_vector.signal_values
+        assert (values["total_code_versions"], values["avg_lines_added_per_revision"]) == (2, 1)

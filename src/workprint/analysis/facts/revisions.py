@@ -11,7 +11,7 @@ from rapidfuzz.distance import Postfix, Prefix
 
 from workprint.analysis.origins.tokens import without_whitespace
 from workprint.analysis.origins.units import from_units, to_units
-from workprint.analysis.replay.model import Replay
+from workprint.analysis.replay.model import Replay, SavedVersion
 from workprint.analysis.replay.resent import resent_texts
 from workprint.analysis.timeline import Timeline
 from workprint.languages.definitions import function_bodies
@@ -26,6 +26,8 @@ FUNCTION_SEARCH_CHARS = 3000
 MIN_BODY_LINES = 2
 # A longer file is not read whole for each revision: its changed lines are read alone.
 MAX_CONTEXT_CHARS = 50_000
+# An editor saves by itself at every pause in typing. Only a pause of this length ends a revision.
+AUTO_SAVE_PAUSE_MS = 30_000
 
 
 class Revision(Struct, gc=False):
@@ -56,7 +58,7 @@ class Revision(Struct, gc=False):
 def find_revisions(timeline: Timeline, replayed: Replay) -> list[Revision]:
     """One for each save or snapshot that changed a file, and one for changes that were never saved."""
     states: defaultdict[str, list[tuple[int, Blocks]]] = defaultdict(list)
-    for version in replayed.versions:
+    for version in _without_passing_saves(timeline, replayed.versions):
         file = replayed.files.get(version.path)
         if file is None or file.result.replay != "unavailable":
             states[version.path].append((version.position, version.blocks))
@@ -80,6 +82,21 @@ def find_revisions(timeline: Timeline, replayed: Replay) -> list[Revision]:
                 revisions.append(Revision(position, path, *_changes(old, new), before, after))
             before = after
     return sorted(revisions, key=lambda revision: revision.position)
+
+
+def _without_passing_saves(timeline: Timeline, versions: list[SavedVersion]) -> Iterator[SavedVersion]:
+    """Leaves out each automatic save that was soon followed by another of its file, with nothing run in between."""
+    runs = timeline.of("ide.task.started")
+    next_save: dict[str, SavedVersion] = {}
+    for version in reversed(versions):
+        later, next_save[version.path] = next_save.get(version.path), version
+        if not (
+            later
+            and timeline.events[version.position].payload.automatic
+            and later.ms - version.ms < AUTO_SAVE_PAUSE_MS
+            and bisect_left(runs, version.position) == bisect_left(runs, later.position)
+        ):
+            yield version
 
 
 def added_comments(revisions: list[Revision]) -> Iterator[int]:

@@ -31,7 +31,8 @@ def code_edit_distance(facts: SessionFacts) -> Measurement | None:
 
 @EVOLUTION.signal("derived", "revisions")
 def total_code_versions(facts: SessionFacts) -> Measurement | None:
-    """Revisions: the saves and snapshots that changed a file, and one more for each file left with unsaved changes."""
+    """Revisions: the saves and snapshots that changed a file, and one more for each file left with unsaved changes.
+    An automatic save counts only before a run, or a pause of 30 seconds."""
     return _counted(facts, [revision.position for revision in facts.revisions])
 
 

@@ -70,7 +70,7 @@ class Documents {
     buffer.text = this.editLog.change(path, { changes, ...source }, process.pid);
   }
 
-  saved(document) {
+  saved(document, automatic = false) {
     const buffer = this.#buffers.get(document);
     if (!buffer) return;
     const { path } = buffer;
@@ -82,7 +82,7 @@ class Documents {
       if (this.hasNewerEditsElsewhere(document) && this.editLog.hasHadText(path, buffer.text, { sinceSaved: true })) return;
       this.#adopt(path, buffer.text);
       // If keys were pressed during the save, the disk lacks them and another save follows.
-      if (this.disk.textOf(path) === buffer.text) this.editLog.saved(path);
+      if (this.disk.textOf(path) === buffer.text) this.editLog.saved(path, automatic);
     });
   }
 

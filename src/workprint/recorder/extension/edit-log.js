@@ -113,8 +113,8 @@ class EditLog {
     this.change(path, { changes: [spliceBetween(before, text)], change_source }, holder);
   }
 
-  saved(path) {
-    this.#report("ide.document.saved", path, { sha256: sha256(this.files.get(path).text) });
+  saved(path, automatic = false) {
+    this.#report("ide.document.saved", path, { sha256: sha256(this.files.get(path).text), ...(automatic && { automatic }) });
   }
 
   rename(path, to) {

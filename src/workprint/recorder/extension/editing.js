@@ -18,6 +18,7 @@ exports.activate = (context, { documents, disk }) => {
     provideDocumentPasteEdits: (document) => documents.willPaste(document),
   };
 
+  const saveReasons = new WeakMap();
   context.subscriptions.push(
     watcher,
     watcher.onDidCreate(() => disk.scanSoon()),
@@ -26,7 +27,10 @@ exports.activate = (context, { documents, disk }) => {
     { dispose: () => clearInterval(timer) },
     vscode.workspace.onDidOpenTextDocument((document) => documents.opened(document)),
     vscode.workspace.onDidChangeTextDocument((event) => documents.changed(event)),
-    vscode.workspace.onDidSaveTextDocument((document) => documents.saved(document)),
+    vscode.workspace.onWillSaveTextDocument(({ document, reason }) => saveReasons.set(document, reason)),
+    vscode.workspace.onDidSaveTextDocument((document) => {
+      documents.saved(document, saveReasons.get(document) === vscode.TextDocumentSaveReason.AfterDelay);
+    }),
     vscode.workspace.onDidCloseTextDocument((document) => documents.closed(document)),
     vscode.languages.registerDocumentPasteEditProvider(["file", "untitled", CELL_SCHEME].map((scheme) => ({ scheme })), clipboard, {
       providedPasteEditKinds: [vscode.DocumentDropOrPasteEditKind.Text],
