@@ -1,14 +1,14 @@
 import random
 
+from hypothesis import given
 from hypothesis import strategies as st
-from hypothesis import supplied_words
 
 from workprint.analysis.origins.characters import id_array
 from workprint.analysis.origins.passages import IncomingText, Passage
 from workprint.analysis.origins.text_index import TextIndex
 
 
-@supplied_words(st.integers())
+@given(st.integers())
 def test_a_fragment_is_found_in_the_latest_version_of_a_block_that_held_it(seed):
     chance, memory, versions = random.Random(seed), TextIndex(), []
     text = "".join(chance.choices("abc", k=600))
