@@ -45,6 +45,27 @@ os.fork(), os.fork()
 held = [socket.socket(socket.AF_UNIX) for _ in range(100)]
 time.sleep(15)
 """
+# Each sender is closed with its buffer full, so only one socket is ever open for long.
+FILLS_CONNECTIONS = """
+import socket, time
+listener = socket.create_server(("localhost", 0), backlog=100)
+for _ in range(100):
+    with socket.create_connection(listener.getsockname()) as sender:
+        sender.setblocking(False)
+        sender.send(bytes(4 * 2**20))
+time.sleep(15)
+"""
+# Each segment is let go once it is full, so no process holds the memory.
+FILLS_SHARED_MEMORY = """
+import ctypes, time
+libc = ctypes.CDLL(None)
+libc.shmat.restype = ctypes.c_void_p
+for _ in range(20):
+    address = ctypes.c_void_p(libc.shmat(libc.shmget(0, 10 * 2**20, 0o600), None, 0))
+    ctypes.memset(address, 1, 10 * 2**20)
+    libc.shmdt(address)
+time.sleep(15)
+"""
 FILLS_DISK = "for n in range(30): open(f'big{n}', 'wb').write(b'x' * 2**20)"
 
 
@@ -64,6 +85,8 @@ def test_a_program_has_its_files_and_none_of_the_servers_environment(monkeypatch
         ("import time\nend = time.process_time() + 20\nwhile time.process_time() < end: pass", "time"),
         (FILLS_MEMORY_TOGETHER, "memory"),
         (HOLDS_SOCKETS, "memory"),
+        (FILLS_CONNECTIONS, "memory"),
+        (FILLS_SHARED_MEMORY, "memory"),
         ("import time\nfor n in range(2000): open(f'f{n}', 'w').close()\ntime.sleep(15)", "disk"),
         ("for n in range(20): print('x' * 2**20)", "output"),
     ],
@@ -90,6 +113,7 @@ def test_a_program_that_has_work_to_do_is_never_counted_as_idle(monkeypatch):
     [
         ("import multiprocessing as m\nwith m.Manager() as shared: print(shared.list([1]))", "[1]"),
         ("import multiprocessing as m\nwith m.get_context('forkserver').Pool() as p: print(p.map(abs, [-1]))", "[1]"),
+        ("import socket; print(socket.gethostbyname('localhost'), socket.if_nameindex()[0][1])", "127.0.0.1 lo"),
         ("import os; print(os.cpu_count())", "4"),
         ("import getpass; print(getpass.getuser())", "sandbox"),
         ("print(3, file=open('/dev/stdout', 'w')); print(4, file=open('/dev/stderr', 'w'))", "3"),
@@ -135,7 +159,8 @@ def test_the_limits_hold_for_a_server_that_is_not_root():
     script = f"""
 import os
 from workprint.contract.settings import load_settings
-from workprint.sandbox.bubblewrap import SandboxLimits, run_sandboxed
+from workprint.sandbox.bubblewrap import run_sandboxed
+from workprint.sandbox.limits import SandboxLimits
 settings = load_settings({{"WORKPRINT_DATA": "/nonexistent"}})
 run = lambda code: run_sandboxed(settings, ["python3", "-c", code], {{}}, {SMALL!r})
 run("")
@@ -154,12 +179,13 @@ print(int(run({FORKS!r}).stdout) < 16, run({FILLS_MEMORY_TOGETHER!r}).limit, dis
         "os.memfd_create('m')",
         "mmap.mmap(-1, 4096)",
         "open('/dev/zero')",
+        "socket.socket(socket.AF_INET, socket.SOCK_STREAM, socket.IPPROTO_MPTCP)",
         "open('/x', 'w')",
         "open('/proc/1/fd/1', 'w')",
     ],
 )
 def test_there_is_no_memory_or_disk_that_goes_uncounted(attempt):
-    done = run(f"import mmap, os\ntry: {attempt}\nexcept OSError: print('refused')")
+    done = run(f"import mmap, os, socket\ntry: {attempt}\nexcept OSError: print('refused')")
     assert done.stdout == "refused\n"
 
 

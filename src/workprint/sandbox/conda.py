@@ -58,7 +58,7 @@ async def _solve(request: CondaRequest) -> None:
     Path(request.folder, LOCK_FILE).write_bytes(msgspec.json.encode(sorted(locked, key=lambda each: each.name)))
 
 
-def _record(package: LockedPackage) -> rattler.RepoDataRecord:
+def locked_record(package: LockedPackage) -> rattler.RepoDataRecord:
     record = rattler.PackageRecord(
         package.name,
         package.version,
@@ -76,7 +76,7 @@ def _record(package: LockedPackage) -> rattler.RepoDataRecord:
 
 async def _install(request: CondaRequest) -> None:
     await rattler.install(
-        [_record(package) for package in request.packages],
+        [locked_record(package) for package in request.packages],
         request.folder,
         cache_dir=Path(request.downloads, "packages"),
         client=_client(request),

@@ -18,6 +18,8 @@ import time
 
 PR_SET_DUMPABLE, PR_SET_SECCOMP, SECCOMP_MODE_FILTER = 4, 22, 2
 POLL_SECONDS = 0.02
+# To list a sandbox's connections, the kernel goes through all of the machine's, which takes milliseconds.
+TCP_POLL_SECONDS = 0.2
 MAX_PROCESSORS = 4
 # A gap this long between two checks of the limits means that the machine froze.
 STALL_SECONDS = 2
@@ -164,9 +166,9 @@ class ResourceUsage:
         self.job = job
         self.cpu_at_start = ended_cpu_seconds()
         self.disk_at_start = os.statvfs("/tmp")
-        self.checked_at = time.monotonic()
+        self.checked_at = self.tcp_checked_at = time.monotonic()
         self.cpu_seconds = self.idle_seconds = 0.0
-        self.memory_bytes = 0
+        self.memory_bytes = self.tcp_bytes = 0
         self.stalled = False
 
     def update(self) -> None:
@@ -174,7 +176,7 @@ class ResourceUsage:
         self.checked_at += gap
         self.stalled |= gap > STALL_SECONDS
         self.cpu_seconds = ended_cpu_seconds() - self.cpu_at_start
-        self.memory_bytes = shared_memory_bytes() + (0 if self.job.is_build else socket_bytes())
+        self.memory_bytes = shared_memory_bytes() + (0 if self.job.is_build else self.network_bytes())
         is_idle = True
         for process in os.listdir("/proc"):
             if process.isdigit() and process != "1":
@@ -187,6 +189,11 @@ class ResourceUsage:
         if is_idle and gap <= STALL_SECONDS:
             self.idle_seconds += gap
 
+    def network_bytes(self) -> int:
+        if self.checked_at - self.tcp_checked_at >= TCP_POLL_SECONDS:
+            self.tcp_checked_at, self.tcp_bytes = self.checked_at, tcp_queue_bytes()
+        return socket_bytes() + self.tcp_bytes
+
 
 def ended_cpu_seconds() -> float:
     times = os.times()
@@ -194,15 +201,17 @@ def ended_cpu_seconds() -> float:
 
 
 def socket_bytes() -> int:
-    counts = read("/proc/net/sockstat").split()
-    total = SOCKET_BYTES * int(counts[2])
-    # A TCP connection's buffers can grow past SOCKET_BYTES, and outlive the socket.
-    segments_sent = int(read("/proc/net/snmp").partition(b"\nUdp:")[0].split()[-5])
-    for table in ("/proc/net/tcp", "/proc/net/tcp6"):
-        if segments_sent and os.path.exists(table):
-            for line in read(table).splitlines()[1:]:
-                total += sum(int(queued, 16) for queued in line.split()[4].split(b":"))
-    return total
+    return SOCKET_BYTES * int(read("/proc/net/sockstat").split()[2])
+
+
+def tcp_queue_bytes() -> int:
+    """A TCP connection's buffers can grow past SOCKET_BYTES, and outlive the socket."""
+    names, values = (line.split() for line in read("/proc/net/snmp").splitlines() if line.startswith(b"Tcp:"))
+    if values[names.index(b"OutSegs")] == b"0":
+        return 0
+    tables = [table for table in ("/proc/net/tcp", "/proc/net/tcp6") if os.path.exists(table)]
+    connections = [line.split() for table in tables for line in read(table).splitlines()[1:]]
+    return sum(int(queued, 16) for connection in connections for queued in connection[4].split(b":"))
 
 
 def shared_memory_bytes() -> int:
