@@ -9,7 +9,8 @@ import time
 from workprint.accounts.principals import OWNER
 from workprint.contract.settings import load_settings
 from workprint.hiring.invitations import lifecycle, roster
-from workprint.sandbox.bubblewrap import SandboxLimits, run_sandboxed
+from workprint.sandbox.bubblewrap import run_sandboxed
+from workprint.sandbox.limits import SandboxLimits
 from workprint.stages import open_installation
 from workprint.tasks.judge import run_hidden_tests, run_visible_tests
 from workprint.tasks.library import add_task

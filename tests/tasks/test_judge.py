@@ -10,7 +10,7 @@ from tests.support.parts import eventually
 from tests.support.runners import task_from
 from workprint.contract.errors import BadInput
 from workprint.contract.settings import load_settings
-from workprint.sandbox.bubblewrap import SandboxLimits
+from workprint.sandbox.limits import SandboxLimits
 from workprint.sandbox.supervisor import STALL_SECONDS
 from workprint.tasks.checking import check_task
 from workprint.tasks.files import read_path

@@ -61,6 +61,7 @@ def optional_parts(settings: Settings) -> Iterator[tuple[str, str | None]]:
     yield "A browser, for manifests that record browsing", _error_of(lambda: find_browser(settings))
     yield "An AI provider, for the AI panel and coding agents", upstream_problem(settings)
     yield "The sandbox, for hidden tests", sandbox_problem(settings)
+    yield "py-rattler, for tasks with packages", _advice_if_missing("rattler", 'Run pip install ".[environments]".')
     yield "PostgreSQL's driver, for several nodes", _advice_if_missing("psycopg", 'Run pip install ".[postgres]".')
     yield (
         "Tk, for assistant qualification",

@@ -14,8 +14,8 @@ from workprint.contract.results import HiddenTests
 from workprint.contract.sessions import Session
 from workprint.contract.tasks import Task
 from workprint.filetree import as_file, changes_between, overlay
-from workprint.sandbox.bubblewrap import SandboxLimits
 from workprint.sandbox.isolation import sandbox_problem
+from workprint.sandbox.limits import SandboxLimits
 from workprint.server.installation import Installation
 from workprint.sessions.deliveries import as_record, read_stored
 from workprint.sessions.listing import get_session, session_manifest

@@ -20,9 +20,7 @@ from workprint.contract.errors import Unavailable
 from workprint.contract.files import Content, File, Files
 from workprint.contract.settings import Settings
 from workprint.filetree import as_file, changes_between
-from workprint.sandbox.limits import MIB as MIB
-from workprint.sandbox.limits import Limit
-from workprint.sandbox.limits import SandboxLimits as SandboxLimits
+from workprint.sandbox.limits import MIB, Limit, SandboxLimits
 from workprint.sandbox.seccomp import seccomp_filter
 
 # The kernel exempts root from the process limit, so a server that runs as root starts its sandboxes as this user.

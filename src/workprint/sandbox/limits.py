@@ -33,12 +33,12 @@ class SandboxLimits:
     @property
     def idle_seconds(self) -> float:
         """How long a program may sleep or block. Waiting for a free processor does not count."""
-        return 10 + min(4 * self.seconds, max(self.seconds, 360))
+        return 10 + 4 * self.seconds
 
     @property
     def stall_seconds(self) -> float:
         """By the clock. A program that has reached no limit after this long was held up by the machine."""
-        return 8 * self.seconds + 50
+        return 2 * self.idle_seconds + 30
 
     def explain(self, limit: Limit) -> str:
         return {
@@ -54,7 +54,7 @@ COMPILER_LIMITS = SandboxLimits(
 )
 # For installing packages and for `setup`, which only admins can start.
 BUILD_LIMITS = SandboxLimits(
-    seconds=1800, memory_bytes=8192 * MIB, processes=2048, disk_bytes=16_384 * MIB, files=10**6, open_files=16_384
+    seconds=1200, memory_bytes=8192 * MIB, processes=2048, disk_bytes=16_384 * MIB, files=10**6, open_files=16_384
 )
 # Each key of [limits], and the setting that is its ceiling. A run's files are held in memory.
 _CEILINGS = {

@@ -60,7 +60,7 @@ def _run_conda(
     settings: Settings, folder: Path, progress: Progress, specs: list[str], packages: list[LockedPackage]
 ) -> None:
     if not importlib.util.find_spec("rattler"):
-        raise ServerFault("A task with `packages` needs an extra: pip install 'workprint[environments]'.")
+        raise ServerFault('A task with `packages` needs py-rattler: run pip install ".[environments]" in the checkout.')
     mirrors, variables = conda_settings()
     request = CondaRequest(str(folder), str(cache_folder(settings) / "downloads"), mirrors, specs, packages)
     with os.fdopen(os.memfd_create("errors"), "w+b") as errors:
