@@ -3,7 +3,9 @@
 import shutil
 import subprocess
 import sys
+import zipfile
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from pathlib import Path
 
 import psutil
@@ -19,6 +21,10 @@ from workprint.sandbox import bubblewrap
 from workprint.sandbox.cache import remove_folder
 from workprint.sandbox.environments import prepare_environment
 from workprint.sandbox.limits import MIB, SandboxLimits, check_limits, task_limits
+from workprint.store.database import Database, sqlite_url
+from workprint.tasks.judge import run_hidden_tests
+from workprint.tasks.library import get_task, list_tasks
+from workprint.tasks.reading import solved_files
 
 ROOT = Path(__file__).parents[2]
 BUILD = """
@@ -103,6 +109,44 @@ def test_a_run_sees_exactly_the_work_and_what_setup_left(either_bubblewrap):
         *("edited f 2", "kept f 1", "link l 4", "made d", "made/a f 0", "was-file d", "was-file/a f 0"),
         "was-folder f 3",
     ]
+
+
+def test_python_starts_from_compiled_files_that_never_hide_an_edit(either_bubblewrap):
+    task = make_task(
+        "python3 -v -c 'import a' 2>&1 | grep -e 'from.*work' -e ^said", {"a.py": "print('said 1')"}, setup=":"
+    )
+    assert "__pycache__/a." in run_task(task).stderr
+    assert "said 2" in run_task(task, {"a.py": "print('said 2')"}).stderr
+
+
+def test_a_server_that_is_not_root_builds_and_clears_away_too(cache, monkeypatch):
+    monkeypatch.setenv("WORKPRINT_DATA", "/nonexistent")
+    script = """
+import os
+from tests.support.environments import *
+good, bad = (make_task("cat a/b", setup=f"mkdir a; echo made > a/b; chmod 500 a; {end}") for end in ("true", "false"))
+run_task(good)
+remove_folder(cache := load_settings().environments)
+if os.geteuid() == 0:
+    os.chown(cache.parent, 54321, 54321), os.setgroups([]), os.setgid(54321), os.setuid(54321)
+try:
+    run_task(bad)
+except Exception as error:
+    print(type(error).__name__, run_task(good).stderr, end="")
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, cwd=ROOT)
+    assert (done.stdout, entries(cache)) == ("BadInput made\n", ["starter"]), done.stderr
+
+
+def test_a_task_stored_by_the_last_release_runs_as_before_and_needs_no_cache(cache, tmp_path):
+    file = Path(zipfile.ZipFile(ROOT / "tests/formats/0002/backup.zip").extract("workprint.db", tmp_path))
+    with closing(Database(sqlite_url(file))) as database, database.read() as connection:
+        stored = list_tasks(connection)[0]
+        task = get_task(connection, stored.id, stored.version)
+    assert task_limits(load_settings(), task.terms) == SandboxLimits(seconds=3 * task.terms.test_seconds)
+    assert run_hidden_tests(load_settings(), task, solved_files(task)).all_passed
+    assert not run_hidden_tests(load_settings(), task, task.starter).all_passed
+    assert not cache.exists()
 
 
 def test_the_disk_limit_counts_what_a_run_writes_and_not_what_setup_left(either_bubblewrap):

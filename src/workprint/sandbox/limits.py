@@ -49,11 +49,18 @@ class SandboxLimits:
         }[limit]
 
 
+class _BuildLimits(SandboxLimits):
+    @property
+    def idle_seconds(self) -> float:
+        """Other tasks wait their turn behind a `setup` that hangs."""
+        return self.seconds
+
+
 COMPILER_LIMITS = SandboxLimits(
     seconds=60, memory_bytes=2048 * MIB, processes=512, disk_bytes=1024 * MIB, files=100_000, open_files=4096
 )
 # For installing packages and for `setup`, which only admins can start.
-BUILD_LIMITS = SandboxLimits(
+BUILD_LIMITS = _BuildLimits(
     seconds=1200, memory_bytes=8192 * MIB, processes=2048, disk_bytes=16_384 * MIB, files=10**6, open_files=16_384
 )
 # Each key of [limits], and the setting that is its ceiling. A run's files are held in memory.

@@ -66,7 +66,7 @@ def _run_setup(settings: Settings, terms: Terms, files: Files, base: Environment
         return run_sandboxed(
             settings,
             # Not `sh`, which drops variables that it could not name, as npm's for a scope's registry are.
-            ["bash", "-c", toolchains.RUN_SETUP, "setup", terms.setup or ""],
+            ["bash", "-c", toolchains.RUN_SETUP, "setup", terms.setup or "", terms.language],
             files,
             BUILD_LIMITS,
             environment=base,

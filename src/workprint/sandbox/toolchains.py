@@ -30,13 +30,14 @@ done
 env -0 >&3
 """
 
-# Runs its first argument, the task's `setup`.
+# Runs its first argument, the task's `setup`. The second is the task's language.
 RUN_SETUP = f"""
 mkdir {HOME}/.cache
 if [ -d {_GO_CACHE} ]; then
     cp -R --symbolic-link {_GO_CACHE} {HOME}/.cache/go-build && rm -f {HOME}/.cache/go-build/*.txt
 fi
 bash -ec "$1" || exit
+[ "$2" = python ] && python3 -I -m compileall -qq -x '/(\\.?venv|node_modules)/' {WORK_FOLDER}
 # Copies of what is now installed, and logs that name the registries.
 rm -rf {HOME}/.npm {HOME}/.cache/pip {HOME}/.cache/uv
 """
