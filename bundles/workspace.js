@@ -1,8 +1,6 @@
 export { acceptCompletion, autocompletion, closeBrackets, closeBracketsKeymap } from "@codemirror/autocomplete";
 export { defaultKeymap, history, historyKeymap, indentWithTab, isolateHistory } from "@codemirror/commands";
-export { javascript } from "@codemirror/lang-javascript";
-export { python } from "@codemirror/lang-python";
-export { bracketMatching, indentOnInput, indentUnit, syntaxHighlighting } from "@codemirror/language";
+export { bracketMatching, indentOnInput, syntaxHighlighting } from "@codemirror/language";
 export { search, searchKeymap } from "@codemirror/search";
 export { Annotation, EditorState } from "@codemirror/state";
 export { drawSelection, EditorView, highlightActiveLine, keymap, lineNumbers } from "@codemirror/view";
@@ -11,5 +9,6 @@ export { sha256 } from "@noble/hashes/sha2.js";
 export { bytesToHex } from "@noble/hashes/utils.js";
 export { structuredPatch } from "diff";
 export { default as MarkdownIt } from "markdown-it";
+export { languageId, languageSupport } from "./code/languages.js";
 export { fileExclusion } from "../src/workprint/privacy/files.js";
 export { envFileValues, redact } from "../src/workprint/privacy/secrets.js";

@@ -11,14 +11,6 @@ export const fromResponse = cm.Annotation.define();
 /** Marks a transaction that puts the starter's text back. */
 export const fromStarter = cm.Annotation.define();
 
-const LANGUAGES = [
-  [/\.py$/, "python", () => [cm.python(), cm.indentUnit.of("    ")]],
-  [/\.[cm]?jsx?$/, "javascript", () => cm.javascript({ jsx: true })],
-  [/\.json$/, "json", () => cm.javascript()],
-  [/\.md$/, "markdown", () => []],
-  [/^/, "plaintext", () => []],
-];
-
 // The change_source for each of CodeMirror's user events. Any other is typing: input methods, dead keys, auto-closing.
 const SOURCES = {
   "input.paste": "paste",
@@ -31,8 +23,7 @@ const SOURCES = {
   redo: "redo",
 };
 
-const language = (path) => LANGUAGES.find(([pattern]) => pattern.test(path));
-export const languageId = (path) => language(path)[1];
+export const { languageId } = cm;
 
 /** The payload of ide.document.changed. Each offset is into the text as the changes before it left it. */
 function changeOf(transaction) {
@@ -71,7 +62,7 @@ export function newState(path, text, { changed, restored, selected, copied, read
   return cm.EditorState.create({
     doc: text,
     extensions: [
-      language(path)[2](),
+      cm.languageSupport(path),
       // A carriage return stays a character of its line, so that the text and its offsets are exactly the file's.
       text.includes("\r") ? cm.EditorState.lineSeparator.of("\n") : [],
       cm.lineNumbers(),

@@ -1,6 +1,6 @@
 // The replay's code viewer.
 import {
-  classHighlighter, EditorState, EditorView, languageFor, lineNumbers, syntaxHighlighting,
+  classHighlighter, EditorState, EditorView, languageSupport, lineNumbers, syntaxHighlighting,
 } from "/static/vendor/viewer.js";
 import { theme } from "./code-theme.js";
 import { describe, shade, shading, shadingExtension } from "./shading.js";
@@ -71,7 +71,7 @@ export class CodeView {
       EditorView.scrollHandler.of(scrollEditorOnly),
       lineNumbers(),
       shadingExtension(this.#player.recording.tags),
-      languageFor(path),
+      languageSupport(path),
       syntaxHighlighting(classHighlighter),
       theme,
     ];
