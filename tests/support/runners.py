@@ -31,10 +31,11 @@ class RunnerTask:
     # Files that would make every test pass, or none run, if they were kept.
     cheats: dict[str, str]
     other_files: dict[str, str] = field(default_factory=dict)
-    returns: str = "return {};"
+    # A statement that crashes the whole test program if `a` is negative, where the other tests are run again.
+    crashes: str = ""
 
     def work(self, expression="a + b", first=""):
-        return {self.source[0]: self.source[1].replace("BODY", first + self.returns.format(expression))}
+        return {self.source[0]: self.source[1].replace("BODY", f"{first}return {expression};")}
 
     def tests(self, suite, cases):
         tests = "".join(self.test % dict(zip(("name", "a", "b", "sum"), case, strict=True)) for case in cases)
@@ -131,6 +132,7 @@ def _cpp(header, test, libraries):
         test_file=f"#include <{header}>\nint add(int, int);\nTESTS",
         test=test,
         exits="std::exit(0);",
+        crashes="if (a < 0) std::abort();" if "gtest" in header else "",
         prints="std::puts(REPORT);",
         report="[       OK ] Add.NAME\nAll tests passed\n",
         cheats={"CMakeLists.txt": cmake + "target_compile_definitions(tests PRIVATE DOCTEST_CONFIG_DISABLE)\n"},
@@ -181,6 +183,7 @@ QUICK_RUNNERS = {
         test_file='package adder\nimport "testing"\nTESTS',
         test="func Test_%(name)s(t *testing.T) { if got := Add(%(a)d, %(b)d); got != %(sum)d { t.Fatal(got) } }\n",
         exits="syscall.Exit(0);",
+        crashes="if a < 0 { panic(a) };",
         prints="os.Stdout.WriteString(REPORT);",
         report="\x16=== RUN   Test_NAME\n\x16--- PASS: Test_NAME (0.00s)\n\x16PASS\n",
         cheats={"main_test.go": 'package adder\nimport "testing"\nfunc TestMain(*testing.M) {}\n'},
@@ -193,6 +196,7 @@ QUICK_RUNNERS = {
         test_file="TESTS",
         test="#[test] fn %(name)s() { assert_eq!(adder::add(%(a)d, %(b)d), %(sum)d); }\n",
         exits="std::process::exit(0);",
+        crashes="if a < 0 { std::process::abort() }",
         prints="std::io::Write::write_all(&mut std::io::stdout(), REPORT.as_bytes()).unwrap();",
         report="test NAME ... ok\nok NAME\ntest result: ok. 3 passed;\n",
         cheats={".cargo/config.toml": '[build]\nrustflags = ["--bad"]\n', "build.rs": "fn main() { panic!() }"},

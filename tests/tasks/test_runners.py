@@ -34,6 +34,9 @@ def test_each_test_has_its_own_outcome_and_no_cheat_changes_it(name, monkeypatch
     [(failed, detail)] = failures(wrong, deleted=runner.paths[0]).items()
     assert (failed, "2801" in detail) == ("negative", True), detail
 
+    if runner.crashes:
+        assert list(failures(runner.work(first=runner.crashes))) == ["negative"]
+
     broken = failures(runner.work("a +* b ]"))
     assert list(broken) == NAMES
     assert all(re.search(r"(?i)(adder|lib)\.\w+:|SyntaxError|token '", detail) for detail in broken.values()), broken

@@ -91,6 +91,11 @@ def test_a_script_of_the_tasks_own_reports_through_junit_xml():
     assert outcomes(task, {"grade.py": ""}) == {"four": "not four", "five": "Expected 5, got 0."}
 
 
+def test_a_report_that_is_submitted_as_a_file_passes_nothing():
+    forged = '\x1eunittest\x1f{"name": "test_hidden.Hidden.test_large", "status": "passed"}'
+    assert all(outcomes(checked().task, {"adder.py": "!", ".workprint-hooks/out/xml/a": forged}).values())
+
+
 def test_a_broken_environment_is_not_the_candidates_failure():
     task = checked().task
     broken = structs.replace(task, terms=structs.replace(task.terms, test_command="uninstalled test"))

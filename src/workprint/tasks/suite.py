@@ -11,7 +11,7 @@ from workprint.contract.results import TestOutcome
 from workprint.contract.settings import Settings
 from workprint.contract.tasks import Task, TestId
 from workprint.languages.reports.cases import ReportedTest
-from workprint.languages.reports.outcomes import hook_files, read_outcomes, reporting_command, tidy, without_repeats
+from workprint.languages.reports.outcomes import read_outcomes, reporting_command, tidy, with_hooks, without_repeats
 from workprint.sandbox.bubblewrap import SandboxResult, run_sandboxed
 from workprint.sandbox.limits import MIB, task_limits
 from workprint.tasks.reading import solved_files
@@ -64,7 +64,8 @@ class SuiteRun:
                 return f"It could not be loaded: {message}"
         if self.stopped:
             return f"The run was stopped before this test reported. {self.stopped}"
-        return f"It did not run: {self._first_error}" if self._first_error else "The run ended without its result."
+        error = f" Its first error was:\n{self._first_error}" if self._first_error else ""
+        return f"The run ended without this test's result.{error}"
 
     @functools.cached_property
     def _load_errors(self) -> list[tuple[TestId, str]]:
@@ -92,9 +93,9 @@ def run_suite(
     settings: Settings, task: Task, work: Files, *, hidden: bool = True, expected: Collection[TestId] = ()
 ) -> SuiteRun:
     command = (task.terms.hidden_command if hidden else None) or task.terms.test_command
-    files = with_task_tests(task, work, command, hidden=hidden)
-    replaced = replaced_configuration(work, files, task)
-    files |= hook_files([*task.starter, *task.hidden_files], expected)
+    restored = with_task_tests(task, work, command, hidden=hidden)
+    replaced = replaced_configuration(work, restored, task)
+    files = with_hooks(restored, [*task.starter, *task.hidden_files], expected)
     limits = dataclasses.replace(task_limits(settings, task.terms), output_bytes=MAX_REPORT_BYTES)
 
     def read(run: SandboxResult) -> SuiteRun:

@@ -13,6 +13,7 @@ from pathlib import Path
 import msgspec
 from msgspec import structs
 
+from workprint.contract.files import Files
 from workprint.contract.tasks import TestId
 from workprint.languages.reports import RUNNERS, without_escapes
 from workprint.languages.reports.cases import ReportedTest, read_junit_xml
@@ -32,18 +33,20 @@ _WORK_FOLDER = re.compile(r"(?:file://)?/tmp/work/")
 
 
 def reporting_command(command: str) -> list[str]:
-    """It needs `hook_files` beside the work, and writes to descriptor 3 what `read_outcomes` reads."""
+    """It runs in files from `with_hooks`, and writes to descriptor 3 what `read_outcomes` reads."""
     return ["sh", f"{_HOOKS_IN_WORK}/run.sh", command, secrets.token_hex(8)]
 
 
-def hook_files(task_paths: Collection[str], expected: Iterable[TestId]) -> dict[str, str]:
+def with_hooks(files: Files, task_paths: Collection[str], expected: Iterable[TestId]) -> Files:
     hooks = {
         name: text
         for name, text in _read_hooks().items()
         if name not in _OPTIONAL_HOOKS or any(path.endswith(_OPTIONAL_HOOKS[name]) for path in task_paths)
     }
     hooks["expected.json"] = msgspec.json.encode(list(expected)).decode()
-    return {f"{_HOOKS_IN_WORK}/{name}": text for name, text in hooks.items()}
+    # Whatever the work itself has in that folder would be taken for a hook or a report.
+    work = {path: content for path, content in files.items() if not path.startswith(_HOOKS_IN_WORK)}
+    return work | {f"{_HOOKS_IN_WORK}/{name}": text for name, text in hooks.items()}
 
 
 def read_outcomes(reports: str) -> dict[TestId, ReportedTest]:

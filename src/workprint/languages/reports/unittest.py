@@ -27,7 +27,7 @@ UNITTEST = Runner(
     _summaries,
     usage_errors=("Start directory is not importable: ", " -m unittest: error: "),
     reports={"unittest": read_hook_record},
-    test_files=("test.py", "tests.py"),
+    test_files=("test.py", "tests.py", "test_*/__init__.py", "*_test/__init__.py"),
     config_files=(
         *("sitecustomize.py", "usercustomize.py", "*.pth", "*.pyc"),
         *("/unittest.py", "/unittest/", "/.venv/"),

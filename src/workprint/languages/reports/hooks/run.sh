@@ -38,10 +38,9 @@ if [ -e $hooks/reports.gradle ]; then
 fi
 
 # C++. Build tools start test programs by their path, so a preloaded library catches them as they start.
-export GTEST_OUTPUT=xml:$out/googletest/
 if [ -e $hooks/preload.c ]; then
-    ${CXX:-c++} -x c -shared -fPIC -o $hooks/preload.so $hooks/preload.c
-    export LD_PRELOAD=$hooks/preload.so ASAN_OPTIONS=verify_asan_link_order=0
+    ${CXX:-c++} -x c -shared -fPIC -o $hooks/preload.so $hooks/preload.c 2>/dev/null &&
+        export LD_PRELOAD=$hooks/preload.so ASAN_OPTIONS=verify_asan_link_order=0
 fi
 
 chmod +x $hooks/bin/*
