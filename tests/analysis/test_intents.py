@@ -45,7 +45,7 @@ def test_prompts_as_people_type_them(prompt, intent):
 
 
 @pytest.mark.parametrize("ending", ["\n", "\r\n"])
-@pytest.mark.parametrize("layout", ["{said}\n{code}", "{code}{said}", "{code}    {said}", "{said} ```\n{code}```"])
+@pytest.mark.parametrize("layout", ["{prose}\n{code}", "{code}{prose}", "{code}    {prose}", "{prose} ```\n{code}```"])
 def test_the_request_is_found_beside_a_huge_paste(layout, ending):
     prompt = layout.format(prose="explain how it works", code=CODE * 1000).replace("\n", ending)
     assert (parts_of(prompt).prose, classify(prompt)) == ("explain how it works", "clarification")
