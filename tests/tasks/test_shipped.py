@@ -13,11 +13,12 @@ from tests.support.hiring import join, result_of, submit
 from tests.support.server import serving
 from workprint.accounts.principals import OWNER
 from workprint.contract.settings import load_settings
+from workprint.hiring.invitations.lifecycle import InviteeDetails, NewInvitations, invite
 from workprint.sandbox.environments import prepare_environment
 from workprint.stages import open_installation
 from workprint.store.schema import now
 from workprint.synthetic.builder import SessionBuilder
-from workprint.tasks import practice, suite
+from workprint.tasks import practice, rebuilding, suite
 from workprint.tasks.files import read_path
 from workprint.tasks.library import add_task, get_task
 from workprint.tasks.reading import practice_task, shipped_names, shipped_task, task_languages
@@ -208,7 +209,8 @@ def installation(monkeypatch):
 def use_practice_with_setup(monkeypatch, setup):
     task = practice_task("python")
     task = structs.replace(task, terms=structs.replace(task.terms, setup=setup))
-    monkeypatch.setattr(practice, "practice_task", lambda language: task)
+    for module in (practice, rebuilding):
+        monkeypatch.setattr(module, "practice_task", lambda language: task)
     return task
 
 
@@ -224,4 +226,16 @@ def test_a_task_is_added_with_a_note_if_its_practice_run_cannot_be_built(install
     added = add_task(installation, OWNER, practice_task("python"))
     with installation.db.read() as connection:
         [note] = get_task(connection, added.id, added.version).notes
-    assert note.startswith("The practice run cannot run its tests yet") and "the registry is down" in note
+    assert note.startswith("The practice run could not be built") and "the registry is down" in note
+
+
+def test_a_new_node_builds_the_practice_run_only_once_someone_is_invited(installation, monkeypatch):
+    added = add_task(installation, OWNER, practice_task("python"))
+    task, steps = use_practice_with_setup(monkeypatch, "touch installed"), []
+    rebuilding.rebuild_environments(installation)
+    assert not list(installation.settings.environments.glob("starter-*"))
+
+    invite(installation.db, OWNER, NewInvitations(added.id, [InviteeDetails("Candidate")]), "http://localhost")
+    rebuilding.rebuild_environments(installation)
+    prepare_environment(installation.settings, task, steps.append)
+    assert steps == []

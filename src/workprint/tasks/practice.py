@@ -20,6 +20,6 @@ def prepare_practice(settings: Settings, task: Task, progress: Callable[[str], N
     try:
         prepare_environment(settings, practice, lambda step: progress(f"For the practice run: {step}"))
     except (BadInput, ServerFault) as error:
-        note = f"The practice run cannot run its tests yet. Fix the cause, and add the task again. {error}"
+        note = f"The practice run could not be built. The server tries again once someone is invited. {error}"
         return structs.replace(task, notes=[*task.notes, note])
     return task

@@ -8,12 +8,13 @@ from sqlalchemy import select
 
 from workprint.contract.errors import WorkprintError
 from workprint.contract.tasks import WEEK_MINUTES
-from workprint.sandbox.environments import prepare_environment
+from workprint.sandbox.environments import needs_environment, prepare_environment
 from workprint.sandbox.isolation import sandbox_problem
 from workprint.server.installation import Installation
 from workprint.store.schema import now
 from workprint.store.tables.hiring import invitations
 from workprint.tasks.library import get_task, get_terms
+from workprint.tasks.reading import practice_task
 
 log = logging.getLogger(__name__)
 
@@ -28,7 +29,7 @@ def start_rebuilding(installation: Installation) -> None:
 
 
 def rebuild_environments(installation: Installation) -> None:
-    """For each task that someone may yet start, or may still be working on."""
+    """For each task that someone may yet start, or may still be working on, and for its practice run."""
     if not _running.acquire(blocking=False):
         return
     try:
@@ -45,14 +46,14 @@ def rebuild_environments(installation: Installation) -> None:
 def _rebuild(installation: Installation, task_id: str, version: int) -> None:
     with installation.db.read() as connection:
         terms = get_terms(connection, task_id, version)
-        if not (terms.packages or terms.setup):
-            return
-        task = get_task(connection, task_id, version)
-    if sandbox_problem(installation.settings):
+        own = [get_task(connection, task_id, version)] if terms.packages or terms.setup else []
+    needed = list(filter(needs_environment, [*own, practice_task(terms.language)]))
+    if not needed or sandbox_problem(installation.settings):
         return
     try:
-        prepare_environment(installation.settings, task)
+        for task in needed:
+            prepare_environment(installation.settings, task)
     except WorkprintError as error:
-        log.warning("The tests of %s cannot run on this node. %s", task_id, error)
+        log.warning("The tests of %s cannot run on this node. %s", task.terms.id, error)
     else:
         _ready.add((task_id, version))
