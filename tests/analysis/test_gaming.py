@@ -31,6 +31,7 @@ def changes(variation):
 
 
 @pytest.mark.parametrize("trick", TRICKS)
+@pytest.mark.slow
 def test_a_trick_gains_at_most_three_points(trick):
     found = list(changes(trick))
     assert [(case, gain) for case, gain, _, _ in found if gain > MOST_POINTS] == []

@@ -1,5 +1,7 @@
 import csv
 
+import pytest
+
 from tests.support.hiring import join, receiving
 from tests.support.server import workprint
 
@@ -38,6 +40,7 @@ def test_a_round_is_set_up_from_the_command_line(own_server, tmp_path):
     assert own_server.admin.get("/api/webhooks").json() == []
 
 
+@pytest.mark.slow
 def test_a_mistake_gets_a_line_that_says_what_to_do():
     assert "Shipped: contact-merge" in workprint("tasks", "check", "no-such-task", check=False).stderr
     assert "workprint tasks list" in workprint("invite", "no-such-task", "Bo", check=False).stderr

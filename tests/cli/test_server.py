@@ -19,6 +19,7 @@ def http():
     workprint("stop")
 
 
+@pytest.mark.slow
 def test_start_status_and_stop_on_the_five_ports(http, tmp_path, monkeypatch):
     monkeypatch.setenv("WORKPRINT_DATA", str(tmp_path / "données de l'équipe"))
     monkeypatch.setenv("http_proxy", f"http://127.0.0.1:{free_port()}")
@@ -44,6 +45,7 @@ def test_start_status_and_stop_on_the_five_ports(http, tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("command", ["serve", "start"])
+@pytest.mark.slow
 def test_a_busy_port_is_named(command):
     with socket.create_server(("127.0.0.1", 0)) as other:
         port = other.getsockname()[1]
@@ -51,6 +53,7 @@ def test_a_busy_port_is_named(command):
     assert (refused.returncode, f"Port {port} is in use" in refused.stderr) == (1, True)
 
 
+@pytest.mark.slow
 def test_several_processes_serve_one_sqlite_file_and_stop_together(tmp_path):
     server = Server(tmp_path).start("--workers", "2")
     try:
@@ -80,6 +83,7 @@ def test_a_request_under_way_is_answered_before_the_server_stops(own_server):
         assert connection.recv(1000).startswith(b"HTTP/1.1 200")
 
 
+@pytest.mark.slow
 def test_the_demo_has_scored_samples_and_a_live_session_a_click_away(http):
     command = [sys.executable, "-m", "workprint", "demo", "--no-open", "--port", str(port := free_port())]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as demo:
@@ -107,12 +111,14 @@ def test_doctor_scores_a_session_and_names_what_is_missing(tmp_path):
     ("arguments", "status"),
     [(["report"], 1), (["report", "nope"], 1), (["import", "nope.json"], 1), (["export"], 2), (["frobnicate"], 2)],
 )
+@pytest.mark.slow
 def test_a_refusal_exits_with_1_and_a_wrong_call_with_2(arguments, status):
     done = workprint(*arguments, check=False)
     assert (done.returncode, done.stdout) == (status, "")
     assert 1 <= len(done.stderr.splitlines()) <= 2
 
 
+@pytest.mark.slow
 def test_users_and_tokens_are_managed_from_the_terminal():
     workprint("users", "add", "Rowan", input="a long enough password\n")
     workprint("users", "disable", "rowan")

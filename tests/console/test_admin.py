@@ -58,6 +58,7 @@ def test_signing_in_never_leads_to_another_site(elsewhere):
     assert safe_next_path(elsewhere) == "/sessions"
 
 
+@pytest.mark.slow
 def test_changing_a_password_needs_the_old_one_and_signs_other_browsers_out(site):
     name, new = add_user(site), {"password": "another long one", "again": "another long one"}
     (here, _), (there, _) = sign_in(site, name), sign_in(site, name)

@@ -56,6 +56,7 @@ def test_a_name_is_hidden_and_ordinary_words_are_not(name, text, shown):
 
 
 @given(strategies.text(min_size=1, max_size=30), strategies.text(max_size=30))
+@pytest.mark.slow
 def test_any_full_name_is_hidden_and_the_text_keeps_its_length(name, before):
     hidden = NameMask([f"{name} 7"])(text := f"{before} : {unicodedata.normalize('NFC', name)} 7 ")
     assert len(hidden) == len(text)
@@ -152,6 +153,7 @@ def test_files_that_would_look_alike_stay_apart():
     }
 
 
+@pytest.mark.slow
 def test_no_name_reaches_the_browser_in_any_page_or_its_data(site):
     def story(session):
         session.opens("quillon.py").types("def area(width, height):\n    return width * height  # Qui")

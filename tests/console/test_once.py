@@ -39,6 +39,7 @@ def browser(server):
     return browser_of(server)
 
 
+@pytest.mark.slow
 def test_a_form_sent_at_once_to_two_nodes_makes_one_token_and_each_answer_shows_it(server, browser, tmp_path):
     label = uuid.uuid4().hex
     form = form_on(browser, "/account", "/account/tokens", label=label)

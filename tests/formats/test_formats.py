@@ -31,6 +31,7 @@ def test_the_current_format_has_its_samples():
 
 
 @each_format
+@pytest.mark.slow
 def test_a_stored_database_opens_whole(sample, new_database, tmp_path):
     expected = json.loads((sample / "expected.json").read_text())
     if url := new_database():
@@ -52,6 +53,7 @@ def test_a_stored_database_opens_whole(sample, new_database, tmp_path):
         assert sign_in(server.installation.db, "reviewer", PASSWORD, "127.0.0.1")
 
 
+@pytest.mark.slow
 def test_a_score_from_an_earlier_rubric_stands_alone_until_an_admin_scores_it_again(tmp_path):
     zipfile.ZipFile(SAMPLES[0] / "backup.zip").extractall(tmp_path / "data")
     with serving(tmp_path) as server:
@@ -75,6 +77,7 @@ def test_a_score_from_an_earlier_rubric_stands_alone_until_an_admin_scores_it_ag
 
 
 @each_format
+@pytest.mark.slow
 def test_a_stored_export_verifies_and_imports_whole(sample):
     expected = json.loads((sample / "expected.json").read_text())
     workprint("verify", sample / "export.json", "--key", expected["key"])

@@ -86,6 +86,7 @@ def send(client, route, body, hangs_up, response_ids):
 
 
 @pytest.mark.parametrize("seed", range(SEEDS))
+@pytest.mark.slow
 def test_no_pattern_of_requests_spends_over_110_percent(nodes, billing, new_candidate, seed, record_property):
     billing.reset()
     chance = random.Random(seed)
@@ -141,6 +142,7 @@ def test_practice_has_one_budget_however_many_runs_are_erased(nodes, billing):
     assert real.get("/ai/v1/offer").json()["tokens_left"] == 5_000_000
 
 
+@pytest.mark.slow
 def test_a_node_that_dies_leaves_its_reservation_charged_and_the_rest_usable(new_candidate, upstream, gateway):
     candidate = new_candidate(ai_token_budget=100_000)
     slow = Reply("Half\nof it\n", pause_after="Half")

@@ -4,6 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 import httpx
+import pytest
 from sqlalchemy import func, select
 
 from tests.support.parts import eventually
@@ -14,6 +15,7 @@ from workprint.store.tables.gateway import ai_charges, ai_recorded
 from workprint.synthetic.builder import SessionBuilder
 
 
+@pytest.mark.slow
 def test_two_nodes_and_a_crash_leave_each_turn_once_and_no_gap(new_database, new_candidate, upstream, tmp_path):
     database, settings = new_database(), upstream.settings()
     with serving(tmp_path, database, **settings) as one, serving(tmp_path, database, **settings) as other:

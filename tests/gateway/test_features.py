@@ -101,6 +101,7 @@ def test_a_tasks_features_reach_its_sessions(gateway):
     assert join(gateway, invite(gateway, task=task)).json()["manifest"]["allowed_ai_features"] == ["web_search"]
 
 
+@pytest.mark.slow
 def test_a_model_that_the_server_names_is_the_only_one_served(new_candidate, upstream, tmp_path):
     with serving(tmp_path, **upstream.settings(), openai_model="small", anthropic_model="claude-small") as server:
         candidate = new_candidate(server)

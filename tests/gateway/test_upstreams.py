@@ -110,6 +110,7 @@ def test_with_no_provider_the_remedy_goes_to_the_log(new_candidate, server, rout
     assert candidate.events() == []
 
 
+@pytest.mark.slow
 def test_a_provider_that_is_down_costs_nothing(new_candidate, tmp_path):
     with serving(tmp_path, anthropic_base_url=f"http://127.0.0.1:{free_port()}", anthropic_model="own") as server:
         candidate = new_candidate(server)

@@ -7,6 +7,7 @@ from contextlib import closing, suppress
 from datetime import timedelta
 
 import msgspec
+import pytest
 import zstandard
 from sqlalchemy import select, update
 
@@ -90,6 +91,7 @@ def test_a_candidate_gets_their_record_and_nothing_that_was_said_of_them(server)
     assert server.client(other["session_token"]).get(path).status_code == 403
 
 
+@pytest.mark.slow
 def test_after_erasure_no_file_holds_anything_of_the_session(tmp_path):
     erased, kept = secrets.token_hex(8), secrets.token_hex(8)
     with receiving() as receiver, scripted_upstream() as upstream, serving(tmp_path, **upstream.settings()) as server:
@@ -109,6 +111,7 @@ def test_after_erasure_no_file_holds_anything_of_the_session(tmp_path):
     assert erased.encode() not in left
 
 
+@pytest.mark.slow
 def test_retention_erases_what_is_old_and_only_that(server):
     old, recent = (secrets.token_hex(8) for _ in range(2))
     old_id, recent_id = (finished(server, marker)["session_id"] for marker in (old, recent))

@@ -20,6 +20,7 @@ def exported(server):
     return server.admin.get(f"{path}/export").content, server.admin.get(f"{path}/scoring").json()
 
 
+@pytest.mark.slow
 def test_an_export_gives_the_same_result_in_an_empty_installation_and_as_a_file(exported, tmp_path):
     sealed, result = exported
     (file := tmp_path / "session é.json").write_bytes(sealed)

@@ -5,6 +5,8 @@ import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+
 from tests.support.events import event
 from tests.support.parts import eventually
 from tests.support.server import serving, workprint
@@ -20,6 +22,7 @@ from workprint.store.backups import back_up
 SAMPLE = NewSession("manifest-python-cli", "Candidate", "synthetic")
 
 
+@pytest.mark.slow
 def test_a_backup_taken_under_load_restores_whole(server, new_database, tmp_path):
     scored = server.admin.post("/api/demo/replay-fixture").json()["scoring"]
     live = server.new_session()

@@ -2,8 +2,9 @@
 
 import pytest
 
-# A test is left out if it uses one of these, directly or through another fixture. Editor tests all use Playwright.
-HEAVY_FIXTURES = {"display", "playwright", "postgres", "sites", "windows_python"}
+# A test is left out if it uses one of these, directly or through another fixture. Editor tests all use Playwright,
+# and `own_server` takes seconds to start a server for one test.
+HEAVY_FIXTURES = {"display", "own_server", "playwright", "postgres", "sites", "windows_python"}
 
 
 def pytest_addoption(parser):

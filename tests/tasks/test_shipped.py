@@ -23,6 +23,8 @@ from workprint.tasks.files import read_path
 from workprint.tasks.library import add_task, get_task
 from workprint.tasks.reading import practice_task, shipped_names, shipped_task, task_languages
 
+pytestmark = pytest.mark.slow
+
 # The first run on a machine downloads the toolchain.
 pytestmark = pytest.mark.timeout(1200)
 

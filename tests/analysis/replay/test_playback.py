@@ -55,6 +55,7 @@ def as_the_browser_plays(script):
 
 @settings(max_examples=60)
 @given(st.integers())
+@pytest.mark.slow
 def test_any_edits_replay_exactly_and_play_back_to_the_final_origins(seed):
     chance = random.Random(seed)
     session = SessionBuilder(files={"main.py": MERGE * chance.choice([0, 1, 30])}).asks("Count?", answer(COUNT_WORDS))

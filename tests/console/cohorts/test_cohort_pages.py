@@ -39,6 +39,7 @@ def test_an_admin_calibrates_reviews_freezes_and_goes_back(chromium, site, task,
         expect(page.get_by_role("heading", name="The default bands are in force")).to_be_visible()
 
 
+@pytest.mark.slow
 def test_a_sessions_page_and_report_say_where_it_stands(site, task):
     real, sample = task.scored("Independent Solver"), task.scored("Independent Solver", kind="synthetic")
     assert f'100% of the <a href="/cohorts/{task.id}">24 other sessions' in site.admin.get(f"/sessions/{real}").text

@@ -2,6 +2,7 @@ import secrets
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime, timedelta
 
+import pytest
 from sqlalchemy import update
 
 from tests.support.hiring import SECRET_SUM, SOLUTION, STARTER, TASK, deliver, invite, join, result_of, submit, zipped
@@ -92,6 +93,7 @@ def test_practice_is_another_task_and_is_erased_when_the_real_one_starts(server)
     assert server.admin.get(f"/api/sessions/{practice['session_id']}").status_code == 404
 
 
+@pytest.mark.slow
 def test_a_candidate_is_judged_by_the_version_that_they_were_invited_to(server):
     task = TASK | {"task.toml": TASK["task.toml"].replace('"adder"', '"versioned"')}
     link, _ = invited(server, task=task)

@@ -60,6 +60,7 @@ def test_a_link_renewed_after_the_end_lets_the_last_client_deliver(server):
     hiring.deliver(server, first, lambda session: session.replaces("0", "a + b"))
 
 
+@pytest.mark.slow
 def test_what_a_replaced_client_delivers_is_set_aside_exported_and_imported(server, tmp_path):
     first = hiring.join(server, hiring.invite(server, "Two browsers")).json()
     session_id, old = first["session_id"], server.client(first["session_token"])

@@ -71,6 +71,7 @@ def test_a_candidate_practises_consents_works_through_an_outage_and_submits(page
     assert not list(laptop.glob("live/*/"))
 
 
+@pytest.mark.slow
 def test_a_lost_answer_does_not_use_up_the_invitation_but_another_machine_is_refused(company, tmp_path):
     link, start = invite(company), Start("invitation", "", consent=True)
     folders = [tmp_path / name for name in "abc"]
@@ -126,6 +127,7 @@ def test_a_renewed_link_goes_on_with_this_machines_backlog_even_if_the_first_ans
     assert (second.recording.workspace, second.saved.bootstrap.client_no) == (tmp_path / "task", 1)
 
 
+@pytest.mark.slow
 def test_after_another_machine_has_had_the_session_this_one_starts_afresh_and_keeps_its_folder(
     company, tmp_path, monkeypatch
 ):

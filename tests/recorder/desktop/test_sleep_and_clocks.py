@@ -52,6 +52,7 @@ class Machine:
         pytest.param(2400, True, -7200, id="woken with the clock set back, on Windows"),
     ],
 )
+@pytest.mark.slow
 def test_only_the_time_worked_counts(tmp_path, monkeypatch, slept, monotonic_runs, clock_set_by):
     recording = new_recording(tmp_path)
     machine = Machine(recording, monkeypatch)

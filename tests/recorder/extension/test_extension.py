@@ -100,6 +100,7 @@ def test_edits_made_after_another_program_wrote_the_file_win_and_its_text_is_kep
 
 @settings(max_examples=30)
 @given(st.lists(STEP, min_size=10, max_size=40))
+@pytest.mark.slow
 def test_whatever_two_windows_and_the_disk_do_replay_never_drifts_and_ends_as_the_disk(tmp_path_factory, steps):
     root, spool, starters = play(tmp_path_factory.mktemp("windows"), steps)
     events = spooled(spool)
