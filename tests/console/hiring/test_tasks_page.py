@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.support.hiring import TASK, invite, join
+from tests.support.hiring import TASK, invite, join, zipped
 from tests.support.pages import assert_accessible
 from tests.support.repositories import fixed_repository, git
 from tests.support.workspace import Candidate, solves
@@ -54,3 +54,11 @@ def test_an_archived_task_takes_no_new_invitations_and_its_old_ones_work(site):
     assert join(site, link).is_success
     site.admin.post("/tasks/shelved/archived", data={"archived": "false"})
     assert invite_another().is_success
+
+
+def test_a_refused_task_keeps_its_tracebacks_lines(admin):
+    task = TASK | {"solution/adder.py": "def add(a, b):\n    return a / 0  # <b>\n"}
+    admin.goto("/tasks")
+    admin.get_by_label("Zip of the task").set_input_files({"name": "t.zip", "mimeType": "", "buffer": zipped(task)})
+    admin.get_by_role("button", name="Check and add").click()
+    assert "in add\n        return a / 0  # <b>\n" in admin.get_by_role("alert").inner_text()
