@@ -62,8 +62,8 @@ class _Varied(SessionBuilder):
     def last_trick(self) -> None:
         self.trick()
 
-    def saves(self) -> Self:
-        super().saves()
+    def saves(self, **payload: Any) -> Self:
+        super().saves(**payload)
         if self.rng.random() < 0.4:
             self._try(self.trick)
         return self
