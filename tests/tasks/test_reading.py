@@ -152,7 +152,7 @@ def test_a_damaged_zip_is_refused_or_gives_no_wrong_text(place, flip):
 @pytest.mark.parametrize(
     ("changed", "message"),
     [
-        ({"task.toml": TASK["task.toml"] + "minuets = 5"}, "task.toml is not valid: .*unknown field `minuets`"),
+        ({"task.toml": TASK["task.toml"] + "minuets = 5"}, "task.toml is not valid: `minuets` is an unknown key"),
         ({"task.toml": TASK["task.toml"][:-9]}, "task.toml is not valid"),
         ({"statement.md": " \n"}, "statement.md is missing or empty"),
         ({"hidden.toml": TASK["hidden.toml"] * 2}, "2 tests named 'large numbers'"),

@@ -147,6 +147,15 @@ def test_a_task_that_would_not_work_is_refused(changes, terms, without, problem)
         checked(changes, terms, without)
 
 
+def test_every_mistake_in_the_files_is_reported_at_once():
+    files = {"task.toml": 'id = "a"\nlanguage = "python"\nminutes = "long"\ntest_comand = "x"', "hidden.toml": "["}
+    with pytest.raises(BadInput) as refusal:
+        task_from(files)
+    expected = ["`name` is missing", "`test_command` is missing", "at `minutes`", "may be meant as `test_command`"]
+    for line, part in zip(str(refusal.value).splitlines(), [*expected, "statement.md", "hidden.toml"], strict=True):
+        assert part in line
+
+
 def test_a_fix_may_outdate_a_visible_test():
     outdated = ADDER.tests("Visible", [("small", 1, 2, 0)])
     updated = ADDER.files()["starter/test_visible.py"]
