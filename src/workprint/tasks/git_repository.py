@@ -98,8 +98,11 @@ class GitRepository:
         with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as errors:
             given.write(stdin)
             given.seek(0)
-            command = [git, "-C", str(self._folder), *arguments]
-            with subprocess.Popen(command, stdin=given, stdout=subprocess.PIPE, stderr=errors, env=_ENVIRONMENT) as run:
+            # Nothing of the repository's is run, so it may belong to another user, as on a mounted volume.
+            command = [git, "-c", "safe.directory=*", "-C", str(self._folder), *arguments]
+            variables = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
+            variables |= _ENVIRONMENT
+            with subprocess.Popen(command, stdin=given, stdout=subprocess.PIPE, stderr=errors, env=variables) as run:
                 assert run.stdout is not None
                 timer = threading.Timer(MAX_GIT_SECONDS, run.kill)
                 timer.start()
