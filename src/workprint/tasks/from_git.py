@@ -113,7 +113,8 @@ def write_task_from_git(source: Path, options: GitTaskOptions, output: Path) -> 
 def _usable_entries(entries: Mapping[str, TreeEntry]) -> tuple[dict[str, TreeEntry], list[str]]:
     """Those that a task can hold, and the paths of those that it cannot."""
     usable: dict[str, TreeEntry] = {}
-    unusable, lower_case_paths = [], set()
+    unusable: list[str] = []
+    lower_case_paths: set[str] = set()
     for path, entry in entries.items():
         if is_skipped(path):
             continue

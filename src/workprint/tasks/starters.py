@@ -87,7 +87,7 @@ def _compressed_batches(contents: Mapping[str, Content]) -> Iterator[list[dict[s
 def _read_starter(connection: Connection, starter_sha256: str) -> dict[str, Content]:
     listing = connection.execute(select(starters.c.listing).filter_by(sha256=starter_sha256)).scalar_one()
     paths, decompress = list(listing), zstandard.ZstdDecompressor().decompress
-    starter = {}
+    starter: dict[str, Content] = {}
     for start in range(0, len(paths), BATCH_FILES):
         batch = {path: listing[path] for path in paths[start : start + BATCH_FILES]}
         wanted = starter_files.c.sha256.in_([digest for _, digest in batch.values()])
