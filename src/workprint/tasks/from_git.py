@@ -138,7 +138,7 @@ def _task_toml(options: GitTaskOptions, commits: tuple[str, str], language: str,
     slug = re.sub(r"[^a-z0-9]+", "-", options.project.lower())[:40].strip("-") or "task"
     fields = {
         "id": f"{slug}-{suffix}",
-        "name": f"Fix a fault in {options.project[:100]}",
+        "name": f"Fix a fault in {options.project[:100]} ({suffix})",
         "language": language,
         "minutes": DEFAULT_MINUTES,
         "packages": options.packages,

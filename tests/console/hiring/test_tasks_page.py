@@ -22,6 +22,9 @@ def test_a_task_is_made_from_a_bundle_and_tried_outside_the_queue(site, admin, t
             expect(admin.get_by_role("alert")).to_contain_text("no commit 'mian~1'")
             assert_accessible(admin)
             admin.get_by_label("Commit before the fix").fill("main~1")
+    admin.wait_for_url("**/tasks/additions/*")
+    admin.reload()
+    admin.get_by_role("link", name="Open the task").click(timeout=60_000)
     expect(admin.get_by_text("The solution passes all 2 hidden tests, and the starter 1.")).to_be_visible()
     assert_accessible(admin)
     task_page = admin.url

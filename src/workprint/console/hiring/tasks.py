@@ -121,7 +121,7 @@ def _in_words(test: HiddenTest) -> str:
 def _add(request: AppRequest, read: Callable[[], Task], typed: Mapping[str, str] | None = None) -> Page:
     try:
         task = read()
-        if needs_environment(task):
+        if needs_environment(task) or task.has_hidden_suite:
             return redirect(f"/tasks/additions/{start_addition(request.installation, request.user, task)}")
         added = library.add_task(request.installation, request.user, task)
     except WorkprintError as error:

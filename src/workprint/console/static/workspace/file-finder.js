@@ -6,14 +6,15 @@ const MAX_SHOWN = 50;
 const CANNOT_OPEN = { large: "too large to open here", binary: "not text", link: "a link" };
 const OFFLINE = "This file is on the server, which cannot be reached just now. You can keep working in the files that you have opened.";
 
-/** The paths that hold every word of the query. Those whose own name holds the last word come first, then the shortest. */
+/** The paths that hold every word of the query. Those whose own name holds the last word come first, then the shortest. With no query, all in order. */
 function matching(paths, query) {
   const words = query.toLowerCase().split(/\s+/).filter(Boolean);
+  if (!words.length) return paths.sort();
   const found = [];
   for (const path of paths) {
     const lower = path.toLowerCase();
     if (!words.every((word) => lower.includes(word))) continue;
-    found.push({ path, isInName: lower.includes(words.at(-1) ?? "", lower.lastIndexOf("/") + 1) });
+    found.push({ path, isInName: lower.includes(words.at(-1), lower.lastIndexOf("/") + 1) });
   }
   found.sort((a, b) => b.isInName - a.isInName || a.path.length - b.path.length || (a.path < b.path ? -1 : 1));
   return found.map(({ path }) => path);
