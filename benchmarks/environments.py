@@ -19,12 +19,15 @@ from msgspec import structs
 
 from workprint.contract.settings import load_settings
 from workprint.filetree import overlay, tree_sha256, write_tree
-from workprint.sandbox.cache import cache_folder, remove_folder
+from workprint.sandbox.bubblewrap import NOBODY_UID
+from workprint.sandbox.cache import cache_folder, make_sandbox_folder, remove_folder
 from workprint.sandbox.conda import locked_record
 from workprint.sandbox.environments import prepare_environment
 from workprint.tasks.judge import run_visible_tests
 from workprint.tasks.reading import practice_task, shipped_names, shipped_task, solved_files
 
+# PostgreSQL refuses to run as root.
+BARE_USER = NOBODY_UID if os.geteuid() == 0 else None
 COMPILED = ("go", "java", "rust", "cpp")
 ACTIVATE = (
     'for script in "$CONDA_PREFIX"/etc/conda/activate.d/*.sh; do [ -f "$script" ] && . "$script"; done >&2; env -0'
@@ -64,7 +67,7 @@ def install_bare(settings, task, folder):
     asyncio.run(rattler.install(records, prefix, cache_dir=downloads, show_progress=False))
     home.mkdir()
     path = f"{folder}/work/node_modules/.bin:{prefix}/bin:/usr/local/bin:/usr/bin:/bin"
-    variables = {name: value for name, value in os.environ.items() if not name.startswith("PYTHON")}
+    variables = {name: value for name, value in os.environ.items() if not name.startswith(("PYTHON", "CARGO_HOME"))}
     variables |= {"HOME": str(home), "CONDA_PREFIX": str(prefix), "PATH": path}
     activated = subprocess.check_output(["bash", "-c", ACTIVATE], env=variables, text=True)
     return dict(line.split("=", 1) for line in activated.split("\0") if line)
@@ -75,7 +78,8 @@ def compare_runs(settings, name, task, repeats, folder):
     is_compiled = task.terms.language in COMPILED
 
     def bare(command):
-        subprocess.run(["sh", "-c", command], cwd=work, env=variables, capture_output=True, check=True)
+        run = subprocess.run(["sh", "-c", command], cwd=work, env=variables, capture_output=True, user=BARE_USER)
+        assert run.returncode == 0, run.stdout + run.stderr
 
     def sandboxed(files):
         run = run_visible_tests(settings, task, files)
@@ -83,11 +87,14 @@ def compare_runs(settings, name, task, repeats, folder):
 
     inside, outside = [], []
     for repeat in range(repeats + 1):
-        edits = {path: text + "\n" * repeat for path, text in task.solution.items()}
+        # Moving every line changes the compiled program too, so that Go cannot reuse the last run's result.
+        edits = {path: "\n" * repeat + text for path, text in task.solution.items()}
         files = overlay(solved_files(task), edits)
         if is_compiled or not repeat:
             remove_folder(work)
             write_tree(work, files)
+            for parent, _, _ in os.walk(work if repeat else folder):
+                make_sandbox_folder(Path(parent))
             bare(task.terms.setup or "true")
         for path, text in edits.items():
             (work / path).write_text(text)

@@ -258,6 +258,8 @@ def watch(
     """The program's exit code, or the limit that it passed."""
     readers, exit_code = list(output), None
     stdout, stderr, answer = output.values()
+    # A check takes about a millisecond. Between two, a program can pass a larger limit by the same share of it.
+    check_seconds = POLL_SECONDS * min(max(job.memory_bytes / 2**29, 1), 4)
     while True:
         ready = select.select(readers, [], [], 0 if exit_code is not None else POLL_SECONDS if readers else 0.002)[0]
         if exit_code is not None and not ready:
@@ -271,7 +273,7 @@ def watch(
             del stderr[job.output_bytes // 4 : -job.output_bytes // 4]
         if len(stdout) + len(answer) > job.output_bytes:
             return None, "output"
-        if time.monotonic() - usage.checked_at >= POLL_SECONDS:
+        if time.monotonic() - usage.checked_at >= check_seconds:
             usage.update()
             if limit := exceeded_limit(job, usage):
                 return None, limit
