@@ -99,6 +99,7 @@ def test_the_last_keystrokes_of_an_ordinary_time_up_are_not_late(server):
 
 
 @pytest.mark.parametrize("ends", [submit, lambda server, admitted: time_ran_out(server, admitted, 60)])
+@pytest.mark.slow
 def test_work_that_arrives_late_is_flagged_and_both_results_are_given(server, ends):
     admitted = join(server, invite(server)).json()
     ends(server, admitted)
@@ -180,6 +181,7 @@ def test_unruly_programs_end_cleanly_while_ingest_keeps_answering(own_server):
         assert re.search(expected, hidden["detail"]), hidden
 
 
+@pytest.mark.slow
 def test_without_a_sandbox_a_session_is_still_scored_and_says_why_no_tests_ran(tmp_path):
     server = Server(tmp_path)
     server.env["PATH"] = "/nonexistent"

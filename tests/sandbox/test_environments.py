@@ -26,6 +26,8 @@ from workprint.tasks.judge import run_hidden_tests
 from workprint.tasks.library import get_task, list_tasks
 from workprint.tasks.reading import solved_files
 
+pytestmark = pytest.mark.slow
+
 ROOT = Path(__file__).parents[2]
 BUILD = """
 import sys

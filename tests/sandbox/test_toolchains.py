@@ -15,7 +15,7 @@ from workprint.sandbox.environments import prepare_environment
 from workprint.sandbox.registries import setup_settings
 
 # The first test to need a toolchain downloads it.
-pytestmark = pytest.mark.timeout(900)
+pytestmark = [pytest.mark.slow, pytest.mark.timeout(900)]
 
 JAVA_CHURN = """
 class Churn {

@@ -135,6 +135,7 @@ def test_a_reviewer_sees_the_plain_value_of_a_wrong_answer():
     "name",
     ["decimal-answer", "dev-stdout", "float-near-zero", "pool-manager", "prints-debug-lines", "script-test-command"],
 )
+@pytest.mark.slow
 def test_a_right_solution_is_accepted(shared, name):
     assert check_task(load_settings(), read_task(read_path(shared / "cases/tasks" / name))).starter_passes == 0
 

@@ -23,10 +23,8 @@ from workprint.tasks.files import read_path
 from workprint.tasks.library import add_task, get_task
 from workprint.tasks.reading import practice_task, shipped_names, shipped_task, task_languages
 
-pytestmark = pytest.mark.slow
-
 # The first run on a machine downloads the toolchain.
-pytestmark = pytest.mark.timeout(1200)
+pytestmark = [pytest.mark.slow, pytest.mark.timeout(1200)]
 
 # For each task, the files that its statement and one source file would lead to.
 PLAUSIBLE_ANSWERS = Path(__file__).with_name("plausible")

@@ -16,6 +16,8 @@ from workprint.tasks.checking import check_task
 from workprint.tasks.judge import SandboxFailed, run_hidden_tests, run_visible_tests
 from workprint.tasks.restoring import with_task_tests
 
+pytestmark = pytest.mark.slow
+
 ADDER = QUICK_RUNNERS["unittest"]
 RIGHT = ADDER.work()
 
