@@ -79,6 +79,7 @@ SHORTENED = {
 
 
 @pytest.mark.parametrize("page", [page for page in sorted(PAGES) if page != "README.md" and blocks(page)])
+@pytest.mark.slow
 def test_a_pages_commands_run(page, tmp_path, request):
     script = blocks(page).replace("4500", str(free_port()))
     environment = {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}

@@ -1,3 +1,4 @@
+import re
 import uuid
 from datetime import timedelta
 
@@ -68,7 +69,9 @@ def test_the_page_is_the_same_whatever_others_decided_of_a_session_that_the_view
     pages = []
     for decision in ("approve", "reject"):
         colleague.post(f"/api/sessions/{undecided}/decision", json={"decision": decision}).raise_for_status()
-        pages.append(task.server.admin.get(f"/cohorts/{task.id}").raise_for_status().text)
+        page = task.server.admin.get(f"/cohorts/{task.id}").raise_for_status().text
+        # A form's key is random each time that the page is drawn.
+        pages.append(re.sub(r'name="form_key" value="\w+"', "", page))
     assert pages[0] == pages[1]
     assert "Others have decided 1 that you have not" in pages[0]
     assert "12 of 12" not in colleague.get(f"/cohorts/{task.id}").raise_for_status().text
