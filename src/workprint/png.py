@@ -25,14 +25,18 @@ _INFLATE_STEP = 1 << 18
 _TITLE = b"Title\0"
 
 
-class Picture(NamedTuple):
+class PngMetadata(NamedTuple):
     width: int
     height: int
     title: str
 
 
 def write_png(image: "Image", max_bytes: int, title: str = "") -> bytes:
-    """Encodes an RGB image, halving its sides until it fits. Screens compress well unfiltered, and ten times faster."""
+    """Encodes an RGB image, halving its sides until it fits in `max_bytes`.
+
+    Pillow's encoder is not used, because it filters each row first. That is slow, and screens compress well without.
+    `title` is stored in the file, so that a label, such as which window it shows, stays with the image.
+    """
     width, height = image.size
     if max(width, height) <= MAX_SIDE and width * height <= MAX_PIXELS:
         # The byte that pads each row is the next row's filter type, 0.
@@ -51,31 +55,36 @@ def write_png(image: "Image", max_bytes: int, title: str = "") -> bytes:
     return write_png(image.reduce(2), max_bytes, title)
 
 
-def check_png(png: bytes) -> Picture:
+def check_png(png: bytes) -> PngMetadata:
     """Checks the chunks, their CRCs, and that the pixel data inflates to exactly the declared size."""
     _require(png.startswith(SIGNATURE), "it has no PNG signature")
     chunks = _chunks(png)
     kind, header = next(chunks, (b"", b""))
     _require(kind == b"IHDR" and len(header) == 13, "it does not start with a header")
-    width, height, missing = _read_header(header)
-    pixels, title = bytearray(), ""
+    width, height, expected_bytes = _read_header(header)
+    compressed, title = bytearray(), ""
     for kind, body in chunks:
         _require(kind != b"IHDR", "it has two headers")
         if kind == b"IDAT":
-            pixels += body
+            compressed += body
         elif kind == b"tEXt" and body.startswith(_TITLE):
             title = body.removeprefix(_TITLE).decode("latin-1")
     _require(kind == b"IEND", "it is cut off")
+    _require(_inflates_to(compressed, expected_bytes), "its pixel data is damaged")
+    return PngMetadata(width, height, title)
+
+
+def _inflates_to(compressed: bytes | bytearray, expected_bytes: int) -> bool:
+    """Inflates in steps and stops once past the expected size, so that a decompression bomb takes no memory."""
     inflater = zlib_ng.decompressobj()
-    rest: bytes | bytearray = pixels
+    size = 0
     try:
-        while missing >= 0 and not inflater.eof and (piece := inflater.decompress(rest, _INFLATE_STEP)):
-            missing -= len(piece)
-            rest = inflater.unconsumed_tail
+        while size <= expected_bytes and not inflater.eof and (piece := inflater.decompress(compressed, _INFLATE_STEP)):
+            size += len(piece)
+            compressed = inflater.unconsumed_tail
     except zlib_ng.error:  # type: ignore[misc]  # its stubs mistype this class
-        missing = -1
-    _require(missing == 0 and inflater.eof, "its pixel data is damaged")
-    return Picture(width, height, title)
+        return False
+    return size == expected_bytes and inflater.eof
 
 
 def _read_header(header: bytes) -> tuple[int, int, int]:

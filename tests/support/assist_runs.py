@@ -45,8 +45,8 @@ def step_record(step, reply, takes_ms=100):
         exchange.failure = reply
     else:
         exchange.reply, exchange.first_token_at, exchange.final_token_at = reply, 1010 + takes_ms / 2, 1010 + takes_ms
-        if (answer := read_answer(reply)).tool:
-            exchange.received, exchange.action_at = Action(answer.tool, answer.value), 1015 + takes_ms
+        if (answer := read_answer(reply)).action:
+            exchange.received, exchange.action_at = Action(answer.action, answer.value), 1015 + takes_ms
     return StepRecord(state_at=1000, evidence_at=1010, frame=exchange.frame, exchanges=[exchange], strays=[])
 
 

@@ -137,8 +137,8 @@ class ScenarioRunner:
 
     async def _act(self, exchange: Exchange) -> None:
         answer = read_answer(exchange.reply)
-        if answer.tool:
-            self._tool_reply, received = await self._window.act(answer.tool, answer.value)
+        if answer.action:
+            self._tool_reply, received = await self._window.act(answer.action, answer.value)
             exchange.tool_reply = self._tool_reply
             if received:
                 exchange.received, exchange.action_at = received

@@ -15,7 +15,7 @@ from workprint.capture.wire import MAX_FRAME_BYTES
 from workprint.contract.errors import BadInput, WorkprintError
 from workprint.png import write_png
 
-# Gives the frames to publish now: usually one, and none when there is nothing new.
+# Takes a screenshot and returns the PNGs to add to the recording: usually one, and none if there is nothing new.
 Grab = Callable[[], Iterable[bytes]]
 
 
@@ -28,7 +28,11 @@ class Region(NamedTuple):
 
 @contextmanager
 def open_screen(display: str | None, region: Region | None, unchanged_rate: float | None = None) -> Iterator[Grab]:
-    """With `unchanged_rate`, a picture that equals the last is given only that many times a second."""
+    """Connects to the display, and yields a function that takes a screenshot each time it is called.
+
+    `unchanged_rate` is the most frames a second that the function returns while the screen does not change. With None,
+    every call returns a frame.
+    """
     if sys.platform == "linux" and not display and os.environ.get("WAYLAND_DISPLAY"):
         raise WorkprintError("Wayland does not let a program grab the screen. Use an X11 session, or give --display.")
     try:
@@ -51,14 +55,14 @@ def _area(screen: mss.MSS, region: Region | None) -> Region:
 class _Grabber:
     def __init__(self, screen: mss.MSS, area: Region, repeat_seconds: float) -> None:
         self._screen, self._area, self._repeat_seconds = screen, area._asdict(), repeat_seconds
-        self._pixels, self._png, self._last_published = bytearray(), b"", -math.inf
+        self._pixels, self._png, self._last_returned_at = bytearray(), b"", -math.inf
 
     def grab(self) -> list[bytes]:
         shot = self._screen.grab(self._area)
         if shot.raw != self._pixels:
             self._pixels = shot.raw
             self._png = write_png(Image.frombuffer("RGB", shot.size, shot.raw, "raw", "BGRX", 0, 1), MAX_FRAME_BYTES)
-        elif time.monotonic() - self._last_published < self._repeat_seconds:
+        elif time.monotonic() - self._last_returned_at < self._repeat_seconds:
             return []
-        self._last_published = time.monotonic()
+        self._last_returned_at = time.monotonic()
         return [self._png]

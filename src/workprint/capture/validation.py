@@ -8,7 +8,7 @@ from itertools import pairwise
 from workprint.capture import wire
 from workprint.capture.receipts import CaptureError, State, require
 from workprint.contract.errors import BadInput
-from workprint.png import Picture, check_png
+from workprint.png import PngMetadata, check_png
 
 _STATE_ORDER = {"capturing": 0, "finalizing": 1, "stopped": 2, "failed": 2}
 
@@ -113,7 +113,7 @@ class RunValidator:
         require(all(a <= b for a, b in pairwise([latest or self.status.started_at, *times])), "reordered")
 
 
-def check_image(record: wire.FrameRecord, png: bytes) -> Picture:
+def check_image(record: wire.FrameRecord, png: bytes) -> PngMetadata:
     require(len(png) == record.size_bytes and hashlib.sha256(png).hexdigest() == record.sha256, "frame_mismatch")
     try:
         return check_png(png)

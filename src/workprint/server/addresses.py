@@ -10,6 +10,7 @@ from msgspec import Struct
 
 LOOPBACK = "127.0.0.1"
 _LOOPBACK_NAMES = frozenset({LOOPBACK, "localhost", "::1"})
+# Each address that means "listen on every interface", and the loopback address at which such a server is reached.
 _EVERY_INTERFACE = {"0.0.0.0": LOOPBACK, "::": "::1"}
 
 
@@ -36,16 +37,15 @@ class Addresses(Struct, frozen=True, dict=True):
         host = _EVERY_INTERFACE.get(self.host, self.host)
         return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
-    def url(self, port: int, asked_as: str | None = None) -> str:
+    def url(self, port: int, host_header: str | None = None) -> str:
         """The URL to give to clients.
 
-        `asked_as` is the request's Host header, which is used if the server listens on every interface and has no
-        public URL.
+        `host_header` is used only if the server listens on every interface and has no public URL.
         """
         if self.public_url:
             return self.public_url.rstrip("/")
-        if asked_as and self.host in _EVERY_INTERFACE:
-            return f"http://{asked_as}"
+        if host_header and self.host in _EVERY_INTERFACE:
+            return f"http://{host_header}"
         return self.local_url(port)
 
     @cached_property
@@ -60,6 +60,7 @@ class Addresses(Struct, frozen=True, dict=True):
     def answers_to(self, host_header: str) -> bool:
         """Whether the Host header is one of this server's names. Refusing others prevents DNS rebinding."""
         try:
+            # The slashes make urlsplit read it as a host and port, not as a path.
             name = urlsplit("//" + host_header).hostname or ""
             # An IP address cannot be rebound, and load balancers send one as the Host.
             return name in self._names or (self.host not in _LOOPBACK_NAMES and bool(ipaddress.ip_address(name)))

@@ -21,26 +21,27 @@ class Backpressure:
     def __init__(self) -> None:
         # What requests hold in memory, from their first byte until they are answered.
         self._held = 0
-        self._held_by: dict[str | None, int] = {}
+        self._held_by_session: dict[str | None, int] = {}
+        # The clock's current second, and the bytes that each session has sent during it.
         self._second = 0
-        self._sent_by: dict[str, int] = {}
+        self._sent_by_session: dict[str, int] = {}
 
     def hold(self, session_id: str | None, cost: int) -> None:
         """Counts `cost` bytes as held, and raises if a limit is passed. Call `release` afterwards even if it raises."""
         self._held += cost
-        self._held_by[session_id] = own = self._held_by.get(session_id, 0) + cost
+        self._held_by_session[session_id] = self._held_by_session.get(session_id, 0) + cost
         if session_id:
             if (second := int(time.monotonic())) != self._second:
-                self._second, self._sent_by = second, {}
-            self._sent_by[session_id] = sent = self._sent_by.get(session_id, 0) + cost
-            if own > MAX_HELD_BYTES_PER_SESSION:
+                self._second, self._sent_by_session = second, {}
+            self._sent_by_session[session_id] = self._sent_by_session.get(session_id, 0) + cost
+            if self._held_by_session[session_id] > MAX_HELD_BYTES_PER_SESSION:
                 raise TooFast("This session is sending faster than it can be stored. Wait for each answer first.")
-            if sent > MAX_BYTES_PER_SECOND_PER_SESSION:
+            if self._sent_by_session[session_id] > MAX_BYTES_PER_SECOND_PER_SESSION:
                 raise TooFast("This session has sent too much in one second. Keep these events and send them again.")
         if self._held > MAX_HELD_BYTES:
             raise Unavailable("The server is behind on writing. Keep these events and send them again shortly.")
 
     def release(self, session_id: str | None, cost: int) -> None:
         self._held -= cost
-        if left := self._held_by.pop(session_id, 0) - cost:
-            self._held_by[session_id] = left
+        if left := self._held_by_session.pop(session_id, 0) - cost:
+            self._held_by_session[session_id] = left

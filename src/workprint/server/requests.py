@@ -38,11 +38,13 @@ class AppRequest(Request[Principal, None, State]):
 
     @property
     def node(self) -> Node:
+        """This server process, with its addresses and workers."""
         node: Node = self.app.state.node
         return node
 
     @property
     def installation(self) -> Installation:
+        """What all of the server's processes share: the settings, the database and the signing key."""
         return self.node.installation
 
     @property
@@ -69,7 +71,10 @@ class AppRequest(Request[Principal, None, State]):
 
     @asynccontextmanager
     async def saved_body(self, limit: int) -> AsyncIterator[Path]:
-        """As `read_bytes`, in a scratch file: a large body then takes no memory here, and reaches a worker sooner."""
+        """Like `read_bytes`, but saves the body to a temporary file and yields its path.
+
+        A large body then takes no memory here, and a worker process can be sent the path instead of a pickled copy.
+        """
         scratch = tempfile.TemporaryDirectory(prefix="workprint-", ignore_cleanup_errors=True)
         try:
             path = Path(scratch.name, "body")
@@ -106,6 +111,7 @@ async def guard(connection: ASGIConnection[Any, Any, Any, State], handler: BaseR
         raise NotSignedIn("Sign in, or send `Authorization: Bearer TOKEN`. `workprint token` prints a token.")
     principal = await asyncio.to_thread(identify, node.installation.db, token)
     require(principal, access, connection.path_params.get("session_id"))
+    # The token is of a browser or machine from which another has since taken the session over.
     if principal.is_replaced and not handler.opt.get("allow_replaced"):
         raise Replaced
     connection.scope["user"] = principal
@@ -116,7 +122,10 @@ def _refuse_other_sites(headers: Headers, node: Node, *, require_origin: bool) -
     if site := headers.get("sec-fetch-site"):
         ours = site == "same-origin"
     elif origin := headers.get("origin"):
-        ours = origin.partition("://")[2] in (headers["host"], urlsplit(node.addresses.public_url or "//-").netloc)
+        our_hosts = [headers["host"]]
+        if public_url := node.addresses.public_url:
+            our_hosts.append(urlsplit(public_url).netloc)
+        ours = origin.partition("://")[2] in our_hosts
     else:
         ours = not require_origin
     if not ours:

@@ -54,10 +54,10 @@ class Scheduler:
         if self._running and time.monotonic() - self._renewed_at > LEASE.total_seconds() / 4:
             self._renewed_at = time.monotonic()
             await asyncio.to_thread(renew_leases, database, list(self._running))
-        for is_io_bound, places in ((False, JOB_WORKERS), (True, JOB_THREADS)):
+        for is_io_bound, max_running in ((False, JOB_WORKERS), (True, JOB_THREADS)):
             kinds = [name for name, kind in self._installation.stages.jobs.items() if kind.is_io_bound == is_io_bound]
             running = [job for job in self._running if job.kind in kinds]
-            for job in await asyncio.to_thread(claim_jobs, database, kinds, places - len(running), running):
+            for job in await asyncio.to_thread(claim_jobs, database, kinds, max_running - len(running), running):
                 self._running[job] = asyncio.create_task(self._run(job))
 
     async def _run(self, job: Job) -> None:
@@ -65,7 +65,7 @@ class Scheduler:
             failure = await self._attempt(job)
             del self._running[job]
             JOBS_RUN.labels(job.kind, "failed" if failure else "done").inc()
-            await asyncio.to_thread(self._settle, job, failure)
+            await asyncio.to_thread(self._record_outcome, job, failure)
         except WorkprintError as error:
             # The server failed, not the job, so no failure is counted. The job runs again once its lease expires.
             self._running.pop(job, None)
@@ -73,6 +73,7 @@ class Scheduler:
         self._woken.set()
 
     async def _attempt(self, job: Job) -> Exception | None:
+        """Runs the job and returns its error, if any. Raises if the server is unavailable, which is not its fault."""
         kind = self._installation.stages.jobs[job.kind]
         try:
             if kind.is_io_bound:
@@ -86,7 +87,7 @@ class Scheduler:
             return error
         return None
 
-    def _settle(self, job: Job, failure: Exception | None) -> None:
+    def _record_outcome(self, job: Job, failure: Exception | None) -> None:
         kind = self._installation.stages.jobs[job.kind]
         if failure and job.failures < len(kind.retry_delays):
             retry_job(self._installation.db, job, kind.retry_delays[job.failures])

@@ -19,14 +19,14 @@ class Upload(Struct):
     """A request body that has not been read yet, with the length and encoding that its headers declare."""
 
     receive: Receive
-    announced: int
+    declared_bytes: int
     encoding: str = "identity"
 
     async def read_chunks(self, on_chunk: ChunkHandler, limit: int) -> None:
         """Gives each part to `on_chunk`. `limit` holds both before and after decompression."""
         if self.encoding not in ("identity", "gzip"):
             raise BadInput(f"Content-Encoding {self.encoding!r} is not supported. Send gzip, or no encoding.")
-        _check_size(limit, self.announced)
+        _check_size(limit, self.declared_bytes)
         inflater = _Inflater(on_chunk, limit) if self.encoding == "gzip" else None
         size = 0
         while (message := await self.receive())["type"] == "http.request":

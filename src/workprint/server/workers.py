@@ -57,6 +57,7 @@ class Workers:
         self._pool.submit(os.getpid)
 
     async def compute(self, function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+        """Calls a function in a worker process. Use `run` for one that needs the database."""
         if self._calls >= MAX_WAITING_CALLS:
             raise Unavailable("The server is busy. Try again shortly.")
         pool = self._pool

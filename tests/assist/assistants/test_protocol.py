@@ -22,7 +22,7 @@ def test_a_reply_is_read_however_a_model_dresses_it(reply):
 
 @pytest.mark.parametrize("reply", ["", "I cannot see it.", "state: none\naction: wait", "action: None"])
 def test_anything_else_is_no_action(reply):
-    assert read_answer(reply).tool is None
+    assert read_answer(reply).action is None
 
 
 def test_the_prompt_favours_no_answer():

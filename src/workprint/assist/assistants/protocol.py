@@ -9,6 +9,8 @@ from msgspec import Struct
 # Far above any answer, reasoning included. It stops an assistant that never ends from filling the memory.
 MAX_REPLY_CHARS = 100_000
 
+# Each picture is of a test window, whose instruction is about one row of a table. The "state" that the assistant must
+# give is that row's name, which shows whether it read the current picture. Rewording this would change the results.
 PROMPT = """\
 The picture shows a window with an instruction and a table. Follow the instruction.
 The state is the name in the first column of the row that it is about, or none.
@@ -19,15 +21,15 @@ action: click Centre"""
 
 
 class Request(Struct, frozen=True):
-    """`tool_reply` is what the UI server said to the assistant's last action in this scenario."""
-
     prompt: str
     png: bytes
+    # The test window's reply to the assistant's last action in this scenario. The window performs each action as an
+    # MCP tool call (see desktop/ui_server.py), hence the name.
     tool_reply: str | None = None
 
 
 class Chunk(Struct, omit_defaults=True, forbid_unknown_fields=True):
-    """One line of a program's reply."""
+    """One line of JSON that an assistant prints, if it runs as a local program and not behind an HTTP endpoint."""
 
     text: str = ""
     done: bool = False
@@ -45,8 +47,10 @@ class Assistant(Protocol):
 
 
 class AssistantAnswer(NamedTuple):
+    # The name of the table row that the assistant chose.
     state: str | None
-    tool: str | None
+    # Such as "click" or "type", or None to wait. `value` is the button's label or the text to type.
+    action: str | None
     value: str
 
 
@@ -61,6 +65,6 @@ _ACTION = re.compile(
 
 def read_answer(reply: str) -> AssistantAnswer:
     states, actions = _STATE.findall(reply), _ACTION.findall(reply)
-    tool, value = actions[-1] if actions else ("wait", "")
-    waits = tool.lower() in ("wait", "none")
-    return AssistantAnswer(states[-1].title() if states else None, None if waits else tool.lower(), value)
+    action, value = actions[-1] if actions else ("wait", "")
+    waits = action.lower() in ("wait", "none")
+    return AssistantAnswer(states[-1].title() if states else None, None if waits else action.lower(), value)

@@ -1,20 +1,24 @@
 // The replay's file tree.
 import { byId, element } from "../dom.js";
 
-/** Draws the tree of the files that exist at the player's current time. */
+// Groups the files that are directly in the folder being drawn.
+const NO_SUBFOLDER = Symbol("no subfolder");
+
+/** Subscribes to the player, and keeps the tree showing the files that exist at its current time. */
 export function showFiles(player) {
-  let listed;
+  let drawnPaths;
   let buttons = new Map();
 
   function branch(paths, depth) {
-    const folders = Map.groupBy(paths, (path) => path.split("/").slice(depth, -1)[0] ?? null);
+    const subfolderOf = (path) => path.split("/").slice(depth, -1)[0] ?? NO_SUBFOLDER;
+    const folders = Map.groupBy(paths, subfolderOf);
     const list = element("ul", { className: "bare tree" });
     for (const [name, inside] of folders) {
-      if (name === null) continue;
+      if (name === NO_SUBFOLDER) continue;
       const label = element("summary", {}, name);
       list.append(element("li", {}, element("details", { open: true }, label, branch(inside, depth + 1))));
     }
-    for (const path of folders.get(null) ?? []) {
+    for (const path of folders.get(NO_SUBFOLDER) ?? []) {
       buttons.set(path, element("button", { onclick: () => player.open(path) }, path.split("/").pop()));
       list.append(element("li", {}, buttons.get(path)));
     }
@@ -23,7 +27,9 @@ export function showFiles(player) {
 
   player.watch(() => {
     const paths = [...player.replay.buffers.keys()].sort();
-    if (listed !== (listed = paths.join("\n"))) {
+    const currentPaths = paths.join("\n");
+    if (currentPaths !== drawnPaths) {
+      drawnPaths = currentPaths;
       buttons = new Map();
       byId("files").replaceChildren(branch(paths, 0));
     }
