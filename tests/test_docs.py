@@ -53,7 +53,8 @@ def test_every_command_option_and_setting_that_the_manual_names_exists():
         options = {name for each in command.params for name in (*each.opts, *each.secondary_opts)} | {"--help"}
         assert {word for word in words if word.startswith("--")} <= options, call
     settings = {PREFIX + field.upper() for field in Settings.__struct_fields__}
-    assert set(re.findall(rf"{PREFIX}[A-Z_]*[A-Z]\b", MANUAL)) <= settings
+    # The server sets WORKPRINT_JUNIT for hidden tests, and does not read it.
+    assert set(re.findall(rf"{PREFIX}[A-Z_]*[A-Z]\b", MANUAL)) <= settings | {"WORKPRINT_JUNIT"}
 
 
 @pytest.mark.parametrize("page", sorted(PAGES))
