@@ -15,6 +15,7 @@ import pytest
 import typer
 
 from tests.support.parts import free_port
+from tests.support.repositories import fixed_repository
 from tests.support.server import workprint
 from workprint.cli.main import build_cli
 from workprint.contract.settings import PREFIX, Settings
@@ -90,6 +91,8 @@ def test_a_pages_commands_run(page, tmp_path, request):
         server = request.getfixturevalue("own_server")
         script = script.replace("http://127.0.0.1:4010", server.url)
         environment |= {"TOKEN": server.token, "ID": server.scored(lambda session: session.types("x = 1\n"))}
+    if "from-git" in script:
+        fixed_repository(tmp_path / "my-project")
     if "workprint backup" in script:
         workprint("import", tmp_path / "session.json")
     if re.search("workprint (capture|assist)", script):
