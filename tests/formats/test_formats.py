@@ -58,6 +58,9 @@ def test_a_score_from_an_earlier_rubric_stands_alone_until_an_admin_scores_it_ag
     zipfile.ZipFile(SAMPLES[0] / "backup.zip").extractall(tmp_path / "data")
     with serving(tmp_path) as server:
         admin = server.admin
+        # Nothing of this test's listens at the sample's webhook.
+        for webhook in admin.get("/api/webhooks").json():
+            admin.delete(f"/api/webhooks/{webhook['id']}").raise_for_status()
         session_id = next(each["id"] for each in admin.get("/api/sessions").json() if each["haci_score"])
         page, api = f"/sessions/{session_id}", f"/api/sessions/{session_id}"
         admin.post(f"{api}/decision", json={"decision": "approve"})

@@ -1,4 +1,4 @@
-"""Numbers a session's clients, so that only the newest may write."""
+"""Adds client numbers, AI charges, sent forms and stored starters, and says which result a decision judged."""
 
 import sqlalchemy as sa
 from alembic import op
