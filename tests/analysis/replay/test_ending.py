@@ -82,6 +82,14 @@ def test_a_starter_file_that_the_recorder_never_listed_is_still_tested():
     assert "ignored.bin" in files_of(submits(built, built.files).record(), STARTER | {"ignored.bin": ""})
 
 
+def test_so_is_one_that_only_a_recorder_from_before_an_upgrade_listed():
+    built = SessionBuilder(files=STARTER | {"sample.log": "x"}, streams=["ide"]).types("a")
+    recorded = {path: built.files[path] for path in STARTER}
+    built.emit("ide", "ide.workspace.opened", files=dict.fromkeys(recorded, "0" * 64))
+
+    assert files_of(submits(built, recorded).record(), STARTER | {"sample.log": "x"})["sample.log"] == "x"
+
+
 def counted(events, client_no=0):
     return [replace(event, order=(client_no, number)) for number, event in enumerate(events)]
 

@@ -262,14 +262,15 @@ def test_a_secret_or_ignored_file_is_neither_recorded_nor_sent_to_the_ai(site, p
         expect(candidate.code).to_have_text(given[path].strip())
     candidate.press("adder.py")
     candidate.goes_to_the_end()
-    candidate.pastes("print(open('.env').read().strip()[9:], 'sk-' + 'a1' * 12)\n")
+    candidate.pastes("print('-'.join(['hunter' + '2'] * 2), 'sk-' + 'a1' * 12)\n")
     candidate.runs_the_tests("Failed")
     candidate.submits()
-    candidate.is_done(site)
+    result = candidate.is_done(site)
 
     recorded = json.dumps([events(candidate, site), candidate.files(site)])
     assert [word for word in ("hunter2", "file:.env", "file:local.py") if word in recorded] == []
     assert "[secret] [secret]" in recorded
+    assert result["integrity"]["flags"] == []
 
 
 @pytest.mark.parametrize(

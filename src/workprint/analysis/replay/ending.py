@@ -53,8 +53,9 @@ def final_files(timeline: Timeline, replay: Replay, starter: Files) -> dict[str,
     if ending.deleted is not None:
         held = {path: files[path] for path in ending.hashes if path in files}
         return overlay(overlay(starter, {**dict.fromkeys(ending.deleted), **held}), ending.texts)
-    # Keep starter files that the recorder never listed, such as ignored ones: their absence is not a deletion.
-    listings = timeline.of("ide.workspace.opened", WORKSPACE_FETCHED)
+    # Keep starter files that the last recorder did not list, such as ignored ones: their absence is not a deletion. A
+    # recorder from before an upgrade may have listed more.
+    listings = [*timeline.of("ide.workspace.opened")[-1:], *timeline.of(WORKSPACE_FETCHED)]
     listed = {path for at in listings for path in timeline.events[at].payload.files or ()}
     kept = {path: content for path, content in files.items() if path in ending.hashes or path not in listed}
     return overlay(kept, ending.texts)

@@ -71,7 +71,7 @@ async function work(session) {
   const submitted = new Promise((resolve) => ($("submitting").querySelector("form").onsubmit = resolve));
   await Promise.race([clock.run(), submitted.then(() => spool.put("notes", "submitted", true))]);
   files.save();
-  recording.end(files.all);
+  recording.end(files.recordedPaths);
 }
 
 async function start() {

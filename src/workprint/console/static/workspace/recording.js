@@ -63,13 +63,13 @@ export class Recording {
     });
   }
 
-  /** Ends the session with the final files, which are what is tested. The server has the starter's text already. */
-  end(files) {
+  /** Ends the session with the final text of the recorded files. The server has the starter's text already. */
+  end(paths) {
     const { files: changed, deleted } = changesToStarter(this.#spool);
-    for (const [path, text] of Object.entries(changed)) {
-      for (const piece of text.match(PIECE) ?? []) this.emit("ide.file.submitted", { text: piece }, path);
+    for (const path of paths.filter((each) => Object.hasOwn(changed, each))) {
+      for (const piece of changed[path].match(PIECE) ?? []) this.emit("ide.file.submitted", { text: piece }, path);
     }
-    const hashes = Object.fromEntries(Object.entries(files).map(([path, text]) => [path, hash(text)]));
+    const hashes = Object.fromEntries(paths.map((path) => [path, hash(this.#spool.files.get(path))]));
     // A starter file that this browser never fetched is not in `hashes` either, so the deleted ones are named.
     const isPartial = unsentFiles(this.#spool).size > 0;
     this.emit("ide.workspace.submitted", { files: hashes, ...(isPartial && { deleted_files: deleted }) });
