@@ -86,9 +86,17 @@ def time_ran_out(server, admitted, seconds_ago):
         connection.execute(update(sessions).where(sessions.c.id == admitted["session_id"]).values(ended))
 
 
-def test_the_last_keystrokes_of_an_ordinary_time_up_are_not_late(server):
+def submitted(server, admitted, seconds_ago):
+    submit(server, admitted)
+    with server.installation.db.write() as connection:
+        ended = {"created_at": now() - timedelta(minutes=40), "submitted_at": now() - timedelta(seconds=seconds_ago)}
+        connection.execute(update(sessions).where(sessions.c.id == admitted["session_id"]).values(ended))
+
+
+@pytest.mark.parametrize("ends", [submitted, time_ran_out])
+def test_the_last_keystrokes_of_a_session_that_the_server_ends_are_not_late(server, ends):
     admitted = join(server, invite(server)).json()
-    time_ran_out(server, admitted, 0)
+    ends(server, admitted, 0)
     deliver(server, admitted, solves)
     result = result_of(server, admitted["session_id"], lambda result: passed(result) == [True])
     assert (result["integrity"]["flags"], result["integrity"]["notes"], result["hidden_tests_on_time"]) == (
@@ -98,11 +106,11 @@ def test_the_last_keystrokes_of_an_ordinary_time_up_are_not_late(server):
     )
 
 
-@pytest.mark.parametrize("ends", [submit, lambda server, admitted: time_ran_out(server, admitted, 60)])
+@pytest.mark.parametrize("ends", [submitted, time_ran_out])
 @pytest.mark.slow
 def test_work_that_arrives_late_is_flagged_and_both_results_are_given(server, ends):
     admitted = join(server, invite(server)).json()
-    ends(server, admitted)
+    ends(server, admitted, 60)
     assert passed(result_of(server, admitted["session_id"])) == [False]
     deliver(server, admitted, solves)
     result = result_of(server, admitted["session_id"], lambda result: passed(result) == [True])

@@ -19,12 +19,14 @@ from workprint.analysis.integrity.notes import notes
 from workprint.analysis.replay import replay
 from workprint.analysis.score import analyse
 from workprint.analysis.timeline import build_timeline
+from workprint.contract.events import UNTITLED, Payload
 from workprint.contract.reading import read_record
 from workprint.contract.records import Receipt, Record, SessionContext
 from workprint.contract.sessions import StatusChange
 from workprint.recorder import live
 from workprint.recorder.controller import deadline
 from workprint.recorder.editor import EXTENSION
+from workprint.recorder.editor.recorder import CLOSING_SECONDS, EXIT_SECONDS
 from workprint.recorder.link import ServerLink, Unreachable
 from workprint.recorder.live import LiveSession
 from workprint.recorder.saved import SavedSession, unfinished_sessions
@@ -375,3 +377,29 @@ def test_sleeping_past_the_deadline_ends_the_session_unless_there_is_extra_time(
     eventually(lambda: notes or clock.seconds_left() == 10 * 60, 5)
     clock.stop()
     assert notes == ([] if extra_time else ["The time is up."])
+
+
+@pytest.mark.parametrize(
+    ("seconds", "writes", "flags"),
+    [(CLOSING_SECONDS + 2 * EXIT_SECONDS, True, []), (3600, False, []), (3600, True, ["work_arrived_late"])],
+    ids=["the editor is slow to close", "a late ending only discards a tab", "a late ending changes a file"],
+)
+def test_an_ending_after_the_deadline_is_flagged_only_if_it_brings_late_work(session, received, seconds, writes, flags):
+    types(session)
+    tab = {"type": "ide.file.created", "path": f"{UNTITLED}Untitled-1", "payload": {"text": "notes"}}
+    with session.recording.edit_log.open("a") as edit_log:
+        edit_log.write(json.dumps(tab) + "\n")
+    window = session.recording.open_stream("ide")
+    window.emit(tab["type"], Payload(**tab["payload"]), f"file:{tab['path']}")
+    window.close()
+    session.shipper.stop()
+    session.shipper.deliver()
+    in_time, deadline_at = len(received), datetime.now(UTC)
+    if writes:
+        (session.recording.workspace / "b.py").write_text("saved = True")
+    submits(session)
+
+    arrived_at = deadline_at + timedelta(seconds=seconds)
+    receipts = [Receipt(in_time, deadline_at, "session"), Receipt(len(received) - in_time, arrived_at, "session", True)]
+    context = SessionContext(submitted_at=deadline_at, deadline_at=deadline_at)
+    assert analyse(Record(context, record_of(received).events, receipts)).integrity.flags == flags

@@ -5,11 +5,12 @@ from datetime import timedelta
 from workprint.analysis.replay.ending import FILE_EVENTS
 from workprint.analysis.replay.model import Replay
 from workprint.analysis.timeline import Timeline
-from workprint.contract.events import Event
+from workprint.contract.events import UNTITLED, Event
 from workprint.contract.records import Record
 
-# The server ends a session at its deadline exactly, when the last keystrokes are still on their way.
-TIME_UP_GRACE = timedelta(seconds=15)
+# The server ends a session at its deadline, or when an admin does, while the candidate is still working. A recorder can
+# take 30 seconds to notice an admin's ending, and VS Code over 20 to save and close.
+ENDING_GRACE = timedelta(seconds=45)
 # Every recorder sends these as it closes, and they tell nothing of the work.
 _CLOSING_EVENTS = ("session.", "stream.", "os.", "ide.focus.", "ide.document.", "ide.workspace.", "ide.file.submitted")
 
@@ -18,10 +19,10 @@ def on_time_part(record: Record) -> Record | None:
     """The record as it stood before the first late delivery, or None if no delivery was late."""
     context = record.session_context
     ended_at = context.submitted_at
-    grace_until = ended_at + TIME_UP_GRACE if ended_at and ended_at == context.deadline_at else None
     count = 0
     for number, receipt in enumerate(record.receipts):
-        if receipt.late and receipt.writer != "server" and not (grace_until and receipt.received_at <= grace_until):
+        is_within_grace = receipt.writer == "session" and ended_at and receipt.received_at <= ended_at + ENDING_GRACE
+        if receipt.late and receipt.writer != "server" and not is_within_grace:
             return Record(context, record.events[:count], record.receipts[:number])
         count += receipt.count
     return None
@@ -39,7 +40,7 @@ class LateArrivals:
         repairs = [drift.position for drift in replay.drifts if drift.resynced]
         changes = {*replay.edits.positions, *repairs, *timeline.of(*FILE_EVENTS)}
         for position, event in enumerate(timeline.events):
-            if event.source == "ai" or _place(event) in arrived:
+            if event.source == "ai" or _place(event) in arrived or _discards_unsaved_tab(event):
                 continue
             if position in changes:
                 self.changes.append(position)
@@ -48,6 +49,11 @@ class LateArrivals:
 
     def __bool__(self) -> bool:
         return bool(self.changes or self.others)
+
+
+def _discards_unsaved_tab(event: Event) -> bool:
+    """VS Code's ending does this for each tab that never became a file."""
+    return event.event_type == "ide.file.deleted" and (event.path or "").startswith(UNTITLED)
 
 
 def _place(event: Event) -> tuple[str, str | None, int]:

@@ -13,6 +13,8 @@ Amount = Annotated[float, Meta(ge=0, le=2**53)]
 Name = Annotated[str, Meta(min_length=1, max_length=200)]
 
 FILE_PREFIX = "file:"
+# Editor tabs that are not files yet are recorded under this folder.
+UNTITLED = "(unsaved)/"
 
 EVENT_TYPES = frozenset(
     {

@@ -13,8 +13,6 @@ from workprint.contract.events import Change, Payload
 
 # Offsets count UTF-16 units.
 UNITS = "utf-16-le"
-# Tabs that are not files yet are recorded under this folder.
-UNTITLED = "(unsaved)/"
 
 
 class _LogEntry(msgspec.Struct, omit_defaults=True):

@@ -6,8 +6,8 @@ import math
 from collections.abc import Collection, Mapping
 from pathlib import Path
 
-from workprint.contract.events import FILE_PREFIX, Change, Payload
-from workprint.recorder.editor.edit_log import UNITS, UNTITLED, EditLog
+from workprint.contract.events import FILE_PREFIX, UNTITLED, Change, Payload
+from workprint.recorder.editor.edit_log import UNITS, EditLog
 from workprint.recorder.editor.unsaved import is_real_path
 from workprint.recorder.editor.workspace import LIMITS, list_files, read_text
 from workprint.recorder.spool import SpoolStream
