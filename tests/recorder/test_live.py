@@ -26,7 +26,7 @@ from workprint.contract.sessions import StatusChange
 from workprint.recorder import live
 from workprint.recorder.controller import deadline
 from workprint.recorder.editor import EXTENSION
-from workprint.recorder.editor.recorder import CLOSING_SECONDS, EXIT_SECONDS
+from workprint.recorder.editor.recorder import CLOSING_SECONDS, EXIT_SECONDS, EditorRecorder
 from workprint.recorder.link import ServerLink, Unreachable
 from workprint.recorder.live import LiveSession
 from workprint.recorder.saved import SavedSession, unfinished_sessions
@@ -403,3 +403,22 @@ def test_an_ending_after_the_deadline_is_flagged_only_if_it_brings_late_work(ses
     receipts = [Receipt(in_time, deadline_at, "session"), Receipt(len(received) - in_time, arrived_at, "session", True)]
     context = SessionContext(submitted_at=deadline_at, deadline_at=deadline_at)
     assert analyse(Record(context, record_of(received).events, receipts)).integrity.flags == flags
+
+
+@pytest.mark.parametrize(
+    ("script", "shown"),
+    [
+        ("#!/bin/sh\necho 'FATAL:gpu_data_manager.cc' >&2; exit 133", "It closed with an error."),
+        ("", "It could not be"),
+    ],
+)
+def test_an_editor_that_fails_to_start_is_explained_without_its_own_output(session, tmp_path, script, shown):
+    (editor := tmp_path / "code").write_text(script)
+    editor.chmod(0o755)
+    recorder = EditorRecorder(new_recording(tmp_path, editor=str(editor)))
+    session.reopen(recorder)
+
+    eventually(lambda: session.readiness(recorder).can_reopen)
+    detail = session.readiness(recorder).detail
+    assert detail.startswith(shown)
+    assert not any(word in detail for word in ("FATAL", "status", "Errno"))

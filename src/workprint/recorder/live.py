@@ -106,8 +106,10 @@ class LiveSession:
             try:
                 recorder.start()
                 self._failures.pop(recorder.name, None)
-            except (WorkprintError, OSError) as error:
+            except WorkprintError as error:
                 self._failures[recorder.name] = str(error)
+            except OSError as error:
+                self._failures[recorder.name] = f"It could not be started ({error.strerror or error})."
 
     def readiness(self, recorder: Recorder) -> Readiness:
         failure = self._failures.get(recorder.name)

@@ -27,6 +27,7 @@ class EditorRecorder:
     def __init__(self, recording: RecordingContext) -> None:
         self._recording = recording
         self._profile = EditorProfile(recording)
+        self._launch_log = self._profile.folder / "launch.log"
         self._desktop = DesktopLaunch(self._profile, recording.workspace)
         self.code_server = CodeServerLaunch(self._profile, recording.workspace)
         self._process: subprocess.Popen[bytes] | None = None
@@ -45,7 +46,7 @@ class EditorRecorder:
             if self._adopted and (self._is_page or self._windows()):
                 return
             launch = self.code_server if self._is_page else self._desktop
-            with (self._profile.folder / "launch.log").open("wb") as log:
+            with self._launch_log.open("wb") as log:
                 self._process = subprocess.Popen(
                     [program, *launch.arguments()],
                     cwd=self._profile.folder,
@@ -68,9 +69,8 @@ class EditorRecorder:
                 return Readiness(False, "Ready. Open it to work.", is_page=True)
             return Readiness(False, "Starting…")
         if status:
-            return Readiness(
-                False, f"It stopped with status {status}. {self._last_log_line()}".strip(), can_reopen=True
-            )
+            detail = f"It closed with an error. Reopen it. If that fails, the reason is in {self._launch_log}."
+            return Readiness(False, detail, can_reopen=True)
         if time.monotonic() < self._opening_until:
             return Readiness(False, "Opening…")
         return Readiness(False, "It is not open.", can_reopen=True)
@@ -113,10 +113,6 @@ class EditorRecorder:
                 with contextlib.suppress(psutil.Error):
                     found += [process, *process.children(recursive=True)]
         return found
-
-    def _last_log_line(self) -> str:
-        lines = (self._profile.folder / "launch.log").read_text(encoding="utf-8", errors="replace").strip().splitlines()
-        return lines[-1][:300] if lines else ""
 
 
 def _wait_while(busy: Callable[[], object], seconds: float) -> None:
