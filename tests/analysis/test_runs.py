@@ -248,6 +248,10 @@ def test_an_unobserved_terminal_takes_nothing_from_what_was_seen_and_accuses_of_
     assert not any("never run" in question.why for question in told.questions)
 
 
+def test_an_unobserved_terminal_does_not_hide_a_failure_that_no_change_followed():
+    assert scores(unobserved(typed().tests(False)))[2] == 0
+
+
 def test_an_unknown_command_excuses_only_the_code_before_it():
     assert scores(SessionBuilder().runs("pt", 0, "", "other").types(CODE).saves())[0] == 0
     assert scores(typed().tests(False).runs("pt", 0, "", "other")) == (40, 100, 0)

@@ -105,8 +105,9 @@ def _streaks(facts: SessionFacts) -> Iterator[tuple[list[Run], Run | None]]:
             if faults := [failure for failure in failures if not _failed_only_on_stubs(failure)]:
                 yield faults, run
             failures, is_tested = [], False
-    # A failure that may have been fixed out of sight is not held against anyone.
-    if failures and not facts.may_have_run_unseen(failures[-1].position):
+    # A failure that may have been fixed out of sight is not held against anyone. Edits are always seen, so one that no
+    # change followed was not fixed.
+    if failures and not (facts.may_have_run_unseen(failures[-1].position) and facts.changed_since(failures[-1])):
         yield failures, None
 
 
