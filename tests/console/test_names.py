@@ -8,6 +8,7 @@ import uuid
 import pytest
 from hypothesis import given, strategies
 
+from tests.hiring.invitations.test_takeover import renewed
 from tests.support.hiring import deliver, invite, join, submit
 from workprint.analysis.facts import SessionFacts
 from workprint.analysis.integrity import CHECKS
@@ -184,6 +185,21 @@ def test_no_name_reaches_the_browser_in_any_page_or_its_data(site):
         *("/sessions?view=all", "/sessions.csv", "/admin", "/invitations"),
     ):
         assert leaks(address, HIDDEN) == set(), address
+
+
+def test_work_that_was_set_aside_is_masked_too(site):
+    replaced = join(site, invite(site, "Xanthe Okonkwo")).json()
+    current = join(site, renewed(site, "Xanthe Okonkwo")).json()
+    unsent = SessionBuilder(replaced["session_id"], streams=["ide"]).opens("okonkwo.py").types("# Xanthe was here")
+    assert (
+        site.client(replaced["session_token"]).post("/api/events", json={"events": unsent.events()}).status_code == 410
+    )
+    deliver(site, current, lambda story: story.opens("adder.py").types("# later"))
+    submit(site, current, wait=True)
+
+    page = site.admin.get(f"/sessions/{current['session_id']}", headers=HIDDEN).text
+    assert "# •••••• was here" in page
+    assert not re.search("xanthe|okonkwo", page.lower())
 
 
 def test_hiding_names_changes_no_sentence_or_figure(site, stories):
