@@ -26,8 +26,8 @@ from workprint.contract.sessions import StatusChange
 from workprint.recorder import live
 from workprint.recorder.controller import deadline
 from workprint.recorder.editor import EXTENSION
-from workprint.recorder.editor.recorder import CLOSING_SECONDS, EXIT_SECONDS, EditorRecorder
-from workprint.recorder.link import ServerLink, Unreachable
+from workprint.recorder.editor.manager import CLOSING_SECONDS, EXIT_SECONDS, EditorManager
+from workprint.recorder.link import ServerLink, TemporaryFailure
 from workprint.recorder.live import LiveSession
 from workprint.recorder.saved import SavedSession, unfinished_sessions
 
@@ -222,7 +222,7 @@ def behind_a_proxy(monkeypatch, refuses):
 
     def post(link, path, body, shape):
         if refuses(msgspec.json.encode(body)):
-            raise Unreachable("A proxy says no.", answered=403)
+            raise TemporaryFailure("A proxy says no.", response_status=403)
         passes(link, path, body, shape)
 
     monkeypatch.setattr(ServerLink, "post", post)
@@ -345,7 +345,7 @@ def answers(monkeypatch, session, *minutes_left):
 
     def get(*_):
         if not waiting:
-            raise Unreachable("Offline.")
+            raise TemporaryFailure("Offline.")
         ends = now + timedelta(minutes=waiting.pop(0))
         return msgspec.structs.replace(session.saved.bootstrap, server_time=now, deadline_at=ends)
 
@@ -415,7 +415,7 @@ def test_an_ending_after_the_deadline_is_flagged_only_if_it_brings_late_work(ses
 def test_an_editor_that_fails_to_start_is_explained_without_its_own_output(session, tmp_path, script, shown):
     (editor := tmp_path / "code").write_text(script)
     editor.chmod(0o755)
-    recorder = EditorRecorder(new_recording(tmp_path, editor=str(editor)))
+    recorder = EditorManager(new_recording(tmp_path, editor=str(editor)))
     session.reopen(recorder)
 
     eventually(lambda: session.readiness(recorder).can_reopen)

@@ -26,7 +26,7 @@ from workprint.recorder import screenshots
 from workprint.recorder.browser.process import BrowserProcess
 from workprint.recorder.desktop.apps import App
 from workprint.recorder.desktop.hooks import open_hooks
-from workprint.recorder.link import ServerLink, Unreachable
+from workprint.recorder.link import ServerLink, TemporaryFailure
 from workprint.recorder.pictures import picture_of, x11
 from workprint.recorder.recording import RecordingContext
 from workprint.recorder.screenshot_spool import deliver_screenshots
@@ -132,7 +132,7 @@ def test_screenshots_wait_out_an_outage_on_disk(desktop, server):
     recording = recording_of(server, desktop.folder, url=f"http://127.0.0.1:{free_port()}")
     with taking(recording):
         eventually(lambda: list(desktop.folder.glob("screenshots-1/*.json")))
-    with pytest.raises(Unreachable):
+    with pytest.raises(TemporaryFailure):
         deliver_screenshots(recording, ServerLink(recording.server, recording.token))
 
     deliver_screenshots(recording, ServerLink(server.url, recording.token))

@@ -15,7 +15,7 @@ from tests.support.recordings import new_recording, spooled
 from workprint.contract.errors import BadInput
 from workprint.contract.reading import read_batch
 from workprint.recorder import spool
-from workprint.recorder.link import Refused, ServerLink, Unreachable
+from workprint.recorder.link import Refused, ServerLink, TemporaryFailure
 from workprint.recorder.saved import SavedSession, delete_finished_folders, new_folder
 from workprint.recorder.shipper import REFUSED, TRIES, Shipper
 from workprint.recorder.spool import SpoolStream
@@ -79,7 +79,7 @@ def test_a_segment_is_deleted_only_once_it_is_acknowledged(ingest, tmp_path, mon
     stream_of(tmp_path, 30).close()
     before = spooled(tmp_path)
 
-    with pytest.raises(Unreachable):
+    with pytest.raises(TemporaryFailure):
         Shipper(tmp_path, ServerLink(f"http://127.0.0.1:{free_port()}")).deliver()
     assert spooled(tmp_path) == before
 
@@ -117,7 +117,7 @@ def test_an_answer_that_is_not_the_servers_acknowledges_nothing(ingest, tmp_path
     # After a 400 or a 403, an empty batch is tried too.
     ingest.answers = [answer] * (2 if answer[0] in (400, 403) else 1)
     shipper = Shipper(tmp_path, ingest.link)
-    with pytest.raises(Unreachable):
+    with pytest.raises(TemporaryFailure):
         shipper.deliver()
     shipper.deliver()
     assert ingest.numbers == [0, 1]
@@ -181,7 +181,7 @@ def test_a_portal_that_comes_and_goes_has_nothing_set_aside(ingest, tmp_path, an
     ingest.answers = list(answers)
     shipper = Shipper(tmp_path, ingest.link)
     for _ in answers:
-        with suppress(Unreachable):
+        with suppress(TemporaryFailure):
             shipper.deliver()
     assert (ingest.numbers, ingest.placeholders_for) == ([0], [])
     assert not (tmp_path / REFUSED).exists()
@@ -261,7 +261,7 @@ def test_every_event_arrives_whatever_fails_and_whenever(listener, tmp_path_fact
             shipper = Shipper(folder, listener.link)
         else:
             listener.answers = [(500, {}, "")] * (step == "outage")
-            with suppress(Unreachable):
+            with suppress(TemporaryFailure):
                 shipper.deliver()
     stream.close()
     listener.answers = []

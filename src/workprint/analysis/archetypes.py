@@ -38,7 +38,7 @@ def probabilities(facts: SessionFacts, assessment: Assessment) -> dict[Archetype
     code = sum(line.weight for line in lines)
     own = sum(line.weight for line in lines if line.own)
     taken = sum(line.weight for line in lines if line.taken)
-    questions = sum(prompt.counts and not prompt.turn.taken_texts for prompt in facts.prompts)
+    questions = sum(prompt.is_substantive and not prompt.turn.taken_texts for prompt in facts.prompts)
     lookups = {
         facts.payload(at).query or facts.payload(at).url
         for at in facts.timeline.of("browser.search", "browser.navigation")
@@ -64,7 +64,7 @@ def probabilities(facts: SessionFacts, assessment: Assessment) -> dict[Archetype
         "Blind Copier": took * (1 - engaged) * (1 - checked),
         "Exploratory Learner": (1 - took) * (1 - failing) * explored + took * engaged * (1 - checked),
     }
-    actions = len(facts.cycles) + len(facts.revisions) + sum(prompt.judged for prompt in facts.prompts)
+    actions = len(facts.runs_after_edits) + len(facts.revisions) + sum(prompt.is_scored for prompt in facts.prompts)
     # `trust` never falls to 0, so that a session with little evidence still has a most likely archetype.
     trust = max(
         _degree(code, CODE_WEIGHT_RANGE) ** 0.5

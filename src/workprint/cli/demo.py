@@ -11,7 +11,7 @@ from workprint.contract.manifests import DEFAULT_MANIFEST_ID
 from workprint.contract.settings import Settings
 from workprint.discovery import announcement, controller_note
 from workprint.recorder.controller.autopilot import Autopilot
-from workprint.recorder.controller.organiser import Supervisor
+from workprint.recorder.controller.providers import Supervisor
 from workprint.recorder.controller.running import run_controller
 from workprint.sessions.samples import add_demo_sessions
 from workprint.stages import open_installation

@@ -19,16 +19,16 @@ MAX_RETRY_AFTER_SECONDS = 600
 _TRY_AGAIN = {HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.TOO_MANY_REQUESTS}
 
 
-class Unreachable(Unavailable):
-    """The same request may work later."""
+class TemporaryFailure(Unavailable):
+    """The same request may work later: no answer came, or a 408, 429 or 5xx, or one that is not from Workprint."""
 
     def __init__(
-        self, message: str, retry_after: float = 0, answered: int | None = None, untrusted: bool = False
+        self, message: str, retry_after: float = 0, response_status: int | None = None, untrusted: bool = False
     ) -> None:
         super().__init__(message)
         self.retry_after = retry_after
-        # The status that came back, if any did. It may be a proxy's.
-        self.answered = answered
+        # The HTTP status of an error response, if one came. It may be a proxy's.
+        self.response_status = response_status
         # The server's certificate was refused.
         self.untrusted = untrusted
 
@@ -41,11 +41,15 @@ class Refused(WorkprintError):
         self.status = status
 
 
-class _Failure(msgspec.Struct):
+class _ErrorBody(msgspec.Struct):
+    """The JSON body of an error response from Workprint."""
+
     error: str
 
 
 class ServerLink:
+    """An HTTP client for one server and token. It has nothing to do with an invitation link."""
+
     def __init__(self, server: str, token: str | None = None) -> None:
         self.server = server.rstrip("/")
         # True once the server has said that another client took the session over. The token then works no more.
@@ -68,10 +72,10 @@ class ServerLink:
             with self._client.stream("GET", path) as answer:
                 if not answer.is_success:
                     answer.read()
-                    raise self._failure(answer)
+                    raise self._error_for_response(answer)
                 file.writelines(answer.iter_bytes())
         except httpx.RequestError as error:
-            raise self._unreachable(error) from None
+            raise self._error_for_no_response(error) from None
 
     def move_to(self, server: str) -> None:
         """Points the client at a new URL, because a server on this machine may restart on another port."""
@@ -85,22 +89,24 @@ class ServerLink:
         try:
             answer = self._client.request(method, path, content=body)
         except httpx.RequestError as error:
-            raise self._unreachable(error) from None
+            raise self._error_for_no_response(error) from None
         if answer.is_success:
             try:
                 return msgspec.json.decode(answer.content, type=shape)
             except msgspec.DecodeError:
                 # A hotel's sign-in page answers 200 to everything.
-                raise Unreachable(f"What answers at {self.server} is not Workprint. Check your connection.") from None
-        raise self._failure(answer)
+                raise TemporaryFailure(
+                    f"What answers at {self.server} is not Workprint. Check your connection."
+                ) from None
+        raise self._error_for_response(answer)
 
-    def _unreachable(self, error: httpx.RequestError) -> Unreachable:
+    def _error_for_no_response(self, error: httpx.RequestError) -> TemporaryFailure:
         message = f"The server at {self.server} cannot be reached ({error})."
-        return Unreachable(message, untrusted="CERTIFICATE_VERIFY_FAILED" in str(error))
+        return TemporaryFailure(message, untrusted="CERTIFICATE_VERIFY_FAILED" in str(error))
 
-    def _failure(self, answer: httpx.Response) -> WorkprintError:
+    def _error_for_response(self, answer: httpx.Response) -> WorkprintError:
         try:
-            message = msgspec.json.decode(answer.content, type=_Failure).error
+            message = msgspec.json.decode(answer.content, type=_ErrorBody).error
         except msgspec.DecodeError:
             message = f"What answers at {self.server} says {answer.status_code} {answer.reason_phrase}."
             # The error is from a proxy or a Wi-Fi portal, not Workprint, so retry, unless it is a size limit.
@@ -114,4 +120,4 @@ class ServerLink:
             return Refused(message, answer.status_code)
         wait = answer.headers.get("Retry-After", "")
         retry_after = min(float(wait), MAX_RETRY_AFTER_SECONDS) if wait.isdecimal() else 0
-        return Unreachable(message, retry_after, answer.status_code)
+        return TemporaryFailure(message, retry_after, answer.status_code)

@@ -19,7 +19,7 @@ from workprint.contract.sessions import Bootstrap, StatusChange
 from workprint.contract.settings import Settings
 from workprint.recorder.editor.edit_log import create_edit_log, next_position, read_edit_log
 from workprint.recorder.editor.ending import read_final_files, report_differences, resend_starters, submit_files
-from workprint.recorder.editor.recorder import EditorRecorder
+from workprint.recorder.editor.manager import EditorManager
 from workprint.recorder.editor.unsaved import save_unsaved
 from workprint.recorder.heartbeat import Heartbeat
 from workprint.recorder.link import Refused, ServerLink
@@ -50,7 +50,7 @@ class LiveSession:
         )
         self.link = ServerLink(saved.server, saved.token)
         self.shipper = Shipper(self.recording.spool, self.link, self.recording.streams)
-        self.editor = EditorRecorder(self.recording)
+        self.editor = EditorManager(self.recording)
         self.recorders: list[Recorder] = [*recorders_for(self.recording), self.editor]
         self._failures: dict[str, str] = {}
         self._heartbeat: Heartbeat | None = None

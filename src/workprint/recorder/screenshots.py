@@ -21,7 +21,7 @@ from workprint.png import write_png
 from workprint.recorder.desktop.apps import identify
 from workprint.recorder.desktop.hooks import open_hooks
 from workprint.recorder.desktop.window import Hooks
-from workprint.recorder.link import ServerLink, Unreachable
+from workprint.recorder.link import ServerLink, TemporaryFailure
 from workprint.recorder.pictures import picture_of
 from workprint.recorder.recording import Readiness, RecordingContext
 from workprint.recorder.screenshot_spool import deliver_screenshots, spool_screenshot
@@ -116,7 +116,7 @@ class ScreenshotRecorder:
                     deliver_screenshots(self._recording, link)
                     pause = POLL_SECONDS
                 except (WorkprintError, OSError) as error:
-                    pause = EVERY_SECONDS + (error.retry_after if isinstance(error, Unreachable) else 0)
+                    pause = EVERY_SECONDS + (error.retry_after if isinstance(error, TemporaryFailure) else 0)
 
 
 class _Camera:

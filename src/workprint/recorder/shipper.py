@@ -14,7 +14,7 @@ from typing import TypeVar
 import msgspec
 
 from workprint.contract.errors import Replaced, WorkprintError
-from workprint.recorder.link import Refused, ServerLink, Unreachable
+from workprint.recorder.link import Refused, ServerLink, TemporaryFailure
 from workprint.recorder.spool import SpoolStream, stream_of
 from workprint.recorder.withheld import placeholders_for
 
@@ -98,11 +98,11 @@ class Shipper:
         while True:
             try:
                 answer = request()
-            except (Unreachable, OSError) as error:
+            except (TemporaryFailure, OSError) as error:
                 self.problem = error
                 self._make_durable()
                 backoff = min(backoff * 2, MAX_BACKOFF_SECONDS)
-                asked = error.retry_after if isinstance(error, Unreachable) else 0
+                asked = error.retry_after if isinstance(error, TemporaryFailure) else 0
                 # Jitter keeps a thousand candidates from returning in the same instant.
                 if self._stopping.wait(asked + backoff * random.uniform(0.5, 1)):
                     raise
@@ -138,7 +138,7 @@ class Shipper:
     def _send(self, lines: list[bytes], tries: int = TRIES) -> None:
         try:
             self._post(lines)
-        except (Refused, Unreachable) as refusal:
+        except (Refused, TemporaryFailure) as refusal:
             if not _is_caused_by_events(refusal):
                 raise
             # If an empty batch is refused as well, the events are not at fault, and this raises.
@@ -146,7 +146,7 @@ class Shipper:
             if len(lines) > 1:
                 self._send(lines[: len(lines) // 2])
                 self._send(lines[len(lines) // 2 :])
-            elif isinstance(refusal, Unreachable) and tries > 1:
+            elif isinstance(refusal, TemporaryFailure) and tries > 1:
                 self._send(lines, tries - 1)
             else:
                 self._send_placeholder(lines[0])
@@ -162,8 +162,10 @@ class Shipper:
         for placeholder in tries:
             try:
                 self._post([placeholder])
-            except (Refused, Unreachable) as refusal:
-                if not _is_caused_by_events(refusal) or (isinstance(refusal, Unreachable) and placeholder is tries[-1]):
+            except (Refused, TemporaryFailure) as refusal:
+                if not _is_caused_by_events(refusal) or (
+                    isinstance(refusal, TemporaryFailure) and placeholder is tries[-1]
+                ):
                     raise
             else:
                 return
@@ -172,13 +174,13 @@ class Shipper:
         events = [msgspec.Raw(line.rstrip()) for line in lines]
         # Respect the server's Retry-After, whichever thread is delivering.
         if (wait := self._not_before - time.monotonic()) > 0:
-            raise Unreachable("The server is busy.", wait)
+            raise TemporaryFailure("The server is busy.", wait)
         try:
             self._link.post("/api/events", {"events": events}, _Acknowledgement)
         except Replaced:
             # The server has stored them, set aside for the reviewer.
             return
-        except Unreachable as error:
+        except TemporaryFailure as error:
             self._not_before = time.monotonic() + error.retry_after
             raise
 
@@ -190,11 +192,11 @@ class Shipper:
                     os.fsync(file.fileno())
 
 
-def _is_caused_by_events(refusal: Refused | Unreachable) -> bool:
+def _is_caused_by_events(refusal: Refused | TemporaryFailure) -> bool:
     if isinstance(refusal, Refused):
         return refusal.status in (HTTPStatus.BAD_REQUEST, HTTPStatus.REQUEST_ENTITY_TOO_LARGE)
     # Firewalls answer 403 or 406 to content that they dislike. Workprint's own 403 is about the sender.
-    return refusal.answered in (HTTPStatus.BAD_REQUEST, HTTPStatus.FORBIDDEN, HTTPStatus.NOT_ACCEPTABLE)
+    return refusal.response_status in (HTTPStatus.BAD_REQUEST, HTTPStatus.FORBIDDEN, HTTPStatus.NOT_ACCEPTABLE)
 
 
 def _has_event(segment: Path) -> bool:

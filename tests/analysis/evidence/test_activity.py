@@ -66,4 +66,4 @@ def test_a_screenshot_after_sleep_lands_where_the_session_went_on():
 )
 def test_a_piped_run_is_cited_by_its_own_outcome(output, title):
     facts = SessionFacts.of(SessionBuilder().runs("pytest | tail", 0, output, "test").record())
-    assert Citations(facts, False).at(facts.runs[0].end).title == title
+    assert Citations(facts, False).at(facts.runs[0].end_position).title == title

@@ -17,7 +17,7 @@ def test_a_retyped_answer_is_the_ais(chunk):
     found = origins(session)
     assert found["ai retyped"].endswith(MERGE[30:]) and found["typed"].startswith("import sys\n")
     [taken_text] = replayed(session).taken_texts
-    assert (taken_text.response_id, taken_text.surviving, taken_text.position < taken_text.last) == (
+    assert (taken_text.response_id, taken_text.surviving, taken_text.position < taken_text.last_position) == (
         "response-1",
         taken_text.chars,
         True,

@@ -73,7 +73,7 @@ def test_any_edits_replay_exactly_and_play_back_to_the_final_origins(seed):
     assert from_units("".join(character for character, _ in played)) == session.text
     assert [origin for _, origin in played] == final
     assert file.result.chars_by_origin == {origin: final.count(origin) for origin in file.result.chars_by_origin}
-    assert all(segment.position <= segment.last for segment in file.segments)
+    assert all(segment.position <= segment.last_position for segment in file.segments)
 
 
 def test_retyping_shows_as_ai_from_its_first_key_even_if_it_is_deleted_later():

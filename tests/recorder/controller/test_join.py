@@ -13,10 +13,10 @@ from tests.support.parts import eventually, free_port
 from tests.support.server import serving
 from workprint.contract.errors import BadInput, Conflict, WorkprintError
 from workprint.contract.settings import Settings
+from workprint.recorder.controller.controller import Controller
 from workprint.recorder.controller.deadline import Deadline
 from workprint.recorder.controller.folders import write_files
 from workprint.recorder.controller.invitee import Invitee
-from workprint.recorder.controller.steps import Controller
 from workprint.recorder.controller.view import Start
 
 

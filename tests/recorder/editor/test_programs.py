@@ -12,11 +12,11 @@ from tests.support.parts import eventually
 from tests.support.recordings import new_recording
 from workprint.contract.errors import NotFound
 from workprint.contract.settings import Settings
+from workprint.recorder.controller.controller import Controller
 from workprint.recorder.controller.invitee import Invitee
-from workprint.recorder.controller.steps import Controller
 from workprint.recorder.controller.view import Start
+from workprint.recorder.editor.manager import EditorManager
 from workprint.recorder.editor.programs import find_editor
-from workprint.recorder.editor.recorder import EditorRecorder
 
 
 def installed(folder, *paths, script=""):
@@ -120,7 +120,7 @@ if os.fork() == 0:
     monkeypatch.setenv("WORKPRINT_OPENAI_API_KEY", "the-provider-key")
     monkeypatch.setenv("VSCODE_IPC_HOOK_CLI", "the-everyday-editor")
     recording = new_recording(tmp_path, editor=str(installed(tmp_path, "bin/code", script=script)))
-    recorder, profile = EditorRecorder(recording), tmp_path / "editor"
+    recorder, profile = EditorManager(recording), tmp_path / "editor"
     recorder.start()
     try:
         eventually((profile / "launched.json").exists)

@@ -60,7 +60,7 @@ def tool_calls(response: Payload) -> list[str]:
 
 
 def commands(facts: SessionFacts) -> list[TerminalEntry]:
-    failures = {run.end for run in facts.runs if run.passed is False}
+    failures = {run.end_position for run in facts.runs if run.passed is False}
     return [
         TerminalEntry(
             round(facts.timeline.ms[each.end]),

@@ -118,7 +118,7 @@ class Citations:
 
     @cached_property
     def _outcomes(self) -> dict[int, bool | None]:
-        return {run.end: run.passed for run in self.facts.runs}
+        return {run.end_position: run.passed for run in self.facts.runs}
 
     @cached_property
     def _edit_kinds(self) -> dict[int, EditKind]:

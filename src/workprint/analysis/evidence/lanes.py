@@ -76,7 +76,7 @@ def _taken_texts(facts: SessionFacts) -> Iterator[LaneMark]:
         source = "the AI" if taken_text.origin == "ai" else "outside"
         yield LaneMark(
             taken_text.origin,
-            facts.timeline.ms[taken_text.last],
+            facts.timeline.ms[taken_text.last_position],
             f"{counted(taken_text.chars, 'character')} from {source}",
         )
 
@@ -90,7 +90,7 @@ def _runs(facts: SessionFacts) -> list[LaneMark]:
     for run in facts.runs:
         outcome = {True: "passed" if run.is_test else "ran", False: "failed", None: "ran"}[run.passed]
         label = f"{outcome.capitalize()}{' for the agent' * run.by_agent}: {run.command}"
-        marks.append(LaneMark(outcome, facts.timeline.ms[run.end], label))
+        marks.append(LaneMark(outcome, facts.timeline.ms[run.end_position], label))
     return marks
 
 

@@ -113,7 +113,7 @@ def _runs_of(facts: SessionFacts, path: str, ms: float, text: str, char_ids: lis
     runs = runs[bisect_left(runs, True, hi=earlier, key=lambda run: had_same_text(run.position)) :]
     passing = [run for run in runs if run.passed and not run.by_agent]
     chosen = {run.position: run for run in (*runs[:1], *passing[:1])}
-    return [Outcome(round(times[run.end]), run) for position, run in chosen.items() if had_same_text(position)]
+    return [Outcome(round(times[run.end_position]), run) for position, run in chosen.items() if had_same_text(position)]
 
 
 def _line_at(facts: SessionFacts, ms: float, char_ids: list[int]) -> str | None:

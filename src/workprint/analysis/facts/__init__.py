@@ -1,4 +1,7 @@
-"""`SessionFacts`: what signals, flags and the rubric know about a session. Each fact is computed on first use."""
+"""`SessionFacts`: what signals, flags and the rubric know about a session. Each fact is computed on first use.
+
+Throughout this package, a "position" is an event's index in the timeline, never a place in a file.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
@@ -152,7 +155,9 @@ class SessionFacts:
             provided_texts[path][starter.text] = starter, None
         for taken_text in self.replay.taken_texts:
             payload = self.payload(
-                taken_text.source if taken_text.via == "retyped" and taken_text.source else taken_text.position
+                taken_text.source_position
+                if taken_text.via == "retyped" and taken_text.source_position
+                else taken_text.position
             )
             whole = payload.response_text or payload.text or payload.content
             text = to_units(whole or "\n".join(inserted_texts(payload)))
@@ -179,8 +184,10 @@ class SessionFacts:
         unplaced = taken is not None and taken.origin == "external" and not taken.via and not line.corrected
         if not unplaced:
             return False
-        running = self.terminal.running_at(line.begun)
-        return (line.path, line.begun) in self._generated or any("generator" in each.line.kinds for each in running)
+        running = self.terminal.running_at(line.first_position)
+        return (line.path, line.first_position) in self._generated or any(
+            "generator" in each.line.kinds for each in running
+        )
 
     @cached_property
     def noise_weight(self) -> int:
@@ -211,7 +218,7 @@ class SessionFacts:
 
     def may_have_run_unseen(self, position: int) -> bool:
         """Whether a run that the record does not show may have followed this event."""
-        return self.unseen_runs is not None and position < self.unseen_runs.until
+        return self.unseen_runs is not None and position < self.unseen_runs.until_position
 
     def changed_since(self, run: Run) -> bool:
         """Whether the final code may differ from what this run saw, by more than comments and spacing."""
@@ -235,16 +242,16 @@ class SessionFacts:
         return [run for run in self.runs if not run.by_agent]
 
     @cached_property
-    def cycles(self) -> list[tuple[int, Run]]:
-        """Each run by the candidate that follows a saved edit, with the position of the first edit before it."""
-        cycles, since = [], -1
+    def runs_after_edits(self) -> list[tuple[int, Run]]:
+        """(edit position, run) for each own run that follows a saved edit. The edit is the first since the last run."""
+        found, previous_run = [], -1
         for run in self.own_runs:
             if not self.saves.is_other_version(run.position):
-                if saves := self.saves.changes_between(since - 1, run.position):
-                    edit = self.replay.edits.between(since, run.position)
-                    cycles.append((saves[0] if edit is None else edit, run))
-                since = run.position
-        return cycles
+                if saves := self.saves.changes_between(previous_run - 1, run.position):
+                    edit = self.replay.edits.between(previous_run, run.position)
+                    found.append((saves[0] if edit is None else edit, run))
+                previous_run = run.position
+        return found
 
     @cached_property
     def intents(self) -> list[Intent]:

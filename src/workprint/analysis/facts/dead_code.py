@@ -29,7 +29,7 @@ class UnreadCallers:
         self._needed_before = next((run.position for run in passes), runs[-1].position if runs else -1)
 
     def may_use(self, line: Line) -> bool:
-        in_time = line.begun < self._needed_before
+        in_time = line.first_position < self._needed_before
         return in_time and (language_of(line.path) or suffix_of(line.path)) in self._languages
 
 

@@ -14,6 +14,7 @@ MAX_FOCUS_HANDOVER_MS = 1000
 
 
 class FocusPeriod(Struct, gc=False):
+    # The index in the timeline of the event that began it.
     position: int
     ms: float
     end_ms: float

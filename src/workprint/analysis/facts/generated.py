@@ -39,7 +39,7 @@ def generated_insertions(timeline: Timeline, terminal: Terminal, replay: Replay)
     return {
         (taken_text.path, taken_text.position)
         for taken_text in replay.taken_texts
-        if (taken_text.origin, taken_text.via, taken_text.source) == ("external", None, None)
+        if (taken_text.origin, taken_text.via, taken_text.source_position) == ("external", None, None)
         and any(_only_generates(line, replay) for line in _command_lines_at(timeline, terminal, taken_text.position))
         and _has_header(timeline, replay, taken_text)
     }

@@ -1,5 +1,6 @@
 """Lists the lines that the session added and that are in the final code, each with who wrote it and when."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -34,18 +35,19 @@ class Line(Struct, gc=False):
     code: str
     names: tuple[str, ...]
     weight: int
-    # The positions of the first event that wrote it, and of the last that changed what it does.
-    begun: int
-    written: int
+    # The indexes in the timeline of the first event that wrote it, and of the last that changed what it does.
+    first_position: int
+    last_position: int
     # The AI or external text in it, if any.
     taken: Segment | TakenText | None
-    # It was taken, and the candidate then changed its code.
+    # It was taken, and the candidate then changed code on this very line.
     corrected: bool = False
     # It was typed, and does not read as code.
     noise: bool = False
 
     @property
     def own(self) -> bool:
+        """Whether the line is credited to the candidate."""
         return self.taken is None or self.corrected
 
 
@@ -106,10 +108,16 @@ def _reattribute_retyped(
         provided.add(tokens_by_line(provided_text), provided_by)
     provided.keep(line for number, line in enumerate(tokens, 1) if number not in own)
     for line in lines:
-        is_retyped, provided_by = provided.claim(tokens[line.number - 1], line.written) if line.own else (False, None)
+        is_retyped, provided_by = (
+            provided.claim(tokens[line.number - 1], line.last_position) if line.own else (False, None)
+        )
         if provided_by:
             yield replace(
-                line, begun=provided_by.position, written=provided_by.last, taken=provided_by, corrected=False
+                line,
+                first_position=provided_by.position,
+                last_position=provided_by.last_position,
+                taken=provided_by,
+                corrected=False,
             )
         elif not is_retyped:
             yield line
@@ -133,9 +141,9 @@ def _segments_by_line(lines: list[str], segments: list[Segment]) -> Iterator[tup
 
 
 def _authorship(segments: list[Segment]) -> tuple[int, int, Segment | None, bool] | None:
-    """A line's `begun`, `written`, `taken` and `corrected`, or None if nothing of substance in it is new."""
+    """A line's `first_position`, `last_position`, `taken` and `corrected`, or None if no code in it is new."""
     if len(segments) == 1 and (only := segments[0]).origin == "typed":
-        return None if only.cosmetic else (only.position, only.last, None, False)
+        return None if only.cosmetic else (only.position, only.last_position, None, False)
     taken = [segment for segment in segments if segment.origin in ("ai", "external")]
     typed = [segment for segment in segments if segment.origin == "typed" and not segment.cosmetic]
     # A line made wholly by a completion or snippet was still chosen by the candidate.
@@ -143,9 +151,11 @@ def _authorship(segments: list[Segment]) -> tuple[int, int, Segment | None, bool
     if not writers:
         return None
     latest = max(taken, key=lambda segment: segment.position, default=None)
-    corrected = latest is not None and latest.reworked and any(segment.position > latest.last for segment in typed)
-    begun = latest.position if latest else min(segment.position for segment in writers)
-    return begun, max(segment.last for segment in writers), latest, corrected
+    corrected = (
+        latest is not None and latest.reworked and any(segment.position > latest.last_position for segment in typed)
+    )
+    first_position = latest.position if latest else min(segment.position for segment in writers)
+    return first_position, max(segment.last_position for segment in writers), latest, corrected
 
 
 def _without_text(path: str, file: FinalFile) -> Iterator[Line]:
@@ -153,6 +163,5 @@ def _without_text(path: str, file: FinalFile) -> Iterator[Line]:
     for segment in file.segments:
         if segment.nonblank_chars and segment.origin != "starter":
             taken = segment if segment.origin in ("ai", "external") else None
-            yield Line(
-                path, 0, "", "", (), -(-segment.nonblank_chars // CHARS_PER_NAME), segment.position, segment.last, taken
-            )
+            weight = math.ceil(segment.nonblank_chars / CHARS_PER_NAME)
+            yield Line(path, 0, "", "", (), weight, segment.position, segment.last_position, taken)

@@ -52,9 +52,9 @@ class Prompt(Struct):
     # It names something particular to this task or code, so it would not fit any other session.
     is_specific: bool
     # It is about this work, says something not said before, and was answered to the point.
-    counts: bool
-    # Direction scores it: it `counts`, or code was taken from its answer and it repeats no scored prompt.
-    judged: bool
+    is_substantive: bool
+    # Direction scores it: it is substantive, or code was taken from its answer and it repeats no scored prompt.
+    is_scored: bool
 
 
 class _PromptReader:
@@ -78,6 +78,7 @@ class _PromptReader:
         self._is_unexplained = False
 
     def read(self, turn: Turn, intent: Intent, answer: str) -> Prompt:
+        # Of a long prompt, only the start and the end are read.
         text = "\n".join([turn.text[:MAX_READ_CHARS], turn.text[MAX_READ_CHARS:][-MAX_READ_CHARS:]])
         quoted = {line for line in self._lines.intersection(_lines(text)) if len(line) >= MIN_QUOTED_LINE_CHARS}
         own_text, new_in_answer = self._unquoted(text), self._unquoted(answer)
@@ -85,30 +86,34 @@ class _PromptReader:
         self._lines.update(_lines(answer))
 
         in_answer = FuzzyVocabulary(set(words(answer)))
-        each = [self._speller.known(word) or in_answer.known(word) or terms([word]) for word in set(words(own_text))]
-        own = set().union(*each)
+        terms_by_word = [
+            self._speller.known(word) or in_answer.known(word) or terms([word]) for word in set(words(own_text))
+        ]
+        own = set().union(*terms_by_word)
         named = (own & self._code_and_output) | (own & self._task)
         beyond_task = ((own & self._code_and_output) | (own & in_answer.terms)) - self._task
-        took = bool(turn.taken_texts)
+        took_code = bool(turn.taken_texts)
         has_question = has_question_word(words(own_text))
         # A prompt made only of names from the task or code is a list of keywords, not a sentence.
-        around = [found for found in each if found.isdisjoint(named)]
-        is_sentence = bool(around) and (took or has_question or not _is_nonsense(around, in_answer.terms, intent))
+        other_words = [found for found in terms_by_word if found.isdisjoint(named)]
+        is_sentence = bool(other_words) and (
+            took_code or has_question or not _is_nonsense(other_words, in_answer.terms, intent)
+        )
         is_specific = is_sentence and self._is_specific(own_text, named)
 
         # A question's subject may be in the lines that it quotes or, as with "explain this", only in the answer.
-        referred = terms(words(" ".join(quoted))) if is_sentence and not took else set()
+        referred = terms(words(" ".join(quoted))) if is_sentence and not took_code else set()
         # The classifier mistakes a few keywords for a question, so trust it only if the prompt names nothing.
         asks = has_question or not _QUESTION_MARKS.isdisjoint(own_text)
         asks = asks or (intent in ("clarification", "review") and not named)
-        if asks and self._is_unexplained and not (took or is_specific or referred):
+        if asks and self._is_unexplained and not (took_code or is_specific or referred):
             referred = terms(words(" ".join(self._identifiers_in(new_in_answer))))
 
         all_words = words(text)
         keys = frozenset(terms(all_words)), frozenset(named | beyond_task | quoted)
-        repeated = list(self._repeated(keys, set(all_words), took))
+        repeated = list(self._repeated(keys, set(all_words), took_code))
         answered = not answer.strip() or bool(in_answer.terms & own or in_answer.terms & self._code_and_output)
-        counts = answered and bool(is_specific or referred or (quoted and took)) and not repeated
+        is_substantive = answered and bool(is_specific or referred or (quoted and took_code)) and not repeated
         prompt = Prompt(
             turn,
             all_words,
@@ -117,12 +122,12 @@ class _PromptReader:
             about=(own | referred) & self._code,
             quotes_work=bool(quoted or referred),
             is_specific=is_specific or bool(referred),
-            counts=counts,
-            judged=counts or (took and not any(earlier.judged for earlier in repeated)),
+            is_substantive=is_substantive,
+            is_scored=is_substantive or (took_code and not any(earlier.is_scored for earlier in repeated)),
         )
-        self._is_unexplained = took or (self._is_unexplained and not counts)
+        self._is_unexplained = took_code or (self._is_unexplained and not is_substantive)
         for key in keys:
-            self._first_by_key.setdefault((key, took), prompt)
+            self._first_by_key.setdefault((key, took_code), prompt)
         return prompt
 
     def _unquoted(self, text: str) -> str:
@@ -131,21 +136,21 @@ class _PromptReader:
     def _identifiers_in(self, text: str) -> set[str]:
         return self._identifiers.intersection(chain.from_iterable(_AS_CODE.findall(text)))
 
-    def _repeated(self, keys: Iterable[frozenset[str]], wording: set[str], took: bool) -> Iterator[Prompt]:
+    def _repeated(self, keys: Iterable[frozenset[str]], wording: set[str], took_code: bool) -> Iterator[Prompt]:
         """The earlier prompts that this one repeats. Asking about a function does not repeat asking for it."""
         for key in filter(None, keys):
-            if alike := self._first_by_key.get((key, took)):
+            if alike := self._first_by_key.get((key, took_code)):
                 yield alike
-            other = self._first_by_key.get((key, not took))
+            other = self._first_by_key.get((key, not took_code))
             if other and len(wording.intersection(other.words)) >= MIN_REPEATED_WORD_SHARE * len(set(other.words)):
                 yield other
 
     def _is_specific(self, text: str, named: set[str]) -> bool:
         identifiers = self._identifiers_in(text)
         if self._task and len(named & self._task) >= MIN_RESTATED_TERM_SHARE * len(self._task):
-            return bool(identifiers - self._task_identifiers) or len(named - self._task) > (
-                1 if self._task_identifiers else 0
-            )
+            # It restates the task, so it is specific only if it adds something.
+            min_added_terms = 2 if self._task_identifiers else 1
+            return bool(identifiers - self._task_identifiers) or len(named - self._task) >= min_added_terms
         return bool(identifiers) or len(named) >= (2 if named - self._task else MIN_TASK_TERMS)
 
 
@@ -165,13 +170,13 @@ def read_prompts(
     return prompts
 
 
-def _is_nonsense(around: list[set[str]], in_answer: set[str], intent: Intent) -> bool:
-    """Whether the prompt's other words are nonsense. `around` has each word's terms, which an everyday word lacks."""
-    shared = len(in_answer.intersection(chain.from_iterable(around)))
+def _is_nonsense(other_words: list[set[str]], in_answer: set[str], intent: Intent) -> bool:
+    """Whether the prompt's other words are nonsense. Each is given as its terms, which an everyday word lacks."""
+    shared = len(in_answer.intersection(chain.from_iterable(other_words)))
     if intent == "other":
         return shared < MIN_SHARED_WORDS
     # The classifier may take nonsense for a search query. If it were one, the answer would repeat one of its words.
-    return intent == "clarification" and bool(in_answer) and all(around) and not shared
+    return intent == "clarification" and bool(in_answer) and all(other_words) and not shared
 
 
 def _lines(text: str) -> Iterator[str]:

@@ -51,8 +51,8 @@ class ProvidedLines:
         """
         self._copies_left.subtract(lines)
 
-    def claim(self, line: Tokens, written: int) -> tuple[bool, TakenText | None]:
-        """Whether the line repeats one provided before `written`, and from which text. Call after `add` and `keep`."""
+    def claim(self, line: Tokens, position: int) -> tuple[bool, TakenText | None]:
+        """Whether the line repeats one provided before `position`, and from which text. Call after `add` and `keep`."""
         if len(line) not in self._sizes_left:
             return False, None
         for provided in self._by_size.pop(len(line), ()):
@@ -60,7 +60,7 @@ class ProvidedLines:
         for provided in (line, *self._by_shape.get(_shape(line), [])[:MAX_COMPARED_LINES]):
             provided_by = self._provided_by.get(provided)
             available = self._copies_left.get(provided, 0) > 0 and (
-                provided_by is None or provided_by.position < written
+                provided_by is None or provided_by.position < position
             )
             # Only a name that is new to the file is a renaming. Swapping in an existing name changes the meaning.
             if available and all(new == old or new not in self._words for new, old in zip(line, provided, strict=True)):

@@ -33,6 +33,7 @@ AUTO_SAVE_PAUSE_MS = 30_000
 class Revision(Struct, gc=False):
     """The difference between two saved versions of a file, ignoring indentation and blank lines."""
 
+    # The index in the timeline of the save or snapshot, or of the last edit if it was never saved.
     position: int
     path: str
     added: list[str]
@@ -58,7 +59,7 @@ class Revision(Struct, gc=False):
 def find_revisions(timeline: Timeline, replayed: Replay) -> list[Revision]:
     """One for each save or snapshot that changed a file, and one for changes that were never saved."""
     states: defaultdict[str, list[tuple[int, Blocks]]] = defaultdict(list)
-    for version in _without_passing_saves(timeline, replayed.versions):
+    for version in _without_interim_saves(timeline, replayed.versions):
         file = replayed.files.get(version.path)
         if file is None or file.result.replay != "unavailable":
             states[version.path].append((version.position, version.blocks))
@@ -84,7 +85,7 @@ def find_revisions(timeline: Timeline, replayed: Replay) -> list[Revision]:
     return sorted(revisions, key=lambda revision: revision.position)
 
 
-def _without_passing_saves(timeline: Timeline, versions: list[SavedVersion]) -> Iterator[SavedVersion]:
+def _without_interim_saves(timeline: Timeline, versions: list[SavedVersion]) -> Iterator[SavedVersion]:
     """Leaves out each automatic save that was soon followed by another of its file, with nothing run in between."""
     runs = timeline.of("ide.task.started")
     next_save: dict[str, SavedVersion] = {}
@@ -155,6 +156,7 @@ def _lines(text: str) -> Iterator[str]:
 def _around_change(before: Blocks, after: Blocks) -> tuple[str, str]:
     """Both texts, trimmed to the blocks that differ and two blocks of context on each side."""
     shortest = min(len(before), len(after))
+    # How many blocks are equal at the start, and at the end. `compress` finds the first index at which they differ.
     head = next(compress(count(), map(ne, before, after)), shortest)
     tail = min(next(compress(count(), map(ne, reversed(before), reversed(after))), shortest), shortest - head)
     head, tail = max(head - 2, 0), max(tail - 2, 0)

@@ -26,7 +26,8 @@ def rhythm_of(edits: Edits) -> Rhythm:
     positions, times, inserted = edits.typed(edits.positions), edits.typed(edits.ms), edits.typed(edits.inserted)
     gaps = list(map(sub, times[1:], times))
     paused = [index for index, gap in enumerate(gaps) if gap > PAUSE_MS]
-    starts = [index + 1 for index in (-1, *paused)] if times else []
+    # A burst starts with the first edit, and with the edit after each pause.
+    starts = [0, *(index + 1 for index in paused)] if times else []
     return Rhythm(
         chars=sum(inserted),
         times=times,

@@ -28,9 +28,9 @@ _PASSED: dict[Outcome, bool] = {"passed": True, "failed": False}
 
 
 class Run(Struct, gc=False):
-    # Where it started, and the event that shows it: its end, or the save that set a watcher off.
+    # Indexes into the timeline: its start, and the event cited for it (its end, or the save that set a watcher off).
     position: int
-    end: int
+    end_position: int
     command: str
     is_test: bool
     # None where the outcome is not known.
@@ -47,11 +47,12 @@ class Run(Struct, gc=False):
 
 
 class UnseenRuns(Struct):
-    """Up to the position `until`, the candidate may have run the code in a way that the record does not show."""
+    """A period in which the candidate may have run the code in a way that the record does not show."""
 
-    until: int
-    # The event that shows this, and the reason, worded to fit into a sentence for the reviewer.
+    # Indexes into the timeline: the end of the period, and the event that is cited for it.
+    until_position: int
     position: int
+    # Worded to fit into a sentence for the reviewer.
     cause: str
 
 
@@ -106,11 +107,11 @@ class _RunFinder:
             return
         index, exit_code = effects.index(effect), payload.exit_code
         invocation = commands[index].invocation if commands else None
-        owns_code = not commands or exit_code is None or execution.line.exit_code_is_from(index, exit_code)
+        owns_exit_code = not commands or exit_code is None or execution.line.exit_code_is_from(index, exit_code)
         report = read_report(
             payload.output or "",
             exit_code,
-            owns_exit_code=owns_code,
+            owns_exit_code=owns_exit_code,
             is_test=effect == "test",
             watches=bool(invocation and invocation.watches),
         )
@@ -133,8 +134,8 @@ class _RunFinder:
             execution.by_agent,
         )
         if report.watched is None:
-            is_hidden = not owns_code and (exit_code == 0 or commands[index].operator == "|")
-            run.inconclusive = is_hidden and report.outcome == "unknown"
+            is_exit_code_hidden = not owns_exit_code and (exit_code == 0 or commands[index].operator == "|")
+            run.inconclusive = is_exit_code_hidden and report.outcome == "unknown"
         last = self._terminal.last_position(execution) if invocation and invocation.may_watch else execution.end
         saves = self._saves.changes_between(execution.start, last)
         self.runs += [run] if report.watched is None else _reruns(run, saves, report)
@@ -190,7 +191,15 @@ def _reruns(whole: Run, saves: list[int], report: Report) -> Iterator[Run]:
     for (position, event), outcome in zip(starts[:-1], outcomes, strict=False):
         yield Run(position, event, whole.command, whole.is_test, _PASSED.get(outcome), "", whole.by_agent)
     position, event = starts[-1]
-    yield Run(position, max(event, whole.end), whole.command, whole.is_test, whole.passed, whole.output, whole.by_agent)
+    yield Run(
+        position,
+        max(event, whole.end_position),
+        whole.command,
+        whole.is_test,
+        whole.passed,
+        whole.output,
+        whole.by_agent,
+    )
 
 
 def find_runs(
@@ -204,5 +213,5 @@ def find_runs(
     unobserved = [
         UnseenRuns(len(timeline.events), at, UNOBSERVED_TERMINAL) for at in timeline.of("ide.terminal.unobserved")
     ]
-    unseen = max([*unobserved, *finder.unseen], key=lambda each: each.until, default=None)
+    unseen = max([*unobserved, *finder.unseen], key=lambda each: each.until_position, default=None)
     return RunLog(sorted(finder.runs, key=lambda run: run.position), unseen)

@@ -21,13 +21,13 @@ class Saves:
         # Where a recorder reports no saves, nothing shows that an edit was left unsaved.
         self._is_immediate = in_browser or not reported
 
-        written = self._edits.of("disk")
+        disk_writes = self._edits.of("disk")
         self._by_path: defaultdict[str, list[int]] = defaultdict(list)
-        for position in sorted({*reported, *written, *timeline.of("ide.file.created")}):
+        for position in sorted({*reported, *disk_writes, *timeline.of("ide.file.created")}):
             self._by_path[timeline.events[position].path or ""].append(position)
 
         self._other_version_spans = _joined(
-            [trip for trip in replayed.round_trips if _was_not_worked_on(trip, replayed, written)]
+            [trip for trip in replayed.round_trips if _was_not_worked_on(trip, replayed, disk_writes)]
         )
         self._changes = sorted(
             position
@@ -63,23 +63,23 @@ class Saves:
         return index > 0 and position <= self._other_version_spans[index - 1][1]
 
 
-def _was_not_worked_on(trip: RoundTrip, replayed: Replay, written: list[int]) -> bool:
+def _was_not_worked_on(trip: RoundTrip, replayed: Replay, disk_writes: list[int]) -> bool:
     """Whether the other version was only looked at: nothing was edited by hand and nothing came from an AI."""
 
     def count(positions: list[int]) -> int:
-        return bisect_right(positions, trip.returned) - bisect_left(positions, trip.left)
+        return bisect_right(positions, trip.restored_position) - bisect_left(positions, trip.replaced_position)
 
-    first = bisect_left(replayed.taken_texts, trip.left, key=lambda taken_text: taken_text.position)
-    end = bisect_right(replayed.taken_texts, trip.returned, key=lambda taken_text: taken_text.position)
+    first = bisect_left(replayed.taken_texts, trip.replaced_position, key=lambda taken_text: taken_text.position)
+    end = bisect_right(replayed.taken_texts, trip.restored_position, key=lambda taken_text: taken_text.position)
     from_ai = any(taken_text.origin == "ai" for taken_text in replayed.taken_texts[first:end])
-    return count(replayed.edits.positions) == count(written) and not from_ai
+    return count(replayed.edits.positions) == count(disk_writes) and not from_ai
 
 
 def _joined(trips: list[RoundTrip]) -> list[tuple[int, int]]:
     spans: list[tuple[int, int]] = []
-    for left, returned in sorted((trip.left, trip.returned) for trip in trips):
-        if spans and left <= spans[-1][1]:
-            spans[-1] = spans[-1][0], max(spans[-1][1], returned)
+    for start, end in sorted((trip.replaced_position, trip.restored_position) for trip in trips):
+        if spans and start <= spans[-1][1]:
+            spans[-1] = spans[-1][0], max(spans[-1][1], end)
         else:
-            spans.append((left, returned))
+            spans.append((start, end))
     return spans

@@ -14,6 +14,7 @@ RESPONSE_TYPES = ("ai.response", "ide.ai.response", "browser.ai.response")
 
 
 class Turn(Struct):
+    # The index of the prompt's event in the timeline.
     position: int
     text: str
     # The positions of its responses, and the code that was taken from them.
@@ -52,12 +53,11 @@ def read_conversation(timeline: Timeline, taken_texts: list[TakenText]) -> Conve
     by_response_id = {events[position].payload.response_id: position for position in responses}
     taken: dict[int, list[TakenText]] = {}
     for taken_text in taken_texts:
-        source = (
-            taken_text.source
-            if taken_text.source in counted
-            else taken_text.response_id and by_response_id.get(taken_text.response_id)
-        )
-        if taken_text.origin == "ai" and isinstance(source, int):
+        source = taken_text.source_position
+        if source not in counted:
+            # It may have been traced to a duplicate report. The report that was kept has the same response id.
+            source = by_response_id.get(taken_text.response_id) if taken_text.response_id else None
+        if taken_text.origin == "ai" and source is not None:
             taken.setdefault(source, []).append(taken_text)
             if source in turn_by_response:
                 turn_by_response[source].taken_texts.append(taken_text)

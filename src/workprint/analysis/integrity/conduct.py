@@ -200,7 +200,7 @@ def _is_copied_in(facts: SessionFacts, taken_text: TakenText) -> bool:
     is_whole = event.event_type == "ide.file.created" and taken_text.chars >= MIN_NEW_FILE_SHARE * len(
         event.payload.text or ""
     )
-    unseen = taken_text.origin == "external" and taken_text.source is None
+    unseen = taken_text.origin == "external" and taken_text.source_position is None
     return is_whole and unseen and not any(facts.terminal.running_at(taken_text.position))
 
 

@@ -153,7 +153,7 @@ def _untraced_pastes(facts: SessionFacts) -> dict[str, int]:
     resent = {at for at in facts.timeline.of("ide.snapshot") if facts.payload(at).change_source == "paste"}
     resent.update(facts.timeline.of(WORKSPACE_SUBMITTED))
     unseen = [one for one in facts.replay.taken_texts if one.position in resent and one.origin == "external"]
-    unseen = [one for one in unseen if one.source is None]
+    unseen = [one for one in unseen if one.source_position is None]
     return {one.path: one.position for one in unseen} if sum(one.chars for one in unseen) >= MIN_BULK_CHARS else {}
 
 

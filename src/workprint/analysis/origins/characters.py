@@ -32,6 +32,7 @@ class OriginMark(Struct, frozen=True, gc=False):
     probable: bool = False
     # The position of the response, or of the copy from a page.
     source: int | None = None
+    # The index in the timeline of the event that inserted the text.
     position: int | None = None
     path: str = ""
 

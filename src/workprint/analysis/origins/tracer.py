@@ -59,6 +59,7 @@ _VIA: dict[Kind, Via] = {
 class Arrival(Struct):
     """Describes one insertion that is to be traced. Tracing fills in how many non-blank characters each source gave."""
 
+    # The index of its event in the timeline.
     position: int
     path: str
     kind: Kind

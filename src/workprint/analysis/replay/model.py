@@ -28,14 +28,16 @@ class Paste(Struct, gc=False):
 class TakenText(Struct, gc=False):
     """One insertion of `ai` or `external` text, whether or not it is still in the final file."""
 
+    # The indexes in the timeline of its first and last events. Text that was retyped takes many events.
     position: int
-    last: int
+    last_position: int
     ms: float
     path: str
     origin: Origin
     via: Via | None
     response_id: str | None
-    source: int | None
+    # The response, or the copy from a page, that it came from.
+    source_position: int | None
     probable: bool
     chars: int
     surviving: int
@@ -44,21 +46,23 @@ class TakenText(Struct, gc=False):
 
 
 class Segment(Struct, gc=False):
-    """A part of a final file with one origin, written by the events from `position` to `last`."""
+    """A part of a final file with one origin, written by the events from `position` to `last_position`."""
 
+    # Offsets into the file's text.
     start: int
     end: int
     origin: Origin
     via: Via | None
     response_id: str | None
     probable: bool
+    # Indexes into the timeline.
     position: int
-    last: int
+    last_position: int
     # The response, or the copy from a page, that it came from.
-    source: int | None
+    source_position: int | None
     # How many of its characters are not white space.
     nonblank_chars: int
-    # The candidate later changed code within this insertion.
+    # The candidate later changed code somewhere in the insertion that this is part of, perhaps on another line.
     reworked: bool
     # Typed, but only to rename or comment on what the candidate did not type.
     cosmetic: bool
@@ -125,11 +129,12 @@ class Rename(Struct, gc=False):
 
 
 class RoundTrip(Struct, gc=False):
-    """A write to disk replaced a file's text at `left`, and another brought the same text back at `returned`."""
+    """One write to disk replaced a file's text and a later one restored it, as in a visit to another branch."""
 
     path: str
-    left: int
-    returned: int
+    # The indexes of the two writes in the timeline.
+    replaced_position: int
+    restored_position: int
 
 
 class Replay(Struct):

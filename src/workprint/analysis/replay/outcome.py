@@ -37,13 +37,13 @@ def replay(timeline: Timeline) -> Replay:
     taken_texts = [
         TakenText(
             position=mark.position,
-            last=editor.tracer.finished.get(number, mark.position),
+            last_position=editor.tracer.finished.get(number, mark.position),
             ms=timeline.ms[mark.position],
             path=mark.path,
             origin=mark.origin,
             via=mark.via,
             response_id=mark.response_id,
-            source=mark.source,
+            source_position=mark.source,
             probable=mark.probable,
             chars=chars,
             surviving=min(chars, surviving[number]),
@@ -114,7 +114,7 @@ def _final_file(
             len(without_whitespace(text[start:end])),
         )
     for start, end, counted in workspace.offsetless.counted_ranges(file):
-        add(start, end, counted.mark, counted.position, counted.last, counted.size)
+        add(start, end, counted.mark, counted.position, counted.last_position, counted.size)
 
     result = FileResult(
         sha256=sha256(text) if file.text_is_known else file.saved_sha256,

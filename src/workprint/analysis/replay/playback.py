@@ -32,6 +32,7 @@ class Step(Struct, array_like=True, gc=False):
     """At `offset`, `deleted` UTF-16 units are replaced by `text`. An offset of -1 removes the file."""
 
     ms: int
+    # The index of its event in the timeline.
     position: int
     path: int
     offset: int

@@ -34,8 +34,9 @@ class CountedInsertion(Struct, gc=False):
     """Text of which only the length is known, inserted by the events from `position` to `last`."""
 
     mark: int
+    # The indexes in the timeline of its first and last events.
     position: int
-    last: int
+    last_position: int
     size: int
 
 
@@ -82,7 +83,7 @@ class OffsetlessEditor:
             elif size > MAX_KEYSTROKE_CHARS or not (size or deleted):
                 break
             elif line and line.size < TYPICAL_LINE_CHARS:
-                line.last, line.size = at, line.size + size
+                line.last_position, line.size = at, line.size + size
             elif size:
                 counted.append(line := CountedInsertion(TYPED, at, at, size))
             if size != 1 or deleted:

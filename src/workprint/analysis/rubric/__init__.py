@@ -31,6 +31,7 @@ class Assessment:
     reason: str | None
     # Each dimension's points of HACI, the largest first.
     contributions: list[Contribution]
+    # The taken lines that earned partial credit for ownership, by their index in `facts.lines`.
     engaged: dict[int, Engagement]
     episodes: list[Episode]
 

@@ -27,18 +27,18 @@ _FOLLOW_UPS = {
 
 
 def direction(facts: SessionFacts) -> Dimension:
-    judged = [prompt for prompt in facts.prompts if prompt.judged]
-    if not judged:
+    scored = [prompt for prompt in facts.prompts if prompt.is_scored]
+    if not scored:
         return Dimension(None, [], "No prompt was about this work." if facts.prompts else "No AI was asked.")
-    quality = fmean(map(_quality, judged))
-    best_first = sorted(judged, key=_quality, reverse=True)
+    quality = fmean(map(_quality, scored))
+    best_first = sorted(scored, key=_quality, reverse=True)
     evidence = facts.evidence(prompt.turn.position for prompt in best_first)
     reason = _what_they_gave(best_first)
 
-    first_taken = next((index for index, prompt in enumerate(judged) if prompt.turn.taken_texts), None)
-    if first_taken is None:
+    first_taken_index = next((index for index, prompt in enumerate(scored) if prompt.turn.taken_texts), None)
+    if first_taken_index is None:
         return Dimension(100 * quality, evidence, reason)
-    later = [prompt for prompt in judged[first_taken + 1 :] if prompt.counts]
+    later = [prompt for prompt in scored[first_taken_index + 1 :] if prompt.is_substantive]
     follow_up = max((1 if prompt.is_specific else PASTE_ONLY_FOLLOW_UP_CREDIT for prompt in later), default=0)
     ending = _FOLLOW_UPS[follow_up]
     return Dimension(
@@ -47,22 +47,22 @@ def direction(facts: SessionFacts) -> Dimension:
 
 
 def _what_they_gave(prompts: list[Prompt]) -> str:
-    gave = Counter(
-        "specifics"
-        if quality >= MIN_SPECIFIC_QUALITY
-        else "some context but few specifics"
-        if quality
-        else "nothing to go on"
-        for quality in map(_quality, prompts)
-    )
+    gave = Counter(_quality_in_words(_quality(prompt)) for prompt in prompts)
     if len(gave) == 1:
         which = {1: "The one prompt", 2: "Both prompts"}.get(len(prompts), f"All {len(prompts):,} prompts")
         return f"{which} gave {next(iter(gave))}."
     return f"Of {counted(len(prompts), 'prompt')}, {listed([f'{n:,} gave {what}' for what, n in gave.items()])}."
 
 
+def _quality_in_words(quality: float) -> str:
+    if quality >= MIN_SPECIFIC_QUALITY:
+        return "specifics"
+    return "some context but few specifics" if quality else "nothing to go on"
+
+
 def _quality(prompt: Prompt) -> float:
-    context = min((len(prompt.named) + QUOTED_WORK_TERMS * prompt.quotes_work) / FULL_SCORE_TERMS, 1)
+    context_terms = len(prompt.named) + (QUOTED_WORK_TERMS if prompt.quotes_work else 0)
+    context = min(context_terms / FULL_SCORE_TERMS, 1)
     if not prompt.turn.taken_texts:
         # No code was taken from the answer, so the prompt is scored on context alone and needs no constraints.
         return context

@@ -1,6 +1,7 @@
 """Scores ownership: the share of the final code that the candidate wrote, corrected or asked about.
 
-A "taken" line is one that came from an AI or from outside.
+A "taken" line is one that came from an AI or from outside. A "position" is an event's index in the timeline, and an
+"index" is a line's place in `facts.lines`.
 """
 
 from bisect import bisect_left
@@ -27,8 +28,10 @@ MAX_LINES_PER_TERM = 200
 
 
 class Engagement(NamedTuple):
+    """A correction or a prompt that earns the candidate partial credit for a taken line."""
+
     credit: float
-    # The correction or the prompt.
+    # The index in the timeline of the correction or the prompt.
     position: int
 
 
@@ -37,19 +40,26 @@ def ownership(facts: SessionFacts, engaged: dict[int, Engagement]) -> Dimension:
     own = [line for line in lines if line.own]
     earned = sum(line.weight for line in own) + sum(lines[index].weight * act.credit for index, act in engaged.items())
     untouched = [line for index, line in enumerate(lines) if not line.own and index not in engaged]
-    acts = list(dict.fromkeys(act.position for act in engaged.values()))[:4]
-    evidence = [*acts, *(line.written for line in untouched[:1]), *(line.written for line in own[:: len(own) // 4 + 1])]
+    # Cite up to four corrections or prompts, the first untouched line, and up to four evenly spaced own lines.
+    engaged_positions = list(dict.fromkeys(act.position for act in engaged.values()))
+    cited_lines = untouched[:1] + own[:: len(own) // 4 + 1]
+    evidence = engaged_positions[:4] + [line.last_position for line in cited_lines]
 
     reason = f"The candidate wrote or corrected {len(own):,} of {counted(len(lines), 'added line')}."
     if taken := len(lines) - len(own):
-        some = f"{len(engaged):,} of " * (0 < len(engaged) < taken)
+        which = f"the other {taken:,}" if own else "them"
+        if 0 < len(engaged) < taken:
+            which = f"{len(engaged):,} of {which}"
         did = "asked about, or made changes near," if engaged else "neither changed nor asked about"
-        reason += f" They {did} {some}{f'the other {taken:,}' if own else 'them'}."
+        reason += f" They {did} {which}."
     return Dimension(100 * earned / (sum(line.weight for line in lines) or 1), facts.evidence(evidence), reason)
 
 
 def engagement(facts: SessionFacts) -> dict[int, Engagement]:
-    """The taken lines that the candidate corrected or asked about, by their index in `facts.lines`."""
+    """The taken lines that earn partial credit for being near a correction or the subject of a prompt, by index.
+
+    A corrected line is not among them: it is the candidate's own, and earns full credit.
+    """
     lines = facts.lines
     engaged: dict[int, Engagement] = {}
     for centre, radius, act in (*_corrections(lines), *_questions(facts)):
@@ -60,22 +70,29 @@ def engagement(facts: SessionFacts) -> dict[int, Engagement]:
 
 
 def _corrections(lines: list[Line]) -> Iterator[tuple[int, int, Engagement]]:
-    """Taken lines that were changed, and typed lines put in among taken ones."""
+    """Yields (line index, radius, engagement) for each taken line that was corrected, or line typed into taken code."""
     if all(line.taken is None for line in lines):
         return
     for index, line in enumerate(lines):
         neighbours = (other.taken for other in lines[max(index - 1, 0) : index + 2] if other.path == line.path)
-        if line.corrected or (line.own and any(t and t.reworked and t.last < line.written for t in neighbours)):
-            yield index, CORRECTION_RADIUS_LINES, Engagement(CORRECTED_NEARBY_CREDIT, line.written)
+        # `reworked` is about a whole insertion, which was edited somewhere. `corrected` is about this one line.
+        is_typed_into_taken = line.own and any(
+            taken and taken.reworked and taken.last_position < line.last_position for taken in neighbours
+        )
+        if line.corrected or is_typed_into_taken:
+            yield index, CORRECTION_RADIUS_LINES, Engagement(CORRECTED_NEARBY_CREDIT, line.last_position)
 
 
 def _questions(facts: SessionFacts) -> Iterator[tuple[int, int, Engagement]]:
-    """Each prompt about code already taken, at the taken line that it names most closely."""
+    """Yields (line index, radius, engagement) for each prompt about taken code, at the line that it best matches."""
     first_taken = min((taken_text.position for taken_text in facts.replay.taken_texts), default=None)
     prompts = [
-        p
-        for p in facts.prompts
-        if first_taken is not None and p.turn.position > first_taken and p.counts and p.is_specific
+        prompt
+        for prompt in facts.prompts
+        if first_taken is not None
+        and prompt.turn.position > first_taken
+        and prompt.is_substantive
+        and prompt.is_specific
     ]
     if not prompts:
         return
@@ -90,12 +107,15 @@ def _questions(facts: SessionFacts) -> Iterator[tuple[int, int, Engagement]]:
         # A prompt that brought new code earns credit only if it followed a failure, and so asked for a fix.
         if prompt.turn.taken_texts and not _is_failing(facts, asked_at):
             continue
-        until = max((taken_text.last for taken_text in prompt.turn.taken_texts), default=asked_at)
+        until = max((taken_text.last_position for taken_text in prompt.turn.taken_texts), default=asked_at)
         closeness: Counter[int] = Counter()
         for term in sorted(prompt.about):
-            for index in by_term[term] if len(by_term[term]) <= MAX_LINES_PER_TERM else ():
+            if len(by_term[term]) > MAX_LINES_PER_TERM:
+                continue
+            for index in by_term[term]:
                 taken = facts.lines[index].taken
                 if taken and taken.position <= until:
+                    # The fewer lines a term is on, the more surely it points at this one.
                     closeness[index] += MAX_LINES_PER_TERM // len(by_term[term])
         if closeness:
             act = Engagement(ASKED_FOR_FIX_CREDIT if prompt.turn.taken_texts else ASKED_ABOUT_CREDIT, asked_at)
@@ -103,8 +123,8 @@ def _questions(facts: SessionFacts) -> Iterator[tuple[int, int, Engagement]]:
 
 
 def _is_failing(facts: SessionFacts, position: int) -> bool:
-    before = bisect_left(facts.own_runs, position, key=lambda run: run.position)
-    if before and not facts.own_runs[before - 1].counts_as_passed:
+    earlier_runs = bisect_left(facts.own_runs, position, key=lambda run: run.position)
+    if earlier_runs and not facts.own_runs[earlier_runs - 1].counts_as_passed:
         return True
     # If runs may have gone unseen, assume in the candidate's favour that there was a failure to fix.
     return facts.may_have_run_unseen(position)

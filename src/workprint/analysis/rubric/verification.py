@@ -28,41 +28,48 @@ MIN_MEASURED_SHARE = 0.5
 
 def verification(facts: SessionFacts) -> Dimension:
     runs = facts.runs
-    starts = [run.position for run in runs]
+    run_positions = [run.position for run in runs]
     # For each run, the best among it and those after it.
     best = list(accumulate(runs[::-1], _better))[::-1]
     last_own_run = facts.own_runs[-1].position if facts.own_runs else -1
     code_requests = [turn.position for turn in facts.conversation.turns if turn.taken_texts]
 
-    earned, untested, put_off = 0.0, 0, 0
+    earned, untested_lines, moved_on_lines = 0.0, 0, 0
     saved_at, unseen = facts.saves.saved_at, facts.unseen_runs
     measured: list[Line] = []
-    shown_by: dict[int, None] = {}
+    # The positions of the runs that earned credit, for the evidence.
+    credited_runs: set[int] = set()
     for line in facts.lines:
-        saved = saved_at(line.path, line.written)
-        earlier, following = bisect_right(starts, saved_at(line.path, line.begun)), bisect_right(starts, saved)
-        is_tested = following < len(runs) and _credit(best[following]) == PASSED_TEST_CREDIT
-        if unseen and not is_tested and facts.may_have_run_unseen(saved):
+        saved_position = saved_at(line.path, line.last_position)
+        # Indexes into `runs`: the first that saw any form of the line, and the first that saw its final form.
+        first_run = bisect_right(run_positions, saved_at(line.path, line.first_position))
+        next_run = bisect_right(run_positions, saved_position)
+        is_tested = next_run < len(runs) and _credit(best[next_run]) == PASSED_TEST_CREDIT
+        if unseen and not is_tested and facts.may_have_run_unseen(saved_position):
             continue
         measured.append(line)
-        credit = CHANGED_AFTER_RUN_FACTOR * _credit(best[earlier]) if earlier < following else 0
-        if following < len(runs):
-            took_more = bisect_right(code_requests, line.written) < bisect_right(code_requests, starts[following])
-            moved_on = took_more and not line.own and not facts.may_have_run_unseen(saved)
-            credit = max(credit, _credit(best[following]) * (MOVED_ON_FACTOR if moved_on else 1))
-            shown_by[best[following].end] = None
-            put_off += moved_on
-            untested += not is_tested and saved < last_own_run
+        credit = CHANGED_AFTER_RUN_FACTOR * _credit(best[first_run]) if first_run < next_run else 0
+        if next_run < len(runs):
+            took_more = bisect_right(code_requests, line.last_position) < bisect_right(
+                code_requests, run_positions[next_run]
+            )
+            moved_on = took_more and not line.own and not facts.may_have_run_unseen(saved_position)
+            credit = max(credit, _credit(best[next_run]) * (MOVED_ON_FACTOR if moved_on else 1))
+            credited_runs.add(best[next_run].end_position)
+            if moved_on:
+                moved_on_lines += 1
+            if not is_tested and saved_position < last_own_run:
+                untested_lines += 1
         earned += _weight(line) * credit
 
     weight = sum(map(_weight, measured))
     if unseen and weight < MIN_MEASURED_SHARE * sum(map(_weight, facts.lines)):
         reason = f"How the code was checked is not known: {unseen.cause}. This costs nothing."
         return Dimension(None, facts.evidence([unseen.position]), reason)
-    never = lines_never_run(facts)
-    evidence = facts.evidence([*sorted(shown_by, reverse=True)[:4], *(line.written for line in never)])
-    unsure = any(run.inconclusive and run.end in shown_by for run in runs)
-    reason = _reason(facts, len(measured), never, untested, put_off, unsure)
+    never_run = lines_never_run(facts)
+    evidence = facts.evidence([*sorted(credited_runs, reverse=True)[:4], *(line.last_position for line in never_run)])
+    is_inconclusive = any(run.inconclusive and run.end_position in credited_runs for run in runs)
+    reason = _reason(facts, len(measured), never_run, untested_lines, moved_on_lines, is_inconclusive)
     if unseen and (left_out := len(facts.lines) - len(measured)):
         reason = f"Leaving out {counted(left_out, 'line')}, since {unseen.cause}: {reason[0].lower()}{reason[1:]}"
     return Dimension(100 * earned / (weight or 1), evidence, reason)
@@ -71,8 +78,8 @@ def verification(facts: SessionFacts) -> Dimension:
 def lines_never_run(facts: SessionFacts) -> list[Line]:
     """The lines that the candidate is known never to have run in their final form."""
     last_run = facts.own_runs[-1].position if facts.own_runs else -1
-    last_chance = max(last_run, facts.unseen_runs.until) if facts.unseen_runs else last_run
-    return [line for line in facts.lines if facts.saves.saved_at(line.path, line.written) >= last_chance]
+    last_chance = max(last_run, facts.unseen_runs.until_position) if facts.unseen_runs else last_run
+    return [line for line in facts.lines if facts.saves.saved_at(line.path, line.last_position) >= last_chance]
 
 
 def _weight(line: Line) -> int:
@@ -89,21 +96,32 @@ def _credit(run: Run) -> float:
     return (passed if run.counts_as_passed else otherwise) * (AGENT_RUN_FACTOR if run.by_agent else 1)
 
 
-def _reason(facts: SessionFacts, measured: int, never: list[Line], untested: int, put_off: int, unsure: bool) -> str:
+def _reason(
+    facts: SessionFacts,
+    measured: int,
+    never_run: list[Line],
+    untested_lines: int,
+    moved_on_lines: int,
+    is_inconclusive: bool,
+) -> str:
     """The explanation shown with the score. It names each thing that cost points."""
     if not facts.own_runs:
         return "Only the agent ran the code." if facts.runs else "The code was never run."
-    covered = f"{counted(len(never), 'added line')} of {measured:,} never ran" if never else "Every added line ran"
+    covered = (
+        f"{counted(len(never_run), 'added line')} of {measured:,} never ran" if never_run else "Every added line ran"
+    )
     # A deletion changes what the code does, and adds no line.
-    is_outdated = not never and facts.changed_since(facts.own_runs[-1])
+    is_outdated = not never_run and facts.changed_since(facts.own_runs[-1])
     sentences = [
         f"{covered}, but the code changed after the last run." if is_outdated else f"{covered} in its final form."
     ]
-    if untested:
-        sentences.append(f"{counted(untested, 'line')} ran, but no test run of theirs passed afterwards.")
-    elif len(never) < measured and not is_outdated:
-        test = "A test run that showed no failure" if unsure else "A passing test"
-        sentences.append(f"{test} followed {'the rest' if never else 'each'}.")
-    if put_off:
-        sentences.append(f"They took more code before running {counted(put_off, 'line')} that they had already taken.")
+    if untested_lines:
+        sentences.append(f"{counted(untested_lines, 'line')} ran, but no test run of theirs passed afterwards.")
+    elif len(never_run) < measured and not is_outdated:
+        test = "A test run that showed no failure" if is_inconclusive else "A passing test"
+        sentences.append(f"{test} followed {'the rest' if never_run else 'each'}.")
+    if moved_on_lines:
+        sentences.append(
+            f"They took more code before running {counted(moved_on_lines, 'line')} that they had already taken."
+        )
     return " ".join(sentences)

@@ -72,7 +72,7 @@ def compile_error_count(facts: SessionFacts) -> Measurement | None:
 def error_fix_time(facts: SessionFacts) -> Measurement | None:
     """The mean time from a file's first error to its having none, and from a failed run to the next that passed."""
     states = [(position, ref, now == 0) for position, ref, _, now in _diagnostics(facts)]
-    states += [(run.end, "", run.passed) for run in facts.own_runs if run.passed is not None]
+    states += [(run.end_position, "", run.passed) for run in facts.own_runs if run.passed is not None]
     broken_at: dict[str, int] = {}
     fixes = []
     for position, subject, is_error_free in sorted(states):

@@ -43,14 +43,14 @@ def ai_usage_late_ratio(facts: SessionFacts) -> Measurement | None:
 @TIMING.signal("derived", "cycles", "ide")
 def iteration_cycle_count(facts: SessionFacts) -> Measurement | None:
     """Times the candidate edited and then ran the code. Running it again unchanged is no new cycle."""
-    return count_of_runs(facts, [run for _, run in facts.cycles])
+    return count_of_runs(facts, [run for _, run in facts.runs_after_edits])
 
 
 @TIMING.signal("derived", "seconds", "ide")
 def avg_cycle_duration(facts: SessionFacts) -> Measurement | None:
     """The mean time from a cycle's first edit to the start of its run."""
-    durations = [facts.seconds_at(run.position) - facts.seconds_at(edit) for edit, run in facts.cycles]
-    return mean(durations, (run.position for _, run in facts.cycles))
+    durations = [facts.seconds_at(run.position) - facts.seconds_at(edit) for edit, run in facts.runs_after_edits]
+    return mean(durations, (run.position for _, run in facts.runs_after_edits))
 
 
 @TIMING.signal("direct", "switches", "desktop", "ide", "browser")

@@ -72,12 +72,12 @@ def key_moments(facts: SessionFacts, assessment: Assessment) -> list[Moment]:
 def _first_of_each_kind(facts: SessionFacts, assessment: Assessment) -> Iterator[_MomentChoice]:
     """One moment of each kind, the most important kind first."""
     if never := [line for line in lines_never_run(facts) if line.taken and not line.corrected]:
-        first = min(never, key=lambda line: line.written)
+        first = min(never, key=lambda line: line.last_position)
         what = "AI code" if first.taken and first.taken.origin == "ai" else "Outside code"
-        later = sum(line.written > first.written for line in never)
+        later = sum(line.last_position > first.last_position for line in never)
         detail = f"{counted(len(never) - later, 'line')} {origin_text(first)}"
         detail += f", and {later:,} more taken later" * bool(later)
-        yield _MomentChoice(first.written, "unrun", f"{what} that the candidate never ran", detail)
+        yield _MomentChoice(first.last_position, "unrun", f"{what} that the candidate never ran", detail)
     for turn in facts.conversation.turns[:1]:
         yield _MomentChoice(turn.position, "prompt", "First prompt", turn.text)
     yield from list(_arrivals(facts))[:1]
@@ -85,10 +85,10 @@ def _first_of_each_kind(facts: SessionFacts, assessment: Assessment) -> Iterator
         yield _run(episode.failures[0], "failure", "First failure")
     yield from list(_fixes(assessment))[-1:]
     for line in [line for line in facts.lines if line.corrected][:1]:
-        yield _MomentChoice(line.written, "correction", "Changed taken code by hand", line.text)
+        yield _MomentChoice(line.last_position, "correction", "Changed taken code by hand", line.text)
     yield from list(_questions(facts))[:1]
-    for line in sorted((line for line in facts.lines if line.taken is None), key=lambda line: line.written)[:1]:
-        yield _MomentChoice(line.written, "edit", "First own line that they kept", line.text)
+    for line in sorted((line for line in facts.lines if line.taken is None), key=lambda line: line.last_position)[:1]:
+        yield _MomentChoice(line.last_position, "edit", "First own line that they kept", line.text)
     for run in facts.own_runs[-1:]:
         yield _run(
             run,
@@ -137,23 +137,23 @@ def _arrivals(facts: SessionFacts) -> Iterator[_MomentChoice]:
                 else "none"
             )
             detail = f"{taken_text.chars:,} characters in {taken_text.path}, {kept} kept"
-            yield _MomentChoice(taken_text.last, "taken", title, detail)
+            yield _MomentChoice(taken_text.last_position, "taken", title, detail)
 
 
 def _questions(facts: SessionFacts) -> Iterator[_MomentChoice]:
     for prompt in facts.prompts:
-        if prompt.counts and not prompt.turn.taken_texts:
+        if prompt.is_substantive and not prompt.turn.taken_texts:
             yield _MomentChoice(prompt.turn.position, "question", "Asked, and took no code", prompt.turn.text)
 
 
 def _fixes(assessment: Assessment) -> Iterator[_MomentChoice]:
     for episode in assessment.episodes:
-        if episode.fix:
-            yield _run(episode.fix, "fix", _FIXED.get(episode.remedy, "Fixed with taken code"))
+        if episode.passing_run:
+            yield _run(episode.passing_run, "fix", _FIXED.get(episode.remedy, "Fixed with taken code"))
 
 
 def _run(run: Run, kind: Kind, title: str) -> _MomentChoice:
     # A test report or a traceback ends with its verdict. A program's last line means nothing by itself.
     report = run.output if run.is_test or run.passed is False else ""
     last_line = report.rstrip().rpartition("\n")[2].strip("= ")
-    return _MomentChoice(run.end, kind, title, ": ".join(filter(None, [clipped(run.command, 50), last_line])))
+    return _MomentChoice(run.end_position, kind, title, ": ".join(filter(None, [clipped(run.command, 50), last_line])))

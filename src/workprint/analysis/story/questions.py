@@ -98,15 +98,15 @@ def interview_questions(facts: SessionFacts, assessment: Assessment) -> list[Que
                 path=line.path,
                 line=line.number,
                 code=clipped(line.text, MAX_CODE_CHARS),
-                event_id=facts.timeline.events[line.written].event_id,
+                event_id=facts.timeline.events[line.last_position].event_id,
             )
     return list(questions.values())
 
 
 def _was_debugged(line: Line, episodes: list[Episode]) -> bool:
-    latest = bisect_left(episodes, line.written, key=lambda episode: episode.failures[0].end)
-    fix = episodes[latest - 1].fix if latest else None
-    return line.own and fix is not None and line.written < fix.position
+    latest = bisect_left(episodes, line.last_position, key=lambda episode: episode.failures[0].end_position)
+    fix = episodes[latest - 1].passing_run if latest else None
+    return line.own and fix is not None and line.last_position < fix.position
 
 
 def _candidates(lines: list[Line]) -> Iterator[tuple[int, Line, int]]:

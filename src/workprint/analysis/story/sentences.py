@@ -33,7 +33,7 @@ _REMEDY_PHRASES: dict[Remedy, str] = {
     "advised": "they asked the AI, then made the fix by hand",
     "described": "they described it to the AI and took its fix",
     "relayed": "they pasted the failure to the AI and took its fix",
-    "delegated": "they replaced the code with code from elsewhere",
+    "took_code": "they replaced the code with code from elsewhere",
     "tried": "they changed the code, but it was not seen to pass",
     "left": "they left it",
 }
@@ -62,7 +62,7 @@ def origin_text(line: Line) -> str:
         return ("probably " if line.taken.probable else "") + _VIA_PHRASES.get(
             line.taken.via or "", "taken from the AI"
         )
-    if line.taken.source is not None:
+    if line.taken.source_position is not None:
         return "pasted from a web page"
     return f"{'pasted' if line.taken.via == 'pasted' else 'added'} from a source that was not recorded"
 
@@ -79,7 +79,7 @@ def _authorship(facts: SessionFacts) -> TextAndEvidence:
         added = "text that does not read as code" if facts.noise_weight else "no code"
         return f"In {length}, the candidate added {added}.", ()
     ways = Counter(map(origin_text, facts.lines)).most_common()
-    firsts = {origin_text(line): line.written for line in reversed(facts.lines)}.values()
+    firsts = {origin_text(line): line.last_position for line in reversed(facts.lines)}.values()
     if any(not line.number for line in facts.lines):
         return f"In {length}, code was {listed([way for way, _ in ways])}. Its lines were not recorded.", firsts
     added = (
@@ -110,7 +110,7 @@ def _handling(facts: SessionFacts, assessment: Assessment) -> TextAndEvidence:
     taken = [line for line in facts.lines if line.taken]
     if not taken:
         return None
-    corrected = [line.written for line in taken if line.corrected]
+    corrected = [line.last_position for line in taken if line.corrected]
     asked = {act.position for act in assessment.engaged.values()} & {turn.position for turn in facts.conversation.turns}
     acts = [f"asked about it {times(len(asked))}"] * bool(asked)
     if corrected:
@@ -118,7 +118,9 @@ def _handling(facts: SessionFacts, assessment: Assessment) -> TextAndEvidence:
     elif any(taken_text.reworked for taken_text in facts.replay.taken_texts if taken_text.surviving):
         acts.append("edited it by hand")
     if not acts:
-        return "They did not change the code that they took, or ask about any particular part.", [taken[0].written]
+        return "They did not change the code that they took, or ask about any particular part.", [
+            taken[0].last_position
+        ]
     return f"They worked on the code that they took: they {listed(acts)}.", [*asked, *corrected]
 
 
@@ -128,7 +130,9 @@ def _running(facts: SessionFacts) -> TextAndEvidence:
         return (f"Whether they ran the code is not known: {unseen.cause}.", [unseen.position]) if facts.lines else None
     if not runs:
         by_agent = f" The agent ran it {times(len(facts.runs))}." if facts.runs else ""
-        return (f"They never ran the code.{by_agent}", (run.end for run in facts.runs)) if facts.lines else None
+        return (
+            (f"They never ran the code.{by_agent}", (run.end_position for run in facts.runs)) if facts.lines else None
+        )
     tests = [run for run in runs if run.is_test]
     last = (tests or runs)[-1]
     ran = listed(
@@ -139,9 +143,9 @@ def _running(facts: SessionFacts) -> TextAndEvidence:
     after = f" {counted(len(never), 'line')} changed after the last run." if never else ""
     if not never and last.passed is not None and facts.changed_since(last):
         after = " The code changed after that."
-    if unseen and unseen.until > last.end:
+    if unseen and unseen.until_position > last.end_position:
         after += f" The code may have run again: {unseen.cause}."
-    return f"They ran {ran}{outcome}.{after}", [last.end, *(run.end for run in runs)]
+    return f"They ran {ran}{outcome}.{after}", [last.end_position, *(run.end_position for run in runs)]
 
 
 def _fixing(assessment: Assessment) -> TextAndEvidence:
@@ -150,5 +154,5 @@ def _fixing(assessment: Assessment) -> TextAndEvidence:
         return None
     failed = sum(len(episode.failures) for episode in episodes)
     remedies = listed(list(dict.fromkeys(_REMEDY_PHRASES[episode.remedy] for episode in episodes)))
-    evidence = (run.end for episode in episodes for run in (episode.failures[0], episode.fix) if run)
+    evidence = (run.end_position for episode in episodes for run in (episode.failures[0], episode.passing_run) if run)
     return f"The code failed {times(failed)}; {remedies}.", evidence

@@ -23,7 +23,7 @@ def desktop(
     from workprint.cli.background import admin_token, ensure_running
     from workprint.contract.settings import load_settings
     from workprint.recorder.controller.autopilot import load_autopilot
-    from workprint.recorder.controller.organiser import Supervisor
+    from workprint.recorder.controller.providers import Supervisor
     from workprint.recorder.controller.running import run_controller
 
     settings, autopilot = load_settings(), load_autopilot()

@@ -10,7 +10,7 @@ import msgspec
 from workprint.contract.errors import Conflict
 from workprint.contract.manifests import DEFAULT_MANIFEST_ID
 from workprint.contract.settings import read_environment
-from workprint.recorder.controller.steps import Controller
+from workprint.recorder.controller.controller import Controller
 from workprint.recorder.controller.view import Ended, Start
 
 _PREFIX = "ASSESSMENT_"

@@ -23,15 +23,16 @@ class Deadline:
     def __init__(self, session: LiveSession, on_over: Callable[[str], None]) -> None:
         self._session = session
         self._on_over = on_over
-        self._ends: float | None = None
-        self._closed = False
+        # On the clock of `seconds_including_sleep`. None until the server answers, or if there is no time limit.
+        self._ends_at: float | None = None
+        self._is_ended_on_server = False
         self._stopping = threading.Event()
         threading.Thread(target=self._ask, name="deadline", daemon=True).start()
-        threading.Thread(target=self._count, name="countdown", daemon=True).start()
+        threading.Thread(target=self._count_down, name="countdown", daemon=True).start()
 
     def seconds_left(self) -> float | None:
-        if self._ends is not None:
-            return max(self._ends - seconds_including_sleep(), 0)
+        if self._ends_at is not None:
+            return max(self._ends_at - seconds_including_sleep(), 0)
         saved = self._session.saved
         deadline = saved.bootstrap.deadline_at
         return max(deadline.timestamp() - saved.clock_offset - time.time(), 0) if deadline else None
@@ -49,20 +50,20 @@ class Deadline:
         with contextlib.suppress(WorkprintError):
             answer = self._session.ask_server()
             deadline, now = answer.deadline_at, seconds_including_sleep()
-            self._ends = now + (deadline - answer.server_time).total_seconds() if deadline else None
-            self._closed = answer.status not in ("created", "active")
+            self._ends_at = now + (deadline - answer.server_time).total_seconds() if deadline else None
+            self._is_ended_on_server = answer.status not in ("created", "active")
 
     def _time_is_up(self) -> bool:
-        return self._ends is not None and self.seconds_left() == 0
+        return self._ends_at is not None and self.seconds_left() == 0
 
-    def _count(self) -> None:
-        looked = seconds_including_sleep()
+    def _count_down(self) -> None:
+        last_check = seconds_including_sleep()
         while not self._stopping.wait(0.25):
-            looked, before = seconds_including_sleep(), looked
-            if looked - before > ASK_EVERY_SECONDS:
-                # Extra time may have been given while the machine slept.
+            previous_check, last_check = last_check, seconds_including_sleep()
+            if last_check - previous_check > ASK_EVERY_SECONDS:
+                # So long a gap means that the machine slept. Extra time may have been given meanwhile.
                 self._ask_once()
-                looked = seconds_including_sleep()
-            if (time_is_up := self._time_is_up()) or self._closed or self._session.is_replaced:
+                last_check = seconds_including_sleep()
+            if (time_is_up := self._time_is_up()) or self._is_ended_on_server or self._session.is_replaced:
                 self.stop()
                 self._on_over("The time is up." if time_is_up else "The session was ended on the server.")

@@ -12,24 +12,24 @@ from workprint.contract.errors import BadInput, Conflict, Unavailable
 from workprint.contract.invitations import JOIN_PATH, LINK_PATH, Admission, Joining, Notice
 from workprint.contract.sessions import Bootstrap
 from workprint.recorder.controller.folders import chosen_folder, is_empty, suggested_folder
-from workprint.recorder.controller.organiser import Opened
+from workprint.recorder.controller.providers import Opened
 from workprint.recorder.controller.task_folder import fetch_starter, set_up_folder
 from workprint.recorder.controller.view import Choice, Offer, Start
 from workprint.recorder.controller.wording import ASK_ORGANISER, for_candidate
 from workprint.recorder.editor.workspace import LIMITS, read_starters
-from workprint.recorder.link import Refused, ServerLink, Unreachable
+from workprint.recorder.link import Refused, ServerLink, TemporaryFailure
 from workprint.recorder.saved import SavedSession, live_folder
 
 # Mail programs add brackets, a full stop or tracking parameters.
-_LINK = re.compile(
+_INVITATION_URL = re.compile(
     rf"""[\s<"']*(https?://(?:[\w.-]+|\[[\da-f:]+\])(?::\d{{1,5}})?(?:/[^\s?#]*)?){LINK_PATH}([\w-]+)/?(?:[?#]\S*)?[\s>"'.]*""",
     re.IGNORECASE,
 )
 
 
 class Invitee:
-    def __init__(self, link: str, data: Path) -> None:
-        if not (parts := _LINK.fullmatch(link)):
+    def __init__(self, url: str, data: Path) -> None:
+        if not (parts := _INVITATION_URL.fullmatch(url)):
             raise BadInput(f"That is not an invitation link. Paste all of it: it looks like https://…{LINK_PATH}CODE.")
         self._server, code = parts.groups()
         self._path = JOIN_PATH + code
@@ -37,7 +37,7 @@ class Invitee:
         self.invitation = self._server + LINK_PATH + code
 
     def offer(self) -> Offer:
-        with self._link() as link:
+        with self._connect() as link:
             notice = link.get(self._path, Notice)
         if notice.state == "finished":
             raise Conflict("This assessment has ended, so there is nothing more to do.")
@@ -66,11 +66,11 @@ class Invitee:
         is_earlier_folder = any(Path(one.workspace) == workspace for one in unfinished)
         if not is_empty(workspace) and not is_earlier_folder:
             raise Conflict(f"{workspace} is not empty. Choose an empty folder, so that none of your files is recorded.")
-        with self._link() as link:
+        with self._connect() as link:
             admission = link.post(self._path, Joining(True, "desktop", self._claim(), start.practice), Admission)
         if admission.status not in ("created", "active"):
             raise Conflict("This assessment has ended, so there is nothing more to do.")
-        with self._link(admission.session_token) as link:
+        with self._connect(admission.session_token) as link:
             bootstrap = link.get(f"/api/sessions/{admission.session_id}/bootstrap", Bootstrap)
         saved = SavedSession(self._server, admission.session_token, bootstrap, str(workspace), self.invitation)
         saved.practice, saved.test_command = admission.practice, admission.test_command
@@ -85,7 +85,7 @@ class Invitee:
             # The files in it are the candidate's, and may hold work that the server never got.
             workspace = chosen_folder(str(suggested_folder()), self._data)
             saved.workspace = str(workspace)
-        with self._link(admission.session_token) as link:
+        with self._connect(admission.session_token) as link:
             starter = fetch_starter(link, admission)
         saved.inherited = set_up_folder(workspace, starter, admission)
         return Opened(saved, read_starters(workspace, LIMITS))
@@ -97,11 +97,11 @@ class Invitee:
         return None
 
     @contextmanager
-    def _link(self, token: str | None = None) -> Iterator[ServerLink]:
+    def _connect(self, token: str | None = None) -> Iterator[ServerLink]:
         try:
             with closing(ServerLink(self._server, token)) as link:
                 yield link
-        except Unreachable as error:
+        except TemporaryFailure as error:
             raise Unavailable(f"{for_candidate(error)} Nothing is lost, and you can try again.") from None
         except Refused as error:
             # Pass on the server's message only for a refused invitation. Its other messages are written for admins.

@@ -14,8 +14,8 @@ from litestar.types import ASGIApp, Message, Receive, Scope, Send
 
 from workprint.contract.errors import WorkprintError
 from workprint.contract.media_types import MEDIA_TYPES
+from workprint.recorder.controller.controller import Controller
 from workprint.recorder.controller.folders import Listing, list_folders
-from workprint.recorder.controller.steps import Controller
 from workprint.recorder.controller.view import ControllerView, Offer, Start
 
 _STATIC = Path(__file__).parent / "static"
@@ -49,7 +49,7 @@ def controller_page(controller: Controller, port: int, secret: str) -> ASGIApp:
 
     @post("/api/reopen", status_code=200, sync_to_thread=True)
     def reopen(part: FromQuery[str]) -> ControllerView:
-        controller.reopen(part)
+        controller.reopen_recorder(part)
         return controller.view()
 
     def step(name: str) -> Any:

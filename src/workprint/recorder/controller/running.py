@@ -13,15 +13,15 @@ import uvicorn
 from workprint.contract.settings import Settings
 from workprint.discovery import announced, controller_note
 from workprint.recorder.controller.autopilot import Autopilot
-from workprint.recorder.controller.organiser import Organiser
+from workprint.recorder.controller.controller import Controller
 from workprint.recorder.controller.page import controller_page
-from workprint.recorder.controller.steps import Controller
+from workprint.recorder.controller.providers import SessionProvider
 from workprint.recorder.controller.view import Ended
 from workprint.recorder.saved import unfinished_sessions
 
 
 def run_controller(
-    settings: Settings, organiser: Organiser, autopilot: Autopilot, say: Callable[[str], None], open_pages: bool
+    settings: Settings, provider: SessionProvider, autopilot: Autopilot, say: Callable[[str], None], open_pages: bool
 ) -> Ended | None:
     """Gives the outcome of a session that the autopilot ended."""
     secret = secrets.token_urlsafe(24)
@@ -29,9 +29,9 @@ def run_controller(
     with socket.create_server(("127.0.0.1", 0)) as listener:
         port = listener.getsockname()[1]
         address = f"http://127.0.0.1:{port}/{secret}/"
-        # Two controllers would both take over an interrupted session.
+        # Two controllers would both resume an interrupted session.
         alone = announced(controller_note(settings.data), address, "The controller")
-        with alone, contextlib.closing(Controller(settings, organiser)) as controller:
+        with alone, contextlib.closing(Controller(settings, provider)) as controller:
             if controller.view().phase == "idle":
                 # A wrong manifest or a used invitation is said here, before any page opens.
                 controller.offer()
@@ -47,7 +47,7 @@ def run_controller(
             ended = autopilot.run(controller, stopping)
             # Saving and delivering take a moment. Restore the default handler, so that a second Ctrl+C exits at once.
             signal.signal(signal.SIGINT, signal.SIG_DFL)
-    if any(saved.invitation == organiser.invitation for _, saved in unfinished_sessions(settings.data)):
+    if any(saved.invitation == provider.invitation for _, saved in unfinished_sessions(settings.data)):
         say("A session is unfinished, and is kept on this computer. Run the same command again to carry on with it.")
     return ended
 

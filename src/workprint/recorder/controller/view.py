@@ -87,7 +87,10 @@ class Ended(Struct):
 
 
 class ControllerView(Struct):
-    """`phase` is idle, launching, awaiting_SOURCE_stream, ready_to_score, interrupted, ending or ended."""
+    """`phase` is idle, launching, awaiting_SOURCE_stream, ready_to_score, interrupted, ending or ended.
+
+    ready_to_score is the normal phase while the candidate works: every required stream has sent events.
+    """
 
     phase: str
     invited: bool

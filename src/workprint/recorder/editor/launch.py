@@ -20,12 +20,13 @@ class DesktopLaunch:
     def __init__(self, profile: EditorProfile, workspace: Path) -> None:
         self._profile = profile
         self._workspace = workspace
-        self.mark = f"--user-data-dir={profile.folder}"
+        # Only this session's editor has this on its command line, so its processes are found by it.
+        self.identifying_argument = f"--user-data-dir={profile.folder}"
 
     def arguments(self) -> list[str]:
         as_root = hasattr(os, "geteuid") and os.geteuid() == 0
         return [
-            self.mark,
+            self.identifying_argument,
             f"--extensions-dir={self._profile.extensions}",
             # From 1.118, every profile would otherwise share one store, which holds the person's GitHub sign-in.
             f"--shared-data-dir={self._profile.folder / 'shared'}",
@@ -47,7 +48,8 @@ class CodeServerLaunch:
         self._workspace = workspace
         self._config = profile.folder / f"workprint-{profile.folder.parent.name}.yaml"
         self._log = profile.folder / "launch.log"
-        self.mark = f"--config={self._config.name}"
+        # Only this session's editor has this on its command line, so its processes are found by it.
+        self.identifying_argument = f"--config={self._config.name}"
 
     def arguments(self) -> list[str]:
         """Writes the configuration too. Paths are relative, because some launch scripts split them at spaces."""
@@ -58,7 +60,7 @@ class CodeServerLaunch:
             f"bind-addr: 127.0.0.1:0\nauth: password\nhashed-password: {hashed}\npassword: {password}\n"
         )
         return [
-            self.mark,
+            self.identifying_argument,
             "--user-data-dir=.",
             "--extensions-dir=extensions",
             "--disable-workspace-trust",

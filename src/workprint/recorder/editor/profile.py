@@ -44,13 +44,14 @@ class EditorProfile:
         self.folder = recording.folder / "editor"
         self.extensions = self.folder / "extensions"
         self.windows = self.folder / "windows"
-        self.stop_mark = self.folder / "stop"
+        # Creating this file tells the extension that the session is stopping.
+        self.stop_file = self.folder / "stop"
 
     def prepare(self) -> None:
         """Creates the profile and installs the extension, by copying it into the profile's extensions folder."""
         installed = self.extensions / f"{EXTENSION_ID}-0.1.0"
         self.windows.mkdir(parents=True, exist_ok=True)
-        self.stop_mark.unlink(missing_ok=True)
+        self.stop_file.unlink(missing_ok=True)
         shutil.copytree(EXTENSION, installed, dirs_exist_ok=True, copy_function=shutil.copyfile)
         (installed / "session.json").write_bytes(msgspec.json.encode(self._session(), enc_hook=os.fspath))
         settings = self.folder / "User" / "settings.json"
@@ -71,7 +72,7 @@ class EditorProfile:
             "spool": recording.spool,
             "ledger": recording.edit_log,
             "windows": self.windows,
-            "stop_mark": self.stop_mark,
+            "stop_mark": self.stop_file,
             "segment_bytes": SEGMENT_BYTES,
             "limits": LIMITS,
         }

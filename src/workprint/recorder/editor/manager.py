@@ -1,4 +1,4 @@
-"""The recorder that starts the session's editor, reports whether it is recording, and stops it at the end."""
+"""Starts the session's editor, reports whether it is recording, and stops it at the end."""
 
 import contextlib
 import subprocess
@@ -21,7 +21,9 @@ EXIT_SECONDS = 1
 OPENING_SECONDS = 45
 
 
-class EditorRecorder:
+class EditorManager:
+    """The session's `Recorder` for the editor. The events themselves are written by the extension inside it."""
+
     name = "Editor"
 
     def __init__(self, recording: RecordingContext) -> None:
@@ -32,20 +34,20 @@ class EditorRecorder:
         self.code_server = CodeServerLaunch(self._profile, recording.workspace)
         self._process: subprocess.Popen[bytes] | None = None
         self._adopted: list[psutil.Process] = []
-        self._is_page = False
+        self._is_code_server = False
         self._opening_until = 0.0
         self._lock = threading.Lock()
 
     def start(self) -> None:
         with self._lock:
             program = find_editor(self._recording.settings.editor)
-            self._is_page = "code-server" in program.name
+            self._is_code_server = "code-server" in program.name
             self._profile.prepare()
             # The editor outlives a controller that crashed, and the candidate keeps working in it.
             self._adopted = self._processes()
-            if self._adopted and (self._is_page or self._windows()):
+            if self._adopted and (self._is_code_server or self._windows()):
                 return
-            launch = self.code_server if self._is_page else self._desktop
+            launch = self.code_server if self._is_code_server else self._desktop
             with self._launch_log.open("wb") as log:
                 self._process = subprocess.Popen(
                     [program, *launch.arguments()],
@@ -63,23 +65,24 @@ class EditorRecorder:
         status = self._process.poll() if self._process else 0
         if self._windows():
             self._opening_until = 0
-            return Readiness(True, "Recording.", is_page=self._is_page)
-        if self._is_page and (status is None or any(map(_is_alive, self._adopted))):
+            return Readiness(ready=True, detail="Recording.", is_page=self._is_code_server)
+        if self._is_code_server and (status is None or any(map(_is_alive, self._adopted))):
             if self.code_server.address():
-                return Readiness(False, "Ready. Open it to work.", is_page=True)
-            return Readiness(False, "Starting…")
+                # `ready` means recording, and that begins only once the candidate opens code-server's page.
+                return Readiness(ready=False, detail="Ready. Open it to work.", is_page=True)
+            return Readiness(ready=False, detail="Starting…")
         if status:
             detail = f"It closed with an error. Reopen it. If that fails, the reason is in {self._launch_log}."
-            return Readiness(False, detail, can_reopen=True)
+            return Readiness(ready=False, detail=detail, can_reopen=True)
         if time.monotonic() < self._opening_until:
-            return Readiness(False, "Opening…")
-        return Readiness(False, "It is not open.", can_reopen=True)
+            return Readiness(ready=False, detail="Opening…")
+        return Readiness(ready=False, detail="It is not open.", can_reopen=True)
 
     def stop(self) -> None:
         with self._lock:
             # The profile may never have been made, and a full disk must not leave the editor recording.
             with contextlib.suppress(OSError):
-                self._profile.stop_mark.touch()
+                self._profile.stop_file.touch()
             _wait_while(self._windows, CLOSING_SECONDS)
             processes = self._processes()
             for end in (psutil.Process.terminate, psutil.Process.kill):
@@ -93,14 +96,14 @@ class EditorRecorder:
     def _windows(self) -> list[psutil.Process]:
         """The process of each window that is recording.
 
-        Each leaves a marker file named for its process id. A crashed one leaves it behind and the id may be reused, so
+        Each leaves a file named for its process id. A crashed one leaves it behind and the id may be reused, so
         each process is checked.
         """
         windows = []
-        for mark in self._profile.windows.glob("[0-9]*"):
+        for pid_file in self._profile.windows.glob("[0-9]*"):
             with contextlib.suppress(psutil.Error, OSError):
-                process = psutil.Process(int(mark.name))
-                if _is_alive(process) and _is_window(process):
+                process = psutil.Process(int(pid_file.name))
+                if _is_alive(process) and _is_extension_host(process):
                     windows.append(process)
         return windows
 
@@ -109,7 +112,7 @@ class EditorRecorder:
         found = []
         for process in psutil.process_iter(["cmdline"]):
             command = " ".join(process.info["cmdline"] or ())
-            if self._desktop.mark in command or self.code_server.mark in command:
+            if self._desktop.identifying_argument in command or self.code_server.identifying_argument in command:
                 with contextlib.suppress(psutil.Error):
                     found += [process, *process.children(recursive=True)]
         return found
@@ -121,7 +124,8 @@ def _wait_while(busy: Callable[[], object], seconds: float) -> None:
         time.sleep(0.05)
 
 
-def _is_window(process: psutil.Process) -> bool:
+def _is_extension_host(process: psutil.Process) -> bool:
+    """Whether this may be the process in which a window runs its extensions. Desktop VS Code calls it a utility."""
     return any(kind in " ".join(process.cmdline()) for kind in ("--type=extensionHost", "--type=utility"))
 
 

@@ -19,18 +19,21 @@ from workprint.synthetic.task import STARTER, TASK_PROMPT
 
 class Opened(NamedTuple):
     saved: SavedSession
-    # The files that a new workspace starts with, or None where an unfinished session goes on in its own.
+    # The files that a new workspace starts with, or None if an unfinished session continues in its existing folder.
     starters: dict[str, str] | None
 
 
-class Organiser(Protocol):
+class SessionProvider(Protocol):
+    """Gets sessions from a server: `Supervisor` for `workprint desktop`, and `Invitee` for `workprint join`."""
+
     @property
-    def invitation(self) -> str | None: ...
+    def invitation(self) -> str | None:
+        """The invitation's URL, or None if the sessions come from this machine's own server."""
 
     def offer(self) -> Offer: ...
 
     def open_session(self, start: Start, workspace: Path, unfinished: Sequence[SavedSession] = ()) -> Opened:
-        """`unfinished` are the sessions that other links began on this machine. A renewed link continues one."""
+        """`unfinished` are this machine's sessions from other invitation URLs. A renewed invitation continues one."""
 
     def server_for(self, saved: SavedSession) -> str:
         """The current URL of an earlier session's server. If that server is on this machine, it is started."""
@@ -50,7 +53,7 @@ class Supervisor:
         self._manifest_id = manifest_id
 
     def offer(self) -> Offer:
-        with closing(self._link()) as link:
+        with closing(self._connect()) as link:
             manifests = link.get("/api/manifests", list[Manifest])
         if self._manifest_id not in (ids := [manifest.id for manifest in manifests]):
             raise NotFound(f"There is no manifest {self._manifest_id!r}. Choose one of: {', '.join(ids)}.")
@@ -60,7 +63,7 @@ class Supervisor:
     def open_session(self, start: Start, workspace: Path, unfinished: Sequence[SavedSession] = ()) -> Opened:
         starters = read_starters(workspace)
         new = NewSession(start.manifest_id, start.candidate.strip() or "Unnamed candidate", "supervised")
-        with closing(self._link()) as link:
+        with closing(self._connect()) as link:
             session = link.post("/api/sessions", new, CreatedSession)
             bootstrap = link.get(f"/api/sessions/{session.id}/bootstrap", Bootstrap)
         if bootstrap.manifest.task_prompt == TASK_PROMPT and is_empty(workspace):
@@ -72,7 +75,7 @@ class Supervisor:
 
     def score(self, saved: SavedSession) -> Score:
         session_id = saved.bootstrap.session_id
-        with closing(self._link()) as link:
+        with closing(self._connect()) as link:
             result = link.post(f"/api/sessions/{session_id}/score", {}, Result)
         return Score(
             result.integrity.verdict,
@@ -83,5 +86,5 @@ class Supervisor:
             f"{link.server}/sessions/{session_id}",
         )
 
-    def _link(self) -> ServerLink:
+    def _connect(self) -> ServerLink:
         return ServerLink(self._ensure_server(), self._admin_token())

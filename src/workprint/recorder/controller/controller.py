@@ -12,7 +12,7 @@ from workprint.contract.sessions import StatusChange
 from workprint.contract.settings import Settings
 from workprint.recorder.controller.deadline import Deadline
 from workprint.recorder.controller.folders import chosen_folder
-from workprint.recorder.controller.organiser import Organiser
+from workprint.recorder.controller.providers import SessionProvider
 from workprint.recorder.controller.view import (
     ControllerView,
     Ended,
@@ -35,24 +35,26 @@ _DELIVERED = "The server has the whole record, and scores it by itself: see `wor
 class Controller:
     """One session is open at a time. Those that have ended finish in the background."""
 
-    def __init__(self, settings: Settings, organiser: Organiser) -> None:
+    def __init__(self, settings: Settings, provider: SessionProvider) -> None:
         self._settings = settings
-        self._organiser = organiser
+        self._provider = provider
         self._lock = threading.RLock()
         self._open: LiveSession | None = None
         self._deadline: Deadline | None = None
-        self._launch: threading.Thread | None = None
-        self._last: tuple[LiveSession, Ended] | None = None
+        self._launch_thread: threading.Thread | None = None
+        # The session that ended last, for the page to show.
+        self._last_ended: tuple[LiveSession, Ended] | None = None
         self._sessions: list[LiveSession] = []
-        # The sessions that other links began, until they end. The link of this controller may be a renewal of one.
+        # Unfinished sessions found on disk that are not open here, as a rule because they came from another invitation
+        # URL. Renewing an invitation changes its URL, so `start` may turn out to continue one of them.
         self._others: dict[LiveSession, Deadline] = {}
         self._has_opened = threading.Event()
         delete_finished_folders(settings.data)
         for folder, saved in unfinished_sessions(settings.data):
-            self._take_over(folder, saved)
+            self._load_unfinished(folder, saved)
 
     def offer(self) -> Offer:
-        offer = self._organiser.offer()
+        offer = self._provider.offer()
         try:
             find_editor(self._settings.editor)
         except NotFound as error:
@@ -63,22 +65,28 @@ class Controller:
         with self._lock:
             if self._open:
                 raise Conflict("A session is open already. End or abandon it first.")
-            if self._organiser.invitation:
+            if self._provider.invitation:
                 # The invitation works once and starts the clock, so what can be checked is checked first.
                 find_editor(self._settings.editor)
             folder = chosen_folder(start.folder, self._settings.data)
-            saved, starters = self._organiser.open_session(start, folder, [one.saved for one in self._others])
-            session = self._continue(saved) if starters is None else LiveSession.create(self._settings, saved, starters)
+            saved, starters = self._provider.open_session(start, folder, [one.saved for one in self._others])
+            if starters is None:
+                # The invitation is a renewal for an unfinished session, whose folder already has its files.
+                session = self._continue_with_renewed_invitation(saved)
+            else:
+                session = LiveSession.create(self._settings, saved, starters)
             self._sessions.append(session)
-            self._record(session)
-            self._last = None
+            self._start_recording(session)
+            self._last_ended = None
             self._make_open(session)
 
     def resume(self) -> None:
+        """Starts recording again in the open session, which was interrupted when an earlier controller stopped."""
         with self._lock:
-            self._record(self.session())
+            self._start_recording(self.session())
 
-    def reopen(self, name: str) -> None:
+    def reopen_recorder(self, name: str) -> None:
+        """Starts one recorder again, such as the editor after the candidate closed its window."""
         session = self.session()
         for recorder in session.recorders:
             if recorder.name == name:
@@ -100,7 +108,7 @@ class Controller:
             self._finish_later(session)
 
     def dismiss(self) -> None:
-        self._last = None
+        self._last_ended = None
 
     def close(self) -> None:
         """Pauses all sessions. Unfinished ones stay on disk for the next start."""
@@ -114,9 +122,9 @@ class Controller:
 
     def own_record(self) -> bytes:
         """What the server holds of the session that has just ended."""
-        if self._last is None:
+        if self._last_ended is None:
             raise Conflict("No session has ended.")
-        session = self._last[0]
+        session = self._last_ended[0]
         try:
             return bytes(session.link.get(f"/api/sessions/{session.id}/own-record", msgspec.Raw))
         except WorkprintError as error:
@@ -124,13 +132,15 @@ class Controller:
 
     def view(self) -> ControllerView:
         """The state for the page. It takes no lock, so that the page keeps updating during a slow step."""
-        session, last, invited = self._open, self._last, self._organiser.invitation is not None
+        session, last, invited = self._open, self._last_ended, self._provider.invitation is not None
         if session:
             return ControllerView(self._phase(session), invited, self._live(session), outage=self._outage(session))
         if last is None:
             return ControllerView("idle", invited)
         session, ended = last
-        phase = "idle" if ended.abandoned and not invited else "ended" if ended.done else "ending"
+        phase = "ended" if ended.done else "ending"
+        if ended.abandoned and not invited:
+            phase = "idle"
         return ControllerView(phase, invited, ended=ended, outage=None if ended.done else self._outage(session))
 
     def _outage(self, session: LiveSession) -> str | None:
@@ -138,18 +148,21 @@ class Controller:
         return self._in_words(problem) if problem else None
 
     def _in_words(self, error: Exception) -> str:
-        return for_candidate(error) if self._organiser.invitation else str(error)
+        return for_candidate(error) if self._provider.invitation else str(error)
 
     def _phase(self, session: LiveSession) -> str:
-        if self._launch is None:
+        if self._launch_thread is None:
             return "interrupted"
-        if self._launch.is_alive():
+        if self._launch_thread.is_alive():
             return "launching"
-        return next((f"awaiting_{source}_stream" for source in session.missing_streams()), "ready_to_score")
+        if missing := session.missing_streams():
+            return f"awaiting_{missing[0]}_stream"
+        # The normal phase while the candidate works: every required stream has sent events, so it can be submitted.
+        return "ready_to_score"
 
     def _live(self, session: LiveSession) -> Live:
         manifest = session.saved.bootstrap.manifest
-        launched = self._launch is not None and not self._launch.is_alive()
+        launched = self._launch_thread is not None and not self._launch_thread.is_alive()
         return Live(
             session.id,
             f"Practice: {manifest.name}" if session.saved.practice else manifest.name,
@@ -161,11 +174,14 @@ class Controller:
             self._deadline.seconds_left() if self._deadline else None,
         )
 
-    def _take_over(self, folder: Path, saved: SavedSession) -> None:
-        """Adopts a session that an earlier controller left. Its events are delivered; if it is ours, it can resume."""
-        ours = saved.invitation == self._organiser.invitation
+    def _load_unfinished(self, folder: Path, saved: SavedSession) -> None:
+        """Loads a session that an earlier controller left on disk, and delivers its events.
+
+        It can be resumed only if it came from the same invitation as this controller, or neither has one.
+        """
+        ours = saved.invitation == self._provider.invitation
         if ours:
-            saved.server = self._organiser.server_for(saved)
+            saved.server = self._provider.server_for(saved)
         session = LiveSession(self._settings, folder, saved)
         self._sessions.append(session)
         if saved.ending:
@@ -176,7 +192,7 @@ class Controller:
             with self._lock:
                 self._others[session] = Deadline(session, partial(self._expire_other, session))
 
-    def _continue(self, saved: SavedSession) -> LiveSession:
+    def _continue_with_renewed_invitation(self, saved: SavedSession) -> LiveSession:
         same = saved.bootstrap.session_id, saved.workspace
         earlier = next(one for one in self._others if (one.id, one.saved.workspace) == same)
         session = earlier.continue_as(saved)
@@ -192,8 +208,8 @@ class Controller:
 
     def _expire_other(self, session: LiveSession, note: str) -> None:
         if session.is_replaced:
-            # This controller may itself have taken the session over, with a request whose answer was lost. Wait until
-            # it has opened a session, since its next try will continue this one.
+            # The server says that a newer client has the session. That may be this controller, if the answer to its
+            # request to join was lost. Its next try would continue this session, so wait until it has opened one.
             self._has_opened.wait()
         with self._lock:
             if self._others.pop(session, None):
@@ -205,31 +221,31 @@ class Controller:
                 session.expire()
                 self._finish_later(session, note, shown=session is self._open)
 
-    def _record(self, session: LiveSession) -> None:
+    def _start_recording(self, session: LiveSession) -> None:
         launch = threading.Thread(target=session.record, name="launch", daemon=True)
         launch.start()
-        self._launch = launch
+        self._launch_thread = launch
 
     def _finish_later(self, session: LiveSession, note: str | None = None, shown: bool = True) -> None:
         abandoned = session.saved.ending is not None and session.saved.ending.status == "invalid"
         ended = Ended(session.id, abandoned, session.saved.practice, note=note, replaced=session.is_replaced)
         if shown:
-            self._last = session, ended
+            self._last_ended = session, ended
         if session is self._open and self._deadline:
             self._deadline.stop()
-            self._open = self._launch = self._deadline = None
+            self._open = self._launch_thread = self._deadline = None
         threading.Thread(target=self._finish, args=(session, ended), name="finish", daemon=True).start()
 
     def _finish(self, session: LiveSession, ended: Ended) -> None:
         saved = session.saved
         try:
-            if saved.invitation == self._organiser.invitation:
+            if saved.invitation == self._provider.invitation:
                 with contextlib.suppress(WorkprintError):
-                    session.link.move_to(self._organiser.server_for(saved))
+                    session.link.move_to(self._provider.server_for(saved))
             if refused := session.finish():
                 ended.failure = f"The server refused part of the record, which is kept in {refused}. {ASK_ORGANISER}"
-            if not ended.abandoned and saved.invitation == self._organiser.invitation:
-                ended.score = self._organiser.score(saved)
+            if not ended.abandoned and saved.invitation == self._provider.invitation:
+                ended.score = self._provider.score(saved)
         except (WorkprintError, OSError) as error:
             kept = session.recording.folder
             delivered = "" if saved.invitation else _DELIVERED
