@@ -203,3 +203,18 @@ def test_a_file_with_counts_and_no_offsets_or_exit_codes_still_scores():
     result = analyse(session.emit("ide", "ide.task.started", task_type="test", command="pytest").record())
     assert (result.haci_score, result.integrity.verdict, result.feature_vector.completeness) == (85, "clean", "partial")
     assert result.feature_vector.signal_values["total_code_versions"] is None
+
+
+def test_a_session_whose_runs_could_not_be_seen_is_never_advanced_unreviewed(monkeypatch):
+    monkeypatch.setattr("workprint.analysis.score.MIN_CONFIDENCE", 0)
+    bands = Bands(high=1, medium=0, version="lenient")
+    policy = DecisionPolicy(auto_advance_min_confidence=0, require_full_completeness=False)
+    code = "".join(f"def scale_{n}(values):\n    return [value * {n} for value in values]\n" for n in range(9))
+
+    def session():
+        return SessionBuilder(bands=bands, decision_policy=policy).types(code).saves()
+
+    unseen = analyse(session().emit("ide", "ide.terminal.unobserved", shell="sh").record())
+
+    assert analyse(session().tests().record()).policy_recommendation == "auto-advance"
+    assert (unseen.dimensions.verification.score, unseen.policy_recommendation) == (None, "human-review")

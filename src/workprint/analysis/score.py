@@ -64,5 +64,6 @@ def _recommend(facts: SessionFacts, result: Result) -> Recommendation:
         and (result.hidden_tests is None or result.hidden_tests.all_passed)
         and (result.feature_vector.completeness == "complete" or not policy.require_full_completeness)
         and not facts.late
+        and result.dimensions.verification.score is not None
     )
     return "auto-advance" if advance else "human-review"
