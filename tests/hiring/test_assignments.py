@@ -86,14 +86,14 @@ def time_ran_out(server, admitted, seconds_ago):
         connection.execute(update(sessions).where(sessions.c.id == admitted["session_id"]).values(ended))
 
 
-def submitted(server, admitted, seconds_ago):
-    submit(server, admitted)
+def admin_ended(server, admitted, seconds_ago):
+    server.admin.post(f"/api/sessions/{admitted['session_id']}/status", json={"status": "submitted"}).raise_for_status()
     with server.installation.db.write() as connection:
         ended = {"created_at": now() - timedelta(minutes=40), "submitted_at": now() - timedelta(seconds=seconds_ago)}
         connection.execute(update(sessions).where(sessions.c.id == admitted["session_id"]).values(ended))
 
 
-@pytest.mark.parametrize("ends", [submitted, time_ran_out])
+@pytest.mark.parametrize("ends", [admin_ended, time_ran_out])
 def test_the_last_keystrokes_of_a_session_that_the_server_ends_are_not_late(server, ends):
     admitted = join(server, invite(server)).json()
     ends(server, admitted, 0)
@@ -106,7 +106,11 @@ def test_the_last_keystrokes_of_a_session_that_the_server_ends_are_not_late(serv
     )
 
 
-@pytest.mark.parametrize("ends", [submitted, time_ran_out])
+def submitted_just_now(server, admitted, _):
+    submit(server, admitted)
+
+
+@pytest.mark.parametrize("ends", [submitted_just_now, admin_ended, time_ran_out])
 @pytest.mark.slow
 def test_work_that_arrives_late_is_flagged_and_both_results_are_given(server, ends):
     admitted = join(server, invite(server)).json()

@@ -18,7 +18,8 @@ _CLOSING_EVENTS = ("session.", "stream.", "os.", "ide.focus.", "ide.document.", 
 def on_time_part(record: Record) -> Record | None:
     """The record as it stood before the first late delivery, or None if no delivery was late."""
     context = record.session_context
-    ended_at = context.submitted_at
+    # A recorder delivers everything before it submits, so nothing is on its way after the candidate's own Submit.
+    ended_at = None if context.submitted_by_candidate else context.submitted_at
     count = 0
     for number, receipt in enumerate(record.receipts):
         is_within_grace = receipt.writer == "session" and ended_at and receipt.received_at <= ended_at + ENDING_GRACE

@@ -27,7 +27,8 @@ class SessionContext(Struct, frozen=True, kw_only=True):
     own_hosts: list[str] = []
     created_at: datetime | None = None
     submitted_at: datetime | None = None
-    deadline_at: datetime | None = None
+    # False where the deadline or an admin ended the session.
+    submitted_by_candidate: bool = False
     decision_policy: DecisionPolicy = field(default_factory=DecisionPolicy)
     bands: Bands = field(default_factory=Bands)
     hidden_tests: HiddenTests | None = None

@@ -156,6 +156,8 @@ def _set_status(
     values: dict[str, object] = {"status": change.status, "updated_at": now(), "invalidation_reasons": []}
     if change.status not in OPEN:
         values["submitted_at"] = session.submitted_at or min(now(), session.deadline_at or now())
+    if change.status == "submitted" and actor.role == "candidate" and is_open(session):
+        values["submitted_by_candidate"] = True
     if change.status in _DEFAULT_REASONS:
         values["invalidation_reasons"] = [change.reason or _DEFAULT_REASONS[change.status]]
     connection.execute(update(sessions).where(sessions.c.id == session.id).values(values))

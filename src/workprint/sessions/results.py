@@ -21,6 +21,8 @@ from workprint.store.tables.sessions import results, sessions
 _NEWEST = select(results.c.result).where(results.c.session_id == bindparam("id"))
 _NEWEST = _NEWEST.order_by(results.c.revision.desc()).limit(1)
 
+_BY_CANDIDATE = select(sessions.c.submitted_by_candidate).where(sessions.c.id == bindparam("id"))
+
 
 class ResultRevision(Struct):
     """One scoring of a session. Events that arrive late make another."""
@@ -74,7 +76,7 @@ def starting_context(installation: Installation, connection: Connection, session
         own_hosts=[own_host] if own_host else [],
         created_at=session.created_at,
         submitted_at=session.submitted_at,
-        deadline_at=session.deadline_at,
+        submitted_by_candidate=connection.execute(_BY_CANDIDATE, {"id": session_id}).scalar_one(),
         decision_policy=manifest.decision_policy,
     )
 

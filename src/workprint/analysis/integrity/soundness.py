@@ -70,8 +70,8 @@ def sequence_gap_detected(facts: SessionFacts) -> RaisedFlag | None:
 
 @SOUNDNESS.flag("review")
 def work_arrived_late(facts: SessionFacts) -> RaisedFlag | None:
-    """Changes to files reached the server over 45 seconds after the session had ended. They count, and the hidden tests
-    are run both with and without them."""
+    """Changes to files reached the server after the candidate had submitted, or over 45 seconds after the deadline or
+    an admin had ended the session. They count, and the hidden tests are run both with and without them."""
     if not (changes := facts.late.changes):
         return None
     sentences = [

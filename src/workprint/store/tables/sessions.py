@@ -1,6 +1,6 @@
 """The tables for sessions, their events, their results and background jobs."""
 
-from sqlalchemy import BigInteger, Column, Float, Index, Integer, LargeBinary, Table, Text
+from sqlalchemy import BigInteger, Boolean, Column, Float, Index, Integer, LargeBinary, Table, Text, false
 
 from workprint.contract.events import Source
 from workprint.contract.manifests import Manifest
@@ -26,6 +26,7 @@ sessions = Table(
     Column("created_at", Time, nullable=False),
     Column("updated_at", Time, nullable=False),
     Column("submitted_at", Time),
+    Column("submitted_by_candidate", Boolean, nullable=False, server_default=false()),
     Column("deadline_at", Time),
     Column("required_streams", Json(list[Source]), nullable=False),
     # The newest result's headline, copied here so that a list reads no result.

@@ -12,6 +12,9 @@ def upgrade() -> None:
     _upgrade_ai_budgets()
     _upgrade_invitations()
     _upgrade_tasks()
+    op.add_column(
+        "sessions", sa.Column("submitted_by_candidate", sa.Boolean, nullable=False, server_default=sa.false())
+    )
     for table in ("sessions", "tokens"):
         op.add_column(table, sa.Column("client_no", sa.Integer, nullable=False, server_default="0"))
 
