@@ -162,7 +162,7 @@ def test_unruly_programs_end_cleanly_while_ingest_keeps_answering(own_server):
             "import time\nheld = [b'x' * 2**24 for _ in range(48)]\ntime.sleep(10)": "MiB of memory",
             "for n in range(200): open(f'f{n}', 'wb').write(b'x' * 2**20)": "No space left|It wrote over",
             f"open({str(server.settings.data / 'workprint.db')!r})": "FileNotFoundError",
-            f"import socket; socket.create_connection({listener.getsockname()})": "PermissionError",
+            f"import socket; socket.create_connection({listener.getsockname()})": "ConnectionRefusedError",
         }
         bystander = join(server, invite(server, task=task)).json()
 
