@@ -74,6 +74,7 @@ def test_only_a_file_that_could_call_a_function_speaks_for_it():
     assert ownership(pasted_beside("test_main.py").tests(passed=False).types(COVERED).tests()) > 20
     assert ownership(pasted_beside("test_main.py").tests(command="pytest -k merge").types(COVERED).tests()) > 20
 
+    assert ownership(pasted_beside("test_main.py").types("padding = [n * 2 for n in range(10)]\n").tests()) == 0
     assert ownership(pasted_beside("README.md", "tool.js").types(COVERED).tests()) == 0
     assert ownership(pasted_beside("test_main.py").types(COVERED).opens("test_main.py").tests()) == 0
     assert ownership(pasted_beside("test_main.py").tests().types(COVERED).tests()) == 0

@@ -17,7 +17,7 @@ _ENTRY_POINT = re.compile(r"(?i:test|main$|setup|teardown|init$|__)")
 
 
 class UnreadCallers:
-    """Files that the record never shows, such as a test that nobody opened, may use what the candidate wrote."""
+    """Files that the record never shows, such as a test that nobody opened, may call the candidate's functions."""
 
     def __init__(self, unread_paths: set[str], runs: list[Run]) -> None:
         self._languages = {language_of(path) or suffix_of(path) for path in unread_paths if is_source(path)}
@@ -46,7 +46,7 @@ def dead_lines(
         for path, by_number in typed.items()
         for definition in definitions_in(files[path].source, min(by_number), max(by_number))
         if definition.first_line in by_number
-        and not (definition.shared and unread.may_use(by_number[definition.first_line]))
+        and not (definition.shared and _is_function(definition) and unread.may_use(by_number[definition.first_line]))
     ]
     if not suspects:
         return set()
@@ -73,6 +73,9 @@ def dead_lines(
 def _is_wanted(definition: Definition, task_terms: set[str]) -> bool:
     """Whether a function counts as used with no caller: it is an entry point, or its name has a word of the task."""
     name = definition.name
+    return _is_function(definition) and bool(_ENTRY_POINT.match(name) or terms(words(name)) & task_terms)
+
+
+def _is_function(definition: Definition) -> bool:
     # In JavaScript, a variable of several lines is most often a function.
-    is_function = definition.kind == "function" or definition.last_line > definition.first_line
-    return is_function and bool(_ENTRY_POINT.match(name) or terms(words(name)) & task_terms)
+    return definition.kind == "function" or definition.last_line > definition.first_line
