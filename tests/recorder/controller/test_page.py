@@ -1,5 +1,7 @@
 """The controller with an editor that never starts."""
 
+import re
+from pathlib import Path
 from urllib.parse import urlsplit
 
 import httpx
@@ -49,7 +51,9 @@ def test_with_no_editor_it_names_the_stream_refuses_to_score_and_can_abandon(con
     first = controller.start(tmp_path)
     controller.wait_for("awaiting_ide_stream")
     expect(controller.page.locator("#advice")).to_contain_text("Nothing has come from the editor (the ide stream)")
-    expect(controller.page.locator("#parts")).to_contain_text("status 7. Missing X server", timeout=TIMEOUT_MS)
+    expect(controller.page.locator("#parts")).to_contain_text("It closed with an error", timeout=TIMEOUT_MS)
+    named_log = re.search(r"the reason is in (\S+launch\.log)", controller.page.locator("#parts").inner_text())[1]
+    assert "Missing X server" in Path(named_log).read_text()
     expect(controller.button("End And Score Session")).to_be_disabled()
     refusal = call(controller, "POST", "api/submit")
     assert refusal.status_code == 409 and "the ide stream" in refusal.json()["error"]
