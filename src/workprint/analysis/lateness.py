@@ -22,7 +22,7 @@ def on_time_part(record: Record) -> Record | None:
     ended_at = None if context.submitted_by_candidate else context.submitted_at
     count = 0
     for number, receipt in enumerate(record.receipts):
-        is_within_grace = receipt.writer == "session" and ended_at and receipt.received_at <= ended_at + ENDING_GRACE
+        is_within_grace = receipt.writer == "session" and ended_at and receipt.received_at - ended_at <= ENDING_GRACE
         if receipt.late and receipt.writer != "server" and not is_within_grace:
             return Record(context, record.events[:count], record.receipts[:number])
         count += receipt.count
