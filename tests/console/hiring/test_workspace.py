@@ -127,6 +127,12 @@ def test_while_the_server_is_down_the_invitation_link_leads_back_in(site, page):
     expect(page.get_by_role("button", name="Carry on")).to_be_visible()
 
 
+def test_the_task_cannot_be_started_before_the_invitations_script_has_loaded(site, page):
+    page.route("**/invitation.js", lambda route: route.abort())
+    page.goto(invite(site))
+    expect(page.get_by_role("button", name="Start the task and the clock")).to_be_disabled()
+
+
 def test_skipping_to_the_content_stays_in_the_task(site, page):
     candidate = Candidate(page).starts(invite(site))
     page.get_by_role("link", name="Skip to the content").press("Enter")

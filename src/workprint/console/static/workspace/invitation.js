@@ -29,3 +29,5 @@ $("consent")?.addEventListener("submit", async (event) => {
   }
   for (const button of buttons) button.disabled = false;
 });
+// They start disabled, because on a slow link a press before this script has loaded would only reload the page.
+for (const button of document.querySelectorAll("#consent button")) button.disabled = false;
