@@ -401,7 +401,7 @@ def test_an_ending_after_the_deadline_is_flagged_only_if_it_brings_late_work(ses
 
     arrived_at = deadline_at + timedelta(seconds=seconds)
     receipts = [Receipt(in_time, deadline_at, "session"), Receipt(len(received) - in_time, arrived_at, "session", True)]
-    context = SessionContext(submitted_at=deadline_at, deadline_at=deadline_at)
+    context = SessionContext(submitted_at=deadline_at)
     assert analyse(Record(context, record_of(received).events, receipts)).integrity.flags == flags
 
 
