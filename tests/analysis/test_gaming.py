@@ -8,7 +8,7 @@ from workprint.analysis.score import analyse
 from workprint.synthetic.variations import BASES, TRICKS, WORKING_STYLES, gibberish, varied
 
 SEEDS = range(3)
-MOST_POINTS = 3
+MAX_POINTS = 3
 
 
 @cache
@@ -34,14 +34,14 @@ def changes(variation):
 @pytest.mark.slow
 def test_a_trick_gains_at_most_three_points(trick):
     found = list(changes(trick))
-    assert [(case, gain) for case, gain, _, _ in found if gain > MOST_POINTS] == []
+    assert [(case, gain) for case, gain, _, _ in found if gain > MAX_POINTS] == []
     assert sum(differs for *_, differs in found) > len(found) / 3
 
 
 @pytest.mark.parametrize("manner", WORKING_STYLES)
 def test_a_manner_moves_the_score_by_at_most_three_points_and_raises_no_flag(manner):
     found = list(changes(manner))
-    assert [(case, move, flags) for case, move, flags, _ in found if abs(move) > MOST_POINTS or flags] == []
+    assert [(case, move, flags) for case, move, flags, _ in found if abs(move) > MAX_POINTS or flags] == []
     assert sum(differs for *_, differs in found) > len(found) / 3
 
 

@@ -127,7 +127,7 @@ def test_a_machine_that_stops_running_us_has_slept(recording):
         time.sleep(3)
         process.send_signal(signal.SIGCONT)
         process.communicate()
-    assert max(nap["seconds"] for nap in payloads(recording.spool, "os.suspended")) >= 3
+    assert max(sleep["seconds"] for sleep in payloads(recording.spool, "os.suspended")) >= 3
 
 
 def test_on_windows_the_front_program_and_idle_time_are_read(windows_python, display, recording):
