@@ -51,7 +51,7 @@ def write_locks() -> None:
     compile_ = [PYTHON, "-m", "uv", "pip", "compile", "pyproject.toml", "--quiet", "--universal", "--no-header"]
     compile_ += ["--no-annotate", "--python-version", "3.11"]
     run(*compile_, "--all-extras", "--group", "dev", "--output-file", TEST_LOCK)
-    run(*compile_, "--constraints", TEST_LOCK, "--output-file", LOCK)
+    run(*compile_, "--extra", "environments", "--constraints", TEST_LOCK, "--output-file", LOCK)
 
 
 def test(arguments: list[str]) -> None:
