@@ -28,6 +28,8 @@ ASSISTANT = {
 }
 LONG_NAME = "a_rather_long_name_for_the_total_of_all_the_word_counts_seen_so_far"
 SETTINGS = {
+    # One fault is a rename of a file with unsaved edits.
+    "files.autoSave": "off",
     "editor.formatOnSave": True,
     "workbench.editor.useModal": "off",
     "editor.quickSuggestions": {"other": "off"},
